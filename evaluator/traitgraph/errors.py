@@ -1,0 +1,18 @@
+"""Errors whose text is written for the user: what happened, what was kept, what to do."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TraitgraphError(Exception):
+    """The work could not be done."""
+
+
+class InputError(TraitgraphError):
+    """A file, rubric, setting or argument is wrong. Nothing was done."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing when no known word is close."""
+    close = get_close_matches(word.lower(), list(known), n=1)
+    return f' Did you mean "{close[0]}"?' if close else ""

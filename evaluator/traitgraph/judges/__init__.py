@@ -1,0 +1,1 @@
+"""Judges: each turns a message and a rubric into an answer."""

@@ -1,0 +1,132 @@
+"""A validated rubric. `loading` builds these from YAML; nothing here knows about files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isclose, isfinite
+from typing import Literal, TypeAlias
+
+from traitgraph.errors import InputError, did_you_mean
+
+Polarity: TypeAlias = Literal["positive", "negative"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scale:
+    min: float = 0.0
+    max: float = 1.0
+    step: float | None = None
+
+    def holds(self, value: object) -> bool:
+        """Whether the value is a score on this scale. `True`, `"high"` and NaN are not."""
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return False
+        if not self.min <= value <= self.max or not isfinite(value):
+            return False
+        if self.step is None:
+            return True
+        steps = (value - self.min) / self.step
+        return isclose(steps, round(steps), abs_tol=1e-9)
+
+    def __str__(self) -> str:
+        steps = "" if self.step is None else f" in steps of {self.step:g}"
+        return f"{self.min:g} to {self.max:g}{steps}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Indicator:
+    id: str
+    description: str
+    cues: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignalRule:
+    """How the offline screen reads a signal: `low` gives the scale's minimum and `high` its maximum."""
+
+    name: Literal["filler_count", "preamble_words", "density"]
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trait:
+    name: str
+    dimension: str
+    polarity: Polarity
+    description: str
+    scale: Scale = Scale()
+    anchors: tuple[tuple[float, str], ...] = ()
+    """In ascending order of score."""
+    indicators: tuple[Indicator, ...] = ()
+    evidence: bool = False
+    """Whether the judge needs the message's evidence to score this trait."""
+    signal: SignalRule | None = None
+    weight: float = 1.0
+    label: str | None = None
+
+    def goodness(self, score: float) -> float:
+        """The score on 0..1, where 1 is always good."""
+        share = (score - self.scale.min) / (self.scale.max - self.scale.min)
+        return share if self.polarity == "positive" else 1 - share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dimension:
+    name: str
+    description: str
+    traits: tuple[Trait, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictRule:
+    """Gives `verdict` when the mean goodness of the traits in `mean_of` is under `below`."""
+
+    verdict: str
+    mean_of: tuple[str, ...]
+    below: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdicts:
+    rules: tuple[VerdictRule, ...]
+    otherwise: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routing:
+    """When `--tier auto` goes deep. `None` turns a trigger off."""
+
+    cues: int | None = None
+    """At this many distinct indicators of negative traits whose cues occur in the message."""
+    goodness: float | None = None
+    """When the standard pass leaves a negative trait at this goodness or less."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rubric:
+    name: str
+    instructions: str = ""
+    dimensions: tuple[Dimension, ...]
+    flag_at: float = 0.25
+    """A trait is flagged at this goodness or less."""
+    verdicts: Verdicts | None = None
+    routing: Routing = Routing()
+    files: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The YAML as it was written, by file name, so that a store can give it back."""
+
+    @cached_property
+    def traits(self) -> Mapping[str, Trait]:
+        return {trait.name: trait for dimension in self.dimensions for trait in dimension.traits}
+
+    def dimension_of(self, trait: Trait) -> Dimension:
+        return next(dimension for dimension in self.dimensions if dimension.name == trait.dimension)
+
+    def select(self, names: Sequence[str]) -> tuple[Trait, ...]:
+        """The traits that these trait and dimension names stand for, in the rubric's order."""
+        known = [*(dimension.name for dimension in self.dimensions), *self.traits]
+        for name in names:
+            if name not in known:
+                advice = did_you_mean(name, known) or f" The rubric {self.name} has: {', '.join(known)}."
+                raise InputError(f'no trait or dimension named "{name}".{advice}')
+        return tuple(trait for trait in self.traits.values() if trait.name in names or trait.dimension in names)

@@ -1,0 +1,1 @@
+"""Runs: plan the work, apply it, try it, undo it."""

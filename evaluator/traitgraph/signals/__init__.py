@@ -1,0 +1,1 @@
+"""What can be measured in a text with no judge."""

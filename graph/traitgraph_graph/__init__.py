@@ -1,0 +1,1 @@
+"""The Neo4j store. The only package that imports the driver."""
