@@ -1,4 +1,4 @@
-"""A validated rubric. `loading` builds these from YAML; nothing here knows about files."""
+"""A validated rubric. `loading` builds these from YAML; nothing here reads a file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +9,17 @@ from typing import Literal, TypeAlias
 from traitgraph.errors import InputError, did_you_mean
 
 Polarity: TypeAlias = Literal["positive", "negative"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something was written."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +125,12 @@ class Rubric:
     routing: Routing = Routing()
     files: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The YAML as it was written, by file name, so that a store can give it back."""
+    origin: str = field(default="", compare=False, repr=False)
+    """What messages put before a name in `files`: usually their folder."""
+    places: Mapping[tuple[str | float, ...], Place] = field(default_factory=dict, compare=False, repr=False)
+    """Keyed by `()` for the rubric, `(trait,)`, `(trait, anchor's score)` and `(trait, indicator's id)`."""
+    waivers: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The lint checks that do not apply to this rubric, each with the reason."""
 
     @cached_property
     def traits(self) -> Mapping[str, Trait]:
