@@ -1,0 +1,41 @@
+"""Message ids. Stores depend on them: a change here would make every user pay for every message again."""
+
+import unicodedata
+
+from traitgraph.hashing import digest
+
+
+def row_id(
+    *,
+    source_id: str | None,
+    agent: str | None,
+    prompt: str | None,
+    content: str,
+    conversation: str | None = None,
+    follows: str | None = None,
+) -> str:
+    """Where rows have no ids, only its place in the conversation tells a repeated reply from the first."""
+    place = follows if source_id is None else None
+    return digest(["row", source_id, agent, _canonical(prompt), _canonical(content), conversation, place], 32)
+
+
+def global_id(*names: str) -> str:
+    """For a message that its source has named. The text stays out, so the message keeps its id as it grows."""
+    return digest(["global", *names], 32)
+
+
+def exported_chat_id(product: str, source_id: str | None, conversation: str | None) -> str | None:
+    """Real exports name messages by UUID. Converters that write the same format count from 1 in each conversation."""
+    if source_id is not None and len(source_id) >= 32:
+        return global_id(product, source_id)
+    return global_id(product, conversation, source_id) if conversation and source_id else None
+
+
+def history_id(before: str, role: str, agent: str | None, text: str) -> str:
+    """Identifies a conversation up to and including one more turn."""
+    return digest(["turn", before, role, agent, _canonical(text)], 32)
+
+
+def _canonical(text: str | None) -> str | None:
+    # A file that has been through another operating system still holds the same messages.
+    return None if text is None else unicodedata.normalize("NFC", text.replace("\r\n", "\n"))

@@ -1,0 +1,33 @@
+"""Looks into JSON values whose shape is only promised: a part of the wrong type counts as absent."""
+
+from collections.abc import Mapping, Sequence
+
+
+def as_object(value: object) -> Mapping[str, object]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def as_list(value: object) -> Sequence[object]:
+    return value if isinstance(value, list | tuple) else ()
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def objects(value: object) -> list[Mapping[str, object]]:
+    return [item for item in as_list(value) if isinstance(item, Mapping)]
+
+
+def at(value: object, *path: str) -> object:
+    """The value at a path of keys, in which a number picks from a list."""
+    for key in path:
+        if isinstance(value, list | tuple) and key.isdecimal():
+            value = value[int(key)] if int(key) < len(value) else None
+        else:
+            value = as_object(value).get(key)
+    return value
+
+
+def first(record: Mapping[str, object], *keys: str) -> object:
+    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)

@@ -1,0 +1,50 @@
+"""What a user can say about how files are to be read."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from traitgraph.errors import InputError, did_you_mean
+from traitgraph.rubric.model import Scale
+
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+JSON_SHAPES = ("claude-code", "chatgpt", "claude-ai", "messages", "sharegpt", "inspect", "promptfoo")
+FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "json", "jsonl", "text", *JSON_SHAPES)
+ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    format: str | None = None
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """The column that plays each role. An empty name leaves the role unfilled."""
+    final_only: bool = False
+    subagents: bool = False
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    """The traits whose `trait_<name>` columns are imported as scores."""
+
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            _require("--format", self.format, FORMATS)
+        if self.date_order is not None:
+            _require("--date-order", self.date_order, ("dmy", "mdy"))
+        for role in self.mapping:
+            _require("--map", role, ROLES)
+        if self.mapping.get("content") == "":
+            raise InputError("--map content= needs the name of a column.")
+        if self.encoding is not None:
+            try:
+                io.TextIOWrapper(io.BytesIO(), encoding=self.encoding)
+            except (LookupError, ValueError):
+                raise InputError(
+                    f'--encoding does not know "{self.encoding}". Usual ones are utf-8, utf-16, cp1252 and shift_jis.'
+                ) from None
+
+
+def _require(flag: str, value: str, known: tuple[str, ...]) -> None:
+    if value not in known:
+        raise InputError(f'{flag} takes {", ".join(known)}; not "{value}".{did_you_mean(value, known)}')

@@ -1,0 +1,116 @@
+"""Tells what a stream of JSON values or Python dicts is, and hands it to the reader for that shape."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, groupby
+
+from traitgraph.message import Message
+from traitgraph.readers import chat_messages, chatgpt, claude_ai, claude_code, promptfoo, sharegpt
+from traitgraph.readers.columns import has_content
+from traitgraph.readers.json_values import as_object, at
+from traitgraph.readers.options import JSON_SHAPES, ReadOptions
+from traitgraph.readers.reading import BadRecord, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.table import Records, read_table, split_sample
+
+_Recogniser = Callable[[Mapping[str, object]], bool]
+_Reader = Callable[[Reading, Mapping[str, object]], Iterable[Message]]
+_SELF_CONTAINED: dict[str, tuple[_Recogniser, _Reader]] = {
+    "chatgpt": (chatgpt.recognises, chatgpt.read_conversation),
+    "claude-ai": (claude_ai.recognises, claude_ai.read_conversation),
+    "promptfoo": (promptfoo.recognises, promptfoo.read_result),
+    "sharegpt": (sharegpt.recognises, sharegpt.read_conversation),
+    "messages": (chat_messages.recognises, chat_messages.read_conversation),
+}
+
+
+def is_readable(options: ReadOptions, record: Mapping[str, object]) -> bool:
+    return _shape(options, record) is not None or has_content(_with_mapped_paths(options, record), options.mapping)
+
+
+def read_records(reading: Reading, records: Records, shape: str | None = None) -> Iterator[Item]:
+    """Reads a file's records. `records` may be called more than once."""
+    return _read(reading, records(), records, shape)
+
+
+def read_once(reading: Reading, records: Iterator[Record | Rejected]) -> Iterator[Item]:
+    """Reads records that cannot be gone through a second time."""
+    return _read(reading, records, None, None)
+
+
+def _read(
+    reading: Reading, records: Iterator[Record | Rejected], again: Records | None, shape: str | None
+) -> Iterator[Item]:
+    options = reading.options
+    sample, rest = split_sample(records)
+    values = [_as_record(record.value) for record in sample if isinstance(record, Record)]
+    if sample and not any(values):
+        faults = [record for record in sample if isinstance(record, Rejected)]
+        if len(faults) > 1 and not values:
+            raise UnknownFormat(f"{reading.source}, {faults[0].where}: {faults[0].cause}.")
+    named = options.format if options.format in JSON_SHAPES else shape
+    if named == "claude-code" or (
+        named is None and "content" not in options.mapping and claude_code.recognises(values)
+    ):
+        yield from claude_code.read_transcript(reading, chain(sample, rest))
+        return
+    shapes = {_shape(options, value) for value in values}
+    if named in _SELF_CONTAINED and values and not any(_SELF_CONTAINED[named][0](value) for value in values):
+        raise UnknownFormat(f"{reading.source} is not in the {named} format. Its keys are {listed(values[0])}.")
+    if named:
+        reading.format = named
+
+    def rows(stream: Iterable[Record | Rejected]) -> Iterator[Record | Rejected]:
+        for record in stream:
+            if isinstance(record, Record) and isinstance(record.value, str):
+                yield Record(record.where, {"content": record.value}) if not any(values) else record
+            elif isinstance(record, Record) and isinstance(record.value, Mapping):
+                yield Record(record.where, _with_mapped_paths(options, record.value))
+            else:
+                yield record
+
+    everything = chain(sample, rest)
+    if not named and shapes <= {None}:
+        yield from read_table(reading, rows(everything), again and (lambda: rows(again())))
+        return
+
+    def is_row(record: Record | Rejected) -> bool:
+        value = _as_record(record.value) if isinstance(record, Record) else {}
+        return not named and _shape(options, value) is None and is_readable(options, value)
+
+    for are_rows, stretch in groupby(everything, is_row):
+        if are_rows:
+            yield from read_table(reading, rows(stretch), None)
+        else:
+            for record in stretch:
+                yield from [record] if isinstance(record, Rejected) else _self_contained(reading, record, named)
+
+
+def _self_contained(reading: Reading, record: Record, named: str | None) -> list[Item]:
+    value = _as_record(record.value)
+    shape = named or _shape(reading.options, value)
+    if shape not in _SELF_CONTAINED or not _SELF_CONTAINED[shape][0](value):
+        return [reading.reject(record.where, f"not a conversation like the others; its keys are {listed(value)}")]
+    reading.format = shape
+    try:
+        return list(_SELF_CONTAINED[shape][1](reading, value))
+    except BadRecord as error:
+        return [reading.reject(record.where, error)]
+
+
+def _as_record(value: object) -> Mapping[str, object]:
+    # Some data sets write each conversation as a bare list of turns.
+    return {"messages": value} if isinstance(value, list) and value and as_object(value[0]) else as_object(value)
+
+
+def _shape(options: ReadOptions, record: Mapping[str, object]) -> str | None:
+    if "traitgraph_id" in record:
+        return None
+    if "content" in options.mapping and has_content(_with_mapped_paths(options, record), options.mapping):
+        return None
+    return next((shape for shape, (recognises, _) in _SELF_CONTAINED.items() if recognises(record)), None)
+
+
+def _with_mapped_paths(options: ReadOptions, record: Mapping[str, object]) -> Mapping[str, object]:
+    """Lets `--map content=response.text` reach into nested objects."""
+    paths = [path for path in options.mapping.values() if "." in path and path not in record]
+    found = {path: value for path in paths if (value := at(record, *path.split("."))) is not None}
+    return {**record, **found} if found else record

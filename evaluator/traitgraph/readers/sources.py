@@ -1,0 +1,172 @@
+"""Opens what the user named (files, folders, archives, standard input, Python rows) and reads each in turn."""
+
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from traitgraph.errors import InputError
+from traitgraph.message import Message
+from traitgraph.readers import folders, inspect_log, workbook
+from traitgraph.readers.columns import NoContentColumn
+from traitgraph.readers.decoding import decode
+from traitgraph.readers.detection import read_text_file
+from traitgraph.readers.options import ReadOptions
+from traitgraph.readers.reading import FileRead, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.records import read_once
+from traitgraph.readers.storable import well_formed
+from traitgraph.readers.unpacking import Archive, Opener, open_gzip
+
+Results: TypeAlias = Iterator[Message | Rejected | FileRead]
+
+_GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_UNREAD = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
+    b"PAR1": "a Parquet file. Save it as JSON Lines or CSV",
+    b"%PDF-": "a PDF. Save its text as .txt",
+    b"\x28\xb5\x2f\xfd": "packed with Zstandard. Unpack it first",
+    b"\xfd7zXZ": "packed with xz. Unpack it first",
+    b"BZh91AY": "packed with bzip2. Unpack it first",
+}
+# A zip of gzipped files is usual. An archive can also hold itself, without end.
+_PACKING_DEPTH = 3
+
+
+def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Results:
+    """Streams the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
+
+    A bad row gives a `Rejected`, and each file ends with a `FileRead`. A file that cannot be read raises `InputError`.
+    """
+    for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
+        if are_rows:
+            reading = Reading("python", options, format="rows")
+            rows = (Record(f"item {number}", row) for number, row in enumerate(stretch, 1))
+            yield from _counted(reading, read_once(reading, rows))
+        else:
+            for source in stretch:
+                yield from _read_path(str(source), options)
+
+
+def _counted(reading: Reading, items: Iterable[Item]) -> Results:
+    messages = 0
+    for item in items:
+        messages += isinstance(item, Message)
+        yield item
+    yield reading.finished(messages)
+
+
+def _read_path(given: str, options: ReadOptions) -> Results:
+    source = "stdin" if given == "-" else well_formed(given)
+    if not given or "\0" in given:
+        raise InputError(f"{given!r} is not the name of a file.")
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (Path.expanduser raises on a name such as ~$book.xlsx)
+    try:
+        if given == "-":
+            with _spooled(_standard_input()) as copy:
+                yield from _read_file(source, copy, options)
+        elif path.is_dir():
+            yield from _read_many(
+                source,
+                folders.files_under(path),
+                lambda name, member: _read_file(member, path / name, options),
+                options,
+                "folder",
+            )
+        elif path.is_file():
+            yield from _read_file(source, path, options)
+        else:
+            with path.open("rb") as pipe, _spooled(pipe) as copy:
+                yield from _read_file(source, copy, options)
+    except FileNotFoundError:
+        raise InputError(f"{source}: no such file or folder.") from None
+    except OSError as error:
+        raise InputError(f"{well_formed(str(error.filename or source))} cannot be read: {error.strerror}.") from None
+
+
+def _standard_input() -> IO[bytes]:
+    if sys.stdin is None:
+        raise InputError("There is no standard input to read.")
+    # A notebook replaces standard input with an object that has only text.
+    return getattr(sys.stdin, "buffer", None) or io.BytesIO(well_formed(sys.stdin.read()).encode())
+
+
+@contextmanager
+def _spooled(stream: IO[bytes]) -> Iterator[Path]:
+    """A pipe can be read only once, and telling its encoding and format takes more than one pass."""
+    with tempfile.TemporaryDirectory(prefix="traitgraph-") as folder:
+        copy = Path(folder, "input")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        yield copy
+
+
+def _read_file(source: str, path: Path, options: ReadOptions) -> Results:
+    return _read_bytes(source, lambda: path.open("rb"), path.stat().st_size, options, depth=0)
+
+
+def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, depth: int) -> Results:
+    with opener() as stream:
+        magic = stream.read(512)
+    if magic.startswith((_GZIP, *_ZIP)) and depth == _PACKING_DEPTH:
+        raise InputError(f"{source} is packed more than {_PACKING_DEPTH} times over. Unpack it first.")
+    if magic.startswith(_GZIP):
+        yield from _read_bytes(source, partial(open_gzip, source, opener, size), size, options, depth + 1)
+    elif magic.startswith(_ZIP) and depth:
+        with opener() as stream, _spooled(stream) as copy, copy.open("rb") as seekable:
+            yield from _read_zip(source, seekable, options, depth + 1)
+    elif magic.startswith(_ZIP):
+        with opener() as stream:
+            yield from _read_zip(source, stream, options, depth + 1)
+    elif kind := next((kind for mark, kind in _UNREAD.items() if magic.startswith(mark)), None):
+        raise UnknownFormat(f"{source} is {kind}.")
+    elif magic[257:263] in (b"ustar\0", b"ustar ") and b"\0" in magic[:257]:
+        raise UnknownFormat(f"{source} is a tar archive. Unpack it first.")
+    elif magic and options.format == "xlsx":
+        raise UnknownFormat(f"{source} is not an .xlsx workbook.")
+    else:
+        reading = Reading(source, options)
+        yield from _counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
+
+
+def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) -> Results:
+    archive, reading = Archive(source, stream), Reading(source, options)
+
+    def read_member(name: str, member: str) -> Results:
+        return _read_bytes(member, partial(archive.open, name), archive.members[name].compress_size, options, depth)
+
+    if workbook.is_workbook(archive):
+        yield from _counted(reading, workbook.read_workbook(reading, archive, stream))
+    elif inspect_log.is_eval_archive(archive):
+        yield from _counted(reading, inspect_log.read_archive(reading, archive))
+    elif folders.choose(archive.members, options.format)[0]:
+        yield from _read_many(source, sorted(archive.members), read_member, options, "zip")
+    else:
+        raise UnknownFormat(f"{source} holds no file in a known format. Its files are {listed(archive.members, 10)}.")
+
+
+def _read_many(
+    source: str, names: list[str], read_one: Callable[[str, str], Results], options: ReadOptions, kind: str
+) -> Results:
+    chosen, passed_over = folders.choose(names, options.format)
+    for name in chosen:
+        member = well_formed(f"{source.rstrip('/')}/{name}")
+        try:
+            yield from read_one(name, member)
+        except UnknownFormat as error:
+            # A table is probably meant to be read, and only wants a --map. Folders are full of unrelated JSON.
+            if isinstance(error, NoContentColumn) and folders.suffix_of(name) != ".json":
+                yield Rejected(member, "whole file", str(error).removeprefix(member).lstrip(":, ").rstrip("."))
+            else:
+                yield FileRead(member, "unknown", {}, 0, (f"passed over: {error}",))
+    if passed_over:
+        yield FileRead(source, kind, {}, 0, (f"passed over as not input: {listed(passed_over, 5)}",))
+    elif not chosen:
+        yield FileRead(source, kind, {}, 0, ("there are no files in it",))
