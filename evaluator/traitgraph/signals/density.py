@@ -26,9 +26,11 @@ def _is_english(words: list[str]) -> bool:
     english = sum(map(_english_words().__contains__, words))
     shared = sum(map(wordlists.words("shared").__contains__, words))
     foreign = sum(map(wordlists.words("foreign").__contains__, words))
+    accented = 0
     if not (letters := "".join(words)).isascii():
-        foreign += sum(not word.isascii() for word in words) + len(UNSPACED.findall(letters)) // 2
-    return english - shared / 2 > foreign and english >= _MIN_ENGLISH_SHARE * len(words)
+        accented = sum(not word.isascii() for word in words) + len(UNSPACED.findall(letters))
+    # Weak signs count half: "in" is German too, and "café" is English too.
+    return english - shared / 2 > foreign + accented / 2 and english >= _MIN_ENGLISH_SHARE * len(words)
 
 
 @cache
