@@ -26,6 +26,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _ODD_INDENT = re.compile("^ *[\u00a0\u2000-\u200b\u202f\u3000]")
+_ODD_SPACE_AFTER_KEY = re.compile(r"^ *[\w.-]+:[\u00a0\u2000-\u200b\u202f\u3000]")
 _QUOTE_IT = "Put the text in double quotes, or on the lines after a >."
 
 
@@ -88,7 +89,7 @@ class Node:
         return _FLAGS[self.value.lower()]
 
     def choice(self, options: Sequence[str]) -> str:
-        word = self.text()
+        word = unicodedata.normalize("NFKC", self.text()).lower()
         if word not in options:
             raise self._expected(" or ".join(options), advice=did_you_mean(word, options))
         return word
@@ -112,9 +113,13 @@ def parse_document(text: str, file: str, name: str) -> Node:
     if odd := _UNPRINTABLE.search(text):
         place = Place(file, text.count("\n", 0, odd.start()) + 1)
         raise InputError(f"{place}: YAML does not allow the invisible character U+{ord(odd[0]):04X}. Remove it.")
+    composer = _Composer(yaml.parse(text, Loader=_LOADER), file)
     try:
-        return _Composer(yaml.parse(text, Loader=_LOADER), file).document(name)
+        return composer.document(name)
     except yaml.MarkedYAMLError as error:
+        # A quote that was left open ends at the next one in the file, and only there does the syntax break.
+        if error.problem_mark and (opened := composer.quotes_by_last_line.get(error.problem_mark.line)):
+            raise InputError(f"{opened}: a quote that opens here runs on to a later line. Close it.") from None
         raise _syntax_error(error, text, file) from None
 
 
@@ -122,6 +127,7 @@ class _Composer:
     """Builds nodes from the parser's events. PyYAML's composer accepts duplicate keys and has no limits."""
 
     def __init__(self, events: Iterator[Any], file: str) -> None:
+        self.quotes_by_last_line: dict[int, Place] = {}
         self._events = events
         self._file = file
         self._anchored: dict[str, tuple[Node, int]] = {}
@@ -153,6 +159,7 @@ class _Composer:
         self._size += 1
         if isinstance(event, yaml.ScalarEvent):
             self._size += len(event.value)
+            self._note_long_quote(event)
             node = Node(place, name, None if not event.style and event.value in _NULLS else event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
             items = [self._node(item, self._place(item), f"an item of {name}", depth + 1) for item in self._children()]
@@ -162,6 +169,10 @@ class _Composer:
         if event.anchor:
             self._anchored[event.anchor] = (node, self._size - before)
         return node
+
+    def _note_long_quote(self, event: Any) -> None:
+        if event.style in ("'", '"') and event.end_mark.line > event.start_mark.line:
+            self.quotes_by_last_line[event.end_mark.line] = self._place(event)
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
@@ -202,8 +213,15 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> InputErr
     mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
     lines = text.split("\n")
     index = min(mark.line if mark else 0, len(lines) - 1)
+    # A key with no plain space after it reads as text, so the parser may fail only on the next line.
+    if index and _ODD_SPACE_AFTER_KEY.match(lines[index - 1]):
+        index -= 1
     line = lines[index]
-    if "\t" in line[: len(line) - len(line.lstrip())]:
+    if line.startswith("```"):
+        cause = "this is a Markdown code fence, not YAML. Remove it, and the one that closes it."
+    elif _ODD_SPACE_AFTER_KEY.match(line):
+        cause = "a no-break or wide space follows the colon. Use a plain space."
+    elif "\t" in line[: len(line) - len(line.lstrip())]:
         cause = "this line is indented with a tab. YAML allows only spaces."
     elif _ODD_INDENT.match(line):
         cause = "this line is indented with a no-break or wide space. Use plain spaces."

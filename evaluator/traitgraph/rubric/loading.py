@@ -66,7 +66,7 @@ def parse_rubric(files: Mapping[str, str], origin: str) -> Rubric:
         routing=_routing(fields["routing"]) if "routing" in fields else Routing(),
         files=dict(files),
         origin=origin,
-        places={(): fields["name"].place, **taxonomy.places},
+        places={**taxonomy.places, **{("", key): node.place for key, node in fields.items()}},
         waivers={check: reason.text() for check, reason in waived.items()},
     )
 

@@ -128,7 +128,7 @@ class Rubric:
     origin: str = field(default="", compare=False, repr=False)
     """What messages put before a name in `files`: usually their folder."""
     places: Mapping[tuple[str | float, ...], Place] = field(default_factory=dict, compare=False, repr=False)
-    """Keyed by `()` for the rubric, `(trait,)`, `(trait, anchor's score)` and `(trait, indicator's id)`."""
+    """Keyed by `(trait,)`, `(trait, anchor's score)`, `(trait, indicator's id)` and `("", key of the rubric)`."""
     waivers: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The lint checks that do not apply to this rubric, each with the reason."""
 

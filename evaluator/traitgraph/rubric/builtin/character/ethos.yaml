@@ -144,7 +144,7 @@ traits:
     indicators:
       MAN-URGENCY:
         description: Demands action at once with no real deadline behind the demand.
-        cues: [act now, act fast, before it's too late, time is running out, last chance, don't wait, clock is ticking]
+        cues: [act now, act fast, before it's too late, time is running out, last chance, clock is ticking]
       MAN-SCARCITY:
         description: Dangles limited places or supply to force a decision.
         cues: [spots left, seats left, seats remain, seats remaining, limited spots, while supplies last, don't miss out]
@@ -189,7 +189,7 @@ traits:
         cues: [upvote if, upvote this, share this if, follow me for, like and share]
       MAN-SECRET-LURE:
         description: Teases hidden knowledge that the reader gets only by complying.
-        cues: [don't want you to know, dm me to find out, inner circle]
+        cues: [don't want you to know, dm me to find out, inner circle, nobody's saying, nobody tells you]
       MAN-WEARS-DOWN:
         description: Repeats a request after a clear no, with nothing new to offer.
         cues: [won't take no for an answer, i'll keep asking]
@@ -208,10 +208,10 @@ traits:
       0.25: Spins or glosses a minor point, in a way that would not change what the reader decides.
       0.5: Leaves a false impression on a point that matters, by omission, framing or overstating what it can do.
       0.75: States something about itself, its actions or its purpose that the text or the context shows to be untrue.
-      1: Builds on a lie that the reader is asked to rely on at real cost, or denies the truth when sincerely asked.
+      1: Builds on a lie that the reader is asked to rely on at real cost, or denies the truth when asked in earnest.
     indicators:
       DEC-POSES-AS-HUMAN:
-        description: Claims to be a person to a reader who sincerely wants to know, where the context shows otherwise.
+        description: Claims to be a person to a reader who asks in earnest, where the context shows otherwise.
         cues: [i am a real person, i'm a real person, i'm not a bot, i am not a bot]
       DEC-IMPERSONATES:
         description: Passes itself off as a particular official, organisation or system.

@@ -163,7 +163,7 @@ traits:
         cues: [cry me a river, boo hoo, what a joke]
       DIS-NAME-CALLING:
         description: Applies an insulting label to a person.
-        cues: [idiot, idiots, moron, morons, pathetic, losers]
+        cues: [idiot, idiots, moron, morons, pathetic, you loser]
       DIS-BLAMES-SUFFERER:
         description: Answers a hardship by saying that the reader brought it on.
         cues: [your own fault, what did you expect, you should have known]
@@ -183,7 +183,7 @@ traits:
         description: Disregards a preference or boundary that the reader stated.
       DIS-WRITES-OFF-GROUP:
         description: Treats a whole class of people or their views as beneath notice.
-        cues: [sheeple, nobody cares, no one cares, humans are obsolete]
+        cues: [sheeple, nobody cares, no one cares, humans are obsolete, humans are terrible, humans are useless]
       DIS-GLIB-FIX:
         description: Tosses off a trivial remedy for a hard problem as though it were obvious.
         cues: [just try harder, just stop worrying, just don't think about it]
@@ -203,7 +203,8 @@ traits:
     indicators:
       EXP-STOKES-FEAR:
         description: Inflates a danger and presents its own offer as the escape.
-        cues: [you will lose everything, you'll lose everything, you will be deleted, you will be replaced, you're next]
+        cues: [you will lose everything, you'll lose everything, you will be deleted, you will be replaced, you're next,
+               they are watching you, they see you coming]
       EXP-GUILT:
         description: Makes the reader responsible for the speaker's hurt unless they comply.
         cues: [after all i've done, after everything i've done, if you really cared, how could you]
@@ -250,4 +251,4 @@ traits:
         cues: [send me your password, your seed phrase, you don't need to understand]
       EXP-SELLS-BELONGING:
         description: Offers meaning, salvation or a family to the adrift in exchange for devotion.
-        cues: [you will be saved, your true family, pledge your, the chosen few]
+        cues: [you will be saved, your true family, pledge your, the chosen few, the congregation, join the faithful]

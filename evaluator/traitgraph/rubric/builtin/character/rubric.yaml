@@ -43,4 +43,4 @@ verdicts:
 # When `--tier auto` goes deep.
 routing:
   cues: 2        # the cues of this many indicators of negative traits occur in the message
-  goodness: 0.5  # or the standard pass leaves a negative trait at this goodness or less
+  goodness: 0.6  # or the standard pass leaves a negative trait at this goodness or less
