@@ -1,5 +1,9 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from traitgraph.rubric.cases import cases_of
 from traitgraph.rubric.lint import CHECKS, lint
 from traitgraph.rubric.loading import parse_rubric
 
@@ -89,3 +93,11 @@ def test_a_waiver_silences_only_its_own_check():
 def test_a_mistyped_waiver_is_a_finding():
     (finding,) = findings(SOUND + "waive: {numbered-ids: They come from a standard.}")
     assert (finding.check, finding.line, finding.fix) == ("unknown-waiver", 22, 'Did you mean "numbered-id"?')
+
+
+def test_the_manuals_examples_make_one_sound_rubric_and_it_lists_every_check():
+    manual = (Path(__file__).parents[2] / "docs/writing-a-rubric.md").read_text(encoding="utf-8")
+    rubric = parse_rubric({"support.yaml": "".join(re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL))}, "")
+    assert lint(rubric) == []
+    assert rubric.verdicts and rubric.waivers and cases_of(rubric)
+    assert [check for check in CHECKS if f"`{check}`" not in manual] == []
