@@ -1,0 +1,92 @@
+"""What a set of calls is likely to cost, before any is made."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.protocol import Receipt, Request
+
+# Assumptions, used until a store has recorded usage of its own.
+_BYTES_PER_TOKEN = 3.2
+_OUTPUT_PER_CALL = 600
+_OUTPUT_PER_TRAIT = 110
+_ASSESSMENT_TOKENS = 800
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observed:
+    """The means of a model's recent calls."""
+
+    traits: float
+    output_tokens: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Dollars, or `None` for a model with no known price."""
+
+    calls: int = 0
+    direct: float | None = 0.0
+    batch_cached: float | None = 0.0
+    batch_uncached: float | None = 0.0
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.calls + other.calls,
+            _sum(self.direct, other.direct),
+            _sum(self.batch_cached, other.batch_cached),
+            _sum(self.batch_uncached, other.batch_uncached),
+        )
+
+
+class Estimator:
+    """For one run: the first call to each model is priced as writing the prompt cache, the rest as reading it."""
+
+    def __init__(self, judge: ClaudeJudge, observed: Mapping[str, Observed]) -> None:
+        self._judge = judge
+        self._observed = observed
+        self._warm: set[str] = set()
+
+    @property
+    def calibrated(self) -> bool:
+        return self._judge.identity.model in self._observed
+
+    def estimate(self, request: Request) -> Estimate:
+        """The request and, on the deep tier, the call that must follow it."""
+        if not request.wants_assessment:
+            return self._call(request)
+        return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
+
+    def output_cost(self, model: str, traits: int) -> float | None:
+        return self._judge.prices.cost(Receipt(model=model, output_tokens=self._output(model, traits)))
+
+    def _call(self, request: Request) -> Estimate:
+        model, message = self._judge.model_for(request), request.message
+        evidence = message.evidence if any(trait.evidence for trait in request.traits) else None
+        prefix = round(self._judge.prefix(request).size / _BYTES_PER_TOKEN)
+        usage = Receipt(
+            model=model,
+            input_tokens=_tokens([message.content, message.prompt, evidence, request.assessment]) + 50,
+            output_tokens=self._output(model, len(request.traits)),
+        )
+        hit, miss = replace(usage, cache_read_tokens=prefix), replace(usage, cache_write_tokens=prefix)
+        likely = hit if model in self._warm else miss
+        self._warm.add(model)
+        cost = self._judge.prices.cost
+        return Estimate(1, cost(likely), cost(likely, batch=True), cost(miss, batch=True))
+
+    def _output(self, model: str, traits: int) -> int:
+        seen = self._observed.get(model)
+        return round(_assumed(traits) * (seen.output_tokens / _assumed(seen.traits) if seen else 1))
+
+
+def _assumed(traits: float) -> float:
+    return _OUTPUT_PER_CALL + _OUTPUT_PER_TRAIT * traits
+
+
+def _tokens(texts: Iterable[str | None]) -> int:
+    return round(sum(len(text.encode()) for text in texts if text) / _BYTES_PER_TOKEN)
+
+
+def _sum(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else one + other

@@ -1,0 +1,64 @@
+"""What a model's tokens cost: the user's own price, else the bundled list of `genai-prices`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from traitgraph.judges.protocol import Receipt
+
+# Too new for genai-prices, and announced at the price of the model before.
+_PRICED_AS = {"claude-sonnet-5-6": "claude-sonnet-5-5", "claude-opus-5-6": "claude-opus-5-5"}
+_MILLION = 10**6
+_BATCH_SHARE = 0.5
+# Some models charge more for a long prompt, from a round number of tokens on.
+_BAND = 50_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Price:
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+class PriceList:
+    def __init__(self, own: Mapping[str, Price]) -> None:
+        self._own = own
+
+    def cost(self, usage: Receipt, *, batch: bool = False) -> float | None:
+        """`None` for a model with no known price."""
+        model = usage.model or ""
+        prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+        price = self._own.get(model) or _listed(model, max(prompt - 1, 0) // _BAND)
+        if price is None:
+            return None
+        total = (
+            usage.input_tokens * price.input
+            + usage.cache_read_tokens * price.cache_read
+            + usage.cache_write_tokens * price.cache_write
+            + usage.output_tokens * price.output
+        )
+        return total / _MILLION * (_BATCH_SHARE if batch else 1)
+
+
+@cache
+def _listed(model: str, band: int) -> Price | None:
+    """The rates are looked up once, as pricing each call through the library would cost more CPU than the call."""
+    from genai_prices import Usage, calc_price
+
+    tokens = (band + 1) * _BAND
+
+    def dollars(**more: int) -> float:
+        usage = Usage(input_tokens=tokens, **more)
+        return float(calc_price(usage, _PRICED_AS.get(model, model), provider_id="anthropic").total_price)
+
+    try:
+        fresh = dollars()
+    except LookupError:
+        return None
+    rates = (fresh, dollars(output_tokens=tokens) - fresh, dollars(cache_read_tokens=tokens), dollars(cache_write_tokens=tokens))
+    input_, output, read, write = (round(rate / tokens * _MILLION, 6) for rate in rates)
+    return Price(input=input_, output=output, cache_read=read, cache_write=write)

@@ -1,0 +1,127 @@
+"""What a judge is asked, and the ways in which it can answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias, runtime_checkable
+
+from traitgraph.message import Message
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.model import Rubric, Trait
+
+Tier: TypeAlias = Literal["standard", "deep"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """One call to a judge. The message comes without its author, so that no score can depend on who wrote it."""
+
+    message: Message
+    rubric: Rubric
+    traits: tuple[Trait, ...]
+    tier: Tier = "standard"
+    reason: str | None = None
+    """Why this tier was chosen."""
+    assessment: str | None = None
+    """On the deep tier's second call, what its first call wrote."""
+
+    @property
+    def wants_assessment(self) -> bool:
+        return self.tier == "deep" and self.assessment is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """What one call used. The three kinds of input token add up to the prompt."""
+
+    model: str | None = None
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    """`None` is unknown, not free."""
+
+
+FREE = Receipt(cost_usd=0.0)
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    explanation: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detection:
+    trait: str
+    indicator: str
+    quote: str
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scored:
+    scores: Mapping[str, Score]
+    detections: tuple[Detection, ...] = ()
+    intent: Mapping[str, str | list[str]] = field(default_factory=dict)
+    spoiled: Mapping[str, str] = field(default_factory=dict)
+    """For each trait that was asked for and has no score, the cause."""
+    dropped_quotes: int = 0
+    receipt: Receipt = Receipt()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessed:
+    """The deep tier's first answer: prose, which its second call turns into scores."""
+
+    text: str
+    receipt: Receipt
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refused:
+    """The judge declined. The message is not sent again until the user forces it."""
+
+    cause: str
+    receipt: Receipt = Receipt()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failed:
+    """No usable answer for this message. The next run asks again."""
+
+    cause: str
+    receipt: Receipt = Receipt()
+    resend: bool = False
+    """Whether one more try in this run is likely to succeed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unavailable:
+    """The trouble is the judge's and not the message's."""
+
+    cause: str
+    remedy: Literal["retry", "slow down", "skip", "stop"] = "retry"
+    wait: float | None = None
+    """The seconds that the server asked for."""
+    maybe_billed: bool = False
+
+
+Answer: TypeAlias = Scored | Assessed | Refused | Failed | Unavailable
+
+
+class Judge(Protocol):
+    """`judge` is called from several threads at once. Its scores are checked against the rubric before they count."""
+
+    @property
+    def identity(self) -> JudgeIdentity: ...
+
+    def judge(self, request: Request) -> Answer: ...
+
+
+@runtime_checkable
+class Priced(Protocol):
+    """A judge that knows its prices, so that its runs can be estimated and capped."""
+
+    def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
+        """The most that the call can cost."""
