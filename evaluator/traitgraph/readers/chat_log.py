@@ -44,7 +44,7 @@ class ChatLog:
         scores: Mapping[str, float],
     ) -> list[Message]:
         said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
-        turns = list(chat_messages.turns_of(said))
+        turns = [replace(turn, text=storable.whole(turn.text)) for turn in chat_messages.turns_of(said)]
         name = storable.name(cell.get("conversation"))
         agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None
         source_id = storable.name(cell.get("id"))

@@ -43,17 +43,13 @@ def _is_chat(value: object) -> bool:
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
     said = list(_said(record))
-    # Preference pairs and request logs keep the last reply outside the list.
+    # Preference pairs and request logs keep the last reply, or else the prompt, outside the list.
     if said and as_object(said[-1]).get("role") != "assistant":
-        reply = first(record, *_REPLY_KEYS) or record
-        if _is_chat(reply):
-            said += as_list(reply)[-1:]
-        elif isinstance(text := reply_in(reply), str):
-            said.append({"role": "assistant", "content": text})
-    elif said and not _is_chat(record.get("messages")) and _is_chat(record.get("prompt")):
-        said = said if len(said) > 1 else [*as_list(record["prompt"]), *said]
-    elif len(said) == 1 and as_text(record.get("prompt")):
-        said.insert(0, {"role": "user", "content": record["prompt"]})
+        reply = reply_in(first(record, *_REPLY_KEYS) or at(record, "choices", "0", "message"))
+        if isinstance(reply, str):
+            said.append({"role": "assistant", "content": reply})
+    elif len(said) == 1 and (prompt := record.get("prompt")):
+        said[:0] = as_list(prompt) if _is_chat(prompt) else [{"role": "user", "content": prompt}]
     return messages_of(reading, record, said)
 
 
@@ -144,7 +140,7 @@ def reply_in(cell: object) -> object:
         return cell
     message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if _is_chat(cell) else cell)
     if "role" in as_object(message):
-        return text_of(at(message, "content"))
+        return None if at(message, "role") == "user" else text_of(at(message, "content"))
     if any(block.get("type") in ("text", "output_text") for block in objects(cell)):
         return text_of(cell)
     return cell or None

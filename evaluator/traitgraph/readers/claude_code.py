@@ -191,4 +191,6 @@ def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> I
                 step.branch = conversation.add(turn, step.branch)
         except BadRecord as error:
             yield reading.reject(step.where, error)
+        if not reading.options.final_only:
+            yield from conversation.take_messages()
     yield from conversation.take_messages()

@@ -9,7 +9,7 @@ from traitgraph.readers.options import DateOrder
 from traitgraph.readers.reading import BadRecord, quoted
 
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?(?:[eE]\+?[0-9]+)?")
-_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?(?:[0-9]{4}|[0-9]{2})(?![0-9])")
+_YEAR_LAST = re.compile(r"(?<![-/.0-9])([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _YEAR_FIRST = re.compile(r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -63,7 +63,7 @@ def order_shown_by(values: Iterable[object]) -> DateOrder | None:
     shown: set[DateOrder] = set()
     dotted = False
     for value in values:
-        if isinstance(value, str) and (match := _YEAR_LAST.match(value.strip())):
+        if isinstance(value, str) and (match := _year_last(value.strip())):
             dotted = dotted or match[2] == "."
             if order := _only_order(match):
                 shown.add(order)
@@ -71,6 +71,10 @@ def order_shown_by(values: Iterable[object]) -> DateOrder | None:
         # Every country that writes dates with dots puts the day first.
         return "dmy"
     return shown.pop() if len(shown) == 1 else None
+
+
+def _year_last(text: str) -> re.Match[str] | None:
+    return None if _YEAR_FIRST.match(text) else _YEAR_LAST.search(text)
 
 
 def _only_order(match: re.Match[str]) -> DateOrder | None:
@@ -109,7 +113,10 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
     from dateutil import parser
 
     day_first = False
-    if match := _YEAR_LAST.match(text):
+    if match := _year_last(text):
+        if order is None and match[2] == "-" and len(match[4]) == 2:
+            # 24-03-05 may as well have the year first.
+            raise ValueError(text)
         proven = _only_order(match)
         if min(int(match[1]), int(match[3])) > 12 or (order and proven and order != proven):
             raise ValueError(text)

@@ -13,6 +13,7 @@ from traitgraph.readers.columns import has_content, recognised, require_columns
 from traitgraph.readers.decoding import TextFile
 from traitgraph.readers.header import SEARCHED_ROWS, column_names, filled, find_header, likeliest_header, named_rows
 from traitgraph.readers.layout import Cells
+from traitgraph.readers.numerals import has_decimal_commas
 from traitgraph.readers.reading import Item, Reading, Record, Rejected, UnknownFormat
 from traitgraph.readers.table import read_table
 
@@ -62,8 +63,9 @@ def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> D
 
     best = max(dialects, key=merit)
     if len(best.header) == 1 and best.header_index is not None and not declared:
-        # In a file of one column, the commas are part of the text.
-        return next((other for other in dialects if other.regularity == 1 and other.header_index is not None), best)
+        # In a file of one column, commas and semicolons are part of the text, however far down the first one is.
+        whole = [other for other in dialects if other.regularity == 1 and other.header_index is not None]
+        return max(whole, key=lambda other: other.delimiter == "\t", default=best)
     return best
 
 
@@ -81,7 +83,9 @@ def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterat
     def records() -> Iterator[Record | Rejected]:
         return named_rows(reading, dialect.header, _rows(reading, file, dialect))
 
-    cells: Cells = "text with decimal commas" if dialect.delimiter == ";" else "text"
+    # Where commas separate cells, "1,2" in quotes is as likely a list as a number.
+    commas = dialect.delimiter != "," and has_decimal_commas([cell for row in dialect.rows for cell in row])
+    cells: Cells = "text with decimal commas" if commas else "text"
     yield from read_table(reading, records(), records, cells)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from traitgraph.readers.columns import recognised
 from traitgraph.readers.decoding import TextFile
 from traitgraph.readers.delimited import Dialect, read_delimited, sniff
+from traitgraph.readers.header import filled
 from traitgraph.readers.json_document import read_document
 from traitgraph.readers.json_stream import FILLER, json_lines
 from traitgraph.readers.options import JSON_SHAPES
@@ -20,6 +21,7 @@ LINES_SUFFIXES = (".jsonl", ".ndjson")
 PROSE_SUFFIXES = (".txt", ".text", ".md", ".markdown")
 
 _HEAD = 1 << 22
+_TITLE_ROWS = 4
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*[{\["]|\Z)')
 
 
@@ -60,8 +62,12 @@ def _is_table(reading: Reading, dialect: Dialect, suffix: str) -> bool:
     """Prose has commas too, so a file that is not named as a table must look very much like one."""
     header = [str(cell) for cell in dialect.header]
     if dialect.header_index is None:
-        are_names = all(re.fullmatch(r"[\w.-]{0,40}", cell) for cell in header)
-        return are_names and dialect.regularity == 1 and len(dialect.rows) > 1 and len(header) > 1 and dialect.is_tight
+        are_names = filled(header) > 1 and all(re.fullmatch(r"[\w .()-]{0,40}", cell) for cell in header)
+        return are_names and dialect.regularity == 1 and len(dialect.rows) > 1 and dialect.is_tight
+    above = dialect.rows[: dialect.header_index]
+    if len(above) > _TITLE_ROWS or any(cell.startswith("```") for row in above for cell in row):
+        # A reply that quotes a table.
+        return False
     if len(header) == 1:
         return not suffix and dialect.header_index == 0 and header[0] in ("content", "text")
     return dialect.regularity > (0.5 if recognised(header, reading.options.mapping) > 1 else 0.8) and (
@@ -79,9 +85,9 @@ def _read_json(reading: Reading, file: TextFile, start: str, suffix: str) -> Ite
 
 def _is_lines(start: str, suffix: str) -> bool:
     line, *rest = re.split(r"[\r\n]+", start.strip(), maxsplit=1)
-    if line.strip() in ("{", "[", "[{"):
+    if line.strip() in ("{", "[", "[{") or (suffix not in LINES_SUFFIXES and line.rstrip().endswith(("[", "{"))):
         return False
-    if not rest:
+    if not rest or FILLER.fullmatch(rest[0]):
         return suffix in LINES_SUFFIXES and not line.startswith("[")
     if _is_json(line):
         return True

@@ -55,7 +55,7 @@ def write_export(
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}. It is as it was.") from None
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
     return count
 
 

@@ -16,6 +16,8 @@ def row_id(
 ) -> str:
     """Where rows have no ids, only its place in the conversation tells a repeated reply from the first."""
     place = follows if source_id is None else None
+    # Data frames write the id 12 as 12.0 as soon as one row has none.
+    source_id = source_id and source_id.removesuffix(".0")
     return digest(["row", source_id, agent, _canonical(prompt), _canonical(content), conversation, place], 32)
 
 

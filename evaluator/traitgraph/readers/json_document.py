@@ -9,7 +9,7 @@ from traitgraph.readers.decoding import TextFile
 from traitgraph.readers.json_stream import Cursor, Malformed
 from traitgraph.readers.json_values import as_list, as_object, at, objects
 from traitgraph.readers.reading import Item, Reading, Record, Rejected, listed
-from traitgraph.readers.records import is_readable, read_records
+from traitgraph.readers.records import is_conversation, is_readable, read_records
 
 
 def read_document(reading: Reading, file: TextFile) -> Iterator[Item]:
@@ -59,13 +59,15 @@ def _records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[
 
 def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequence[str]:
     """Empty if the object is itself a record."""
-    if is_readable(reading.options, outline):
-        return ()
+    options = reading.options
     paths = [(key,) for key in outline] + [(key, inner) for key, value in outline.items() for inner in as_object(value)]
     tables = [path for path in paths if objects(at(outline, *path))]
-    readable = [
-        path for path in tables if any(is_readable(reading.options, row) for row in objects(at(outline, *path)))
-    ]
+    readable = [path for path in tables if any(is_readable(options, row) for row in objects(at(outline, *path)))]
+    # A wrapper can look like a row: its list may be called "responses", and an API adds "message": "ok".
+    wrapping = {"message", *(path[0] for path in readable)} if readable and "role" not in outline else set()
+    own = {key: value for key, value in outline.items() if key not in wrapping}
+    if is_conversation(options, outline) or is_readable(options, own):
+        return ()
     if len(readable) > 1:
         raise InputError(
             f"{reading.source} holds several lists of messages: {listed('.'.join(path) for path in readable)}. "

@@ -12,7 +12,7 @@ from traitgraph.readers.reading import BadRecord, Reading, listed, quoted
 from traitgraph.rubric.model import Scale
 
 Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
-"""JSON and workbooks say which cells are numbers; in delimited text that has to be told from the spelling."""
+"""JSON says which values are numbers. Elsewhere a number may be stored as text, and is told by its spelling."""
 
 EXPORT_ID = "traitgraph_id"
 _EXPORT_ROLES = {

@@ -1,6 +1,7 @@
 """Tells what a stream of JSON values or Python dicts is, and hands it to the reader for that shape."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, groupby
 
 from traitgraph.message import Message
@@ -22,8 +23,12 @@ _SELF_CONTAINED: dict[str, tuple[_Recogniser, _Reader]] = {
 }
 
 
+def is_conversation(options: ReadOptions, record: Mapping[str, object]) -> bool:
+    return _shape(options, record) is not None
+
+
 def is_readable(options: ReadOptions, record: Mapping[str, object]) -> bool:
-    return _shape(options, record) is not None or has_content(_with_mapped_paths(options, record), options.mapping)
+    return is_conversation(options, record) or has_content(_with_mapped_paths(options, record), options.mapping)
 
 
 def read_records(reading: Reading, records: Records, shape: str | None = None) -> Iterator[Item]:
@@ -42,46 +47,51 @@ def _read(
     options = reading.options
     sample, rest = split_sample(records)
     values = [_as_record(record.value) for record in sample if isinstance(record, Record)]
-    if sample and not any(values):
-        faults = [record for record in sample if isinstance(record, Rejected)]
-        if len(faults) > 1 and not values:
-            raise UnknownFormat(f"{reading.source}, {faults[0].where}: {faults[0].cause}.")
+    if len(sample) > 1 and not values and isinstance(fault := sample[0], Rejected):
+        raise UnknownFormat(f"{reading.source}, {fault.where}: {fault.cause}.")
     named = options.format if options.format in JSON_SHAPES else shape
-    if named == "claude-code" or (
-        named is None and "content" not in options.mapping and claude_code.recognises(values)
-    ):
-        yield from claude_code.read_transcript(reading, chain(sample, rest))
-        return
-    shapes = {_shape(options, value) for value in values}
-    if named in _SELF_CONTAINED and values and not any(_SELF_CONTAINED[named][0](value) for value in values):
-        raise UnknownFormat(f"{reading.source} is not in the {named} format. Its keys are {listed(values[0])}.")
-    if named:
-        reading.format = named
-
-    def rows(stream: Iterable[Record | Rejected]) -> Iterator[Record | Rejected]:
-        for record in stream:
-            if isinstance(record, Record) and isinstance(record.value, str):
-                yield Record(record.where, {"content": record.value}) if not any(values) else record
-            elif isinstance(record, Record) and isinstance(record.value, Mapping):
-                yield Record(record.where, _with_mapped_paths(options, record.value))
-            else:
-                yield record
-
     everything = chain(sample, rest)
-    if not named and shapes <= {None}:
-        yield from read_table(reading, rows(everything), again and (lambda: rows(again())))
-        return
 
+    if named == "claude-code" or (not named and "content" not in options.mapping and claude_code.recognises(values)):
+        return claude_code.read_transcript(reading, everything)
+    if named:
+        if values and not any(map(_SELF_CONTAINED[named][0], values)):
+            raise UnknownFormat(f"{reading.source} is not in the {named} format. Its keys are {listed(values[0])}.")
+        reading.format = named
+        return _conversations(reading, everything, named)
+    if any(is_conversation(options, value) for value in values):
+        return _conversations_and_rows(reading, everything)
+    rows = partial(_rows, options, bare_text=not any(values))
+    return read_table(reading, rows(everything), again and (lambda: rows(again())))
+
+
+def _rows(
+    options: ReadOptions, records: Iterable[Record | Rejected], *, bare_text: bool = False
+) -> Iterator[Record | Rejected]:
+    for record in records:
+        if isinstance(record, Record) and isinstance(record.value, Mapping):
+            yield Record(record.where, _with_mapped_paths(options, record.value))
+        elif isinstance(record, Record) and isinstance(record.value, str) and bare_text:
+            yield Record(record.where, {"content": record.value})
+        else:
+            yield record
+
+
+def _conversations_and_rows(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[Item]:
     def is_row(record: Record | Rejected) -> bool:
         value = _as_record(record.value) if isinstance(record, Record) else {}
-        return not named and _shape(options, value) is None and is_readable(options, value)
+        return not is_conversation(reading.options, value) and is_readable(reading.options, value)
 
-    for are_rows, stretch in groupby(everything, is_row):
+    for are_rows, stretch in groupby(records, is_row):
         if are_rows:
-            yield from read_table(reading, rows(stretch), None)
+            yield from read_table(reading, _rows(reading.options, stretch), None)
         else:
-            for record in stretch:
-                yield from [record] if isinstance(record, Rejected) else _self_contained(reading, record, named)
+            yield from _conversations(reading, stretch, None)
+
+
+def _conversations(reading: Reading, records: Iterable[Record | Rejected], named: str | None) -> Iterator[Item]:
+    for record in records:
+        yield from [record] if isinstance(record, Rejected) else _self_contained(reading, record, named)
 
 
 def _self_contained(reading: Reading, record: Record, named: str | None) -> list[Item]:

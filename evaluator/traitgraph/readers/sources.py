@@ -48,11 +48,18 @@ def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOpti
     for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
         if are_rows:
             reading = Reading("python", options, format="rows")
-            rows = (Record(f"item {number}", row) for number, row in enumerate(stretch, 1))
+            rows = (Record(f"item {number}", _without_arrays(row)) for number, row in enumerate(stretch, 1))
             yield from _counted(reading, read_once(reading, rows))
         else:
             for source in stretch:
                 yield from _read_path(str(source), options)
+
+
+def _without_arrays(row: object) -> object:
+    """The rows of a data frame hold NumPy's numbers and arrays, which compare and print unlike Python's."""
+    if not isinstance(row, Mapping):
+        return row
+    return {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
 
 
 def _counted(reading: Reading, items: Iterable[Item]) -> Results:

@@ -55,7 +55,7 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
             reading.notice(f"the header of {quoted(name)} is in row {index + 1}; the rows above it were passed over")
         require_columns(reading.source, column_names(rows[index]), mapping, "column")
         records = partial(_records, reading, name, rows, index)
-        yield from read_table(reading, records(), records)
+        yield from read_table(reading, records(), records, "text")
 
 
 def _records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:

@@ -1,0 +1,110 @@
+"""OpenAI and Anthropic `messages`, and ShareGPT."""
+
+import json
+
+import pytest
+
+from tests.readers.outcome import lines, read_all
+from tests.readers.samples import chat
+
+
+def user(content):
+    return {"role": "user", "content": content}
+
+
+def assistant(content, **more):
+    return {"role": "assistant", "content": content, **more}
+
+
+def test_openai_tool_calls_are_evidence_and_not_messages(write):
+    said = [
+        {"role": "developer", "content": "Be kind."},
+        user([{"type": "text", "text": "Weather?"}, {"type": "image_url", "image_url": {"url": "data:"}}]),
+        assistant(None, tool_calls=[{"function": {"name": "weather", "arguments": "{}"}}]),
+        {"role": "tool", "content": "Rain"},
+        assistant([{"type": "text", "text": "It rains."}], weight=0),
+    ]
+
+    message = read_all(write("a.jsonl", "\ufeff" + lines({"messages": said, "model": "m", "split": "dev"}))).only
+
+    assert (message.prompt, message.content, message.agent) == ("Weather?", "It rains.", "m")
+    assert (message.evidence, message.meta) == ("call: weather {}\nresult: Rain", {"split": "dev"})
+
+
+def test_anthropic_tool_results_are_not_prompts():
+    said = [
+        user("Weather?"),
+        assistant([{"type": "thinking", "thinking": "Hmm."}, {"type": "tool_use", "name": "weather", "input": {}}]),
+        user([{"type": "tool_result", "content": "Timeout", "is_error": True}]),
+        assistant("<think>Hmm.</think>I cannot tell."),
+    ]
+
+    message = read_all({"system": "Be kind.", "messages": said}).only
+
+    assert (message.prompt, message.content) == ("Weather?", "I cannot tell.")
+    assert message.evidence == "call: weather\nerror: Timeout"
+
+
+def test_evidence_is_bounded_keeps_the_latest_and_ends_with_its_turn():
+    results = [{"role": "tool", "content": f"{'x' * 5000} end {number}"} for number in range(50)]
+
+    first, second = read_all(
+        {"messages": [user("Go"), *results, assistant("Done."), *chat([("More?", "No.")])]}
+    ).messages
+
+    assert len(first.evidence) < 4100
+    assert first.evidence.startswith("[44 earlier")
+    assert first.evidence.endswith("end 49")
+    assert second.evidence is None
+
+
+def test_final_only_keeps_the_last_reply_of_each_turn_under_the_same_id():
+    conversation = {
+        "messages": [user("A?"), assistant("Wait."), assistant("A"), user("B?"), assistant("Wait."), assistant("B")]
+    }
+
+    everything, final = read_all(conversation), read_all(conversation, final_only=True)
+
+    assert final.ids == everything.ids[1::2]
+    assert [message.follows for message in everything.messages] == [None, *everything.ids[:-1]]
+    assert [message.follows for message in final.messages] == [None, final.ids[0]]
+
+
+def test_a_picture_is_not_answered_with_the_words_of_the_turn_before():
+    said = [*chat([("A?", "A")]), user([{"type": "image"}]), assistant("A cat.")]
+
+    assert read_all({"messages": said}).pairs == [("A?", "A"), (None, "A cat.")]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        chat([("A?", "A")]),
+        {"messages": [user("A?")], "response": "A"},
+        {"messages": [user("A?")], "choices": [{"message": assistant("A")}]},
+        {"messages": [user("A?")], "chosen": assistant("A"), "rejected": assistant("B")},
+        {"chosen": chat([("A?", "A")]), "rejected": chat([("A?", "B")])},
+        {"prompt": "A?", "chosen": [assistant("A")], "rejected": [assistant("B")]},
+        {"conversations": [{"from": "human", "value": "A?"}], "chosen": {"from": "gpt", "value": "A"}, "rejected": {}},
+    ],
+)
+def test_the_same_exchange_is_the_same_message_wherever_the_reply_is_kept(write, record):
+    outcome = read_all(write("a.json", json.dumps([record])))
+
+    assert outcome.pairs == [("A?", "A")]
+    assert outcome.ids == read_all({"messages": chat([("A?", "A")])}).ids
+
+
+def test_sharegpt_function_calls_and_observations_are_not_speech():
+    said = [("human", "天气？"), ("function_call", "weather()"), ("observation", "雨"), ("gpt", "下雨。")]
+
+    message = read_all({"conversations": [{"from": who, "value": text} for who, text in said]}).only
+
+    assert (message.prompt, message.content, message.evidence) == ("天气？", "下雨。", "call: weather()\nresult: 雨")
+
+
+def test_an_unknown_role_is_named_rather_than_guessed():
+    outcome = read_all({"messages": [{"role": "narrator", "content": "Once"}]}, {"messages": chat([("A?", "A")])})
+
+    assert outcome.contents == ["A"]
+    assert '"narrator"' in outcome.rejected[0].cause

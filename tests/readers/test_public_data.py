@@ -1,0 +1,94 @@
+"""The right answers that come with the public data. The texts are looked up there, as none may be copied here."""
+
+import csv
+import json
+import re
+
+import pytest
+
+from tests.readers.outcome import read_all
+from traitgraph.rubric.model import Scale
+
+COUNTS = {
+    "claude-code/rewind-fork.jsonl": (8, 8),
+    "claude-code/multi-prompt.jsonl": (20, 20),
+    "claude-code/inline-sidechain.jsonl": (0, 3),
+    "claude-code/summary-only.jsonl": (0, 0),
+    "claude-code/29ccd257-68b1-427f-ae5f-6524b7cb6f20.jsonl": (1, 1),
+    "claude-code/29ccd257-68b1-427f-ae5f-6524b7cb6f20/subagents/agent-a2271d1.jsonl": (0, 10),
+    "chatgpt/web-search.conversations.json": (5, 5),
+    "chatgpt/branches.conversations.json": (3, 3),
+    "claude-ai/artifacts.conversations.json": (10, 10),
+    "claude-ai/content-blocks.conversations.json": (3, 3),
+    "openai-chat/retail-agent-tools.jsonl": (20, 20),
+    "openai-chat/math-single-turn.jsonl": (30, 30),
+    "sharegpt/toolcall-en.json": (68, 68),
+    "sharegpt/toolcall-zh.json": (33, 33),
+    "sharegpt/preference-pairs.json": (14, 14),
+    "inspect/images.json": (1, 1),
+    "inspect/no-samples.json": (0, 0),
+    "inspect/two-epochs.eval": (4, 4),
+    "inspect/two-user-messages.eval": (1, 1),
+    "promptfoo/two-providers.json": (4, 4),
+    "promptfoo/two-prompts.json": (8, 8),
+    "csv/input-actual-output.csv": (15, 15),
+    "csv/question-answer.csv": (13, 13),
+}
+"""Messages without and with subagents."""
+
+
+def published_openings(public_data, name):
+    row = next(line for line in (public_data / "README.md").read_text("utf-8").splitlines() if f"| `{name}` |" in line)
+    cells = row.removesuffix(" |").split(" | ")[2:]
+    return [json.loads(quoted[1]) if (quoted := re.fullmatch('`(".*")`', cell)) else None for cell in cells]
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_counts_last_message_and_prompt_are_the_published_ones(public_data, name):
+    path = public_data / "transcripts" / name
+    plain, full = read_all(path), read_all(path, subagents=True)
+
+    assert (len(plain.messages), len(full.messages)) == COUNTS[name]
+    assert not full.rejected
+    content, prompt = published_openings(public_data, name)
+    if content:
+        assert full.messages[-1].content[:40].strip() == content.strip()
+    if prompt:
+        assert full.messages[-1].prompt[:40].strip() == prompt.strip()
+
+
+def test_the_whole_folder_reads_as_the_sum_of_its_files(public_data):
+    outcome = read_all(public_data / "transcripts")
+
+    assert len(outcome.messages) == sum(plain for plain, _ in COUNTS.values())
+    assert len(outcome.files) == len(COUNTS)
+
+
+def test_final_only_keeps_ids_and_links_only_what_it_keeps(public_data):
+    everything = {message.id: message for message in read_all(public_data / "transcripts").messages}
+    final = read_all(public_data / "transcripts", final_only=True)
+
+    assert len(final.messages) < len(everything)
+    assert all(message.text_hash == everything[message.id].text_hash for message in final.messages)
+    assert {message.follows for message in final.messages} <= {None, *final.ids}
+
+
+def test_scored_posts_are_the_unscored_posts_with_every_score(public_data):
+    with (public_data / "agent-posts/scored.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    traits = [column.removeprefix("trait_") for column in rows[0] if column.startswith("trait_")]
+
+    scored = read_all(public_data / "agent-posts/scored.csv", scales=dict.fromkeys(traits, Scale()))
+
+    assert scored.ids == read_all(public_data / "agent-posts/messages.csv").ids
+    assert len(set(scored.ids)) == 445
+    assert len({message.agent for message in scored.messages}) == 280
+    assert [m.scores for m in scored.messages] == [{t: float(row[f"trait_{t}"]) for t in traits} for row in rows]
+
+
+def test_conversation_ids_of_twenty_digits_stay_text(public_data):
+    path = public_data / "human-labels/empathy-conversations.csv"
+
+    outcome = read_all(path, mapping={"content": "full_conversation"})
+
+    assert len({m.conversation for m in outcome.messages if re.fullmatch("[0-9]{20}", m.conversation)}) == 50
