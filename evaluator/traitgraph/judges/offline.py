@@ -1,43 +1,98 @@
-"""The offline screen: scores from cues and signals alone, so that the whole workflow runs with no key."""
+"""The offline screen: scores from cues and signals alone. It finds phrases and understands nothing."""
 
 from collections.abc import Sequence
+from math import floor
 
-from traitgraph.hashing import digest
-from traitgraph.judges.protocol import FREE, Detection, Request, Score, Scored
+from traitgraph.judges.protocol import FREE, Answer, Detection, Request, Score, Scored
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
-from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.model import Rubric, Scale, SignalRule, Trait
 from traitgraph.signals.cues import CueHit, CueScanner
 from traitgraph.signals.measure import SignalReader, Signals
 
-VERSION = "1"
+_PULL = 0.3
+"""How much of the way to the top of the scale each indicator that is cued moves a score."""
+_QUOTES_SHOWN = 3
 
 
 class OfflineJudge:
     def __init__(self, filler_phrases: Sequence[str] = ()) -> None:
-        version = f"{VERSION}+{digest(sorted(filler_phrases), 8)}" if filler_phrases else VERSION
-        self.identity = JudgeIdentity(kind=OFFLINE, version=version)
         self._signals = SignalReader(filler_phrases)
-        self._scanner: tuple[Rubric, CueScanner] | None = None
+        self._scanners: dict[str, tuple[Rubric, CueScanner]] = {}
 
-    def judge(self, request: Request) -> Scored:
-        """Is only asked for traits that `identity.covers`."""
-        scanner = self._scanner
-        if scanner is None or scanner[0] is not request.rubric:
-            scanner = self._scanner = (request.rubric, CueScanner(request.rubric))
+    @property
+    def identity(self) -> JudgeIdentity:
+        return JudgeIdentity(kind=OFFLINE)
+
+    def judge(self, request: Request) -> Answer:
         text = request.message.content
-        hits = scanner[1].scan(text)
-        signals = self._signals.measure(text) if any(trait.signal for trait in request.traits) else None
-        scores = {trait.name: screen(signals, hits, trait) for trait in request.traits}
-        detections = tuple(Detection(trait=hit.trait, indicator=hit.indicator, quote=hit.quote) for hit in hits)
-        return Scored(scores=scores, detections=detections, receipt=FREE)
+        signals, hits = self._signals.measure(text), self._scanner(request.rubric).scan(text)
+        screened = {trait.name: screen(signals, hits, trait) for trait in request.traits}
+        return Scored(
+            scores={name: score for name, score in screened.items() if score is not None},
+            detections=tuple(
+                Detection(trait=hit.trait, indicator=hit.indicator, quote=hit.quote)
+                for hit in hits
+                if hit.trait in screened
+            ),
+            spoiled={name: "the screen has nothing to go by" for name, score in screened.items() if score is None},
+            receipt=FREE,
+        )
+
+    def _scanner(self, rubric: Rubric) -> CueScanner:
+        known = self._scanners.get(rubric.name)
+        if known is None or known[0] is not rubric:
+            known = self._scanners[rubric.name] = (rubric, CueScanner(rubric))
+        return known[1]
 
 
-def screen(signals: Signals | None, hits: Sequence[CueHit], trait: Trait) -> Score:
-    cued = sum(hit.trait == trait.name for hit in hits)
-    share = 1 - 0.6**cued
-    if trait.signal and signals and (value := getattr(signals, trait.signal.name)) is not None:
-        share = max(share, min(1, (value - trait.signal.low) / (trait.signal.high - trait.signal.low)))
-    span = share * (trait.scale.max - trait.scale.min)
-    if trait.scale.step:
-        span = round(span / trait.scale.step) * trait.scale.step
-    return Score(round(trait.scale.min + span, 6), f"Offline screen: cues of {cued} indicators.")
+def screen(signals: Signals, hits: Sequence[CueHit], trait: Trait) -> Score | None:
+    """One trait's score, or `None` when it has no cues and no signal that could be measured."""
+    has_cues = any(indicator.cues for indicator in trait.indicators)
+    quotes = list({hit.indicator: hit.quote for hit in hits if hit.trait == trait.name}.values())
+    reading: float | None = getattr(signals, trait.signal.name) if trait.signal else None
+    grounds = []
+    if trait.signal and reading is not None:
+        start = _on_step(_share_of(reading, trait.signal), trait.scale)
+        grounds.append(f"{trait.signal.name} is {reading:g}")
+    elif has_cues:
+        # A fault that no phrase shows is taken to be absent. A merit may well be there in other words.
+        start = _on_step(0.5 if trait.polarity == "positive" else 0, trait.scale, down=True)
+    else:
+        return None
+    if has_cues:
+        grounds.append(_found(quotes))
+    return Score(
+        _score(_raised(start, len(quotes), trait.scale), trait.scale), f"Offline screen: {' and '.join(grounds)}."
+    )
+
+
+def _share_of(reading: float, rule: SignalRule) -> float:
+    return min(1, max(0, (reading - rule.low) / (rule.high - rule.low)))
+
+
+def _raised(start: float, indicators: int, scale: Scale) -> float:
+    if not indicators:
+        return start
+    share = _on_step(1 - (1 - start) * (1 - _PULL) ** indicators, scale)
+    # On a coarse scale, such as 0 or 1, rounding would otherwise undo the first cue.
+    one_step = (scale.step or 0) / (scale.max - scale.min)
+    return min(1, max(share, start + one_step))
+
+
+def _on_step(share: float, scale: Scale, *, down: bool = False) -> float:
+    if scale.step is None:
+        return round(share, 3)
+    steps = round((scale.max - scale.min) / scale.step)
+    return floor(round(share * steps, 9) + (0 if down else 0.5)) / steps
+
+
+def _score(share: float, scale: Scale) -> float:
+    return float(min(scale.max, max(scale.min, round(scale.min + share * (scale.max - scale.min), 12))))
+
+
+def _found(quotes: Sequence[str]) -> str:
+    if not quotes:
+        return "no cue was found"
+    shown = ", ".join(f'"{" ".join(quote.split())}"' for quote in quotes[:_QUOTES_SHOWN])
+    more = len(quotes) - _QUOTES_SHOWN
+    return f"the text has {shown}" + (f" and {more} more" if more > 0 else "")
