@@ -1,0 +1,8 @@
+// Written before the batch is sent. Its ASKS edges keep every other run from buying the same answers.
+MATCH (r:TgRun {id: $run})
+CREATE (r)-[:SUBMITTED]->(b:Batch:TgBatch)
+SET b = $batch, b.status = 'sending', b.created_at = datetime.realtime()
+WITH b
+UNWIND $asks AS ask
+MATCH (e:TgEvaluation {id: ask.evaluation})
+CREATE (b)-[:ASKS {number: ask.number, task: ask.task, fingerprints: ask.fingerprints}]->(e)

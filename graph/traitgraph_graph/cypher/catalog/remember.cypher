@@ -1,0 +1,3 @@
+// The models first used, and the phrase list that the stored signals follow.
+MATCH (s:TgStore)
+SET s += $values

@@ -1,0 +1,3 @@
+// One past wording.
+MATCH (v:TgRubricVersion {id: $id})
+RETURN v.files AS files

@@ -1,0 +1,6 @@
+// Scores that are never promoted, but that a change is measured against: controls, and people's labels.
+UNWIND $ids AS id
+MATCH (:TgEvaluation {id: id})<-[:OF]-(j:TgJudgment)
+WHERE j.purpose IN $purposes AND j.outcome = 'scored'
+RETURN id, j {.purpose, .rater, .wanted, .fingerprints, .scored, scores: [t IN j.scored | j['trait_' + t]]} AS judgment
+ORDER BY j.created_at

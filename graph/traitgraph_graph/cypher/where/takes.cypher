@@ -1,0 +1,2 @@
+// A condition on `e`: one of its fingerprints is among those that the plan takes.
+any(take IN $takes WHERE coalesce(e[take.key], '') IN take.fingerprints)

@@ -1,0 +1,72 @@
+"""The private server's `neo4j.conf`: on loopback, and silent."""
+
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+_HOST = "127.0.0.1"
+
+# Left to itself a server reports usage to its maker and broadcasts for discovery.
+_ALWAYS = {
+    "server.default_listen_address": _HOST,
+    "server.default_advertised_address": _HOST,
+    "dbms.security.auth_enabled": "true",
+    "dbms.security.allow_csv_import_from_file_urls": "false",
+    "dbms.usage_report.enabled": "false",
+    "client.allow_telemetry": "false",
+    "server.bolt.telemetry.enabled": "false",
+    "db.tx_log.preallocate": "false",
+    "db.tx_log.rotation.retention_policy": "keep_none",
+    "server.memory.pagecache.size": "1g",
+}
+_SINCE_2025 = {
+    "dbms.fleet_manager.enabled": "false",
+    "server.fleet_discovery.enabled": "false",
+    # Cuts a clean stop from ten seconds to half a second.
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
+}
+
+
+@dataclass(frozen=True)
+class Ports:
+    bolt: int
+    http: int | None = None
+
+    @property
+    def bolt_uri(self) -> str:
+        return f"bolt://{_HOST}:{self.bolt}"
+
+    @property
+    def browser_url(self) -> str:
+        return f"http://{_HOST}:{self.http}/browser/?connectURL={self.bolt_uri}"
+
+
+def read_ports(file: Path) -> Ports | None:
+    lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+    ports = {line.split(".")[1]: int(line.rpartition(":")[2]) for line in lines if ".listen_address=" in line}
+    return Ports(ports["bolt"], ports.get("http")) if "bolt" in ports else None
+
+
+def write_configuration(file: Path, *, version: str, browser: bool) -> None:
+    """The last Bolt port is kept while it is free, so that other clients' settings go on working."""
+    last = read_ports(file)
+    bolt = f"{_HOST}:{_free_port(last.bolt if last else 0)}"
+    settings = _ALWAYS | ({} if version.startswith("5.") else _SINCE_2025)
+    settings |= {"server.bolt.listen_address": bolt, "server.bolt.advertised_address": bolt}
+    settings["server.http.enabled"] = str(browser).lower()
+    if browser:
+        settings["server.http.listen_address"] = f"{_HOST}:{_free_port(0)}"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_suffix(".part")
+    lines = ["# Written at every start: edits are lost.", *(f"{key}={value}" for key, value in settings.items())]
+    partial.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    partial.replace(file)
+
+
+def _free_port(preferred: int) -> int:
+    try:
+        probe = socket.create_server((_HOST, preferred))
+    except OSError:
+        probe = socket.create_server((_HOST, 0))
+    with probe:
+        return int(probe.getsockname()[1])

@@ -1,0 +1,140 @@
+"""A connection to Neo4j that runs the statements in `cypher/` by name."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeAlias, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
+
+from traitgraph_graph.address import Address
+from traitgraph_graph.errors import QueryError, StoreError, Unreachable
+from traitgraph_graph.values import plain
+
+Row: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+_CONDITION = "true /* where */"
+_RETRY_SECONDS = 15
+
+# The driver logs each retry as a warning; what matters reaches the user as a StoreError.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@cache
+def statement(name: str) -> str:
+    return (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def narrowed(cypher: str, where: str | None) -> str:
+    return cypher.replace(_CONDITION, f"(\n{where}\n)") if where else cypher
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, name: str, /, **parameters: object) -> list[Row]:
+        return self.run_text(statement(name), parameters)
+
+    def run_text(self, cypher: str, parameters: Mapping[str, object]) -> list[Row]:
+        result = self._transaction.run(cypher, dict(parameters))
+        keys = result.keys()
+        return [dict(zip(keys, record, strict=True)) for record in result]
+
+
+class Store:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        with self._explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=None if address.password is None else (address.username, address.password),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                connection_timeout=10,
+                max_transaction_retry_time=_RETRY_SECONDS,
+                liveness_check_timeout=30,
+            )
+            try:
+                # Not a managed transaction, which would retry for a while before saying that nobody is there.
+                with self.session(neo4j.READ_ACCESS) as session:
+                    session.run("RETURN 1").consume()
+            except BaseException:
+                self._driver.close()
+                raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def session(self, mode: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        # Shared bookmarks let a read on a cluster's follower see this process's writes.
+        return self._driver.session(
+            database=self.address.database,
+            default_access_mode=mode,
+            bookmark_manager=self._driver.execute_query_bookmark_manager,
+        )
+
+    def read(self, name: str, /, *, where: str | None = None, **parameters: object) -> list[Row]:
+        """Run a statement in read mode. `where` is the user's own Cypher condition on the evaluation `e`."""
+        cypher = narrowed(statement(name), where)
+        with self._explained(users=bool(where)), self.session() as session:
+            return session.execute_read(lambda transaction: Transaction(transaction).run_text(cypher, parameters))
+
+    def stream(self, name: str, /, *, where: str | None = None, **parameters: object) -> Iterator[Row]:
+        """Like `read`, for results too large to hold, and with times as `datetime`."""
+        return self.query(narrowed(statement(name), where), parameters)
+
+    def write(self, name: str, /, **parameters: object) -> list[Row]:
+        return self.transact(lambda transaction: transaction.run(name, **parameters))
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in one write transaction. After a deadlock or a failover it is run again from the start."""
+        with self._explained(), self.session() as session:
+            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, object], *, write: bool = False, timeout: float | None = None
+    ) -> Iterator[Row]:
+        """Stream the rows of the user's own Cypher. The server, not a search for keywords, enforces read mode."""
+        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+        with self._explained(users=True), self.session(mode) as session:
+            for record in session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)):
+                yield {key: plain(value) for key, value in record.items()}
+
+    @contextmanager
+    def _explained(self, *, users: bool = False) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise StoreError(
+                f'Neo4j at {self.address} refused the user "{self.address.username}" and its password. '
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except ConfigurationError as error:
+            raise StoreError(f'NEO4J_URI "{self.address}" is not an address like bolt://localhost:7687.') from error
+        except Neo4jError as error:
+            raise self._refusal(error, users=users) from error
+        except (DriverError, OSError) as error:
+            raise Unreachable(
+                f"cannot reach Neo4j at {self.address}. Check that it is running and that the address is right."
+            ) from error
+
+    def _refusal(self, error: Neo4jError, *, users: bool) -> StoreError:
+        code = error.code or ""
+        if code.endswith("DatabaseNotFound"):
+            return StoreError(
+                f'Neo4j at {self.address} has no database "{self.address.database}". Check NEO4J_DATABASE.'
+            )
+        if code.endswith("DatabaseUnavailable"):
+            return Unreachable(f"Neo4j at {self.address} is not ready: {error.message}")
+        if users and code.endswith("Statement.AccessMode"):
+            return QueryError("this Cypher would write, and only `traitgraph query --write` may. Nothing was changed.")
+        if users and "TransactionTimedOut" in code:
+            return StoreError("the query reached its time limit and was ended. Give it longer with --timeout.")
+        if users and isinstance(error, ClientError):
+            return QueryError(f"Neo4j refused the Cypher: {error.message}")
+        return StoreError(f"Neo4j at {self.address} answered: {error.message}")
