@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import floor
 
+from traitgraph.hashing import digest
 from traitgraph.judges.protocol import FREE, Answer, Detection, Request, Score, Scored
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Scale, SignalRule, Trait
@@ -16,12 +17,11 @@ _QUOTES_SHOWN = 3
 
 class OfflineJudge:
     def __init__(self, filler_phrases: Sequence[str] = ()) -> None:
+        # The user's phrases move the signals, and so the scores.
+        version = f"1+{digest(sorted(filler_phrases), 8)}" if filler_phrases else "1"
+        self.identity = JudgeIdentity(kind=OFFLINE, version=version)
         self._signals = SignalReader(filler_phrases)
         self._scanners: dict[str, tuple[Rubric, CueScanner]] = {}
-
-    @property
-    def identity(self) -> JudgeIdentity:
-        return JudgeIdentity(kind=OFFLINE)
 
     def judge(self, request: Request) -> Answer:
         text = request.message.content

@@ -57,8 +57,11 @@ class Estimator:
             return self._call(request)
         return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
 
-    def output_cost(self, model: str, traits: int) -> float | None:
-        return self._judge.prices.cost(Receipt(model=model, output_tokens=self._output(model, traits)))
+    def saving(self, request: Request) -> float | None:
+        """What asking for the rubric's other traits too would add."""
+        model = self._judge.model_for(request)
+        more = self._output(model, len(request.rubric.traits)) - self._output(model, len(request.traits))
+        return self._judge.prices.cost(Receipt(model=model, output_tokens=more))
 
     def _call(self, request: Request) -> Estimate:
         model, message = self._judge.model_for(request), request.message

@@ -59,6 +59,11 @@ def _listed(model: str, band: int) -> Price | None:
         fresh = dollars()
     except LookupError:
         return None
-    rates = (fresh, dollars(output_tokens=tokens) - fresh, dollars(cache_read_tokens=tokens), dollars(cache_write_tokens=tokens))
+    rates = (
+        fresh,
+        dollars(output_tokens=tokens) - fresh,
+        dollars(cache_read_tokens=tokens),
+        dollars(cache_write_tokens=tokens),
+    )
     input_, output, read, write = (round(rate / tokens * _MILLION, 6) for rate in rates)
     return Price(input=input_, output=output, cache_read=read, cache_write=write)

@@ -1,0 +1,107 @@
+"""Anthropic's Message Batches: half the price, and an answer within a day."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from traitgraph.errors import TraitgraphError
+from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.protocol import FREE, Answer, Failed, Request, Unavailable
+
+if TYPE_CHECKING:
+    from anthropic.types.messages import MessageBatch, MessageBatchIndividualResponse
+
+# The API takes 100,000 requests and 256 MB. Smaller batches keep the client's memory small.
+MAX_REQUESTS = 10_000
+MAX_BYTES = 32 * 10**6
+CREATE_SECONDS = 240
+
+
+class BatchTrouble(TraitgraphError):
+    def __init__(self, cause: str, *, unclear: bool = False, gone: bool = False) -> None:
+        super().__init__(cause)
+        self.unclear = unclear
+        """Whether the API may have acted all the same."""
+        self.gone = gone
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    size: int
+    ended: bool
+
+
+class Batches:
+    def __init__(self, judge: ClaudeJudge) -> None:
+        self._judge = judge
+
+    def prepare(self) -> None:
+        """Import the SDK and build the client, so that nothing slow stands between recording a batch and sending it."""
+        with _explained():
+            self._batches()
+
+    def create(self, requests: Sequence[dict[str, Any]]) -> str:
+        with _explained():
+            # Creating a batch is not idempotent: a retry could buy it twice.
+            batches = self._batches(max_retries=0, timeout=CREATE_SECONDS)
+            created = getattr(batches.create(requests=requests), "id", None)
+        if not isinstance(created, str):
+            raise BatchTrouble("the API's response was not a batch", unclear=True)
+        return created
+
+    def ended(self, id: str) -> bool:
+        with _explained():
+            return _listed(self._batches().retrieve(id)).ended
+
+    def created_since(self, moment: datetime) -> Iterator[Listed]:
+        with _explained():
+            for batch in self._batches().list(limit=100):
+                if batch.created_at < moment:
+                    return
+                yield _listed(batch)
+
+    def results(self, id: str) -> Iterator["MessageBatchIndividualResponse"]:
+        from anthropic._decoders.jsonl import JSONLDecoder
+        from anthropic.types.messages import MessageBatchIndividualResponse
+
+        with _explained():
+            # Not `batches.results`, which sends the key to whatever address the batch names.
+            yield from self._judge.client.with_options(max_retries=2).get(
+                f"/v1/messages/batches/{id}/results",
+                cast_to=JSONLDecoder[MessageBatchIndividualResponse],
+                options={"headers": {"Accept": "application/binary"}},
+                stream=True,
+            )
+
+    def read(self, response: "MessageBatchIndividualResponse", request: Request) -> Answer:
+        result = response.result
+        if result.type == "succeeded":
+            return self._judge.read(result.message, request, batch=True)
+        if result.type == "errored":
+            return Failed(cause=f"the batch gave {result.error.error.type}: {result.error.error.message}", receipt=FREE)
+        return Failed(cause=f"the batch's request ended as {result.type}", receipt=FREE)
+
+    def _batches(self, *, max_retries: int = 2, timeout: float = 60) -> Any:
+        batches = self._judge.client.with_options(max_retries=max_retries, timeout=timeout).messages.batches
+        if batches is None:
+            raise BatchTrouble("this client has no Message Batches")
+        return batches
+
+
+def _listed(batch: "MessageBatch") -> Listed:
+    return Listed(batch.id, sum(batch.request_counts.to_dict().values()), batch.processing_status == "ended")  # type: ignore[arg-type]
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from traitgraph.judges.claude.failures import ERRORS, explain
+
+    try:
+        yield
+    except ERRORS as error:
+        failure, status = explain(error), getattr(error, "status_code", 0)
+        unclear = (status >= 500 and status != 529) or (isinstance(failure, Unavailable) and failure.maybe_billed)
+        raise BatchTrouble(failure.cause, unclear=unclear, gone=status == 404) from error

@@ -1,0 +1,197 @@
+"""The public face of the library: whatever the command line does, a `Project` does."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any, Literal, Self
+
+from traitgraph import scaffold
+from traitgraph.catalog import load_version, read_catalog
+from traitgraph.errors import InputError
+from traitgraph.export import ExportFormat, export
+from traitgraph.judges.protocol import Judge
+from traitgraph.progress import OnProgress, silent
+from traitgraph.readers import ReadOptions
+from traitgraph.runs.apply import apply
+from traitgraph.runs.census import take_census
+from traitgraph.runs.comparison import Comparison
+from traitgraph.runs.diff import diff
+from traitgraph.runs.ingest import Ingest, Source, plan_ingest
+from traitgraph.runs.log import Run, find_run, list_runs
+from traitgraph.runs.outcome import Outcome
+from traitgraph.runs.plan import Plan
+from traitgraph.runs.rescore import Rescore, plan_rescore
+from traitgraph.runs.show import Evaluation, show
+from traitgraph.runs.status import Status, status
+from traitgraph.runs.trial import Trial, TrialPlan, plan_trial, run_trial
+from traitgraph.runs.undo import Undone, undo
+from traitgraph.selection import EVERYTHING, PAGE, Selection, pages, resolve
+from traitgraph.workspace import Workspace
+
+
+class Project:
+    """A store, a rubric and a judge, found from `folder` as the command line finds them.
+
+    `settings` are those of `traitgraph.toml`, which they override. `judge` is a name or a judge of your own, and
+    `client` a ready-made Anthropic client. The rubric is read again at every call, so an edit counts at once.
+    Nothing here asks before it spends money: look at a plan first, or set `max_cost`.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path = ".",
+        *,
+        rubric: str | Path | None = None,
+        judge: str | Judge | None = None,
+        client: Any = None,
+        on_progress: OnProgress = silent,
+        **settings: object,
+    ) -> None:
+        named, own = (judge, None) if judge is None or isinstance(judge, str) else (None, judge)
+        arguments = {"rubric": rubric and str(rubric), "judge": named, **settings}
+        self._workspace = Workspace(Path(folder), arguments, on_progress, own_judge=own, client=client)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def init(self) -> scaffold.Scaffold:
+        """Write `traitgraph.toml` and an editable copy of the rubric, and use that copy from now on."""
+        written = scaffold.init(self._workspace)
+        self._workspace.settings.rubric = str(written.rubric)
+        return written
+
+    def plan_ingest(
+        self,
+        sources: Source | Iterable[Source],
+        *,
+        format: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+        final_only: bool = False,
+        subagents: bool = False,
+        encoding: str | None = None,
+        date_order: Literal["dmy", "mdy"] | None = None,
+        batch: bool = False,
+        take_over: bool = False,
+    ) -> Plan:
+        """Read files, folders or dicts, and work out what storing and scoring them would take."""
+        options = ReadOptions(
+            format=format,
+            mapping=mapping or {},
+            final_only=final_only,
+            subagents=subagents,
+            encoding=encoding,
+            date_order=date_order,
+        )
+        several = [sources] if isinstance(sources, str | Path | Mapping) else sources
+        return plan_ingest(self._workspace, Ingest(sources=several, options=options, batch=batch, take_over=take_over))
+
+    def plan_rescore(
+        self,
+        traits: str | Sequence[str] = (),
+        *,
+        select: Selection = EVERYTHING,
+        force: bool = False,
+        full: bool = False,
+        accept: bool = False,
+        batch: bool = False,
+        take_over: bool = False,
+    ) -> Plan:
+        """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions."""
+        names = [traits] if isinstance(traits, str) else traits
+        order = Rescore(
+            traits=names, selection=select, force=force, full=full, accept=accept, batch=batch, take_over=take_over
+        )
+        return plan_rescore(self._workspace, order)
+
+    def apply(self, plan: Plan, *, wait: bool = False) -> Outcome:
+        """Carry out a plan. With `wait`, a batch run returns only when its batches have been collected."""
+        return apply(self._workspace, plan, wait=wait)
+
+    def ingest(self, sources: Source | Iterable[Source], **options: Any) -> Outcome:
+        """`plan_ingest`, applied."""
+        return self.apply(self.plan_ingest(sources, **options))
+
+    def rescore(self, traits: str | Sequence[str] = (), **options: Any) -> Outcome:
+        """`plan_rescore`, applied."""
+        return self.apply(self.plan_rescore(traits, **options))
+
+    def plan_trial(
+        self, *, sample: int = 50, seed: int = 0, against: str | Path | None = None, select: Selection = EVERYTHING
+    ) -> TrialPlan:
+        """Work out what trying the rubric on a sample would take. `against` names the control's wording."""
+        old = None if against is None else str(against)
+        return plan_trial(self._workspace, size=sample, seed=seed, against=old, selection=select)
+
+    def trial(self, plan: TrialPlan | None = None) -> Trial:
+        """Judge the sample and its control, and promote nothing."""
+        return run_trial(self._workspace, plan or self.plan_trial())
+
+    def status(self, *, select: Selection = EVERYTHING) -> Status:
+        return status(self._workspace, select)
+
+    def runs(self) -> list[Run]:
+        """Newest first."""
+        return list_runs(self._workspace.existing_store())
+
+    def diff(self, run: str) -> Comparison:
+        return diff(self._workspace, run)
+
+    def undo(self, run: str | None = None) -> Undone:
+        """Put back the scores that a run replaced (default: the latest run that changed any and is not undone)."""
+        return undo(self._workspace, run)
+
+    def write_rubric(self, run: str, folder: str | Path) -> None:
+        """Write out the wording that a run used, into a new folder."""
+        store = self._workspace.required_store()
+        found = find_run(list_runs(store), run)
+        if found.rubric_version is None:
+            raise InputError(f"run {found.id} ({found.command}) used no rubric.")
+        scaffold.write_rubric(load_version(store, found.rubric_version), Path(folder))
+
+    def show(self, id: str) -> Evaluation:
+        return show(self._workspace, id)
+
+    def ids(self, select: Selection = EVERYTHING) -> Iterator[str]:
+        """The ids of the selected messages."""
+        return (id for page in pages(self._workspace.required_store(), select) for id in page)
+
+    def delete(self, ids: Iterable[str]) -> int:
+        """Remove messages for good, with their judgments and quotes. Returns how many there were."""
+        store = self._workspace.required_store()
+        whole = sorted({resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
+        chunks = (whole[at : at + PAGE] for at in range(0, len(whole), PAGE))
+        return sum(store.write("evaluations/delete", ids=chunk)[0]["deleted"] for chunk in chunks)
+
+    def export(
+        self, target: str | Path | IO[bytes], *, format: ExportFormat | None = None, select: Selection = EVERYTHING
+    ) -> int:
+        """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
+        return export(self._workspace, Path(target) if isinstance(target, str) else target, format, select)
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, object] | None = None, *, write: bool = False, timeout: float = 60
+    ) -> list[dict[str, Any]]:
+        """Run Cypher, read-only unless `write`. The rows are plain dicts, as `pandas.DataFrame` takes them."""
+        return list(self._rows(cypher, parameters or {}, write=write, timeout=timeout))
+
+    def _rows(
+        self, cypher: str, parameters: Mapping[str, object], *, write: bool, timeout: float
+    ) -> Iterator[dict[str, Any]]:
+        return self._workspace.required_store().query(cypher, parameters, write=write, timeout=timeout)
+
+    def _caveats(self, cypher: str) -> list[str]:
+        """What a reader should know about the scores that some Cypher mentions."""
+        store, named = self._workspace.required_store(), set(re.findall(r"\b(?:trait|dim|verdict|flags)_(\w+)", cypher))
+        traits = [
+            name
+            for each in (read_catalog(store).rubrics.values() if named else ())
+            for name, trait in each.rubric.traits.items()
+            if named & {name, trait.dimension, each.name}
+        ]
+        return take_census(store, dict.fromkeys(traits)).caveats() if traits else []

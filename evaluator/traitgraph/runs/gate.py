@@ -1,0 +1,118 @@
+"""Lets calls through: as many at once as the API will take, and as long as the budget lasts."""
+
+import threading
+import time
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from traitgraph.judges.protocol import Unavailable
+
+Stop: TypeAlias = Literal["budget", "judge", "store", "interrupted"]
+
+_POLL_SECONDS = 0.05
+_GIVE_UP_AFTER_MESSAGES = 3
+_GIVE_UP_AFTER_REJECTIONS = 10
+
+
+class Budget:
+    """Each call reserves the most that it could cost, and is settled at what it did cost."""
+
+    def __init__(self, cap: float | None) -> None:
+        self.cap = cap
+        self.committed = 0.0
+
+    def reserve(self, amount: float) -> bool:
+        if self.cap is not None and self.committed + amount > self.cap:
+            return False
+        self.committed += amount
+        return True
+
+    def settle(self, reserved: float, cost: float | None) -> None:
+        """A call whose cost is not known keeps its whole reservation."""
+        if cost is not None:
+            self.committed += cost - reserved
+
+
+@dataclass(frozen=True)
+class Ticket:
+    cache: str
+    reserved: float
+    issued: float
+
+
+class Gate:
+    def __init__(self, *, concurrency: int, budget: Budget, patience: float) -> None:
+        self.concurrency = concurrency
+        self.budget = budget
+        self.stopped: tuple[Stop, str] | None = None
+        self._patience = patience
+        self._changed = threading.Condition()
+        self._limit = float(concurrency)
+        self._active = 0
+        self._warm: set[str] = set()
+        self._warming: set[str] = set()
+        self._paused_until = 0.0
+        self._slowed_at = 0.0
+        self._trouble_since: float | None = None
+        self._lost = 0.0
+
+    def stop(self, why: Stop, cause: str) -> None:
+        """Takes no lock, so a signal handler may call it. The first cause is the one that is reported."""
+        self.stopped = self.stopped or (why, cause)
+
+    def enter(self, cache: str, ceiling: float) -> Ticket | None:
+        """Wait for a turn. The first call for each prompt `cache` goes alone, so that the rest can read it."""
+        with self._changed:
+            while not self.stopped:
+                now = time.monotonic()
+                if now >= self._paused_until and self._active < int(self._limit) and cache not in self._warming:
+                    if self.budget.reserve(ceiling):
+                        self._active += 1
+                        if cache not in self._warm:
+                            self._warming.add(cache)
+                        return Ticket(cache, ceiling, now)
+                    if not self._active:
+                        self.stop("budget", f"one more call could cost up to ${ceiling:.2f}")
+                        break
+                self._changed.wait(_POLL_SECONDS)
+        return None
+
+    def leave(self, ticket: Ticket, cost: float | None, trouble: Unavailable | None) -> None:
+        with self._changed:
+            self._active -= 1
+            self._warming.discard(ticket.cache)
+            self.budget.settle(ticket.reserved, cost)
+            if trouble:
+                self._note(trouble, ticket)
+            else:
+                self._warm.add(ticket.cache)
+                self._trouble_since, self._lost = None, 0
+                self._limit = min(self.concurrency, self._limit + 1 / self._limit)
+            self._changed.notify_all()
+
+    def give_up_on_one(self, trouble: Unavailable) -> None:
+        """A few messages lost in a row mean that the judge is at fault, and not they."""
+        with self._changed:
+            self._lost += 1 / (_GIVE_UP_AFTER_REJECTIONS if trouble.remedy == "skip" else _GIVE_UP_AFTER_MESSAGES)
+            if round(self._lost, 6) >= 1:
+                self.stop("judge", trouble.cause)
+
+    def sleep(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while not self.stopped and (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, _POLL_SECONDS))
+
+    def _note(self, trouble: Unavailable, ticket: Ticket) -> None:
+        now = time.monotonic()
+        self._trouble_since = self._trouble_since or now
+        if trouble.remedy == "stop":
+            self.stop("judge", trouble.cause)
+        elif trouble.wait and trouble.wait > self._patience:
+            self.stop("judge", f"{trouble.cause}, and asks to wait {trouble.wait:.0f} seconds")
+        elif now - self._trouble_since > self._patience:
+            self.stop("judge", f"{trouble.cause}, and nothing has come through for {self._patience:g} seconds")
+        elif trouble.remedy == "slow down":
+            self._paused_until = max(self._paused_until, now + (trouble.wait or 0))
+            # Calls that were already under way at the last cut say nothing about the new limit.
+            if ticket.issued > self._slowed_at:
+                self._limit, self._slowed_at = max(1.0, self._limit / 2), now

@@ -1,0 +1,86 @@
+"""What a run did."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.runs.gate import Stop
+from traitgraph.runs.intake import Intake
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    run: str | None = None
+    """`None` when there was nothing to do."""
+    judge: JudgeIdentity | None = None
+    traits: tuple[str, ...] = ()
+    messages: int = 0
+    """The messages that needed work."""
+    done: int = 0
+    """Those of them that the run got to the end of, with or without success."""
+    calls: int = 0
+    reused: int = 0
+    """The messages that got a score from an earlier answer."""
+    failed: int = 0
+    """The messages that are left without a score that was wanted."""
+    causes: Counter[str] = field(default_factory=Counter)
+    changed: int = 0
+    """The scores that were set."""
+    overtaken: int = 0
+    cost_usd: float | None = 0.0
+    """`None` when a model's price is not known."""
+    failed_cost_usd: float = 0.0
+    saved_usd: float | None = None
+    """An estimate of what asking for every trait would have cost on top."""
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    dropped_quotes: int = 0
+    refreshed: int = 0
+    """The messages whose derived values or signals were recomputed."""
+    submitted: int = 0
+    """The requests that were sent in batches."""
+    waiting: int = 0
+    """The requests that are in batches which have not ended."""
+    intake: Intake | None = None
+    stopped: Stop | None = None
+    stop_cause: str | None = None
+
+    @property
+    def cache_hit_rate(self) -> float | None:
+        """The share of input tokens that were read from the prompt cache."""
+        total = self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+        return self.cache_read_tokens / total if total else None
+
+    @property
+    def complete(self) -> bool:
+        return not (self.failed or self.stopped or self.waiting or (self.intake and self.intake.rejected))
+
+
+def count_call(outcome: Outcome, judgment: Mapping[str, Any], *, last: bool) -> None:
+    cost = judgment.get("cost_usd")
+    outcome.calls += 1
+    outcome.cost_usd = None if cost is None or outcome.cost_usd is None else outcome.cost_usd + cost
+    outcome.input_tokens += judgment["input_tokens"]
+    outcome.cache_read_tokens += judgment["cache_read_tokens"]
+    outcome.cache_write_tokens += judgment["cache_write_tokens"]
+    outcome.output_tokens += judgment["output_tokens"]
+    outcome.dropped_quotes += judgment.get("dropped_quotes", 0)
+    if "cause" in judgment:
+        outcome.failed_cost_usd += cost or 0.0
+    if last:
+        outcome.done += 1
+        if "cause" in judgment:
+            outcome.failed += 1
+            outcome.causes[judgment["cause"]] += 1
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, raised once the answers that were in flight have been saved."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__()
+        self.outcome = outcome

@@ -1,0 +1,61 @@
+"""Takes changes as they come, and commits them a few hundred at a time."""
+
+import logging
+import time
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from traitgraph.rubric.derived import Derivation
+from traitgraph.runs.changes import Change
+from traitgraph.runs.outcome import Outcome
+from traitgraph.runs.promote import commit
+from traitgraph.runs.spool import abandoned
+from traitgraph_graph.store import Store
+
+log = logging.getLogger("traitgraph")
+
+_BATCH = 500
+_SECONDS = 2.0
+
+
+class Recorder:
+    def __init__(self, store: Store, derivations: Sequence[Derivation], outcome: Outcome) -> None:
+        self.outcome = outcome
+        self._store = store
+        self._derivations = derivations
+        self._pending: list[tuple[Change, Path | None]] = []
+        self._flushed = time.monotonic()
+
+    def add(self, change: Change, spooled: Path | None = None) -> None:
+        self.hold(change, spooled)
+        self.flush_if_due()
+
+    def hold(self, change: Change, spooled: Path | None) -> None:
+        self._pending.append((change, spooled))
+
+    def flush_if_due(self) -> None:
+        if len(self._pending) >= _BATCH or time.monotonic() - self._flushed > _SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        pending, self._pending = self._pending, []
+        for _, group in groupby(pending, key=lambda item: item[0].run):
+            changes, files = zip(*group, strict=True)
+            committed = commit(self._store, changes, self._derivations)
+            self.outcome.changed += committed.promoted
+            self.outcome.overtaken += committed.overtaken
+            for file in filter(None, files):
+                file.unlink(missing_ok=True)
+        self._flushed = time.monotonic()
+
+
+def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> None:
+    """Apply the answers that an earlier command paid for and could not save."""
+    for left in abandoned(folder):
+        recorder = Recorder(store, derivations, Outcome())
+        for file, change in left:
+            recorder.add(change, file)
+        recorder.flush()
+        if left:
+            log.info("Saved %d answers that an earlier command had left on disk.", len(left))

@@ -1,0 +1,65 @@
+"""Write what a user edits: a settings file, and a copy of a rubric."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from traitgraph.errors import InputError
+from traitgraph.rubric.model import Rubric
+from traitgraph.runs.log import list_runs
+from traitgraph.settings import FILE
+from traitgraph.workspace import Workspace
+
+_FOLDER = "rubric"
+_SETTINGS = """\
+rubric = {rubric}
+
+# Pinned, so that a new release's defaults leave your scores current. Changing one makes Claude's scores stale.
+model = {model}
+deep_model = {deep_model}
+effort = {effort}
+
+# judge = "claude"    # without this line: claude when a credential is set, else the offline screen
+# tier = "standard"   # without this line: auto, which sends hard cases to the deep model
+# max_cost = 20.0     # US dollars, for each run
+"""
+
+
+@dataclass(frozen=True)
+class Scaffold:
+    settings: Path
+    rubric: Path
+    rubric_name: str
+
+
+def init(workspace: Workspace) -> Scaffold:
+    """The copy is of the wording that the store's scores were made with, so that nothing goes stale by it."""
+    file, folder = workspace.root / FILE, workspace.root / _FOLDER
+    if file.exists():
+        raise InputError(f"{file} exists already, so nothing was written.")
+    store, catalog, sourced = workspace.open()
+    judge = workspace.claude_identity(catalog, workspace.reference(catalog, list_runs(store), sourced.rubric.name))
+    own = Path(sourced.origin)
+    if own.is_absolute() and own.exists():
+        folder = own
+    else:
+        write_rubric(sourced.rubric, folder)
+    named = folder.relative_to(workspace.root) if folder.is_relative_to(workspace.root) else folder
+    values = {
+        "rubric": named.as_posix() if named.is_absolute() else f"./{named.as_posix()}",
+        "model": judge.model,
+        "deep_model": judge.deep_model,
+        "effort": judge.effort,
+    }
+    quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}
+    file.write_text(_SETTINGS.format(**quoted), encoding="utf-8")
+    return Scaffold(file, folder, sourced.rubric.name)
+
+
+def write_rubric(rubric: Rubric, folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists already, so nothing was written.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in rubric.files.items():
+        # A shared store's file names are not trusted to stay inside the folder.
+        (folder / ("rubric.yaml" if len(rubric.files) == 1 else Path(name).name)).write_text(text, encoding="utf-8")
