@@ -1,0 +1,46 @@
+# Needs Python 3.11 or later. To choose one: make demo PYTHON=python3.13
+PYTHON ?= python3
+UV ?= $(shell command -v uv 2>/dev/null)
+VENV := .venv
+BIN := $(VENV)/bin
+
+ifeq ($(UV),)
+CREATE = $(PYTHON) -m venv --without-pip $(VENV)
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+else
+CREATE = "$(UV)" venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" $(VENV)
+INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
+endif
+
+.PHONY: demo test bench
+
+demo: $(VENV)/.installed-base
+	$(BIN)/traitgraph demo
+
+test: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2
+
+bench: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "Error: traitgraph needs Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) --version 2>/dev/null || echo missing)." >&2; \
+		echo "Name a newer one, for example: make $(or $(MAKECMDGOALS),demo) PYTHON=python3.13" >&2; \
+		exit 1; }
+	$(CREATE)
+
+# One stamp per extra. Each extra includes the base install.
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
+ifeq ($(UV),)
+	@$(BIN)/python -m pip --version >/dev/null 2>&1 || $(BIN)/python -m ensurepip >/dev/null || { \
+		echo "Error: this Python cannot set up pip. Install uv or, on Debian and Ubuntu, python3-venv." >&2; \
+		exit 1; }
+endif
+	@echo "Installing traitgraph into $(VENV) ..."
+	@$(INSTALL) --constraint constraints.txt --editable '.$(if $(filter base,$*),,[$*])'
+	@touch $@ $(VENV)/.installed-base
