@@ -1,0 +1,46 @@
+"""A request that the fake accepted, as a test wants to read it."""
+
+import re
+from dataclasses import dataclass, field
+
+from tests.fake_claude.rules import blocks, schema_of
+
+_SECTION = re.compile(r"<(prompt|evidence|message|assessment)-(\w+)>\n(.*?)\n</\1-\2>", re.DOTALL)
+_TRAITS = re.compile(r"Score only these traits: (.*)\Z")
+
+
+@dataclass(kw_only=True, eq=False)
+class Seen:
+    body: dict = field(repr=False)
+    model: str
+    message: str
+    traits: tuple[str, ...]
+    wants_report: bool
+    prompt: str | None = None
+    evidence: str | None = None
+    assessment: str | None = None
+    batch: str | None = None
+    """The id of its batch."""
+    custom_id: str | None = None
+    usage: dict | None = None
+    """In the API's own shape. `None` until the request is answered, and for one that was not billed."""
+    cost_usd: float = 0.0
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(block["text"] for block in blocks(self.body.get("system", [])))
+
+
+def see(body: dict, *, batch: str | None = None, custom_id: str | None = None) -> Seen:
+    turn = "\n\n".join(block["text"] for block in blocks(body["messages"][-1]["content"]))
+    sections = {name: text for name, _, text in _SECTION.findall(turn)}
+    traits = _TRAITS.search(turn)
+    return Seen(
+        body=body,
+        model=body["model"],
+        traits=tuple(traits.group(1).split(", ")) if traits else (),
+        wants_report=schema_of(body) is None,
+        batch=batch,
+        custom_id=custom_id,
+        **{"message": turn, **sections},
+    )
