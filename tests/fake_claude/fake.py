@@ -57,6 +57,7 @@ class FakeClaude:
             self.batches_end_at_once = False
             self.on_batch_create: Callable[[Batch], Reply | None] | None = None
             self.refuse_batch_create: Reply | None = None
+            self.refuse_batch_reads: Reply | None = None
             self.results_origin: str | None = None
 
             self._queue: deque[Reply | None] = deque()
@@ -91,6 +92,8 @@ class FakeClaude:
                     return self._message(call)
                 case "POST", "v1", "messages", "batches":
                     return self._create_batch(call)
+                case "GET", "v1", "messages", "batches", *_ if self.refuse_batch_reads:
+                    return self._instead(self.refuse_batch_reads, call)
                 case "GET", "v1", "messages", "batches":
                     return responses.of_json(batches.page(list(self.batches), dict(parse_qsl(query)), self._origin))
                 case "GET", "v1", "messages", "batches", id:

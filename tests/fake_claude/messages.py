@@ -24,7 +24,7 @@ def asks_for_reasoning(seen: Seen) -> bool:
 
 
 def is_billed(said: Said) -> bool:
-    return said.stop_reason != "refusal" or said.category in _BILLED_REFUSALS
+    return said.stop_reason != "refusal" or said.text != "" or said.category in _BILLED_REFUSALS
 
 
 def compose(seen: Seen, said: Said, answer: dict, model: Model, input_usage: dict, *, in_prose: bool) -> dict:
