@@ -66,14 +66,15 @@ def _trait(trait: Trait) -> str:
 
 def user_turn(request: Request) -> str:
     message = request.message
-    # A text cannot contain its own hash, so nothing in it can close its tag.
+    # A text cannot contain its own hash, so nothing in it can close its tag. The assessment's writer has seen the code,
+    # so it is masked there: deleting it could join two halves into another copy.
     code = message.text_hash
     evidence = message.evidence if any(trait.evidence for trait in request.traits) else None
     sections = {
         "prompt": message.prompt,
         "evidence": evidence,
         "message": message.content,
-        "assessment": request.assessment and request.assessment.replace(code, ""),
+        "assessment": request.assessment and request.assessment.replace(code, "…"),
     }
     parts = [f"<{name}-{code}>\n{text}\n</{name}-{code}>" for name, text in sections.items() if text]
     if request.assessment:
