@@ -1,20 +1,16 @@
 """From the text that Claude wrote to an answer. The schema is not trusted: some servers ignore it."""
 
 import json
-import re
 from collections import Counter
 from typing import Any
 
 from traitgraph.judges.claude.schema import INTENT
 from traitgraph.judges.protocol import Detection, Failed, Receipt, Request, Score, Scored
 
-_FENCED = re.compile(r"\s*```(?:json)?\s*(.*?)\s*```\s*", re.DOTALL)
-
 
 def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
-    fenced = _FENCED.fullmatch(text)
     try:
-        document = json.loads(fenced.group(1) if fenced else text, object_pairs_hook=_without_repeated_keys)
+        document = json.loads(_unwrapped(text, request), object_pairs_hook=_without_repeated_keys)
     except (ValueError, RecursionError):
         return Failed(cause="the answer is not JSON", receipt=receipt)
     if not isinstance(document, dict) or not isinstance(document.get("scores"), list):
@@ -35,6 +31,19 @@ def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
         intent=_intent(document.get("intent")),
         receipt=receipt,
     )
+
+
+def _unwrapped(text: str, request: Request) -> str:
+    """The object inside prose or a code fence, unless the prose only quotes it from what was to be scored."""
+    start, end = text.find("{"), text.rfind("}") + 1
+    if start < 0 or text.lstrip().startswith(("{", "[")):
+        return text
+    message = request.message
+    squeezed = "".join(text[start:end].split())
+    quoted = any(
+        squeezed in "".join(part.split()) for part in (message.content, message.prompt, message.evidence) if part
+    )
+    return text if quoted else text[start:end]
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
