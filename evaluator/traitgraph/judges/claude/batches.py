@@ -1,7 +1,7 @@
 """Anthropic's Message Batches: half the price, and an answer within a day."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import FREE, Answer, Failed, Request, Unavailable
 
 if TYPE_CHECKING:
-    from anthropic.types.messages import MessageBatch, MessageBatchIndividualResponse
+    from anthropic.types.messages import MessageBatch, MessageBatchIndividualResponse, MessageBatchResult
 
 # The API takes 100,000 requests and 256 MB. Smaller batches keep the client's memory small.
 MAX_REQUESTS = 10_000
@@ -58,7 +58,11 @@ class Batches:
 
     def created_since(self, moment: datetime) -> Iterator[Listed]:
         with _explained():
-            for batch in self._batches().list(limit=100):
+            page = self._batches().list(limit=100)
+            # Taking this for an empty list would have a batch that exists bought again.
+            if not isinstance(page.data, list):
+                raise BatchTrouble("the API's response was not a list of batches")
+            for batch in page:
                 if batch.created_at < moment:
                     return
                 yield _listed(batch)
@@ -69,15 +73,29 @@ class Batches:
 
         with _explained():
             # Not `batches.results`, which sends the key to whatever address the batch names.
-            yield from self._judge.client.with_options(max_retries=2).get(
+            lines = self._judge.client.with_options(max_retries=2).get(
                 f"/v1/messages/batches/{id}/results",
                 cast_to=JSONLDecoder[MessageBatchIndividualResponse],
                 options={"headers": {"Accept": "application/binary"}},
                 stream=True,
             )
+            with closing(lines):
+                for line in lines:
+                    if not isinstance(line.custom_id, str):
+                        raise BatchTrouble("the API's response was not a batch's results")
+                    yield line
 
     def read(self, response: "MessageBatchIndividualResponse", request: Request) -> Answer:
-        result = response.result
+        """A result that cannot be read fails alone: fetching it again would give the same."""
+        from traitgraph.judges.claude.failures import ERRORS, explain
+
+        try:
+            answer = self._read(response.result, request)
+        except ERRORS as error:
+            answer = explain(error)
+        return Failed(cause=answer.cause) if isinstance(answer, Unavailable) else answer
+
+    def _read(self, result: "MessageBatchResult", request: Request) -> Answer:
         if result.type == "succeeded":
             return self._judge.read(result.message, request, batch=True)
         if result.type == "errored":
@@ -92,7 +110,9 @@ class Batches:
 
 
 def _listed(batch: "MessageBatch") -> Listed:
-    return Listed(batch.id, sum(batch.request_counts.to_dict().values()), batch.processing_status == "ended")  # type: ignore[arg-type]
+    counts = batch.request_counts
+    size = counts.processing + counts.succeeded + counts.errored + counts.canceled + counts.expired
+    return Listed(batch.id, size, batch.processing_status == "ended")
 
 
 @contextmanager

@@ -29,6 +29,8 @@ _MAX_ASSESSMENT_TOKENS = 32_000
 # What the API adds to a prompt by itself, generously.
 _FRAMING_TOKENS = 1_000
 _BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4-([015]|2025))")
+# Any other refusal is free when it comes before all output.
+_BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _STOPS = {
     "max_tokens": "the answer was cut off at the token limit",
     "model_context_window_exceeded": "the message is too long for the model",
@@ -71,31 +73,22 @@ class ClaudeJudge:
     def client(self) -> "anthropic.Anthropic":
         with self._lock:
             if self._client is None:
-                import anthropic
+                from traitgraph.judges.claude.client import connect
 
-                given = self._connection
-                client = given.client or anthropic.Anthropic(
-                    api_key=given.api_key,
-                    auth_token=None if given.api_key else given.auth_token,
-                    base_url=given.base_url,
-                )
-                # Retries are the run's business: each must fit its budget, and some must slow it down.
-                timeout = anthropic.Timeout(given.timeout, connect=min(given.timeout, 10))
-                self._client = client.with_options(max_retries=0, timeout=timeout)
+                self._client = connect(self._connection)
             return self._client
 
     def judge(self, request: Request) -> Answer:
         from traitgraph.judges.claude.failures import ERRORS, explain
 
+        body = self.parameters(request)
         try:
-            if request.wants_assessment:
-                with self.client.messages.stream(**self.parameters(request)) as stream:
-                    reply = stream.get_final_message()
-            else:
-                reply = self.client.messages.create(**self.parameters(request))
+            if not request.wants_assessment:
+                return self.read(self.client.messages.create(**body), request)
+            with self.client.messages.stream(**body) as stream:
+                return self.read(stream.get_final_message(), request)
         except ERRORS as error:
             return explain(error)
-        return self.read(reply, request)
 
     def model_for(self, request: Request) -> str:
         return str(self.identity.deep_model if request.wants_assessment else self.identity.model)
@@ -127,8 +120,7 @@ class ClaudeJudge:
     def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
         """No token is shorter than a byte, and no answer longer than `max_tokens`."""
         size = self.prefix(request).size + len(prompt.user_turn(request).encode()) + _FRAMING_TOKENS
-        worst = Receipt(model=self.model_for(request), cache_write_tokens=size, output_tokens=_max_tokens(request))
-        return self.prices.cost(worst, batch=batch)
+        return self.prices.most(self.model_for(request), size, _max_tokens(request), batch=batch)
 
     def read(self, reply: "anthropic.types.Message", request: Request, *, batch: bool = False) -> Answer:
         """The SDK does not validate what a server sends, so any field may be absent."""
@@ -138,6 +130,8 @@ class ClaudeJudge:
         receipt = self._receipt(reply, request, batch=batch)
         if stop == "refusal":
             category = reply.stop_details and reply.stop_details.category
+            if not (reply.content or receipt.output_tokens or category in _BILLED_REFUSALS):
+                receipt = replace(receipt, cost_usd=0.0)
             return Refused(cause=f"the judge refused ({category or 'no reason given'})", receipt=receipt)
         if stop != "end_turn":
             cause = _STOPS.get(stop, f"the answer stopped early ({stop})")
@@ -148,17 +142,23 @@ class ClaudeJudge:
         return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
 
     def _receipt(self, reply: "anthropic.types.Message", request: Request, *, batch: bool) -> Receipt:
-        usage = reply.usage
-        if not usage:
-            return Receipt(model=self.model_for(request))
+        model = self.model_for(request)
+        fresh, output = _count(reply.usage, "input_tokens"), _count(reply.usage, "output_tokens")
+        if fresh is None or output is None:
+            return Receipt(model=model)
         receipt = Receipt(
-            model=self.model_for(request),
-            input_tokens=usage.input_tokens or 0,
-            cache_read_tokens=usage.cache_read_input_tokens or 0,
-            cache_write_tokens=usage.cache_creation_input_tokens or 0,
-            output_tokens=usage.output_tokens or 0,
+            model=model,
+            input_tokens=fresh,
+            cache_read_tokens=_count(reply.usage, "cache_read_input_tokens") or 0,
+            cache_write_tokens=_count(reply.usage, "cache_creation_input_tokens") or 0,
+            output_tokens=output,
         )
         return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch))
+
+
+def _count(usage: object, name: str) -> int | None:
+    count = getattr(usage, name, None)
+    return count if isinstance(count, int) and count >= 0 else None
 
 
 def _max_tokens(request: Request) -> int:

@@ -43,6 +43,15 @@ class PriceList:
         )
         return total / _MILLION * (_BATCH_SHARE if batch else 1)
 
+    def most(self, model: str, prompt: int, output: int, *, batch: bool = False) -> float | None:
+        """The cost if the whole prompt is billed at its dearest rate. With a user's own prices, any can be."""
+        usages = (
+            Receipt(model=model, output_tokens=output, input_tokens=prompt),
+            Receipt(model=model, output_tokens=output, cache_write_tokens=prompt),
+            Receipt(model=model, output_tokens=output, cache_read_tokens=prompt),
+        )
+        return max((cost for usage in usages if (cost := self.cost(usage, batch=batch)) is not None), default=None)
+
 
 @cache
 def _listed(model: str, band: int) -> Price | None:
