@@ -232,6 +232,13 @@ def test_a_folder_loads_by_either_path_in_the_listed_order(folder):
     assert load_rubric(folder / "rubric.yaml") == parse_rubric(rubric.files, "stored") == rubric
 
 
+def test_an_extension_in_capitals_does_not_hide_a_dimension(folder):
+    (folder / "rubric.yaml").unlink()
+    (folder / "rubric.YAML").write_text("name: split")
+    (folder / "tone.yaml").rename(folder / "tone.YML")
+    assert list(load_rubric(folder / "rubric.YAML").traits) == ["truth", "warmth"]
+
+
 def test_unlisted_dimensions_come_in_alphabetical_order(folder):
     (folder / "rubric.yaml").write_text("name: split")
     assert list(load_rubric(folder).traits) == ["truth", "warmth"]

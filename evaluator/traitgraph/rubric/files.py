@@ -77,7 +77,7 @@ def _members(path: Path) -> list[Path]:
         if not any(file.stem == ROOT for file in found):
             raise InputError(f"{path} has no {ROOT}.yaml. Name a rubric's file, or the folder that holds its files.")
         return found
-    if path.stem != ROOT or path.suffix not in _SUFFIXES:
+    if path.stem != ROOT or path.suffix.lower() not in _SUFFIXES:
         return [path]
     listed = parse_document(_read(path), str(path), "the rubric").entries().get("dimensions")
     if listed is not None and isinstance(listed.value, dict):
@@ -88,7 +88,8 @@ def _members(path: Path) -> list[Path]:
 
 def _yaml_in(folder: Path) -> list[Path]:
     # Editors and macOS leave hidden companions, such as .#pathos.yaml and ._pathos.yaml.
-    return sorted(file for file in folder.iterdir() if file.suffix in _SUFFIXES and not file.name.startswith("."))
+    visible = (file for file in folder.iterdir() if not file.name.startswith("."))
+    return sorted(file for file in visible if file.suffix.lower() in _SUFFIXES)
 
 
 def _read(file: Path) -> str:
