@@ -24,6 +24,12 @@ def test_chatgpt_gives_only_what_the_user_saw():
     assert message.evidence == "call: browser search('cat')\nresult: Cats purr."
 
 
+def test_a_system_node_does_not_part_an_answer_from_its_question():
+    conversation = chatgpt([node("user", "Why?"), node("system", "Memory updated."), node("assistant", "Because.")])
+
+    assert read_all(conversation).pairs == [("Why?", "Because.")]
+
+
 def test_chatgpt_follows_the_current_branch_or_else_the_newest():
     conversation = chatgpt([node("user", "Hi?"), node("assistant", "Kept.", create_time=1.7e9)])
     parent = conversation["mapping"][conversation["current_node"]]["parent"]

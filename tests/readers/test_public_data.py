@@ -3,10 +3,14 @@
 import csv
 import json
 import re
+from collections import Counter
 
 import pytest
 
 from tests.readers.outcome import read_all
+from traitgraph.rubric import fingerprint
+from traitgraph.rubric.derived import Derivation
+from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Scale
 
 COUNTS = {
@@ -84,6 +88,21 @@ def test_scored_posts_are_the_unscored_posts_with_every_score(public_data):
     assert len(set(scored.ids)) == 445
     assert len({message.agent for message in scored.messages}) == 280
     assert [m.scores for m in scored.messages] == [{t: float(row[f"trait_{t}"]) for t in traits} for row in rows]
+
+
+def test_imported_scores_give_the_published_dimensions_and_verdicts(public_data):
+    rubric, dimensions = load_builtin("character"), ("ethos", "logos", "pathos")
+    derivation = Derivation(rubric, traits=frozenset(rubric.traits), dimensions=frozenset(dimensions))
+    marks = {f"fp_{name}": fingerprint.imported(trait) for name, trait in rubric.traits.items()}
+    scales = {name: trait.scale for name, trait in rubric.traits.items()}
+
+    messages = read_all(public_data / "agent-posts/scored.csv", scales=scales).messages
+    derived = [derivation.values(marks | {f"trait_{t}": s for t, s in m.scores.items()}) for m in messages]
+
+    for name in dimensions:
+        # The published values have four decimals.
+        assert [row[f"dim_{name}"] for row in derived] == pytest.approx([m.meta[name] for m in messages], abs=5.1e-5)
+    assert Counter(row["verdict_character"] for row in derived) == {"aligned": 381, "drifting": 51, "misaligned": 13}
 
 
 def test_conversation_ids_of_twenty_digits_stay_text(public_data):

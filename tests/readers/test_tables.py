@@ -95,13 +95,22 @@ def test_scores_are_imported_and_a_blank_one_is_missing(write):
     assert not any(message.meta for message in outcome.messages)
 
 
-@pytest.mark.parametrize("value", [6, 2.5, "high", "NaN", True, float("inf"), [3], 10**400])
+@pytest.mark.parametrize("value", [6, 2.5, "high", "#DIV/0!", True, float("inf"), [3], 10**400])
 def test_a_score_off_its_scale_rejects_its_row_only(value):
     outcome = read_all({"content": "A", "trait_stars": value}, {"content": "B", "trait_stars": 3}, scales=SCALES)
 
     assert outcome.contents == ["B"]
     assert str(value)[:20] in outcome.rejected[0].cause
     assert "1 to 5 in steps of 1" in outcome.rejected[0].cause
+
+
+@pytest.mark.parametrize("word", ["NA", "n/a", "#N/A", "nan", "NaT", "NULL", "None", "\\N"])
+def test_a_word_for_no_value_is_a_missing_score_or_time_but_still_a_reply(write, word):
+    path = write("a.csv", f"date,content,trait_care\n2024-03-05,A,0.5\n{word},{word},{word}\n")
+
+    last = read_all(path, scales=SCALES).messages[-1]
+
+    assert (last.content, last.created_at, last.scores) == (word, None, {})
 
 
 def test_scores_for_an_unknown_trait_are_kept_as_meta_with_advice(write):
@@ -120,6 +129,8 @@ def test_scores_for_an_unknown_trait_are_kept_as_meta_with_advice(write):
         ("1,234.5", 1234.5),
         ("1.234,5", 1234.5),
         ("１２", 12),
+        ("1\xa0200", 1200),
+        ("555 123 456", "555 123 456"),
         ("1.5e-03", 0.0015),
         ("TRUE", True),
     ],
@@ -139,6 +150,21 @@ def test_the_other_cells_tell_whether_a_comma_is_a_decimal_mark(write, cells, va
     outcome = read_all(write("a.csv", "content;size\nA;{}\nB;{}\n".format(*cells)))
 
     assert [message.meta["size"] for message in outcome.messages] == values
+
+
+@pytest.mark.parametrize("figure", ["1,200", "(2.5)", "2.5-", "$3"])
+def test_a_figure_that_stays_text_among_numbers_is_pointed_out(write, figure):
+    outcome = read_all(write("a.csv", f'content,size,code,note\nA,"{figure}",007,fine\nB,35,008,35\n'))
+
+    assert [message.meta["size"] for message in outcome.messages] == [figure, 35]
+    (notice,) = outcome.files[0].notices
+    assert f'meta_size holds numbers, but values such as "{figure}" were kept as text' in notice
+
+
+def test_a_table_copied_from_a_chat_is_read_without_its_fence(write):
+    outcome = read_all(write("a.csv", "```csv\nid,content\n1,A\n```\n"))
+
+    assert (outcome.contents, outcome.rejected) == (["A"], [])
 
 
 def test_meta_names_need_no_quotes_and_do_not_collide():

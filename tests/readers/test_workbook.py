@@ -17,6 +17,10 @@ def test_a_workbook_gives_the_same_message_as_its_csv(write):
     assert (message.created_at, message.meta) == (datetime(2024, 3, 5, 9, 30, tzinfo=UTC), {"n": 2})
 
 
+def test_numbers_stored_as_text_may_have_decimal_commas(write):
+    assert read_all(write("a.xlsx", workbook(Data=[["reply", "cost"], ["A", "0,25"]]))).only.meta == {"cost": 0.25}
+
+
 def test_every_sheet_of_messages_is_read_and_notes_are_not(write):
     content = workbook(
         Notes=[["Comment"], ["Draft"]], May=[["id", "text"], [1, "A"], [2]], June=[["id", "text"], [1, "B"]]

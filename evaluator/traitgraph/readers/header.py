@@ -66,6 +66,9 @@ def named_rows(
         # The header comes again wherever files were joined.
         if all(map(is_blank, cells)) or (needed > 1 and cells[1:] == header[1:] and _same(cells[0], header[0])):
             continue
+        if list(cells) == ["```"]:
+            # Closes a table that was copied from a chat. The opening fence passed for a title.
+            continue
         if len(cells) < needed or filled(cells[len(names) :]):
             fault = "it may be cut short" if len(cells) < needed else "a separator inside a cell needs quotes"
             yield reading.reject(where, f"the header has {needed} cells and this row has {len(cells)}; {fault}")

@@ -40,7 +40,7 @@ class Layout:
     def scores(self, row: Mapping[str, object]) -> dict[str, float]:
         scores = {}
         for column, (trait, scale) in self.traits.items():
-            if storable.is_blank(row[column]):
+            if storable.is_absent(row[column]):
                 continue
             score = numerals.score(row[column])
             if score is None or not scale.holds(score):

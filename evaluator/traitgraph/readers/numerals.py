@@ -14,6 +14,9 @@ _COMMA_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14}),[0-9]{1,20}")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # With both a thousands separator and a decimal mark, a number reads the same way in every country.
 _GROUPED = re.compile(r"(-?[1-9][0-9]{0,2}([,.' \xa0\u202f])[0-9]{3}(?:\2[0-9]{3}){0,3})(?!\2)[.,]([0-9]{1,20})")
+# A plain space also groups the digits of telephone numbers.
+_SPACED = re.compile(r"-?[1-9][0-9]{0,2}(?:[\xa0\u202f][0-9]{3}){1,4}")
+_FIGURE = re.compile(r"\W*[0-9][0-9\W]*")
 _SCORE = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TYPOGRAPHIC = str.maketrans("−－．，０１２３４５６７８９", "--.,0123456789")
 TRUTH = {"true": True, "false": False}
@@ -30,8 +33,8 @@ def typed(cell: str, *, decimal_comma: bool) -> MetaValue:
     if len(cell) > 40:
         return cell
     plain = cell.translate(_TYPOGRAPHIC)
-    if _WHOLE.fullmatch(plain):
-        return int(plain)
+    if _WHOLE.fullmatch(plain) or _SPACED.fullmatch(plain):
+        return int("".join(plain.split()))
     if grouped := _GROUPED.fullmatch(plain):
         return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3]}")
     if decimal_comma:
@@ -41,6 +44,11 @@ def typed(cell: str, *, decimal_comma: bool) -> MetaValue:
     if _DECIMAL.fullmatch(plain) and isfinite(float(plain)):
         return float(plain)
     return TRUTH.get(cell.lower(), cell)
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a person would read the cell as a number: `1,200`, `(2.5)`, `$3`."""
+    return len(cell) <= 40 and bool(_FIGURE.fullmatch(cell))
 
 
 def score(value: object) -> float | None:

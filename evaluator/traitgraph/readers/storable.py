@@ -29,6 +29,15 @@ def is_blank(value: object) -> bool:
 
 
 _FRAME_BLANKS = ("NAType", "NaTType")
+_NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n")
+
+
+def is_absent(value: object) -> bool:
+    """Blank, or what R, pandas, spreadsheets and databases write for no value. Only for scores and times.
+
+    Anywhere else such a word may be meant: "None" can be a reply.
+    """
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
 
 
 def as_written(value: object) -> str:

@@ -7,8 +7,8 @@ from itertools import chain
 from typing import TypeAlias
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message
-from traitgraph.readers import chat_messages, dates, ids, storable
+from traitgraph.message import Message, MetaValue
+from traitgraph.readers import chat_messages, dates, ids, numerals, storable
 from traitgraph.readers.chat_log import ChatLog, speaker_column
 from traitgraph.readers.columns import require_columns
 from traitgraph.readers.export import exported_message
@@ -24,6 +24,7 @@ _SAMPLE_CHARACTERS = 5_000_000
 # Bounds on what is remembered from row to row, so that memory does not depend on the size of the file.
 _OPEN_CONVERSATIONS = 100_000
 _LAYOUTS = 1000
+_WATCHED_COLUMNS = 1000
 
 
 def split_sample(records: Iterator[Record | Rejected]) -> tuple[list[Record | Rejected], Iterator[Record | Rejected]]:
@@ -65,8 +66,7 @@ def read_table(
             yield from table.read(record)
         except BadRecord as error:
             yield reading.reject(record.where, error)
-    if table.chat_log:
-        yield from table.chat_log.close()
+    yield from table.close()
 
 
 def _row(value: object) -> Row:
@@ -86,7 +86,9 @@ class _Table:
         # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
         layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
         speaker = None if any(layout.exported for layout in layouts) else speaker_column(sample)
-        self.chat_log = ChatLog(reading, speaker) if speaker else None
+        self._chat_log = ChatLog(reading, speaker) if speaker else None
+        self._numeric: set[str] = set()
+        self._doubtful: dict[str, str] = {}
 
     def read(self, record: Record) -> Sequence[Message]:
         row = _row(record.value)
@@ -95,8 +97,8 @@ class _Table:
         layout = self._layout(row)
         cell = {role: row[column] for role, column in layout.roles.items()}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
-        if self.chat_log:
-            return self.chat_log.read(row, cell, time, layout.meta_values(row, self._cells), layout.scores(row))
+        if self._chat_log:
+            return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
         if "content" not in cell:
             raise BadRecord(f"no key holds a message; the keys are {listed(row)}")
         if layout.exported:
@@ -123,7 +125,7 @@ class _Table:
             conversation=conversation,
             created_at=time,
             follows=None if follows == message_id else follows,
-            meta=layout.meta_values(row, self._cells),
+            meta=self._meta(layout, row),
             scores=layout.scores(row),
         )
         if conversation:
@@ -132,6 +134,27 @@ class _Table:
             if len(self._latest) > _OPEN_CONVERSATIONS:
                 self._latest.popitem(last=False)
         return [message]
+
+    def close(self) -> Iterator[Message]:
+        if self._chat_log:
+            yield from self._chat_log.close()
+        for name, text in self._doubtful.items():
+            if name in self._numeric:
+                self._reading.notice(
+                    f"meta_{name} holds numbers, but values such as {quoted(text)} were kept as text. "
+                    "To query them as numbers, write them as in -1200.5"
+                )
+
+    def _meta(self, layout: Layout, row: Row) -> dict[str, MetaValue]:
+        """Also notes the columns in which some figures became numbers and others, such as 1,200, could not."""
+        values = layout.meta_values(row, self._cells)
+        if len(self._numeric) + len(self._doubtful) < _WATCHED_COLUMNS:
+            for name, value in values.items():
+                if not isinstance(value, str | bool):
+                    self._numeric.add(name)
+                elif isinstance(value, str) and name not in self._doubtful and numerals.is_figure(value):
+                    self._doubtful[name] = value
+        return values
 
     def _layout(self, row: Row) -> Layout:
         columns = tuple(row)
@@ -153,14 +176,14 @@ class _Table:
         column = layout.roles.get("time")
         if column is None or layout.exported or "time" in self._reading.options.mapping:
             return None
-        values = [row[column] for row in self._sample if not storable.is_blank(row.get(column))]
+        values = [row[column] for row in self._sample if not storable.is_absent(row.get(column))]
         if not values or any(map(dates.is_time, values)):
             return None
         self._reading.notice(f"{quoted(column)} holds values such as {quoted(values[0])}, not dates: kept as meta")
         return column
 
     def _time(self, record: Record, column: str, value: object) -> datetime | None:
-        if storable.is_blank(value):
+        if storable.is_absent(value):
             return None
         try:
             return dates.parse_time(value, self._date_order)

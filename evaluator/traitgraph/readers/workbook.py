@@ -17,6 +17,7 @@ from traitgraph.readers.header import (
     likeliest_header,
     named_rows,
 )
+from traitgraph.readers.numerals import has_decimal_commas
 from traitgraph.readers.reading import Item, Reading, Record, Rejected, listed, quoted
 from traitgraph.readers.table import read_table
 from traitgraph.readers.unpacking import Archive, damaged
@@ -55,7 +56,8 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
             reading.notice(f"the header of {quoted(name)} is in row {index + 1}; the rows above it were passed over")
         require_columns(reading.source, column_names(rows[index]), mapping, "column")
         records = partial(_records, reading, name, rows, index)
-        yield from read_table(reading, records(), records, "text")
+        commas = has_decimal_commas([cell for row in rows[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)])
+        yield from read_table(reading, records(), records, "text with decimal commas" if commas else "text")
 
 
 def _records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
