@@ -1,6 +1,6 @@
 """Peak memory and speed of reading large files.
 
-    python benchmarks/read_memory.py [--megabytes 1000] [KIND ...]
+    python -m benchmarks.read_memory [--megabytes 1000] [KIND ...]
 
 Each file is generated in a temporary folder and read by a fresh process. Exits with 1 if a peak is over the budget.
 """
