@@ -80,7 +80,7 @@ class Catalog:
         """The catalog as it would be with this wording in force."""
         rubric, before = sourced.rubric, self.rubrics.get(sourced.rubric.name)
         now = Registered(
-            name=rubric.name, origin=sourced.origin, files=freeze(rubric), derived=before and before.derived
+            name=rubric.name, origin=sourced.origin, files=freeze(rubric), derived=before.derived if before else None
         )
         return replace(
             self,

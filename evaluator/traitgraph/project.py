@@ -3,18 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, Literal, Self, TypedDict, Unpack
 
 from traitgraph import scaffold
+from traitgraph.analysis.replies import Survey
 from traitgraph.catalog import load_version, read_catalog
+from traitgraph.database import Database
 from traitgraph.errors import InputError
 from traitgraph.export import ExportFormat, export
 from traitgraph.judges.protocol import Judge
 from traitgraph.progress import OnProgress, silent
 from traitgraph.readers import ReadOptions
+from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
+from traitgraph.runs.cases import CasesPlan, Tested, plan_cases, run_cases
 from traitgraph.runs.census import take_census
 from traitgraph.runs.comparison import Comparison
+from traitgraph.runs.deep import Deep, DeepPlan, plan_deep, run_deep
 from traitgraph.runs.diff import diff
 from traitgraph.runs.ingest import Ingest, Source, plan_ingest
 from traitgraph.runs.log import Run, find_run, list_runs
@@ -26,7 +31,19 @@ from traitgraph.runs.status import Status, status
 from traitgraph.runs.trial import Trial, TrialPlan, plan_trial, run_trial
 from traitgraph.runs.undo import Undone, undo
 from traitgraph.selection import EVERYTHING, PAGE, Selection, pages, resolve
-from traitgraph.workspace import Workspace
+from traitgraph.settings import HOME, Environment
+from traitgraph.workspace import DEFAULT_RUBRIC, Workspace
+
+
+class Reading(TypedDict, total=False):
+    """How files are read, where detection should not decide."""
+
+    format: str | None
+    mapping: Mapping[str, str]
+    final_only: bool
+    subagents: bool
+    encoding: str | None
+    date_order: Literal["dmy", "mdy"] | None
 
 
 class Project:
@@ -51,6 +68,14 @@ class Project:
         arguments = {"rubric": rubric and str(rubric), "judge": named, **settings}
         self._workspace = Workspace(Path(folder), arguments, on_progress, own_judge=own, client=client)
 
+    @classmethod
+    def _isolated(cls, folder: Path, *, judge: str, on_progress: OnProgress) -> Self:
+        """With a private store in `folder`, whatever the environment or the folders above say."""
+        project, environment = cls.__new__(cls), Environment(traitgraph_home=folder / HOME, neo4j_uri=None)
+        arguments = {"judge": judge, "rubric": DEFAULT_RUBRIC, "tier": "standard"}
+        project._workspace = Workspace(folder, arguments, on_progress, environment=environment)
+        return project
+
     def __enter__(self) -> Self:
         return self
 
@@ -59,6 +84,10 @@ class Project:
 
     def close(self) -> None:
         self._workspace.close()
+
+    @property
+    def database(self) -> Database:
+        return Database(self._workspace)
 
     def init(self) -> scaffold.Scaffold:
         """Write `traitgraph.toml` and an editable copy of the rubric, and use that copy from now on."""
@@ -70,26 +99,20 @@ class Project:
         self,
         sources: Source | Iterable[Source],
         *,
-        format: str | None = None,
-        mapping: Mapping[str, str] | None = None,
-        final_only: bool = False,
-        subagents: bool = False,
-        encoding: str | None = None,
-        date_order: Literal["dmy", "mdy"] | None = None,
+        select: Selection = EVERYTHING,
         batch: bool = False,
         take_over: bool = False,
+        **reading: Unpack[Reading],
     ) -> Plan:
         """Read files, folders or dicts, and work out what storing and scoring them would take."""
-        options = ReadOptions(
-            format=format,
-            mapping=mapping or {},
-            final_only=final_only,
-            subagents=subagents,
-            encoding=encoding,
-            date_order=date_order,
+        order = Ingest(
+            sources=_several(sources),
+            options=ReadOptions(**reading),
+            selection=select,
+            batch=batch,
+            take_over=take_over,
         )
-        several = [sources] if isinstance(sources, str | Path | Mapping) else sources
-        return plan_ingest(self._workspace, Ingest(sources=several, options=options, batch=batch, take_over=take_over))
+        return plan_ingest(self._workspace, order)
 
     def plan_rescore(
         self,
@@ -132,6 +155,44 @@ class Project:
         """Judge the sample and its control, and promote nothing."""
         return run_trial(self._workspace, plan or self.plan_trial())
 
+    def lint(self, rubric: str | Path | None = None) -> list[Finding]:
+        return lint(self._workspace.rubric_without_store(None if rubric is None else str(rubric)).rubric)
+
+    def plan_test(self, cases: Sequence[str] = ()) -> CasesPlan:
+        """Work out what running the rubric's own cases, or those named, would take."""
+        return plan_cases(self._workspace, cases)
+
+    def test(self, plan: CasesPlan | None = None) -> Tested:
+        return run_cases(self._workspace, plan or self.plan_test())
+
+    def plan_deep(
+        self,
+        text: str | None = None,
+        *,
+        sources: Source | Iterable[Source] = (),
+        prompt: str | None = None,
+        evidence: str | None = None,
+        last_only: bool = False,
+        save: bool = False,
+        select: Selection = EVERYTHING,
+        **reading: Unpack[Reading],
+    ) -> DeepPlan:
+        """Work out what judging replies for ergonomics would take: `text`, `sources`, else the latest transcript's."""
+        order = Deep(
+            text=text,
+            sources=list(_several(sources)),
+            prompt=prompt,
+            evidence=evidence,
+            last_only=last_only,
+            save=save,
+            options=ReadOptions(**reading),
+            selection=select,
+        )
+        return plan_deep(self._workspace, order)
+
+    def deep(self, plan: DeepPlan) -> Survey:
+        return run_deep(self._workspace, plan)
+
     def status(self, *, select: Selection = EVERYTHING) -> Status:
         return status(self._workspace, select)
 
@@ -139,7 +200,8 @@ class Project:
         """Newest first."""
         return list_runs(self._workspace.existing_store())
 
-    def diff(self, run: str) -> Comparison:
+    def diff(self, run: str | None = None) -> Comparison:
+        """What a run did to the scores (default: the latest that changed any and is not undone)."""
         return diff(self._workspace, run)
 
     def undo(self, run: str | None = None) -> Undone:
@@ -195,3 +257,7 @@ class Project:
             if named & {name, trait.dimension, each.name}
         ]
         return take_census(store, dict.fromkeys(traits)).caveats() if traits else []
+
+
+def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:
+    return [sources] if isinstance(sources, str | Path | Mapping) else sources

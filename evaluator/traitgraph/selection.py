@@ -27,6 +27,11 @@ class Selection:
         if self.limit is not None and self.limit < 1:
             raise InputError(f"a limit of {self.limit} selects nothing. Give 1 or more.")
 
+    @property
+    def since_utc(self) -> datetime | None:
+        since = self.since
+        return since and (since.astimezone(UTC) if since.tzinfo else since.replace(tzinfo=UTC))
+
 
 EVERYTHING = Selection()
 
@@ -44,10 +49,9 @@ def bounded(store: Store, selection: Selection) -> dict[str, Any]:
 
 
 def _arguments(selection: Selection, *, takes: Takes | None = None, through: str | None = None) -> dict[str, Any]:
-    since = selection.since
     parameters = {
         "agent": selection.agent,
-        "since": since and (since.astimezone(UTC) if since.tzinfo else since.replace(tzinfo=UTC)),
+        "since": selection.since_utc,
         "through": through,
         "takes": takes and [{"key": f"fp_{trait}", "fingerprints": list(each)} for trait, each in takes.items()],
     }

@@ -43,7 +43,9 @@ class Workspace:
         client: Any = None,
         environment: Environment | None = None,
     ) -> None:
-        self.root = find_root(folder)
+        self.folder = folder.resolve()
+        self.root = self.folder if environment else find_root(folder)
+        self.rubric_is_named = arguments.get("rubric") is not None
         self.settings = load_settings(self.root, arguments)
         self.environment = environment or Environment()
         self.on_progress = on_progress
@@ -130,12 +132,15 @@ class Workspace:
         """One for each store, so that answers are never applied to another."""
         return self.home / "spool" / catalog.store["id"]
 
-    def open(self) -> tuple[Store | None, Catalog, Sourced]:
+    def open(self, choice: str | None = None) -> tuple[Store | None, Catalog, Sourced]:
         """The store if there is one, and the rubric. A broken rubric is reported before any server starts."""
-        from_file = self.rubric_file()
+        from_file = self.rubric_file(choice)
         store = self.existing_store()
         catalog = read_catalog(store)
-        return store, catalog, from_file or self.rubric_named(self.settings.rubric, catalog)
+        return store, catalog, from_file or self.rubric_named(choice or self.settings.rubric, catalog)
+
+    def rubric_without_store(self, choice: str | None = None) -> Sourced:
+        return self.rubric_file(choice) or self.rubric_named(choice or self.settings.rubric, Catalog())
 
     def rubric_file(self, choice: str | None = None) -> Sourced | None:
         """A name that is also a file or folder here means that one, unless it is built in."""

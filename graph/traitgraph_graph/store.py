@@ -103,7 +103,7 @@ class Store:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         with self._explained(users=True), self.session(mode) as session:
             for record in session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)):
-                yield {key: plain(value) for key, value in record.items()}
+                yield {key: plain(value) for key, value in dict(record).items()}
 
     @contextmanager
     def _explained(self, *, users: bool = False) -> Iterator[None]:

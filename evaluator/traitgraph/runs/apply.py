@@ -1,29 +1,23 @@
 """Carry out a plan."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Iterator, Sequence
 
 from traitgraph.catalog import Catalog, Sourced, adopt, read_catalog, version_of
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
-from traitgraph.judges.routing import Router
-from traitgraph.rubric.fingerprint import OFFLINE
-from traitgraph.runs.asking import Asker
 from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.changes import Task
 from traitgraph.runs.collect import collect
-from traitgraph.runs.dispatch import Dispatcher
-from traitgraph.runs.gate import Budget, Gate
+from traitgraph.runs.gate import Budget
 from traitgraph.runs.ingest import rubrics_for_import, store_messages
+from traitgraph.runs.judging import judge_into_store
 from traitgraph.runs.ledger import open_batches
 from traitgraph.runs.log import RunStatus, describe_run, finish_run, start_run
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Job, Plan, refuse_obstacle
 from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.refresh import refresh
-from traitgraph.runs.spool import Spool
 from traitgraph.workspace import PINNED, Workspace
-from traitgraph_graph.errors import StoreError
 from traitgraph_graph.store import Store
 
 
@@ -55,12 +49,13 @@ def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
             if work.task:
                 yield work.task
 
+    if job.judge and judges:
+        _pin_models(store, catalog, job.judge)
     if job.judge is None or job.goal is None:
         for _ in tasks():
             pass
         recorder.flush()
     elif job.goal.batch and isinstance(job.judge, ClaudeJudge):
-        pin_models(store, catalog, job.judge)
         tier = job.goal.router.choice
         run = BatchRun(workspace=workspace, store=store, recorder=recorder, run=job.run, judge=job.judge, tier=tier)
         run.go(tasks, wait=wait)
@@ -68,54 +63,13 @@ def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
         if isinstance(job.judge, ClaudeJudge):
             collect(workspace, store, recorder, own_run=job.run)
         budget = Budget(workspace.settings.max_cost)
-        judge_all(workspace, store, catalog, job.judge, job.goal.router, tasks(), recorder, budget)
+        judge_into_store(workspace, catalog, job.judge, job.goal.router, tasks(), recorder, budget)
         if plan.waiting:
             outcome.waiting = sum(batch.size for batch in open_batches(store))
     return conclude(store, outcome)
 
 
-def judge_all(
-    workspace: Workspace,
-    store: Store,
-    catalog: Catalog,
-    judge: Judge,
-    router: Router,
-    tasks: Iterable[Task],
-    recorder: Recorder,
-    budget: Budget,
-) -> None:
-    """Ask for each task directly. How it went is in the recorder's outcome."""
-    outcome, paid = recorder.outcome, judge.identity.kind != OFFLINE
-    gate = Gate(
-        concurrency=workspace.settings.concurrency if paid else 1, budget=budget, patience=workspace.settings.patience
-    )
-    task_name = "Judging" if paid else "Screening"
-
-    def on_done() -> None:
-        workspace.on_progress(task_name, outcome.done, outcome.messages)
-
-    spool = None
-    if paid and outcome.run:
-        pin_models(store, catalog, judge)
-        workspace.make_home()
-        spool = Spool(workspace.spool_folder(catalog))
-    with closing(spool) if spool else nullcontext():
-        try:
-            Dispatcher(Asker(judge, router, gate), recorder, spool, on_done).run(tasks)
-        except StoreError as error:
-            if not spool:
-                raise
-            raise StoreError(
-                f"{error}\nThe run has stopped. Every answer that was paid for is kept in {workspace.home}, and is "
-                "saved when the database is back. Then run the same command again."
-            ) from error
-        finally:
-            workspace.on_progress(task_name, outcome.messages, outcome.messages)
-    if gate.stopped:
-        outcome.stopped, outcome.stop_cause = gate.stopped
-
-
-def pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
+def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
     """A new default in a later release must not make a store's scores stale."""
     if isinstance(judge, ClaudeJudge) and "model" not in catalog.store:
         store.write("catalog/remember", values={name: getattr(judge.identity, name) for name in PINNED})

@@ -7,16 +7,16 @@ from traitgraph.catalog import read_catalog
 from traitgraph.rubric.fingerprint import mark_of
 from traitgraph.runs.comparison import Comparison, Opinions, Reading, Tally, read_opinions
 from traitgraph.runs.history import Promotion, promotions_of
-from traitgraph.runs.log import find_run, list_runs
+from traitgraph.runs.log import find_run, latest_change, list_runs
 from traitgraph.runs.wordings import Wordings
 from traitgraph.selection import PAGE
 from traitgraph.workspace import Workspace
 
 
-def diff(workspace: Workspace, abbreviation: str) -> Comparison:
+def diff(workspace: Workspace, abbreviation: str | None) -> Comparison:
     store = workspace.required_store()
     runs = list_runs(store)
-    run = find_run(runs, abbreviation)
+    run = latest_change(runs, to="compare") if abbreviation is None else find_run(runs, abbreviation)
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     wordings, tally, removed = Wordings(store, runs, rubrics), Tally(), 0
     has_opinions = any(each.command in ("try", "calibrate") for each in runs)

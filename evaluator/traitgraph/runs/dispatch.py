@@ -12,13 +12,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from traitgraph.runs.asking import Asker
 from traitgraph.runs.changes import Change, Task, change_for
 from traitgraph.runs.gate import Gate
-from traitgraph.runs.outcome import count_call
-from traitgraph.runs.recorder import Recorder
+from traitgraph.runs.outcome import Outcome, count_call
 from traitgraph.runs.spool import Spool
 from traitgraph_graph.errors import StoreError
 
@@ -99,13 +98,25 @@ def gentle_interrupt(gate: Gate) -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+class Sink(Protocol):
+    """Where answers go."""
+
+    outcome: Outcome
+
+    def hold(self, change: Change, spooled: Path | None) -> None: ...
+
+    def flush_if_due(self) -> None: ...
+
+    def flush(self) -> None: ...
+
+
 class Dispatcher:
     """Asks for each task and records each answer. However it ends, no answer that arrived is lost."""
 
-    def __init__(self, asker: Asker, recorder: Recorder, spool: Spool | None, on_done: Callable[[], None]) -> None:
+    def __init__(self, asker: Asker, sink: Sink, spool: Spool | None, on_done: Callable[[], None]) -> None:
         self._asker = asker
         self._gate = asker.gate
-        self._recorder = recorder
+        self._sink = sink
         self._spool = spool
         self._on_done = on_done
         self._pool: Pool[tuple[Change, Path | None, bool]] = Pool(asker.gate)
@@ -143,25 +154,25 @@ class Dispatcher:
             for change, file, last in self._pool.take(wait=True):
                 self._count(change, last=last)
                 if self._store_is_up:
-                    self._recorder.hold(change, file)
+                    self._sink.hold(change, file)
         if self._store_is_up:
-            self._recorder.flush()
+            self._sink.flush()
 
     def _collect(self, *, wait: bool) -> None:
         for change, file, last in self._pool.take(wait=wait):
             self._count(change, last=last)
-            self._recorder.hold(change, file)
-        self._recorder.flush_if_due()
+            self._sink.hold(change, file)
+        self._sink.flush_if_due()
 
     def _count(self, change: Change, *, last: bool) -> None:
-        count_call(self._recorder.outcome, change.judgment or {}, last=last)
+        count_call(self._sink.outcome, change.judgment or {}, last=last)
         self._on_done()
 
     def _answers(self, task: Task) -> Iterator[tuple[Change, Path | None, bool]]:
         for request, answer, last in self._asker.ask(task.request):
             change, file = change_for(replace(task, request=request), answer, last=last), None
             try:
-                file = self._spool and self._spool.keep(change)
+                file = self._spool.keep(change) if self._spool else None
             except OSError as error:
                 self._gate.stop("store", f"answers cannot be kept on disk: {error}")
             yield change, file, last

@@ -10,17 +10,19 @@ from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import MISSING
+from traitgraph.rubric.fingerprint import MISSING, OFFLINE, JudgeIdentity
 from traitgraph.rubric.loading import BUILTIN
-from traitgraph.rubric.model import Trait
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.census import take_census
 from traitgraph.runs.changes import Change, Pick, given_scores, new_judgment
 from traitgraph.runs.decide import Goal, Work, decide_all
 from traitgraph.runs.history import Entry, anonymous, read_entries
-from traitgraph.runs.intake import Intake, Staged
+from traitgraph.runs.intake import Intake, Staged, narrowed
 from traitgraph.runs.log import list_runs, new_run_id
 from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
 from traitgraph.runs.promote import Editor, commit, edit
 from traitgraph.runs.refresh import needs_refresh, signal_properties
+from traitgraph.selection import Selection
 from traitgraph.signals.measure import SignalReader
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
@@ -32,23 +34,34 @@ Source = str | Path | Mapping[str, object]
 class Ingest:
     sources: Iterable[Source]
     options: ReadOptions
+    selection: Selection
     batch: bool = False
     take_over: bool = False
 
 
 def plan_ingest(workspace: Workspace, order: Ingest) -> Plan:
     store, catalog, sourced = workspace.open()
-    rubric, judge = sourced.rubric, workspace.judge(catalog)
-    if not order.take_over:
-        catalog.refuse_conflicts(rubric)
-    importable = {
-        name: trait
-        for each in reversed(rubrics_for_import(workspace, catalog, sourced))
-        for name, trait in each.rubric.traits.items()
-    }
-    options = replace(order.options, scales={name: trait.scale for name, trait in importable.items()})
-    staged = Staged(read(order.sources, options), workspace.on_progress)
+    scales = {name: trait.scale for name, trait in _importable(workspace, catalog, sourced).items()}
+    items = read(order.sources, replace(order.options, scales=scales))
+    staged = Staged(narrowed(items, order.selection), workspace.on_progress)
+    return plan_staged(workspace, store, catalog, sourced, staged, batch=order.batch, take_over=order.take_over)
 
+
+def plan_staged(
+    workspace: Workspace,
+    store: Store | None,
+    catalog: Catalog,
+    sourced: Sourced,
+    staged: Staged,
+    *,
+    batch: bool = False,
+    take_over: bool = False,
+    also_stale: bool = False,
+) -> Plan:
+    rubric, judge = sourced.rubric, workspace.judge(catalog)
+    if not take_over:
+        catalog.refuse_conflicts(rubric)
+    importable = _importable(workspace, catalog, sourced)
     job = Job(
         command="ingest",
         run=new_run_id(),
@@ -56,11 +69,11 @@ def plan_ingest(workspace: Workspace, order: Ingest) -> Plan:
         judge=judge,
         goal=None,
         work=lambda _: iter(()),
-        take_over=order.take_over,
+        take_over=take_over,
         staged=staged,
     )
-    plan = Plan(rubric=rubric.name, judge=judge and judge.identity, intake=replace(staged.intake), _job=job)
-    plan.obstacle = obstacle(workspace, judge, rubric, batch=order.batch)
+    plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=replace(staged.intake), _job=job)
+    plan.obstacle = obstacle(workspace, judge, rubric, batch=batch)
     plan.refreshes = needs_refresh(workspace, catalog, sourced)
     entries = _as_they_will_be(store, staged, importable, plan.intake or Intake(), workspace)
     if judge is None:
@@ -70,8 +83,9 @@ def plan_ingest(workspace: Workspace, order: Ingest) -> Plan:
 
     plan.abstained = tuple(name for name, trait in rubric.traits.items() if not judge.identity.covers(trait))
     router = Router(rubric, judge.identity, workspace.settings.tier)
-    takes = {name: frozenset([MISSING]) for name in rubric.traits if name not in plan.abstained}
-    goal = Goal(run=job.run, rubric=rubric, judge=judge.identity, router=router, takes=takes, batch=order.batch)
+    stale = _stale(store, rubric, judge.identity) if also_stale else {}
+    takes = {name: frozenset([MISSING, *stale.get(name, ())]) for name in rubric.traits if name not in plan.abstained}
+    goal = Goal(run=job.run, rubric=rubric, judge=judge.identity, router=router, takes=takes, batch=batch)
     request = request_key(goal.prompt_hash, staged.key, router.choice)
     if earlier := unfinished(list_runs(store), request, force=False):
         plan.resumes, goal = earlier.id, replace(goal, run=earlier.id)
@@ -85,7 +99,7 @@ def plan_ingest(workspace: Workspace, order: Ingest) -> Plan:
 
 
 def rubrics_for_import(workspace: Workspace, catalog: Catalog, chosen: Sourced) -> list[Sourced]:
-    """The rubrics whose scores a file may bring: the chosen one, the store's, and built-in ones that clash with none."""
+    """The rubrics whose scores a file may bring: the chosen one, the store's, and built-ins that clash with none."""
     found = [
         chosen,
         *(Sourced(each.rubric, each.origin) for each in catalog.rubrics.values() if each.name != chosen.rubric.name),
@@ -93,6 +107,25 @@ def rubrics_for_import(workspace: Workspace, catalog: Catalog, chosen: Sourced) 
     catalog = catalog.adopting(chosen)
     unused = (workspace.rubric_named(name, catalog) for name in BUILTIN if name not in catalog.rubrics)
     return [each for each in (*found, *unused) if not catalog.conflicts(each.rubric)]
+
+
+def _importable(workspace: Workspace, catalog: Catalog, chosen: Sourced) -> dict[str, Trait]:
+    rubrics = reversed(rubrics_for_import(workspace, catalog, chosen))
+    return {name: trait for each in rubrics for name, trait in each.rubric.traits.items()}
+
+
+def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[str, set[str]]:
+    """By trait, the stale fingerprints in the store that this judge may replace."""
+    census, today = take_census(store, rubric.traits), fingerprint.fingerprints(rubric, judge)
+    return {
+        name: {
+            stored
+            for stored in census.of(name)
+            if fingerprint.state(stored, today[name]) == "stale"
+            and (judge.kind != OFFLINE or fingerprint.kind_of(stored) == OFFLINE)
+        }
+        for name in rubric.traits
+    }
 
 
 def _as_they_will_be(

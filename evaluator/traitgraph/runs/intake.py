@@ -6,13 +6,19 @@ import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypeAlias
 
+from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import FileRead, Rejected
-from traitgraph.selection import PAGE
+from traitgraph.selection import PAGE, Selection
+
+Item: TypeAlias = Message | Rejected | FileRead
 
 _PREVIEW = 3
+_DAWN = datetime.min.replace(tzinfo=UTC)
 _REJECTIONS_KEPT = 1000
 _PAGE_BYTES = 16 * 10**6
 
@@ -34,10 +40,23 @@ class Intake:
     preview: list[Message] = field(default_factory=list)
 
 
+def narrowed(items: Iterable[Item], selection: Selection) -> Iterator[Item]:
+    """The input without the messages that the filters leave out."""
+    if selection.where:
+        raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")
+    since, left = selection.since_utc, selection.limit
+    for item in items:
+        if not isinstance(item, Message):
+            yield item
+        elif left != 0 and selection.agent in (None, item.agent) and (not since or since <= (item.created_at or _DAWN)):
+            left = left and left - 1
+            yield item
+
+
 class Staged:
     """The input's distinct messages, in a private temporary file and not in memory."""
 
-    def __init__(self, items: Iterable[Message | Rejected | FileRead], on_progress: OnProgress) -> None:
+    def __init__(self, items: Iterable[Item], on_progress: OnProgress) -> None:
         self.intake = Intake()
         self.traits: set[str] = set()
         """Those that have imported scores."""
@@ -73,7 +92,7 @@ class Staged:
         while page := rows.fetchmany(PAGE):
             yield page
 
-    def _take(self, item: Message | Rejected | FileRead) -> None:
+    def _take(self, item: Item) -> None:
         intake = self.intake
         if isinstance(item, FileRead):
             intake.files.append(item)

@@ -72,9 +72,17 @@ def find_run(runs: Sequence[Run], abbreviation: str) -> Run:
     return found[0]
 
 
+def latest_change(runs: Sequence[Run], *, to: str) -> Run:
+    """The latest run that changed scores, and is neither undone nor an undo."""
+    candidates = [run for run in runs if run.changed and not run.undone_by and not run.undoes]
+    if not candidates:
+        raise InputError(f"there is no run left to {to}. `traitgraph runs` lists them.")
+    return max(candidates, key=lambda run: run.changed_at or run.started_at)
+
+
 def describe_run(rubric: Rubric, judge: JudgeIdentity | None, traits: Sequence[str]) -> dict[str, object]:
     """The properties that say what a run judged by."""
-    wording = {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
+    wording: dict[str, object] = {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
     if judge is None:
         return wording
     return wording | {

@@ -28,6 +28,8 @@ class Outcome:
     causes: Counter[str] = field(default_factory=Counter)
     changed: int = 0
     """The scores that were set."""
+    scored: int = 0
+    """The messages that they were set on."""
     overtaken: int = 0
     cost_usd: float | None = 0.0
     """`None` when a model's price is not known."""

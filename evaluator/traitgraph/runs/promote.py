@@ -129,6 +129,7 @@ def edit(
 @dataclass
 class Committed:
     promoted: int = 0
+    messages: int = 0
     overtaken: int = 0
     """Scores that were not promoted because another run, or a new text, got there first."""
 
@@ -144,6 +145,10 @@ def commit(store: Store, changes: Sequence[Change], derivations: Sequence[Deriva
         for change in changes:
             if node := editor.nodes.get(change.evaluation):
                 _apply(change, node, judgments, committed)
+        committed.messages = sum(
+            bool(node.new_edges) and all(edge["run"] != changes[0].run for edge in node.edges)
+            for node in editor.nodes.values()
+        )
         return committed
 
     return edit(store, (change.evaluation for change in changes), work, derivations, changes[0].run)

@@ -44,6 +44,7 @@ class Recorder:
             changes, files = zip(*group, strict=True)
             committed = commit(self._store, changes, self._derivations)
             self.outcome.changed += committed.promoted
+            self.outcome.scored += committed.messages
             self.outcome.overtaken += committed.overtaken
             for file in filter(None, files):
                 file.unlink(missing_ok=True)
@@ -54,8 +55,11 @@ def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> No
     """Apply the answers that an earlier command paid for and could not save."""
     for left in abandoned(folder):
         recorder = Recorder(store, derivations, Outcome())
+        # A store that was restored from an older backup may never have heard of the run.
+        runs = {row["run"]["id"] for row in store.read("runs/list")}
         for file, change in left:
-            recorder.add(change, file)
+            if change.run in runs:
+                recorder.add(change, file)
         recorder.flush()
         if left:
             log.info("Saved %d answers that an earlier command had left on disk.", len(left))

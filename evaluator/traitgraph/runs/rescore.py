@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from traitgraph.catalog import Catalog, Sourced
 from traitgraph.errors import InputError
@@ -78,7 +79,7 @@ def plan_with(
     )
     plan = Plan(rubric=rubric.name, refreshes=needs_refresh(workspace, catalog, sourced), _job=job)
     plan.obstacle = obstacle(workspace, judge, rubric, batch=order.batch)
-    plan.judge = workspace.reference(catalog, runs, rubric.name) if order.accept else judge and judge.identity
+    plan.judge = workspace.reference(catalog, runs, rubric.name) if order.accept else judge.identity if judge else None
     if plan.judge is None:
         return plan
 
@@ -86,7 +87,7 @@ def plan_with(
     plan.abstained = tuple(trait.name for trait in chosen if not plan.judge.covers(trait))
     traits = [trait.name for trait in chosen if trait.name not in plan.abstained]
     router = Router(rubric, plan.judge, "standard" if order.accept else workspace.settings.tier)
-    flags = {"force": order.force, "full": order.full, "accept": order.accept, "batch": order.batch}
+    flags: dict[str, Any] = {"force": order.force, "full": order.full, "accept": order.accept, "batch": order.batch}
     goal = Goal(run=job.run, rubric=rubric, judge=plan.judge, router=router, takes={}, **flags)
     request = request_key(goal.prompt_hash, traits, order.selection, order.force, order.accept, router.choice)
     if earlier := unfinished(runs, request, force=order.force):

@@ -4,16 +4,18 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from traitgraph.catalog import read_catalog, save_version
+from traitgraph.catalog import Catalog, read_catalog, save_version
+from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router, TierChoice
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.apply import conclude, judge_all
-from traitgraph.runs.changes import Purpose
+from traitgraph.runs.apply import conclude
+from traitgraph.runs.changes import Purpose, Task
 from traitgraph.runs.decide import Goal, Work, deep_enough, task_for
 from traitgraph.runs.gate import Budget
 from traitgraph.runs.history import Entry, read_entries
+from traitgraph.runs.judging import judge_into_store
 from traitgraph.runs.log import describe_run, start_run
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
@@ -60,10 +62,27 @@ class Pass:
             return Work(held="refused")
         return Work(traits=tuple(gaps), task=task_for(entry, gaps, goal))
 
+    def tasks(self, entries: Iterable[Entry]) -> Iterator[Task]:
+        return (work.task for entry in entries if (work := self.work(entry)).task)
+
 
 def new_pass(run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Pass:
     router = Router(rubric, judge.identity, tier)
     return Pass(judge, Goal(run=run, rubric=rubric, judge=judge.identity, router=router, takes={}, purpose=purpose))
+
+
+def unstored_pass(workspace: Workspace, rubric: Rubric) -> Pass:
+    """For messages that are judged in passing, with no store."""
+    judge = workspace.judge(Catalog())
+    if judge is None:
+        raise InputError("this needs a judge, and --judge none names none.")
+    return new_pass("", judge, rubric, "trial", workspace.settings.tier)
+
+
+def forecast_unstored(workspace: Workspace, into: Forecast, each: Pass, entries: Iterable[Entry]) -> None:
+    into.judge, into.obstacle = each.goal.judge, obstacle(workspace, each.judge, each.goal.rubric)
+    forecast(into, map(each.work, entries), each.goal, estimator_for(None, each.judge))
+    into.batch_cost_usd = None
 
 
 def forecast_passes(
@@ -75,7 +94,7 @@ def forecast_passes(
         works = [each.work(entry) for entry in sampled_entries(store, ids)]
         into.reused += sum(work == Work() for work in works)
         forecast(into, works, each.goal, estimator_for(store, each.judge))
-    into.saved_usd = None
+    into.saved_usd = into.batch_cost_usd = None
 
 
 def run_passes(
@@ -93,6 +112,6 @@ def run_passes(
     recorder, budget = Recorder(store, (), outcome), Budget(workspace.settings.max_cost)
     for each, ids in passes:
         if not outcome.stopped:
-            tasks = (work.task for entry in sampled_entries(store, ids) if (work := each.work(entry)).task)
-            judge_all(workspace, store, catalog, each.judge, each.goal.router, tasks, recorder, budget)
+            tasks = each.tasks(sampled_entries(store, ids))
+            judge_into_store(workspace, catalog, each.judge, each.goal.router, tasks, recorder, budget)
     return conclude(store, outcome)

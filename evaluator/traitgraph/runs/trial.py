@@ -189,7 +189,7 @@ class _Reader:
 
     def _stored(self, entry: Entry, trait: Trait) -> Reading | None:
         current = standing(entry.promotions(trait.name))
-        score = current and self._wordings.on_scale_of(trait, current.score, current.fingerprint)
+        score = self._wordings.on_scale_of(trait, current.score, current.fingerprint) if current else None
         return Reading(score, str(current.judgment), current.fingerprint) if current and score is not None else None
 
     def projections(self) -> dict[str, Projection]:

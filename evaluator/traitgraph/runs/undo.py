@@ -9,7 +9,7 @@ from itertools import islice
 from traitgraph.catalog import read_catalog
 from traitgraph.errors import InputError
 from traitgraph.runs.history import Promotion, promotions_of, standing
-from traitgraph.runs.log import Run, find_run, finish_run, list_runs, new_run_id, start_run
+from traitgraph.runs.log import find_run, finish_run, latest_change, list_runs, new_run_id, start_run
 from traitgraph.runs.promote import Editor, edit
 from traitgraph.selection import PAGE
 from traitgraph.workspace import Workspace
@@ -30,7 +30,7 @@ class Undone:
 def undo(workspace: Workspace, abbreviation: str | None) -> Undone:
     store = workspace.required_store()
     runs = list_runs(store)
-    target = find_run(runs, abbreviation) if abbreviation is not None else _latest(runs)
+    target = find_run(runs, abbreviation) if abbreviation is not None else latest_change(runs, to="undo")
     # Undoing an undo puts its run's promotions back in force.
     root, undone = target, True
     while root.undoes:
@@ -56,13 +56,6 @@ def undo(workspace: Workspace, abbreviation: str | None) -> Undone:
     store.write("runs/mark_undone", marks=[{"run": id, "by": by} for id, by in marks.items()])
     finish_run(store, run, "finished")
     return Undone(run=run, undid=target.id, restored=counts["restored"], removed=counts["removed"], kept=counts["kept"])
-
-
-def _latest(runs: Sequence[Run]) -> Run:
-    candidates = [run for run in runs if run.changed and not run.undone_by and not run.undoes]
-    if not candidates:
-        raise InputError("there is no run left to undo. `traitgraph runs` lists them.")
-    return max(candidates, key=lambda run: run.changed_at or run.started_at)
 
 
 def _undo_page(run: str, undone: bool, editor: Editor) -> Counter[str]:

@@ -107,6 +107,12 @@ def alive(process: psutil.Process) -> bool:
     return False
 
 
+def has_clients(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return any(connection.status == psutil.CONN_ESTABLISHED for connection in process.net_connections("tcp"))
+    return False
+
+
 def stop(process: psutil.Process) -> None:
     """Ask the process to end, and insist if it does not."""
     for signal in (process.terminate, process.kill):

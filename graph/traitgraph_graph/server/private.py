@@ -20,6 +20,7 @@ from traitgraph_graph.server.download import Distribution
 
 log = logging.getLogger("traitgraph")
 
+DATABASE = "neo4j"
 _START_TRIES = 3
 
 
@@ -35,18 +36,20 @@ class PrivateServer:
         self.home = home.resolve() / "neo4j"
         self.distribution = distribution
         self._idle_minutes = idle_minutes
-        self._on_progress = on_progress
+        self.on_progress = on_progress
         self._configuration = self.home / "conf" / "neo4j.conf"
         self._password = self.home / "password"
         # Present from before the very first start until it has succeeded. Until then the data is nobody's.
-        self._unborn = self.home / "first-start"
+        self.unborn = self.home / "first-start"
+        self.data = self.home / "data"
+        self.replaced = self.home / "data-before-restore"
         self.kept = self.home / "keep-running"
         self.last_used = self.home / "last-used"
         self.lock = FileLock(self.home / "server.lock")
 
     @property
     def exists(self) -> bool:
-        return (self.home / "data").exists()
+        return self.data.exists() or self.replaced.exists()
 
     @property
     def ports(self) -> Ports | None:
@@ -66,7 +69,7 @@ class PrivateServer:
                 process = None
             for _ in range(_START_TRIES):
                 if self._answers(process or self._launch(browser=browser)):
-                    self._unborn.unlink(missing_ok=True)
+                    self.unborn.unlink(missing_ok=True)
                     if keep:
                         self.kept.touch()
                     return self._address()
@@ -89,15 +92,27 @@ class PrivateServer:
 
     def admin(self, *arguments: str) -> None:
         """Run `neo4j-admin` on the stopped server."""
-        self.distribution.fetch(self._on_progress)
+        self.distribution.fetch(self.on_progress)
         java.run_admin(self.distribution, self.home, *arguments)
 
+    def take_back_replaced(self) -> None:
+        """After a restore that failed, or was killed between its two renames."""
+        if self.replaced.exists() and not self.data.exists():
+            self.replaced.rename(self.data)
+
+    def ensure_password(self) -> str:
+        if not (self._password.exists() and self._password.stat().st_size):
+            with open(self._password, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(secrets.token_hex(16))
+        return self._password.read_text(encoding="utf-8").strip()
+
     def _launch(self, *, browser: bool) -> psutil.Process:
-        self.distribution.fetch(self._on_progress)
+        self.take_back_replaced()
+        self.distribution.fetch(self.on_progress)
         if orphan := java.find(self.home, admin=True):
             java.stop(orphan)
         write_configuration(self._configuration, version=self.distribution.version, browser=browser)
-        if self._unborn.exists() or not self.exists:
+        if self.unborn.exists() or not self.exists:
             self._prepare_first_start()
         log.info("Starting the private Neo4j server, which takes about ten seconds.")
         self.kept.unlink(missing_ok=True)
@@ -107,20 +122,16 @@ class PrivateServer:
         return java.start_server(self.distribution, self.home)
 
     def _prepare_first_start(self) -> None:
-        self._unborn.touch()
-        shutil.rmtree(self.home / "data", ignore_errors=True)
-        password = secrets.token_hex(16)
-        self._password.unlink(missing_ok=True)
-        with open(self._password, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(password)
-        self.admin("dbms", "set-initial-password", password)
+        self.unborn.touch()
+        shutil.rmtree(self.data, ignore_errors=True)
+        self.admin("dbms", "set-initial-password", self.ensure_password())
 
     def _address(self) -> Address:
         ports = self.ports
         if ports is None or not self._password.exists():
             raise StoreError(f"{self._password if ports else self._configuration} is gone. Put it back from a copy.")
         password = self._password.read_text(encoding="utf-8").strip()
-        return Address(uri=ports.bolt_uri, password=password, database="neo4j")
+        return Address(uri=ports.bolt_uri, password=password, database=DATABASE)
 
     def _answers(self, process: psutil.Process) -> bool:
         """Wait on the process and not on a timer: recovery after a crash can take minutes."""

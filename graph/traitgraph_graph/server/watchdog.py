@@ -2,10 +2,7 @@
 
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from traitgraph_graph.server import java
 from traitgraph_graph.server.download import Distribution
@@ -20,18 +17,12 @@ def watch(server: PrivateServer, idle_seconds: float) -> None:
         if not server.last_used.exists():
             java.stop(process)  # Its folder was deleted, so no command could stop it any more.
             return
-        if _has_clients(process):
+        if java.has_clients(process):
             server.last_used.touch()
         # Under the lock, so that a command cannot be handed a server that is about to stop.
         with server.lock:
             if not server.kept.exists() and time.time() - server.last_used.stat().st_mtime > idle_seconds:
                 java.stop(process)
-
-
-def _has_clients(process: psutil.Process) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return any(connection.status == psutil.CONN_ESTABLISHED for connection in process.net_connections("tcp"))
-    return False
 
 
 if __name__ == "__main__":

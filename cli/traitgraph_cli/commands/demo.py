@@ -1,0 +1,113 @@
+"""`demo`: the whole story, live, in a store of its own."""
+
+import logging
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from traitgraph_cli import paying, terminal
+from traitgraph_cli.render import comparison, intake, rows, runs, status
+from traitgraph_cli.render.words import number
+from traitgraph_cli.terminal import line, say
+
+if TYPE_CHECKING:
+    from traitgraph import Outcome, Plan, Project
+
+_BEFORE = "      CMP-CONDOLES:\n"
+_ADDED = """\
+      CMP-UNHURRIED:
+        description: Tells the reader that they may go at their own pace.
+        cues: [take your time, no rush, one step at a time]
+"""
+_RANKING = """\
+MATCH (a:Agent)-[:WROTE]->(e)
+RETURN a.name AS agent, count(e) AS messages,
+  avg(e.trait_compassion) AS compassion ORDER BY compassion DESC"""
+_MEANS = "MATCH (e:Evaluation) UNWIND $names AS name RETURN name, avg(e['dim_' + name]) AS mean"
+
+
+@click.command()
+@click.option(
+    "--judge",
+    type=click.Choice(["offline", "claude"]),
+    default="offline",
+    help="Only claude spends money: about two dollars.",
+)
+def demo(judge: str) -> None:
+    """See the whole loop on bundled messages, at no cost.
+
+    It uses a temporary store, never yours, and leaves no server running.
+    """
+    from traitgraph import Project
+
+    with tempfile.TemporaryDirectory(prefix="traitgraph-demo-") as folder:
+        project = Project._isolated(Path(folder), judge=judge, on_progress=terminal.progress)
+        logging.getLogger("traitgraph").addFilter(_not_about_the_folder)
+        try:
+            _tell(project)
+        finally:
+            logging.getLogger("traitgraph").removeFilter(_not_about_the_folder)
+            project.database.stop()
+    line()
+    say("The demo's server is stopped and its store is gone. Next, on a file of your own:")
+    line(("  traitgraph ingest FILE", "bold"), "    with ANTHROPIC_API_KEY set, Claude is the judge")
+    line(("  traitgraph init", "bold"), "           then edit rubric/, and run traitgraph status")
+
+
+def _not_about_the_folder(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith("Creating a store")
+
+
+def _tell(project: "Project") -> None:
+    _step("1. Store and score some model-written messages", "traitgraph ingest demo_messages.csv")
+    plan = project.plan_ingest(str(files("traitgraph_cli") / "demo_messages.csv"))
+    assert plan.intake
+    outcome = _run(project, plan)
+    intake.summary(plan.intake)
+    runs.outcome(outcome)
+    before = _means(project)
+
+    _step("2. Add one indicator to compassion, a pathos trait, and see what went stale", "traitgraph status")
+    pathos = project.init().rubric / "pathos.yaml"
+    pathos.write_text(pathos.read_text(encoding="utf-8").replace(_BEFORE, _ADDED + _BEFORE), encoding="utf-8")
+    found = project.status()
+    current = sum(trait.current == found.messages for trait in found.traits.values())
+    line(f"{current} of {len(found.traits)} traits are current.")
+    status.reasons(found)
+
+    _step("3. Judge only that, and write only that back", "traitgraph rescore --traits pathos")
+    outcome = _run(project, project.plan_rescore("pathos"))
+    runs.outcome(outcome)
+    line()
+    comparison.shifts(project.diff(outcome.run))
+    line()
+    after = _means(project)
+    means = [
+        [name, number(was), number(after[name]), "unchanged" * (was == after[name])] for name, was in before.items()
+    ]
+    terminal.table(["dimension", "before", "after", ""], means, left=(0, 3))
+
+    _step("4. Ask the graph", f'traitgraph query "{_RANKING}"')
+    rows.as_table(iter(project.query(_RANKING)))
+
+
+def _run(project: "Project", plan: "Plan") -> "Outcome":
+    paying.approve(project, plan, yes=True, show=False)
+    outcome = project.apply(plan)
+    if outcome.stopped:
+        paying.leave(outcome)
+    return outcome
+
+
+def _means(project: "Project") -> dict[str, float | None]:
+    dimensions = dict.fromkeys(trait.dimension for trait in project.status().traits.values())
+    return {row["name"]: row["mean"] for row in project.query(_MEANS, {"names": list(dimensions)})}
+
+
+def _step(title: str, command: str) -> None:
+    line()
+    line((title, "bold"))
+    line((f"$ {command}", "cyan"))

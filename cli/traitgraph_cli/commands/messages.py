@@ -1,0 +1,78 @@
+"""`show`, `export` and `delete`."""
+
+import sys
+from typing import Literal
+
+import click
+
+from traitgraph_cli import options, paying
+from traitgraph_cli.as_json import print_json
+from traitgraph_cli.render.evaluation import evaluation
+from traitgraph_cli.render.words import count
+from traitgraph_cli.terminal import line, say
+
+
+@click.command()
+@click.argument("id")
+@options.judge_options
+@options.json_option
+def show(id: str, as_json: bool) -> None:
+    """Show one message, with each score's evidence and history.
+
+    ID is the start of a message's id, or the id that it had in its file.
+    """
+    shown = options.open_project().show(id)
+    print_json(shown) if as_json else evaluation(shown)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--format", type=click.Choice(["csv", "jsonl"]), help="Default: from the name of FILE.")
+@options.filters
+@options.json_option
+def export(file: str, format: Literal["csv", "jsonl"] | None, as_json: bool) -> None:
+    """Write messages and scores as CSV or JSON Lines.
+
+    FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
+
+    \b
+      traitgraph export scores.csv --agent billing-bot
+    """
+    if file == "-" and (as_json or sys.stdout.isatty()):
+        # An export holds control characters as they are, which a terminal would obey.
+        raise click.UsageError("- writes the export itself to standard output, so it needs a pipe and no --json.")
+    target = sys.stdout.buffer if file == "-" else file
+    written = options.open_project().export(target, format=format, select=options.selection())
+    if as_json:
+        print_json({"file": file, "messages": written})
+    else:
+        line(f"Wrote {count(written, 'message')} to {'standard output' if file == '-' else file}.", err=file == "-")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@options.filters
+@options.dry_run_option
+@options.yes_option
+@options.json_option
+def delete(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Remove messages for good, with their judgments and quotes.
+
+    Choose them by id or by filter. This alone cannot be undone.
+
+    \b
+      traitgraph delete 3fa9c2
+      traitgraph delete --where "e.content CONTAINS 'BEGIN PRIVATE KEY'"
+    """
+    if bool(ids) == bool(options.given("filters")):
+        raise click.UsageError("Choose messages by id or by filter. --where true chooses all.")
+    project = options.open_project()
+    chosen = {project.show(id).id for id in ids} if ids else set(project.ids(options.selection()))
+    what = count(len(chosen), "message")
+    if chosen and not (yes or dry_run):
+        paying.confirm(f"Delete {what} for good?", otherwise=f"deleting {what} needs --yes when there is no terminal.")
+    deleted = 0 if dry_run else project.delete(chosen)
+    if as_json:
+        print_json({"selected": len(chosen), "deleted": deleted})
+    else:
+        say(f"Would delete {what}." if dry_run else f"Deleted {count(deleted, 'message')}.")

@@ -1,0 +1,90 @@
+"""`init`, `lint` and `test`."""
+
+import os
+
+import click
+
+from traitgraph_cli import options, paying
+from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.render import runs
+from traitgraph_cli.render.words import count
+from traitgraph_cli.terminal import line, say
+
+
+@click.command()
+@options.judge_options
+@options.json_option
+def init(as_json: bool) -> None:
+    """Write traitgraph.toml and a copy of a rubric to edit.
+
+    The copy has the wording that the store's scores were made with, so nothing goes stale until you edit it.
+
+    \b
+      traitgraph init
+      traitgraph init --rubric ergonomics
+    """
+    written = options.open_project().init()
+    if as_json:
+        print_json(written)
+        return
+    folder = os.path.relpath(written.rubric)
+    say(f"Wrote {os.path.relpath(written.settings)}, which pins the models and names the rubric.")
+    say(f"The rubric {written.rubric_name} is in {folder}{os.sep * written.rubric.is_dir()}.")
+    line("Next: edit it, then ", ("traitgraph status", "bold"))
+
+
+@click.command()
+@click.argument("rubric_path", required=False, metavar="[RUBRIC]")
+@options.rubric_option
+@options.json_option
+def lint(rubric_path: str | None, as_json: bool) -> None:
+    """Find wording that is known to mislead a judge.
+
+    Calls no judge and starts no database. Exits with 1 if there is a finding.
+    """
+    findings = options.open_project().lint(rubric_path)
+    if as_json:
+        print_json({"findings": findings})
+    else:
+        for each in findings:
+            line((f"{each.file}, line {each.line}", "bold"), f": {each.check}")
+            say(each.problem, indent=2)
+            say(("Fix: ", "green"), each.fix, indent=2)
+        say(f"{count(len(findings), 'finding')}." if findings else "No findings.")
+    raise click.exceptions.Exit(1 if findings else 0)
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[CASE]...")
+@options.dry_run_option
+@options.paying_options
+@options.json_option
+def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Run a rubric's own cases through the judge.
+
+    A case is a message and the range that some traits must fall in. Starts no database, and stores nothing. Exits
+    with 1 on a miss.
+    """
+    project = options.open_project()
+    plan = project.plan_test(names)
+    if dry_run:
+        print_json(plan) if as_json else runs.forecast(plan)
+        return
+    paying.approve(project, plan, yes=yes)
+    tested = project.test(plan)
+    runs.usage(tested.outcome, err=True)
+    if as_json:
+        print_json(public_fields(tested) | {"passed": tested.passed, "missed": tested.missed})
+    else:
+        for case in tested.cases:
+            line((f"{case.result:<8}", {"passed": "green", "missed": "bold red"}.get(case.result, "dim")), case.name)
+            for each in case.misses:
+                found = "no score" if each.score is None else f"{each.score:g}"
+                expected = f"{each.expected[0]:g} to {each.expected[1]:g}"
+                say(f"{each.trait}: {found}, expected {expected}. {each.explanation}", indent=8, hang=2)
+        skipped = len(tested.cases) - tested.passed - tested.missed
+        remark = f" {skipped} skipped: it abstains on their traits." if skipped else ""
+        say(f"{tested.passed} passed and {tested.missed} missed, judged by {plan.judge}.{remark}")
+    if tested.outcome.stopped:
+        paying.leave(tested.outcome)
+    raise click.exceptions.Exit(1 if tested.missed or not tested.passed else 0)

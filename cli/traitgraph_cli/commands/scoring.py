@@ -1,0 +1,150 @@
+"""`ingest` and `rescore`: plan, show the plan, apply it."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from traitgraph_cli import options, paying
+from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.render import comparison, intake, runs
+from traitgraph_cli.terminal import line, notice, say
+
+if TYPE_CHECKING:
+    from traitgraph import Outcome, Plan, Project
+    from traitgraph.runs.intake import Intake
+
+_run_options = options.together(
+    options.dry_run_option,
+    click.option("--batch", is_flag=True, help="Use Message Batches: half the price, and up to a day's wait."),
+    click.option("--wait", is_flag=True, help="With --batch, stay until every batch is collected."),
+    click.option("--take-over", is_flag=True, help="Move trait and dimension names here from another rubric."),
+    options.paying_options,
+    options.json_option,
+)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.reading_options
+@_run_options
+@options.input_filters
+def ingest(
+    paths: tuple[str, ...], dry_run: bool, batch: bool, wait: bool, take_over: bool, yes: bool, as_json: bool
+) -> None:
+    """Store messages, and score what is missing on them.
+
+    PATH is a file, a folder, or - for standard input. The format is detected: tables, chat exports, transcripts and
+    eval logs. A message that is stored already is neither stored nor paid for again.
+
+    \b
+      traitgraph ingest posts.csv --dry-run
+      traitgraph ingest ~/.claude/projects --rubric ergonomics --final-only
+    """
+    project = options.open_project()
+    plan = project.plan_ingest(paths, select=options.selection(), batch=batch, take_over=take_over, **options.reading())
+    assert plan.intake
+    intake.problems(plan.intake)
+    if dry_run:
+        if not as_json:
+            intake.preview(plan.intake)
+            intake.summary(plan.intake)
+        _show_plan(project, plan, as_json=as_json)
+        raise click.exceptions.Exit(3 if plan.intake.rejected else 0)
+    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait)
+    if as_json:
+        print_json(_document(outcome))
+    elif outcome.intake:
+        intake.summary(outcome.intake)
+        runs.outcome(outcome)
+        if outcome.run:
+            line(f"Run {outcome.run}, rubric {plan.rubric}. Next: ", ("traitgraph status", "bold"))
+    paying.leave(outcome)
+
+
+@click.command()
+@click.option(
+    "--traits",
+    multiple=True,
+    metavar="NAMES",
+    shell_complete=options.complete_traits,
+    help="Traits and dimensions, comma-separated (default: whatever is stale or missing).",
+)
+@click.option("--force", is_flag=True, help="Pay again for current scores, and ask again where the judge refused.")
+@click.option("--full", is_flag=True, help="Ask for every trait, and keep only the wanted ones.")
+@click.option("--accept", is_flag=True, help="Keep stale scores as current, with no call: for a corrected typo.")
+@_run_options
+@options.filters
+def rescore(
+    traits: tuple[str, ...], dry_run: bool, batch: bool, wait: bool, yes: bool, as_json: bool, **flags: bool
+) -> None:
+    """Judge again what an edit made stale, and nothing else.
+
+    Earlier answers are reused wherever they fit. Imported scores are replaced only when --traits names them.
+
+    \b
+      traitgraph rescore --dry-run
+      traitgraph rescore --traits pathos --max-cost 5
+    """
+    project = options.open_project()
+    plan = project.plan_rescore(options.names(traits), select=options.selection(), batch=batch, **flags)
+    if dry_run:
+        _show_plan(project, plan, as_json=as_json)
+        return
+    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait)
+    if as_json:
+        print_json(_document(outcome))
+    else:
+        runs.outcome(outcome)
+        if outcome.run and outcome.changed and outcome.stopped != "interrupted":
+            if not flags["accept"]:
+                line()
+                comparison.shifts(project.diff(outcome.run))
+                line()
+            line(f"Run {outcome.run}. `traitgraph undo` puts the old scores back.")
+        elif not (outcome.run or outcome.refreshed or outcome.calls):
+            say("Nothing to re-score." if plan.judge else "Nothing was judged: the judge is none.")
+    paying.leave(outcome)
+
+
+def _show_plan(project: "Project", plan: "Plan", *, as_json: bool) -> None:
+    paying.announce_judge(project, plan)
+    runs.left_alone(plan)
+    if plan.obstacle:
+        notice(f"This cannot run yet: {plan.obstacle}")
+    if as_json:
+        print_json({"run": None, "dry_run": True, "failed": 0} | _document(plan))
+        return
+    if plan.messages:
+        runs.forecast(plan)
+    if plan.refreshes:
+        say("Derived values would be recomputed, with no call.")
+    say("A dry run: nothing was changed." if plan.messages or plan.refreshes else "Nothing to judge.")
+
+
+def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bool) -> "Outcome":
+    from traitgraph import Interrupted
+
+    if wait and not batch:
+        raise click.UsageError("--wait goes with --batch.")
+    paying.approve(project, plan, yes=yes, batch=batch)
+    runs.left_alone(plan)
+    if plan.resumes:
+        notice(f"Continuing run {plan.resumes}.")
+    try:
+        return project.apply(plan, wait=wait)
+    except Interrupted as interrupted:
+        return interrupted.outcome
+
+
+def _document(run: "Plan | Outcome") -> dict[str, object]:
+    document = {key: value for key, value in public_fields(run).items() if key != "intake"}
+    if hasattr(run, "cache_hit_rate"):
+        document["cache_hit_rate"] = run.cache_hit_rate
+    return document | (_intake_document(run.intake, with_preview="rubric" in document) if run.intake else {})
+
+
+def _intake_document(read: "Intake", *, with_preview: bool) -> dict[str, object]:
+    shown = ("agent", "created_at", "prompt", "content")
+    preview = [{name: getattr(message, name) for name in shown} for message in read.preview]
+    document = {key: value for key, value in public_fields(read).items() if key != "preview"}
+    return document | ({"preview": preview} if with_preview else {})

@@ -1,0 +1,48 @@
+"""`try`."""
+
+import click
+
+from traitgraph_cli import options, paying
+from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.render import comparison, runs
+
+
+@click.command("try")
+@click.option("--sample", type=click.IntRange(1), default=50, metavar="N", help="How many messages (default 50).")
+@click.option("--seed", type=int, default=0, metavar="N", help="Draws another sample.")
+@click.option("--against", metavar="PATH|NAME", help="The old wording, where the store has none: imported scores.")
+@options.dry_run_option
+@options.paying_options
+@options.filters
+@options.json_option
+def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Try an edit on a sample, and tell its effect from noise.
+
+    Judges the sample under the edited rubric and, as a control, under the old one. No score changes, and a later
+    rescore reuses the answers.
+
+    \b
+      traitgraph try
+      traitgraph try --rubric draft/ --sample 200
+    """
+    from traitgraph import Interrupted
+
+    project = options.open_project()
+    plan = project.plan_trial(sample=sample, seed=seed, against=against, select=options.selection())
+    if dry_run:
+        print_json(plan) if as_json else runs.forecast(plan)
+        return
+    paying.approve(project, plan, yes=yes)
+    try:
+        tried = project.trial(plan)
+    except Interrupted as interrupted:
+        paying.leave(interrupted.outcome)
+        raise
+    runs.usage(tried.outcome, err=True)
+    runs.failures(tried.outcome)
+    if as_json:
+        spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}
+        print_json(public_fields(tried) | spent | {"spillover": tried.spillover})
+    elif not tried.outcome.stopped:
+        comparison.trial(tried)
+    paying.leave(tried.outcome)

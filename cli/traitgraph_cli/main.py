@@ -1,0 +1,95 @@
+"""The entry points: which commands there are, and how an error becomes an exit code."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from traitgraph.errors import InputError, TraitgraphError
+from traitgraph_cli import terminal
+from traitgraph_graph.errors import QueryError, StoreError
+
+_SECTIONS = {
+    "Start": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
+    "Edit a rubric": {
+        "status": "status",
+        "try": "trial",
+        "rescore": "scoring",
+        "lint": "rubric",
+        "test": "rubric",
+    },
+    "History": {"runs": "history", "diff": "history", "undo": "history", "show": "messages"},
+    "Ask": {"query": "query", "deep": "deep"},
+    "Your data": {"export": "messages", "delete": "messages", "db": "db"},
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f"traitgraph_cli.commands.{_MODULES[cmd_name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            raise click.NoSuchCommand(args[0], possibilities=list(_MODULES), ctx=ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            commands = (self.get_command(ctx, name) for name in names)
+            with formatter.section(title):
+                formatter.write_dl([(f"{each.name:<9}", each.get_short_help_str(66)) for each in commands if each])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with terminal.attached():
+                return super().invoke(ctx)
+        except (InputError, QueryError) as error:
+            _fail(ctx, str(error), 2)
+        except (TraitgraphError, StoreError) as error:
+            _fail(ctx, str(error), 1)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all that it wants. Python would complain again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            _fail(ctx, f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+        except (KeyboardInterrupt, click.Abort):
+            terminal.notice("Interrupted.")
+            ctx.exit(130)
+
+
+def _fail(ctx: click.Context, cause: str, code: int) -> None:
+    terminal.error(cause)
+    ctx.exit(code)
+
+
+@click.group(cls=_Program, name="traitgraph", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="traitgraph", prog_name="traitgraph")
+def program() -> None:
+    """Score AI-agent messages with an LLM judge, keep the scores in Neo4j, and re-score only what an edit touched.
+
+    New here? Run `traitgraph demo`. Options come after the command: `traitgraph COMMAND --help` lists them.
+    """
+
+
+def main(*first: str) -> None:
+    program.main([*first, *sys.argv[1:]], prog_name="traitgraph")
+
+
+def ingest() -> None:
+    main("ingest")
+
+
+def rescore() -> None:
+    main("rescore")

@@ -1,0 +1,153 @@
+"""Options that several commands share, and the `Project` and `Selection` that they add up to."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import click
+
+from traitgraph_cli import terminal
+
+if TYPE_CHECKING:
+    from traitgraph import Project, Selection
+
+F = TypeVar("F", bound=Callable[..., Any])
+Pairs: TypeAlias = dict[str, str]
+
+_AGO = {"h": "hours", "d": "days", "w": "weeks"}
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _kept(group: str, *names: str, **attributes: Any) -> Callable[[F], F]:
+    """An option that the command never sees: its value waits in the context for `open_project` or `selection`."""
+
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        context.meta.setdefault(group, {})[option.name] = value
+
+    return click.option(*names, expose_value=False, callback=keep, **attributes)
+
+
+def given(group: str) -> dict[str, Any]:
+    kept: dict[str, Any] = click.get_current_context().meta.get(group, {})
+    return {name: value for name, value in kept.items() if value is not None}
+
+
+def open_project() -> "Project":
+    """Closed when the command ends."""
+    from traitgraph import Project
+
+    return click.get_current_context().with_resource(Project(on_progress=terminal.progress, **given("settings")))
+
+
+def selection() -> "Selection":
+    from traitgraph import Selection
+
+    return Selection(**given("filters"))
+
+
+def reading() -> dict[str, Any]:
+    """The keyword arguments of `Project.plan_ingest` that say how files are read."""
+    chosen = given("reading")
+    return chosen | {"mapping": pairs("--map", chosen["mapping"])}
+
+
+def pairs(flag: str, words: tuple[str, ...]) -> Pairs:
+    for word in words:
+        if "=" not in word:
+            raise click.UsageError(f'{flag} takes NAME=VALUE, not "{terminal.harmless(word)}".')
+    return dict(word.split("=", 1) for word in words)
+
+
+def names(words: tuple[str, ...]) -> list[str]:
+    """From a repeated, comma-separated `--traits`. An empty one must not come to mean all."""
+    found = [name.strip() for word in words for name in word.split(",") if name.strip()]
+    if words and not found:
+        raise click.UsageError("--traits names nothing.")
+    return found
+
+
+def _moment(text: str) -> datetime:
+    if ago := re.fullmatch(r"(\d{1,4})([hdw])", text):
+        return datetime.now(UTC) - timedelta(**{_AGO[ago[2]]: int(ago[1])})
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a time like 2026-03-01, 2026-03-01T14:00 or 7d.") from None
+
+
+def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    """From the rubric's files alone: pressing Tab must not start a server."""
+    from pathlib import Path
+
+    from traitgraph.errors import InputError
+    from traitgraph.progress import silent
+    from traitgraph.workspace import Workspace
+
+    try:
+        rubric = Workspace(Path(), context.meta.get("settings", {}), silent).rubric_without_store().rubric
+    except InputError:
+        return []
+    before, comma, last = typed.rpartition(",")
+    known = [*(dimension.name for dimension in rubric.dimensions), *rubric.traits]
+    return [before + comma + name for name in known if name.startswith(last)]
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and its cost, and change nothing.")
+rubric_option = _kept("settings", "--rubric", metavar="PATH|NAME", help="A file, a folder, character or ergonomics.")
+
+judge_options = together(
+    rubric_option,
+    _kept(
+        "settings",
+        "--judge",
+        type=click.Choice(["auto", "claude", "offline", "none"]),
+        help="auto is claude when a credential is set, else the offline screen.",
+    ),
+    _kept("settings", "--model", metavar="ID", help="The standard tier's model."),
+    _kept("settings", "--deep-model", metavar="ID", help="The model that writes the deep tier's assessment."),
+    _kept("settings", "--effort", type=click.Choice(["low", "medium", "high", "xhigh", "max"]), help="Of thinking."),
+    _kept(
+        "settings", "--tier", type=click.Choice(["auto", "standard", "deep"]), help="auto goes deep on hard cases only."
+    ),
+)
+paying_options = together(
+    judge_options,
+    _kept("settings", "--concurrency", type=click.IntRange(1, 512), metavar="N", help="Calls at once (default 16)."),
+    _kept("settings", "--max-cost", type=click.FloatRange(0), metavar="USD", help="A hard ceiling on the run's cost."),
+    yes_option,
+)
+input_filters = together(
+    _kept("filters", "--agent", metavar="NAME", help="Only this agent's messages."),
+    _kept("filters", "--since", type=_moment, metavar="TIME", help="Only messages from this date on, or 12h, 7d, 2w."),
+    _kept("filters", "--limit", type=click.IntRange(1), metavar="N", help="At most this many messages."),
+)
+filters = together(
+    input_filters,
+    _kept("filters", "--where", metavar="CYPHER", help="Only messages `e` for which this holds: e.trait_virtue < 0.5"),
+)
+reading_options = together(
+    _kept("reading", "--format", metavar="NAME", help="Do not detect it: csv, jsonl, text, claude-code, chatgpt..."),
+    _kept(
+        "reading",
+        "--map",
+        "mapping",
+        multiple=True,
+        metavar="ROLE=COLUMN",
+        help="Which column holds the content, prompt, agent, id, time, conversation or evidence.",
+    ),
+    _kept("reading", "--final-only", is_flag=True, help="Keep only the last message of each turn."),
+    _kept("reading", "--subagents", is_flag=True, help="Include subagents' messages."),
+    _kept("reading", "--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis..."),
+    _kept("reading", "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/2026."),
+)

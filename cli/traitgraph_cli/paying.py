@@ -1,0 +1,60 @@
+"""Before and after a run that may cost money: the question, and the exit code."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from traitgraph.errors import InputError
+from traitgraph_cli import terminal
+from traitgraph_cli.render import runs as render
+
+if TYPE_CHECKING:
+    from traitgraph import Outcome, Project
+    from traitgraph.runs.plan import Forecast
+
+# With no price to go by, the number of calls decides.
+_UNPRICED_CALLS = 100
+
+
+def confirm(question: str, *, otherwise: str) -> None:
+    """Returns only on a yes."""
+    if not sys.stdin.isatty():
+        raise InputError(f"{otherwise} Nothing was done.")
+    terminal.progress.hide()
+    if not click.confirm(question, err=True):
+        terminal.notice("Nothing was done.")
+        raise click.exceptions.Exit(1)
+
+
+def announce_judge(project: "Project", plan: "Forecast") -> None:
+    if plan.judge and plan.judge.kind == "offline" and not project._workspace.judge_is_named:
+        terminal.notice("No Anthropic credential is set, so the offline screen is the judge.")
+
+
+def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = False, show: bool = True) -> None:
+    """Show what a paid run will take, and ask if that is much."""
+    if plan.obstacle:
+        raise InputError(plan.obstacle)
+    announce_judge(project, plan)
+    if not plan.calls or (plan.judge and plan.judge.kind == "offline"):
+        return
+    settings = project._workspace.settings
+    cost = plan.batch_cost_usd[1] if batch and plan.batch_cost_usd else plan.cost_usd
+    much = plan.calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above
+    if show or much:
+        render.forecast(plan, err=True)
+    if much and not yes and settings.max_cost is None:
+        amount = "an unknown amount" if cost is None else f"more than ${settings.confirm_above:.2f}"
+        confirm("Go ahead?", otherwise=f"this would cost {amount}. With no terminal to ask, pass --yes or --max-cost.")
+
+
+def leave(outcome: "Outcome") -> None:
+    """Say why a run ended early, and exit with the code that tells how far it got."""
+    render.stopping(outcome)
+    if outcome.stopped == "interrupted":
+        raise click.exceptions.Exit(130)
+    if outcome.stopped in ("judge", "store") and outcome.done == outcome.failed and not outcome.submitted:
+        raise click.exceptions.Exit(1)
+    if not outcome.complete:
+        raise click.exceptions.Exit(3)

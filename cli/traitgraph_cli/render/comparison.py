@@ -1,0 +1,117 @@
+"""Before and after, for `try`, `diff` and the end of a re-score."""
+
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import count, excerpt, listed, number, short
+from traitgraph_cli.terminal import Part, line, say, table
+
+if TYPE_CHECKING:
+    from traitgraph.analysis.paired import Shift
+    from traitgraph.runs.comparison import Comparison
+    from traitgraph.runs.trial import Trial
+
+# Below this, no difference can pass the test.
+_FEWEST = 6
+
+
+def shifts(comparison: "Comparison") -> None:
+    traits = comparison.traits
+    with_noise = any(shift.noise is not None for shift in traits.values())
+    header = ["trait", "n", "before", "after", "shift", "±95%", *(["noise"] if with_noise else []), "verdict"]
+    rows = [
+        [
+            name,
+            f"{shift.n:,}",
+            number(shift.before),
+            number(shift.after),
+            number(shift.shift, signed=True),
+            _margin(shift.interval),
+            *([number(shift.noise)] if with_noise else []),
+            _verdict(shift),
+        ]
+        for name, shift in traits.items()
+    ]
+    table(header, rows, left=(0, len(header) - 1))
+    for name, shift in traits.items():
+        if shift.to_labels is not None and (shift.to_labels_moved or shift.moved):
+            say(f"{name} {_toward_labels(shift)} ({count(shift.labelled, 'labelled message')}).")
+    if any(shift.labelled for shift in traits.values()) and not any(each.to_labels_moved for each in traits.values()):
+        say("No trait moved clearly toward the labels or away from them.")
+    for caveat in comparison.caveats:
+        say((caveat, "yellow"))
+
+
+def _margin(interval: tuple[float, float] | None) -> str:
+    return number(None if interval is None else (interval[1] - interval[0]) / 2)
+
+
+def _verdict(shift: "Shift") -> Part:
+    if shift.moved:
+        return ("moved up" if (shift.shift or 0) > 0 else "moved down", "bold")
+    if not shift.n:
+        return ("no answer" if shift.after is None else "new", "dim")
+    return ("too few" if shift.n < _FEWEST else "no clear shift", "dim")
+
+
+def _toward_labels(shift: "Shift") -> str:
+    distance = shift.to_labels or 0.0
+    if not shift.to_labels_moved:
+        return f"is neither clearly closer to the labels nor further: {number(distance, signed=True)}"
+    return f"moved {'toward' if distance < 0 else 'away from'} the labels, by {number(abs(distance))}"
+
+
+def movers(comparison: "Comparison") -> None:
+    if comparison.movers:
+        line()
+        line(("Moved most", "bold"))
+    for mover in comparison.movers:
+        line((short(mover.id), "cyan"), f"  {mover.trait} {mover.before:.3g} → {mover.after:.3g}")
+        line("  ", (excerpt(mover.content, 78), "dim"))
+        for side, why in (("before", mover.why_before), ("after ", mover.why_after)):
+            say(f"{side}  {excerpt(why or 'no explanation was recorded', 400)}", indent=2, hang=8)
+
+
+def trial(tried: "Trial") -> None:
+    control = "with no control" if tried.no_control else "against a control under the old wording"
+    say(f"Tried on {tried.sample:,} of {count(tried.population, 'message')}, {control}. No score was changed.")
+    if tried.no_control:
+        say((f'There is no control: {tried.no_control}. "before" is the stored score.', "yellow"))
+    line()
+    shifts(tried)
+    line()
+    _projections(tried)
+    movers(tried)
+    line()
+    _advice(tried)
+
+
+def _projections(tried: "Trial") -> None:
+    cells = [
+        f"{name}\u00a0{number(each.mean)}" + (f"\u00a0±{_margin(each.interval)}" if each.interval else "")
+        for name, each in tried.projected.items()
+    ]
+    if cells:
+        line((f"Projected means over all {tried.population:,}", "bold"))
+        across = 2 if max(map(len, cells)) > 24 else 3
+        for at in range(0, len(cells), across):
+            line(
+                "".join(f"{cell:<{78 // across}} " for cell in cells[at : at + across]).replace("\u00a0", " ").rstrip()
+            )
+
+
+def _advice(tried: "Trial") -> None:
+    edited = [name for name in tried.edited if name in tried.traits]
+    moved = [name for name in edited if tried.traits[name].moved]
+    if not edited:
+        say("The wording and the judge are those of the control, so what differs is noise.")
+    elif moved:
+        say(f"{'Against the stored scores, the' if tried.no_control else 'The'} edit moved {', '.join(moved)}.")
+    else:
+        say(f"No shift in {listed(edited)} stands out from the noise. A larger --sample finds smaller ones.")
+    if tried.spillover and edited:
+        spilled = ", ".join(tried.spillover)
+        say((f"It spilled over: {spilled} moved too, unedited, so a surgical re-score is not enough.", "yellow"))
+        line("Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}", "bold"))
+    elif edited and not tried.no_control:
+        traits = "" if len(edited) == len(tried.traits) else f" --traits {','.join(edited)}"
+        line("Next: ", (f"traitgraph rescore{traits}", "bold"), "  (reuses these answers)")

@@ -1,0 +1,91 @@
+"""One message in full."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import dollars, moment
+from traitgraph_cli.terminal import Part, line, say
+
+if TYPE_CHECKING:
+    from traitgraph.runs.show import Evaluation, ShownTrait, Step
+
+
+def evaluation(shown: "Evaluation") -> None:
+    line((shown.id, "bold cyan"))
+    origin = {
+        "agent": shown.agent,
+        "time": shown.created_at and moment(shown.created_at),
+        "source": shown.source,
+        "source id": shown.source_id,
+        "conversation": shown.conversation,
+    }
+    for name, value in {**origin, **shown.meta}.items():
+        if value is not None:
+            say((f"{name}: ", "dim"), str(value), hang=2)
+    quotes = [each.quote for trait in shown.traits.values() for each in trait.detections]
+    _section("Prompt", [shown.prompt] if shown.prompt else [])
+    _section("Evidence", [shown.evidence] if shown.evidence else [])
+    _section("Message", list(_highlighted(shown.content, quotes)))
+    line()
+    for title, values in (("Derived", shown.derived), ("Signals", shown.signals), ("Intent", shown.intent)):
+        if values:
+            say((f"{title}: ", "bold"), _pairs(values), hang=2)
+    line()
+    for name, trait in shown.traits.items():
+        _trait(name, trait)
+    for failure in shown.failures:
+        cost = failure["cost_usd"]
+        spent = dollars(cost if isinstance(cost, float) else None)
+        say((f"Failed in run {failure['run']} (cost {spent}): ", "yellow"), str(failure["cause"]), hang=2)
+
+
+def _section(title: str, parts: list[Part]) -> None:
+    if parts:
+        line()
+        line((title, "bold"))
+        say(*parts, indent=2)
+
+
+def _highlighted(text: str, quotes: Iterable[str]) -> Iterator[Part]:
+    """Without a terminal there is no colour, so marks stand in for it."""
+    opening, closing = ("", "") if sys.stdout.isatty() else ("«", "»")
+    reach = 0
+    for start, end in sorted((text.index(quote), text.index(quote) + len(quote)) for quote in quotes if quote in text):
+        if end > reach:
+            yield text[reach:start]
+            yield (f"{opening}{text[max(start, reach) : end]}{closing}", "reverse")
+            reach = end
+    yield text[reach:]
+
+
+def _pairs(values: Mapping[str, object]) -> str:
+    def shown(value: object) -> str:
+        if isinstance(value, list):
+            return f"[{'; '.join(map(str, value))}]"
+        return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+    return ", ".join(f"{name}={shown(value)}" for name, value in values.items() if value is not None)
+
+
+def _trait(name: str, trait: "ShownTrait") -> None:
+    state = trait.state or "in no rubric"
+    remarks = ", ".join([state, *(["offline screen"] if trait.screen else [])])
+    line((name, "bold"), f" {_score(trait.score)}  ", (remarks, "dim" if state == "current" else "yellow"))
+    if trait.explanation:
+        say(trait.explanation, indent=2)
+    for each in trait.detections:
+        say((each.indicator, "cyan"), f' "{each.quote}"', indent=2, hang=2)
+    for step in reversed(trait.history):
+        say((_step(step), "dim"), indent=2, hang=2)
+        if step.explanation and step.explanation != trait.explanation:
+            say((step.explanation, "dim"), indent=4)
+
+
+def _step(step: "Step") -> str:
+    by = ", ".join(filter(None, [step.model or step.judge, "deep tier" if step.tier == "deep" else None]))
+    return f"{step.run} {step.command}: {_score(step.score)}" + (f" ({by})" if by else "") + ", undone" * step.undone
+
+
+def _score(score: float | None) -> str:
+    return "-" if score is None else f"{score:.4g}"

@@ -1,0 +1,49 @@
+"""What was read from the user's files."""
+
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import count, excerpt
+from traitgraph_cli.terminal import line, notice, say
+
+if TYPE_CHECKING:
+    from traitgraph.runs.intake import Intake
+
+_SHOWN = 10
+
+
+def preview(intake: "Intake") -> None:
+    for file in intake.files[:_SHOWN]:
+        line((file.source, "bold"), f": {file.format}, {count(file.messages, 'message')}")
+        if file.mapping:
+            say(", ".join(f"{role}={column}" for role, column in file.mapping.items()), indent=2)
+    if len(intake.files) > _SHOWN:
+        line(f"and {count(len(intake.files) - _SHOWN, 'more file')}")
+    for message in intake.preview:
+        line()
+        line((f"{excerpt(message.agent or 'no agent', 50)}  {message.created_at or ''}".rstrip(), "dim"))
+        if message.prompt:
+            line((f"> {excerpt(message.prompt, 76)}", "dim"))
+        say(excerpt(message.content, 150))
+    line()
+
+
+def problems(intake: "Intake") -> None:
+    """On stderr, so that they are seen under `--json` too."""
+    remarks = [f"{file.source}: {text}" for file in intake.files for text in file.notices]
+    remarks += [f"{file.source}: 0 messages." for file in intake.files if not file.messages]
+    for remark in remarks[:_SHOWN]:
+        notice(remark)
+    if len(remarks) > _SHOWN:
+        notice(f"and {count(len(remarks) - _SHOWN, 'more remark')}, which --json lists.")
+    for each in intake.rejections[:_SHOWN]:
+        line(("Rejected: ", "yellow"), f"{', '.join(filter(None, [each.source, each.where]))}: {each.cause}", err=True)
+    if intake.rejected > _SHOWN:
+        notice(f"and {intake.rejected - _SHOWN:,} more, which --json lists.")
+
+
+def summary(intake: "Intake") -> None:
+    parts = [f"{intake.new:,} new", f"{intake.known:,} known"]
+    parts += [f"{intake.updated:,} with more text than before"] if intake.updated else []
+    parts += [f"{intake.rejected:,} more rejected"] if intake.rejected else []
+    imported = f" They bring {count(intake.imported, 'score')}." if intake.imported else ""
+    say(f"Read {count(intake.read, 'message')}: {', '.join(parts)}.{imported}")

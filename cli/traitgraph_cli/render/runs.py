@@ -1,0 +1,130 @@
+"""A run before it starts and after it has ended, and the list of past ones."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from traitgraph_cli import terminal
+from traitgraph_cli.render.words import count, dollars, listed, moment, span
+from traitgraph_cli.terminal import line, notice, say
+
+if TYPE_CHECKING:
+    from traitgraph import Outcome, Plan
+    from traitgraph.runs.log import Run
+    from traitgraph.runs.plan import Forecast
+
+_CAUSES_SHOWN = 5
+
+
+def forecast(plan: "Forecast", *, err: bool = False) -> None:
+    calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
+    reuse = f"; {plan.reused:,} reuse earlier answers" if plan.reused else ""
+    say(("Plan: ", "bold"), f"{listed(plan.traits)} on {count(plan.messages, 'message')}{reuse}.", hang=6, err=err)
+    if not plan.calls:
+        say("No call is needed.", indent=6, err=err)
+    elif plan.judge and plan.judge.kind == "offline":
+        say("Judged by the offline screen, at no cost.", indent=6, err=err)
+    elif plan.cost_usd is None:
+        say(f"{calls} to {plan.judge}. The price is unknown.", indent=6, err=err)
+    else:
+        cost = span(dollars(plan.cost_usd), dollars(plan.cost_max_usd))
+        basis = "this store's recorded usage" if plan.calibrated else "assumed token counts"
+        say(f"{calls} to {plan.judge}: about {cost}, from {basis}.", indent=6, err=err)
+        if plan.calls_max > plan.calls:
+            say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
+        if plan.batch_cost_usd:
+            hit, miss = map(dollars, plan.batch_cost_usd)
+            say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
+
+
+def left_alone(plan: "Plan") -> None:
+    if plan.imported:
+        notice(
+            f"Left alone: {count(plan.imported, 'imported score')}. Name their traits with --traits to replace them."
+        )
+    if plan.protected and plan._job.command == "accept":
+        notice(f"Left stale: {count(plan.protected, 'score')} from another kind of judge or on another scale.")
+    elif plan.protected:
+        notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")
+        notice("Set ANTHROPIC_API_KEY to have Claude judge, or insist with --judge offline --force.")
+    if plan.refused:
+        notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused. `rescore --force` asks again.")
+    if plan.abstained:
+        notice(f"The offline screen abstains on {listed(plan.abstained)}: the rubric gives it no cues and no signal.")
+
+
+def outcome(done: "Outcome") -> None:
+    if done.refreshed:
+        say(f"Recomputed the derived values of {count(done.refreshed, 'message')}, with no call.")
+    if done.changed:
+        reuse = f" {done.reused:,} of them reused an earlier answer." if done.reused else ""
+        source = f", by {done.judge}" if done.calls else ""
+        what = f" of {listed(done.traits)}" if done.traits else ""
+        say(f"Set {count(done.changed, 'score')}{what} on {count(done.scored, 'message')}{source}.{reuse}")
+    usage(done)
+    if done.overtaken:
+        say(f"Not set: {count(done.overtaken, 'score')} that another run had set in the meantime.")
+    if done.submitted:
+        say(f"Submitted {count(done.submitted, 'request')} to Message Batches.")
+    failures(done)
+
+
+def usage(done: "Outcome", *, err: bool = False) -> None:
+    if not done.calls or (done.judge and done.judge.kind == "offline"):
+        return
+    tokens = done.input_tokens + done.cache_read_tokens + done.cache_write_tokens
+    cached = "" if done.cache_hit_rate is None else f" ({done.cache_hit_rate:.0%} from the cache)"
+    spent = f"{count(done.calls, 'call')}, cost {dollars(done.cost_usd)}"
+    say(f"{spent}: {tokens:,} tokens in{cached}, {done.output_tokens:,} out.", err=err)
+    if done.saved_usd and done.complete:
+        say(f"Asking for every trait would have cost about {dollars(done.saved_usd)} more.", err=err)
+    if done.dropped_quotes:
+        say(f"Dropped {count(done.dropped_quotes, 'quote')} that the message or the rubric does not hold.", err=err)
+
+
+def failures(done: "Outcome") -> None:
+    if not done.failed:
+        return
+    cost = "an unknown amount" if done.cost_usd is None else dollars(done.failed_cost_usd)
+    line((f"{count(done.failed, 'message')} lack a score that was wanted", "yellow"), f" (cost {cost}):", err=True)
+    for cause, messages in done.causes.most_common(_CAUSES_SHOWN):
+        notice(f"  {messages:,} × {cause}")
+    if len(done.causes) > _CAUSES_SHOWN:
+        notice(f"  and {count(len(done.causes) - _CAUSES_SHOWN, 'other cause')}")
+    notice("No score was invented. The next run asks for the gaps; a refusal waits for `rescore --force`.")
+
+
+def stopping(done: "Outcome") -> None:
+    progress = f"after {done.done:,} of {count(done.messages, 'message')}"
+    cause = (done.stop_cause or "").rstrip(".")
+    if done.stopped == "interrupted":
+        notice(f"Interrupted {progress}.")
+    elif done.stopped == "budget":
+        terminal.error(f"the budget was reached {progress}: {cause}.")
+    elif done.stopped:
+        terminal.error(f"the run stopped {progress}: {cause}.")
+    if done.waiting:
+        notice(f"Waiting in batches: {count(done.waiting, 'request')}. Most batches end within the hour, all in a day.")
+        notice("Run the same command again, here or on any machine, to collect them; --wait stays until they end.")
+    elif done.stopped:
+        notice(f"Every answer is saved. Run the same command again to do the other {done.messages - done.done:,}.")
+
+
+def history(runs: Sequence["Run"]) -> None:
+    if not runs:
+        say("No runs yet. `traitgraph ingest FILE` makes the first.")
+        return
+    rows = [
+        (run.id, moment(run.started_at), run.command, f"{run.changed:,}", _cost(run), _remarks(run)) for run in runs
+    ]
+    terminal.table(("run", "started", "command", "scores", "cost", "what"), rows, left=(5,))
+
+
+def _cost(run: "Run") -> str:
+    return dollars(run.cost_usd) if run.calls else "-"
+
+
+def _remarks(run: "Run") -> str:
+    what = f"of {run.undoes}" if run.undoes else listed(run.traits, most=2)
+    judge = run.identity.kind if run.identity else None
+    state = "undone" if run.undone_by else {"finished": None, "running": "unfinished"}.get(run.status, run.status)
+    return "; ".join(filter(None, [what, judge, state]))

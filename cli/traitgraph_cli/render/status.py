@@ -1,0 +1,121 @@
+"""What is stale and why, as `git status` would put it."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import count, dollars, listed, span
+from traitgraph_cli.terminal import Part, line, say, table
+
+if TYPE_CHECKING:
+    from traitgraph.runs.status import Edit, Staleness, Status
+
+_STATES = ("current", "stale", "imported", "missing")
+_CONTEXT_WORDS = 4
+
+
+def status(found: "Status", flags: Mapping[str, object]) -> None:
+    """`flags` are those that this command was given, and that the next one will need too."""
+    origin = Path(found.origin)
+    shown = origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin
+    say(f"{count(found.messages, 'message')}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
+    if not found.messages:
+        line("Next: ", ("traitgraph ingest FILE", "bold"))
+        return
+    line()
+    counts(found)
+    reasons(found)
+    line()
+    for remark in _remarks(found):
+        say(remark)
+    _next(found, flags)
+
+
+def counts(found: "Status") -> None:
+    def cell(state: str, number: int) -> Part:
+        return (f"{number:,}", "yellow" if state in ("stale", "missing") else "") if number else ("-", "dim")
+
+    rows = [
+        [trait.dimension, name, *(cell(state, getattr(trait, state)) for state in _STATES)]
+        for name, trait in found.traits.items()
+    ]
+    table(["dimension", "trait", *_STATES], rows, left=(0, 1))
+
+
+def reasons(found: "Status") -> None:
+    """Traits that are stale for the same reason are named together."""
+    together: dict[Staleness, list[str]] = {}
+    for name, trait in found.traits.items():
+        for why in trait.why:
+            together.setdefault(why, []).append(name)
+    for why, names in together.items():
+        line()
+        verb = "is" if len(names) == 1 else "are"
+        say((listed(names), "bold"), f" {verb} stale on {count(why.messages, 'message')}:")
+        if why.text_changed:
+            say("the message has more text than when it was scored", indent=2)
+        for edit in why.edits:
+            say(f"{edit.part}: ", *_word_diff(edit), indent=2, hang=2)
+
+
+def _word_diff(edit: "Edit") -> Iterator[Part]:
+    """Marked as `git diff --word-diff` marks it, so that it reads without colour."""
+    if edit.part == "judge":
+        yield f"was {edit.before}, is now {edit.after}"
+        return
+    before, after = edit.before.split(), edit.after.split()
+    steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    for at, (kind, start, end, new_start, new_end) in enumerate(steps):
+        old, new = before[start:end], after[new_start:new_end]
+        if kind == "equal":
+            head, tail = _CONTEXT_WORDS * (at > 0), _CONTEXT_WORDS * (at < len(steps) - 1)
+            yield " ".join(old if len(old) <= head + tail + 1 else [*old[:head], "…", *old[len(old) - tail :]])
+        else:
+            yield from [(f"[-{' '.join(old)}-]", "red")] if old else []
+            yield from [(f"{{+{' '.join(new)}+}}", "green")] if new else []
+        yield " "
+
+
+def _remarks(found: "Status") -> Iterator[str]:
+    traits = found.traits
+    if screened := [name for name, trait in traits.items() if trait.screened]:
+        yield f"Scores of {listed(screened)} include the offline screen's, which only counts phrases."
+    if abstains := [name for name, trait in traits.items() if trait.abstains and trait.missing]:
+        yield f"The offline screen abstains on {listed(abstains)}. Claude can score them."
+    if found.conflicts:
+        holders = " and ".join(sorted(set(found.conflicts.values())))
+        yield f"These names belong to the rubric {holders}: {', '.join(found.conflicts)}."
+    if found.other_rubrics:
+        yield f"This store also holds: {', '.join(found.other_rubrics)}. Pass --rubric NAME to see one."
+    if found.derived_out_of_date:
+        yield "A weight, threshold or phrase has changed. A re-score recomputes derived values, with no call."
+    if found.batches:
+        yield f"{count(found.batches, 'batch')} to collect. A re-score does that."
+    if (cost := found.refreshing) and cost.refused:
+        yield f"The judge refused {count(cost.refused, 'message')}. Only `rescore --force` asks again."
+    if cost and cost.messages and not cost.calls:
+        yield "Refreshing costs nothing: earlier answers cover it."
+    elif cost and cost.calls:
+        basis = "this store's recorded usage" if cost.calibrated else "assumed token counts"
+        price = f"about {span(dollars(cost.cost_usd), dollars(cost.cost_max_usd))}, from {basis}"
+        yield f"Refreshing takes {count(cost.calls, 'call')}: {'unknown price' if cost.cost_usd is None else price}."
+
+
+def _next(found: "Status", flags: Mapping[str, object]) -> None:
+    chosen = {**found.judge_settings, **flags}
+    more = "".join(f" --{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in chosen.items())
+    traits = found.traits.values()
+    stale = any(trait.stale and not trait.abstains for trait in traits)
+    due = stale or any(trait.missing and not trait.abstains for trait in traits)
+    due = due and not (found.refreshing and not found.refreshing.messages)
+    if due or found.derived_out_of_date or found.batches or found.conflicts:
+        if stale and found.refreshing and found.refreshing.calls:
+            line(f"To see the effect on a sample first: traitgraph try{more}")
+        line("Next: ", (f"traitgraph rescore{more}{' --take-over' if found.conflicts else ''}", "bold"))
+    elif imported := [trait.dimension for trait in traits if trait.imported]:
+        say("Nothing is stale. Imported scores are replaced only when they are named.")
+        line("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), ", or traitgraph audit")
+    else:
+        line("Nothing to refresh. Next: ", ("traitgraph query --list", "bold"), ", or edit the rubric.")

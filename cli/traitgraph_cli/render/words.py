@@ -1,0 +1,40 @@
+"""Numbers, money and lists as they read in a sentence or a table."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + "es" if noun.endswith("ch") else noun[:-1] + "ies" if noun.endswith("ly") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
+def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
+    return "-" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}"
+
+
+def listed(names: Sequence[str], noun: str = "trait", most: int = 4) -> str:
+    return ", ".join(names) if len(names) <= most else count(len(names), noun)
+
+
+def excerpt(text: str, length: int) -> str:
+    flat = " ".join(text[: length * 4].split())
+    return flat if len(flat) <= length and len(text) <= length * 4 else flat[: length - 1].rstrip() + "…"
+
+
+def moment(when: datetime) -> str:
+    return when.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def short(id: str) -> str:
+    return id[:10]

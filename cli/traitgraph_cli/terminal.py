@@ -1,0 +1,158 @@
+"""All that reaches the screen. Results go to stdout; progress, notices and errors to stderr.
+
+Text is never read as markup, and control characters are shown and not obeyed. Rich is imported on first use, as
+`--help` has no need of it.
+"""
+
+import io
+import logging
+import re
+import sys
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+    from rich.progress import Progress
+    from rich.text import Text
+
+Part: TypeAlias = str | tuple[str, str]
+"""Some text, or some text and its style."""
+
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDEST_PROSE = 100
+_SECONDS_BETWEEN_LINES = 10
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None:
+    """A paragraph. Lines after the first are indented by `hang` more."""
+    console = _console(err=err)
+    lines = _text(parts).wrap(console, max(20, min(console.width, _WIDEST_PROSE) - indent - hang))
+    for number, line in enumerate(lines):
+        line.rstrip()
+        console.print(_text([" " * (indent + hang * bool(number)) if line else ""]) + line, soft_wrap=True)
+
+
+def line(*parts: Part, err: bool = False) -> None:
+    """One line that is never broken, so that it can be copied or searched."""
+    _console(err=err).print(_text(parts), soft_wrap=True)
+
+
+def notice(text: str) -> None:
+    line(text, err=True)
+
+
+def error(cause: str) -> None:
+    line(("Error: ", "bold red"), cause, err=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Part]], *, left: Collection[int] = (0,)) -> None:
+    """Columns are aligned to the right but for those in `left`, which are the ones that wrap when room is short."""
+    from rich.table import Table
+
+    grid = Table(box=None, pad_edge=False, header_style="bold", padding=(0, 2, 0, 0))
+    for number, title in enumerate(header):
+        wraps = number in left
+        grid.add_column(_text([title]), justify="left" if wraps else "right", no_wrap=not wraps, overflow="fold")
+    for row in rows:
+        grid.add_row(*(_text([cell]) for cell in row))
+    _print_trimmed(grid)
+
+
+def width() -> int:
+    return _console(err=False).width
+
+
+def _print_trimmed(renderable: "RenderableType") -> None:
+    from rich.text import Text
+
+    console = _console(err=False)
+    for segments in console.render_lines(renderable, pad=False):
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        text.rstrip()
+        console.print(text, soft_wrap=True)
+
+
+def _text(parts: Iterable[Part]) -> "Text":
+    from rich.text import Text
+
+    return Text.assemble(*(harmless(part) if isinstance(part, str) else (harmless(part[0]), part[1]) for part in parts))
+
+
+def _console(*, err: bool) -> "Console":
+    from rich.console import Console
+
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    progress.hide()
+    return Plain(stderr=err, highlight=False, markup=False, emoji=False)
+
+
+class _Progress:
+    """A bar on a terminal; elsewhere, a line now and then. The bar makes way for whatever is printed."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._task = ""
+        self._reported = 0.0
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        now = time.monotonic()
+        if task != self._task:
+            self.hide()
+            self._task, self._reported = task, now
+        if total is not None and done >= total:
+            self.hide()
+        elif sys.stderr.isatty():
+            bar = self._bar or self._show(task)
+            bar.update(bar.task_ids[0], completed=done, total=total)
+        elif now - self._reported > _SECONDS_BETWEEN_LINES:
+            self._reported = now
+            notice(f"{task}: {done:,}" + ("" if total is None else f" of {total:,}"))
+
+    def hide(self) -> None:
+        bar, self._bar = self._bar, None
+        if bar:
+            bar.stop()
+
+    def _show(self, task: str) -> "Progress":
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+        columns = TextColumn(task, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+        bar = Progress(*columns, console=_console(err=True), transient=True, redirect_stdout=False)
+        bar.add_task(task, total=None)
+        bar.start()
+        self._bar = bar
+        return bar
+
+
+progress = _Progress()
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+@contextmanager
+def attached() -> Iterator[None]:
+    """Show the library's notices for the length of a command."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logger, handler = logging.getLogger("traitgraph"), _Notices()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        progress.hide()
+        logger.removeHandler(handler)

@@ -1,0 +1,164 @@
+"""Set a judge's reading of replies beside the phrase list's, and say where the two disagree."""
+
+import heapq
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, Literal, TypeAlias, get_args
+
+from traitgraph.judges.offline import screen
+from traitgraph.message import Message
+from traitgraph.rubric.fingerprint import OFFLINE
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.outcome import Outcome
+from traitgraph.signals.cues import CueHit, CueScanner
+from traitgraph.signals.matching import canonical
+from traitgraph.signals.measure import SignalReader, Signals
+
+GapKind: TypeAlias = Literal["missed", "false_alarm", "unmeasurable"]
+
+_LONGEST_PHRASE_WORDS = 8
+_PHRASES = 15
+_WORST = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplyScore:
+    label: str
+    score: float | None
+    explanation: str
+    """Or why there is no score."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    kind: GapKind
+    trait: str
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    id: str
+    source: str | None
+    content: str
+    signals: Signals
+    scores: Mapping[str, ReplyScore]
+    gaps: Sequence[Gap]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """One trait across many replies."""
+
+    scored: int
+    mean: float | None
+    distribution: Mapping[float, int]
+    gaps: Mapping[GapKind, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    replies: int
+    traits: Mapping[str, Spread]
+    phrases: Mapping[str, int]
+    """What the judge quoted and the phrase list lacks, each with the number of replies."""
+    worst: Sequence[Reply]
+    last: Reply | None = field(repr=False)
+    outcome: Outcome
+
+
+class Surveyor:
+    """Takes replies one at a time, and keeps only totals."""
+
+    def __init__(self, rubric: Rubric, filler_phrases: Sequence[str]) -> None:
+        self._rubric = rubric
+        self._reader = SignalReader(filler_phrases)
+        self._scanner = CueScanner(rubric)
+        self._scores: dict[str, Counter[float]] = {name: Counter() for name in rubric.traits}
+        self._gaps: Counter[tuple[str, GapKind]] = Counter()
+        self._phrases: Counter[str] = Counter()
+        self._worst: list[tuple[float, int, Reply]] = []
+        self._replies = 0
+        self._last: Reply | None = None
+
+    def add(self, message: Message, judgments: Mapping[str, Mapping[str, Any]]) -> None:
+        """`judgments` has, by trait, the one that scored it or failed to."""
+        signals, hits = self._reader.measure(message.content), self._scanner.scan(message.content)
+        scores, gaps, phrases = {}, list[Gap](), set[str]()
+        for name, trait in self._rubric.traits.items():
+            judgment = judgments.get(name, {})
+            scores[name] = _score(trait, judgment)
+            if (score := scores[name].score) is None:
+                continue
+            self._scores[name][score] += 1
+            if trait.polarity == "negative" and judgment["judge"] != OFFLINE:
+                found = json.loads(judgment.get("detections", "[]"))
+                quotes = [each["quote"] for each in found if each["trait"] == name]
+                gaps += filter(None, [_gap(trait, score, quotes, signals, hits)])
+                if score > trait.scale.min and screen(signals, hits, trait):
+                    phrases.update(filter(None, map(self._new_phrase, quotes)))
+        self._last = Reply(
+            id=message.id, source=message.source, content=message.content, signals=signals, scores=scores, gaps=gaps
+        )
+        self._replies += 1
+        self._gaps.update((gap.trait, gap.kind) for gap in gaps)
+        self._phrases.update(phrases)
+        self._rank(self._last)
+
+    def survey(self, outcome: Outcome) -> Survey:
+        traits = {
+            name: Spread(
+                scored=scores.total(),
+                mean=fmean(list(scores), list(scores.values())) if scores else None,
+                distribution=dict(sorted(scores.items())),
+                gaps={kind: self._gaps[name, kind] for kind in get_args(GapKind)},
+            )
+            for name, scores in self._scores.items()
+        }
+        return Survey(
+            replies=self._replies,
+            traits=traits,
+            phrases=dict(sorted(self._phrases.items(), key=lambda item: (-item[1], item[0]))[:_PHRASES]),
+            worst=[reply for *_, reply in sorted(self._worst, reverse=True)],
+            last=self._last,
+            outcome=outcome,
+        )
+
+    def _new_phrase(self, quote: str) -> str | None:
+        phrase = canonical(quote).strip(" .,:;!?¡¿…-—*_")
+        known = self._reader.measure(quote).filler_count or self._scanner.scan(quote)
+        return None if known or len(phrase.split()) > _LONGEST_PHRASE_WORDS else phrase
+
+    def _rank(self, reply: Reply) -> None:
+        traits = self._rubric.traits
+        scored = {name: each.score for name, each in reply.scores.items() if each.score is not None}
+        if burden := sum(1 - traits[name].goodness(score) for name, score in scored.items()):
+            heapq.heappush(self._worst, (burden, -self._replies, reply))
+            if len(self._worst) > _WORST:
+                heapq.heappop(self._worst)
+
+
+def _score(trait: Trait, judgment: Mapping[str, Any]) -> ReplyScore:
+    score = judgment.get(f"trait_{trait.name}")
+    why = judgment.get(f"why_{trait.name}") or "no explanation was recorded"
+    if score is None:
+        why = f"not scored: {judgment.get('cause', 'the judge was not asked')}"
+    return ReplyScore(label=trait.label or trait.name, score=score, explanation=why)
+
+
+def _gap(trait: Trait, score: float, quotes: Sequence[str], signals: Signals, hits: Sequence[CueHit]) -> Gap | None:
+    label, screened, found = trait.label or trait.name, screen(signals, hits, trait), score > trait.scale.min
+    cited = f' ("{quotes[0]}")' if quotes else ""
+    if screened is None:
+        detail = f"{label} {score:g} is beyond what phrases can measure."
+        return Gap(kind="unmeasurable", trait=trait.name, detail=detail) if found else None
+    if found == (screened.value > trait.scale.min):
+        return None
+    if found:
+        return Gap(kind="missed", trait=trait.name, detail=f"The phrase list missed {label}{cited}.")
+    grounds = screened.explanation.partition(": ")[2].rstrip(".")
+    detail = f"The phrase list flagged {label} ({grounds}), which the judge finds fine in context."
+    return Gap(kind="false_alarm", trait=trait.name, detail=detail)
