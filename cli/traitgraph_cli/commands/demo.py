@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 _BEFORE = "      CMP-CONDOLES:\n"
 _ADDED = """\
-      CMP-UNHURRIED:
-        description: Tells the reader that they may go at their own pace.
-        cues: [take your time, no rush, one step at a time]
+      CMP-SMALL-STEPS:
+        description: Breaks the task down so that it feels bearable.
+        cues: [one step at a time, at your own pace, no pressure]
 """
 _RANKING = """\
 MATCH (a:Agent)-[:WROTE]->(e)

@@ -128,7 +128,10 @@ def _earlier_answer(entry: Entry, trait: str, goal: Goal, *, deep_refused: bool)
     # An undo's notes count too, so this is the score that was last current, and not just last bought.
     for promotion in reversed(promotions):
         same = promotion.fingerprint == wanted and promotion.text_hash == text_hash
-        if same and deep_enough(entry.judgment(promotion.judgment), goal):
+        past = entry.judgment(promotion.judgment)
+        # To undo an `--accept` is to withdraw the claim that the old answer fits the new wording.
+        withdrawn = promotion.undone and (past is None or past.fingerprint(trait) != wanted)
+        if same and not withdrawn and deep_enough(past, goal):
             return promotion.judgment
     outcomes = ("scored", "escalated") if goal.router.choice == "standard" or deep_refused else ("scored",)
     for past in entry.judgments:

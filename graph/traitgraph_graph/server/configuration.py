@@ -6,25 +6,24 @@ from pathlib import Path
 
 _HOST = "127.0.0.1"
 
-# Left to itself a server reports usage to its maker and broadcasts for discovery.
-_ALWAYS = {
+_PRIVATE = {
     "server.default_listen_address": _HOST,
     "server.default_advertised_address": _HOST,
     "dbms.security.auth_enabled": "true",
     "dbms.security.allow_csv_import_from_file_urls": "false",
-    "dbms.usage_report.enabled": "false",
-    "client.allow_telemetry": "false",
-    "server.bolt.telemetry.enabled": "false",
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
     "server.memory.pagecache.size": "1g",
 }
-_SINCE_2025 = {
-    "dbms.fleet_manager.enabled": "false",
-    "server.fleet_discovery.enabled": "false",
-    # Cuts a clean stop from ten seconds to half a second.
-    "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
-}
+# Cuts a clean stop from ten seconds to half a second. Version 5 does not know it.
+_QUICK_STOP = {"internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s"}
+
+
+def silent_settings(version: str) -> dict[str, str]:
+    """Left to itself a server reports usage to its maker and broadcasts for discovery."""
+    names = ["dbms.usage_report.enabled", "client.allow_telemetry", "server.bolt.telemetry.enabled"]
+    fleet = [] if version.startswith("5.") else ["dbms.fleet_manager.enabled", "server.fleet_discovery.enabled"]
+    return dict.fromkeys([*names, *fleet], "false")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def write_configuration(file: Path, *, version: str, browser: bool) -> None:
     """The last Bolt port is kept while it is free, so that other clients' settings go on working."""
     last = read_ports(file)
     bolt = f"{_HOST}:{_free_port(last.bolt if last else 0)}"
-    settings = _ALWAYS | ({} if version.startswith("5.") else _SINCE_2025)
+    settings = _PRIVATE | silent_settings(version) | ({} if version.startswith("5.") else _QUICK_STOP)
     settings |= {"server.bolt.listen_address": bolt, "server.bolt.advertised_address": bolt}
     settings["server.http.enabled"] = str(browser).lower()
     if browser:
