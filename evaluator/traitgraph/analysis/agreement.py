@@ -1,0 +1,81 @@
+"""How well two series of scores agree.
+
+Each statistic takes a matrix of weights with one row per resample and one column per message, so that an estimate
+and its bootstrap are the same code. A statistic that is undefined, as for a constant series, is NaN in its row.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Interval: TypeAlias = tuple[float, float]
+Statistic: TypeAlias = Callable[[Array, Array, Array], Array]
+
+FEWEST_FOR_INTERVAL = 10
+_ROUNDS, _RESAMPLES_A_ROUND = 10, 100
+_NO_VARIANCE = 1e-12
+
+
+def spearman(x: Array, y: Array, weights: Array) -> Array:
+    x, y = _centred_ranks(x, weights), _centred_ranks(y, weights)
+    spread = np.sqrt((weights * x * x).sum(axis=1) * (weights * y * y).sum(axis=1))
+    return _ratio((weights * x * y).sum(axis=1), spread)
+
+
+def kappa(x: Array, y: Array, weights: Array) -> Array:
+    """Cohen's, with quadratic weights. Written in moments it needs no categories, so it takes fractions too."""
+    x, y = x - x[0], y - x[0]
+    total, sum_x, sum_y, squares, observed = (
+        weights @ each for each in (np.ones_like(x), x, y, x * x + y * y, (x - y) ** 2)
+    )
+    return 1 - _ratio(observed, squares - 2 * _ratio(sum_x * sum_y, total))
+
+
+def mean_error(x: Array, y: Array, weights: Array) -> Array:
+    return _ratio(weights @ np.abs(x - y), weights.sum(axis=1))
+
+
+def bias(x: Array, y: Array, weights: Array) -> Array:
+    return _ratio(weights @ (x - y), weights.sum(axis=1))
+
+
+def estimate(statistic: Statistic, x: Sequence[float] | Array, y: Sequence[float] | Array) -> float | None:
+    if not len(x):
+        return None
+    return defined(statistic(np.asarray(x, float), np.asarray(y, float), np.ones((1, len(x))))[0])
+
+
+def bootstrap(statistic: Callable[[Array], Array], n: int) -> Interval | None:
+    """A 95% percentile interval from resampling messages. Seeded, so the same data give the same interval."""
+    if n < FEWEST_FOR_INTERVAL:
+        return None
+    random, found = np.random.default_rng(0), []
+    for _ in range(_ROUNDS):
+        counts = [np.bincount(random.integers(n, size=n), minlength=n) for _ in range(_RESAMPLES_A_ROUND)]
+        found.append(statistic(np.array(counts, float)))
+    values = np.concatenate(found)
+    # The statistic then rests on a message or two, and the resamples that hold them would look certain.
+    if np.isnan(values).mean() > 0.05:
+        return None
+    low, high = np.nanquantile(values, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
+
+
+def _centred_ranks(values: Array, weights: Array) -> Array:
+    """Tied values share the middle of their ranks."""
+    _, group, sizes = np.unique(values.round(10), return_inverse=True, return_counts=True)
+    tied = np.add.reduceat(weights[:, np.argsort(group)], np.cumsum(sizes) - sizes, axis=1)
+    ranks: Array = tied.cumsum(axis=1) - tied / 2 - tied.sum(axis=1, keepdims=True) / 2
+    return ranks[:, group]
+
+
+def _ratio(above: Array, below: Array) -> Array:
+    ratio: Array = np.divide(above, below, out=np.full_like(above, np.nan), where=below > _NO_VARIANCE)
+    return ratio
