@@ -81,7 +81,7 @@ def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterat
         reading.notice(f"the header is on line {dialect.header_ends}; the lines above it were passed over")
 
     def records() -> Iterator[Record | Rejected]:
-        return named_rows(reading, dialect.header, _rows(reading, file, dialect))
+        return named_rows(reading, dialect.header, split_rows(reading, file, dialect))
 
     # Where commas separate cells, "1,2" in quotes is as likely a list as a number.
     commas = dialect.delimiter != "," and has_decimal_commas([cell for row in dialect.rows for cell in row])
@@ -89,7 +89,7 @@ def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterat
     yield from read_table(reading, records(), records, cells)
 
 
-def _rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[tuple[str, Sequence[object]] | Rejected]:
+def split_rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[tuple[str, Sequence[object]] | Rejected]:
     lines = islice(enumerate(file.lines(), 1), dialect.header_ends, None)
     taken: list[tuple[int, str]] = []
     put_back: deque[tuple[int, str]] = deque()

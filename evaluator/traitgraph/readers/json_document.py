@@ -27,15 +27,15 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[Item]:
     if wanted == "inspect" or inspect_log.recognises(outline):
         if not inspect_log.recognises(outline):
             raise InputError(f"{reading.source} is not an Inspect log. Its keys are {listed(outline)}.")
-        return inspect_log.read_samples(reading, outline, _records(reading, file, ["samples"]))
+        return inspect_log.read_samples(reading, outline, json_records(reading, file, ["samples"]))
     if (path := promptfoo.path_to_rows(outline)) is not None:
-        return read_records(reading, partial(_records, reading, file, path), shape="promptfoo")
+        return read_records(reading, partial(json_records, reading, file, path), shape="promptfoo")
     if _is_by_column(outline):
         return read_records(reading, partial(_transposed, reading, file))
-    return read_records(reading, partial(_records, reading, file, _path_to_records(reading, outline)))
+    return read_records(reading, partial(json_records, reading, file, _path_to_records(reading, outline)))
 
 
-def _records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[Record | Rejected]:
+def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[Record | Rejected]:
     with file.open() as stream:
         cursor = Cursor(reading.source, stream)
         if path and not (cursor.enter(path) and cursor.peek() == "["):

@@ -33,8 +33,8 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
     """Reads every visible sheet that has a column of messages."""
     reading.format = "xlsx"
     mapping = reading.options.mapping
-    _check_size(reading.source, archive)
-    sheets = {name: rows for name, rows in _sheets(reading.source, stream) if any(map(filled, rows))}
+    check_size(reading.source, archive)
+    sheets = {name: rows for name, rows in visible_sheets(reading.source, stream) if any(map(filled, rows))}
     headers = {
         name: index
         for name, rows in sheets.items()
@@ -55,12 +55,12 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
         if any(map(filled, rows[:index])):
             reading.notice(f"the header of {quoted(name)} is in row {index + 1}; the rows above it were passed over")
         require_columns(reading.source, column_names(rows[index]), mapping, "column")
-        records = partial(_records, reading, name, rows, index)
+        records = partial(sheet_records, reading, name, rows, index)
         commas = has_decimal_commas([cell for row in rows[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)])
         yield from read_table(reading, records(), records, "text with decimal commas" if commas else "text")
 
 
-def _records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
+def sheet_records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
     places = (
         (f"sheet {quoted(sheet)}, row {index + 1}", _cells(rows[index])) for index in range(header + 1, len(rows))
     )
@@ -72,7 +72,7 @@ def _cells(row: Sequence[object]) -> list[object]:
     return [int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell for cell in row]
 
 
-def _sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
+def visible_sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     stream.seek(0)
@@ -90,7 +90,7 @@ def _sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
         raise
 
 
-def _check_size(source: str, archive: Archive) -> None:
+def check_size(source: str, archive: Archive) -> None:
     """One stray cell in a far corner would make the parser allocate the whole rectangle, and end the process."""
     if archive.unpacked_bytes > limits.WORKBOOK_BYTES:
         raise InputError(f"{source} unpacks to more than the limit of {limits.WORKBOOK_BYTES:,} bytes. Save it as CSV.")
