@@ -1,23 +1,27 @@
 """The public face of the library: whatever the command line does, a `Project` does."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, Literal, Self, TypedDict, Unpack
 
 from traitgraph import scaffold
+from traitgraph.analysis.audit import Audit, AuditPlan, plan_audit, run_audit
+from traitgraph.analysis.calibration import Calibration, calibrate
+from traitgraph.analysis.calibration_labels import forget_rater
+from traitgraph.analysis.check import Checked, check
 from traitgraph.analysis.replies import Survey
-from traitgraph.catalog import load_version, read_catalog
+from traitgraph.catalog import load_version
 from traitgraph.database import Database
 from traitgraph.errors import InputError
 from traitgraph.export import ExportFormat, export
 from traitgraph.judges.protocol import Judge
 from traitgraph.progress import OnProgress, silent
+from traitgraph.queries import Rows, answer
+from traitgraph.query_files import Query, find_query, library
 from traitgraph.readers import ReadOptions
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
 from traitgraph.runs.cases import CasesPlan, Tested, plan_cases, run_cases
-from traitgraph.runs.census import take_census
 from traitgraph.runs.comparison import Comparison
 from traitgraph.runs.deep import Deep, DeepPlan, plan_deep, run_deep
 from traitgraph.runs.diff import diff
@@ -193,6 +197,37 @@ class Project:
     def deep(self, plan: DeepPlan) -> Survey:
         return run_deep(self._workspace, plan)
 
+    def plan_audit(
+        self, *, repeat: int = 0, router: int = 0, seed: int = 0, select: Selection = EVERYTHING
+    ) -> AuditPlan:
+        """Work out what an audit would take. Only `repeat` and `router`, both numbers of messages, cost anything."""
+        return plan_audit(self._workspace, select, repeat=repeat, router=router, seed=seed)
+
+    def audit(self, plan: AuditPlan | None = None) -> Audit:
+        """Look for the usual faults of a judge in its scores. No score changes."""
+        return run_audit(self._workspace, plan or self.plan_audit())
+
+    def calibrate(
+        self,
+        labels: str | Path | Iterable[str | Path] = (),
+        *,
+        mapping: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        worst: int = 5,
+        select: Selection = EVERYTHING,
+    ) -> Calibration:
+        """Keep the labels in these files, one for each rater, and compare the judge with them, or with all stored."""
+        paths = [Path(each).expanduser() for each in ([labels] if isinstance(labels, str | Path) else labels)]
+        return calibrate(self._workspace, paths, select, mapping=mapping or {}, encoding=encoding, worst=worst)
+
+    def forget_rater(self, rater: str) -> None:
+        """Remove a rater's labels from the store."""
+        forget_rater(self._workspace.required_store(), rater)
+
+    def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> Checked:
+        """Test the scores against the `[check]` table of `traitgraph.toml`, and `thresholds` with the same keys."""
+        return check(self._workspace, select, thresholds)
+
     def status(self, *, select: Selection = EVERYTHING) -> Status:
         return status(self._workspace, select)
 
@@ -236,27 +271,30 @@ class Project:
         """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
         return export(self._workspace, Path(target) if isinstance(target, str) else target, format, select)
 
+    def queries(self) -> list[Query]:
+        """The ready-made queries, each with its purpose, parameters and Cypher."""
+        return library()
+
     def query(
-        self, cypher: str, parameters: Mapping[str, object] | None = None, *, write: bool = False, timeout: float = 60
+        self,
+        query: str | Path,
+        parameters: Mapping[str, object] | None = None,
+        *,
+        select: Selection = EVERYTHING,
+        write: bool = False,
+        timeout: float = 60,
     ) -> list[dict[str, Any]]:
-        """Run Cypher, read-only unless `write`. The rows are plain dicts, as `pandas.DataFrame` takes them."""
-        return list(self._rows(cypher, parameters or {}, write=write, timeout=timeout))
+        """Run a ready-made query by name, a `.cypher` file, or Cypher; read-only unless `write`.
 
-    def _rows(
-        self, cypher: str, parameters: Mapping[str, object], *, write: bool, timeout: float
-    ) -> Iterator[dict[str, Any]]:
-        return self._workspace.required_store().query(cypher, parameters, write=write, timeout=timeout)
+        The rows are plain dicts, as `pandas.DataFrame` takes them. A ready-made query logs its caveats as warnings.
+        """
+        found = find_query(query)
+        return self._answer(found, parameters or {}, select, write=write, timeout=timeout).all(warn=bool(found.name))
 
-    def _caveats(self, cypher: str) -> list[str]:
-        """What a reader should know about the scores that some Cypher mentions."""
-        store, named = self._workspace.required_store(), set(re.findall(r"\b(?:trait|dim|verdict|flags)_(\w+)", cypher))
-        traits = [
-            name
-            for each in (read_catalog(store).rubrics.values() if named else ())
-            for name, trait in each.rubric.traits.items()
-            if named & {name, trait.dimension, each.name}
-        ]
-        return take_census(store, dict.fromkeys(traits)).caveats() if traits else []
+    def _answer(
+        self, query: Query, parameters: Mapping[str, object], select: Selection, *, write: bool, timeout: float
+    ) -> Rows:
+        return answer(self._workspace, query, parameters, select, write=write, timeout=timeout)
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:

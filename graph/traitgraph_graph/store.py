@@ -29,6 +29,11 @@ def statement(name: str) -> str:
     return (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
 
 
+def statements_in(folder: str) -> list[str]:
+    found = (files("traitgraph_graph") / "cypher" / folder).iterdir()
+    return sorted(each.name.removesuffix(".cypher") for each in found if each.name.endswith(".cypher"))
+
+
 def narrowed(cypher: str, where: str | None) -> str:
     return cypher.replace(_CONDITION, f"(\n{where}\n)") if where else cypher
 

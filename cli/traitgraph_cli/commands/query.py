@@ -1,42 +1,78 @@
 """`query`."""
 
-import json
+import sys
 
 import click
 
 from traitgraph_cli import options
-from traitgraph_cli.as_json import print_json_rows
+from traitgraph_cli.as_json import print_json, print_json_rows
 from traitgraph_cli.render import rows as render
-from traitgraph_cli.terminal import notice
+from traitgraph_cli.terminal import line, notice
+
+
+def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from traitgraph.query_files import library
+
+    return [each.name for each in library() if each.name and each.name.startswith(typed)]
 
 
 @click.command()
-@click.argument("cypher", metavar="CYPHER")
-@click.option("--param", "parameters", multiple=True, metavar="NAME=VALUE", help="A value for $NAME: JSON, else text.")
+@click.argument("wanted", metavar="[NAME|CYPHER|FILE.cypher|-]", required=False, shell_complete=_complete)
+@click.option("--list", "listing", is_flag=True, help="List the ready-made queries and their parameters.")
+@click.option("--show", is_flag=True, help="Print the Cypher, to read or adapt, and run nothing.")
+@click.option(
+    "--param",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A value for $NAME. In your own Cypher it is read as JSON, else as text.",
+)
 @click.option("--write", is_flag=True, help="Allow the query to change the graph.")
 @click.option("--timeout", type=click.FloatRange(0), default=60, metavar="SECONDS", help="Default 60; 0 is no limit.")
+@options.rubric_option
+@options.filters
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-def query(cypher: str, parameters: tuple[str, ...], write: bool, timeout: float, as_json: bool, as_csv: bool) -> None:
-    """Run Cypher, or a ready-made query.
+def query(
+    wanted: str | None,
+    listing: bool,
+    show: bool,
+    parameters: tuple[str, ...],
+    write: bool,
+    timeout: float,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Run a ready-made query, or your own Cypher.
+
+    It cannot change the graph without --write. - reads the Cypher from standard input.
 
     \b
+      traitgraph query --list
+      traitgraph query ranking --param trait=pathos --since 30d
+      traitgraph query worst --show > mine.cypher
       traitgraph query "MATCH (e:Evaluation) RETURN avg(e.trait_compassion)"
     """
+    from traitgraph.query_files import decoded, find_query, library, parse
+
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv.")
-    values = {name: _value(text) for name, text in options.pairs("--param", parameters).items()}
-    project = options.open_project()
-    rows = project._rows(cypher, values, write=write, timeout=timeout)
-    (print_json_rows if as_json else render.as_csv if as_csv else render.as_table)(rows)
-    for caveat in project._caveats(cypher):
-        notice(caveat)
-
-
-def _value(text: str) -> object:
-    try:
-        value = json.loads(text, parse_constant=str)
-    except ValueError:
-        return text
-    # Too long for Neo4j's integers, so it is an id.
-    return text if isinstance(value, int) and abs(value) >= 2**63 else value
+    if listing == (wanted is not None):
+        raise click.UsageError("Give a query, or --list to see the ready-made ones.")
+    if as_csv and (listing or show):
+        raise click.UsageError("--csv is for the rows of a query.")
+    if wanted is None:
+        print_json(library()) if as_json else render.library(library())
+        return
+    found = parse(decoded(sys.stdin.buffer.read(), "standard input")) if wanted == "-" else find_query(wanted)
+    if show:
+        print_json(found) if as_json else line(found.cypher.rstrip())
+        return
+    values = {name: found.read(name, text) for name, text in options.pairs("--param", parameters).items()}
+    answer = options.open_project()._answer(found, values, options.selection(), write=write, timeout=timeout)
+    if as_json or as_csv:
+        (print_json_rows if as_json else render.as_csv)(answer.rows)
+    else:
+        render.as_table(answer.rows, if_empty=found.if_empty, short_ids=found.name is not None)
+    for note in (*answer.legend, *answer.caveats()):
+        notice(note)

@@ -1,28 +1,31 @@
-"""The rows of a query, as a table or as CSV."""
+"""The rows of a query, as a table or as CSV; and the list of ready-made queries."""
 
 import json
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from traitgraph_cli import terminal
 from traitgraph_cli.as_json import plain
-from traitgraph_cli.render.words import excerpt
+from traitgraph_cli.render.words import excerpt, short
+
+if TYPE_CHECKING:
+    from traitgraph.query_files import Parameter, Query
 
 _ROWS = 1000
 _CELL = 240
 _NARROWEST_TEXT = 12
 
 
-def as_table(rows: Iterator[Mapping[str, Any]]) -> None:
+def as_table(rows: Iterator[Mapping[str, Any]], *, if_empty: str | None = None, short_ids: bool = False) -> None:
     first = list(islice(rows, _ROWS))
     if not first:
-        terminal.notice("No rows.")
+        terminal.notice(if_empty or "No rows.")
         return
     header = list(first[0])
-    cells = [[_cell(value) for value in row.values()] for row in first]
+    cells = [[short(row[name]) if short_ids and name == "id" else _cell(row[name]) for name in header] for row in first]
     text = {at for at, name in enumerate(header) if any(not isinstance(row[name], int | float | None) for row in first)}
     widths = [max(len(row[at]) for row in (header, *cells)) for at in range(len(header))]
     needed = sum(2 + (min(each, _NARROWEST_TEXT) if at in text else each) for at, each in enumerate(widths)) - 2
@@ -32,7 +35,7 @@ def as_table(rows: Iterator[Mapping[str, Any]]) -> None:
         _as_records(header, cells)
     if next(rows, None) is not None:
         terminal.notice(f"Only the first {_ROWS:,} rows are shown. --json and --csv give them all.")
-    elif any(cell.endswith("…") for row in cells for cell in row):
+    elif any(_is_cut(value) for row in first for value in row.values()):
         terminal.notice("Long values are cut short. --json and --csv give them whole.")
 
 
@@ -42,6 +45,11 @@ def _as_records(header: list[str], cells: list[list[str]]) -> None:
             terminal.line()
         for name, cell in zip(header, row, strict=True):
             terminal.say((f"{name}: ", "bold"), cell, hang=2)
+
+
+def _is_cut(value: object) -> bool:
+    cell = _cell(value)
+    return cell.endswith("…") and cell != " ".join(str(value).split())
 
 
 def _cell(value: object) -> str:
@@ -71,3 +79,19 @@ def as_csv(rows: Iterator[Mapping[str, Any]]) -> None:
     if (first := next(rows, None)) is not None:
         flattened = ({name: flat(value) for name, value in row.items()} for row in chain([first], rows))
         write_export(None, "csv", list(first), flattened, stream=sys.stdout.buffer)
+
+
+def library(queries: Sequence["Query"]) -> None:
+    for query in queries:
+        terminal.line((f"{query.name:<13} ", "bold"), query.purpose)
+        for name, parameter in query.parameters.items():
+            terminal.line(" " * 16, (f"{_usage(name, parameter):<24}", "cyan"), parameter.purpose)
+    terminal.line()
+    terminal.say("Set a parameter with --param NAME=VALUE; the first value shown is its default.")
+    terminal.say("A margin is half of a 95% interval. `traitgraph query NAME --show` says more.")
+
+
+def _usage(name: str, parameter: "Parameter") -> str:
+    if parameter.default is None:
+        return f"{name} ({'required' if parameter.required else 'optional'})"
+    return f"{name}={'|'.join(parameter.choices) or parameter.default}"

@@ -1,0 +1,121 @@
+"""A trait, a dimension or the whole rubric, described so that Cypher can read it from an evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from traitgraph.rubric.fingerprint import mark_of, scale_mark
+from traitgraph.rubric.model import Dimension, Rubric, Trait
+from traitgraph.runs.census import Census
+
+OVERALL = "overall"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """Its value is the mean of the properties in `keys`, and counts if the fingerprint in `fp` contains `mark`."""
+
+    name: str
+    kind: Literal["trait", "dimension", "overall"]
+    keys: Sequence[str]
+    traits: Sequence[str]
+    """Those that a message needs scores on."""
+    mark: str = ""
+    """Empty for a derived value, which is absent anyway when an input is on another scale."""
+    min: float = 0.0
+    max: float = 1.0
+    step: float = 0.25
+    """How far one step on one trait moves it. A scale with no step is taken to move by quarters."""
+    sign: int = 1
+    """-1 where a high score is bad."""
+
+    @property
+    def better(self) -> str:
+        return "higher" if self.sign > 0 else "lower"
+
+    def goodness(self, value: float) -> float:
+        share = (value - self.min) / (self.max - self.min)
+        return share if self.sign > 0 else 1 - share
+
+    def as_parameter(self) -> dict[str, object]:
+        worst, best = (self.min, self.max)[:: self.sign]
+        return asdict(self) | {"fp": f"fp_{self.name}", "better": self.better, "worst": worst, "best": best}
+
+
+def of_trait(trait: Trait) -> Measure:
+    scale = trait.scale
+    return Measure(
+        name=trait.name,
+        kind="trait",
+        keys=[f"trait_{trait.name}"],
+        traits=[trait.name],
+        mark=f".{scale_mark(trait)}",
+        min=float(scale.min),
+        max=float(scale.max),
+        step=float(scale.step or (scale.max - scale.min) / 4),
+        sign=1 if trait.polarity == "positive" else -1,
+    )
+
+
+def of_dimension(dimension: Dimension) -> Measure:
+    traits = [of_trait(trait) for trait in dimension.traits]
+    return Measure(
+        name=dimension.name,
+        kind="dimension",
+        keys=[f"dim_{dimension.name}"],
+        traits=[each.name for each in traits],
+        step=max(each.step / (each.max - each.min) for each in traits) / len(traits),
+    )
+
+
+def measures(rubric: Rubric) -> list[Measure]:
+    """Each dimension, followed by its traits."""
+    return [each for one in rubric.dimensions for each in (of_dimension(one), *map(of_trait, one.traits))]
+
+
+def overall(rubric: Rubric, census: Census) -> Measure:
+    """The mean of the dimensions that any message has. Where none is complete, the trait with the most scores."""
+    dimensions = [each for each in map(of_dimension, rubric.dimensions) if having(each.traits, rubric, census)]
+    if not dimensions:
+        return of_trait(max(rubric.traits.values(), key=lambda trait: having([trait.name], rubric, census)))
+    if len(dimensions) == 1:
+        return dimensions[0]
+    return Measure(
+        name=OVERALL,
+        kind="overall",
+        step=max(each.step for each in dimensions) / len(dimensions),
+        keys=[key for each in dimensions for key in each.keys],
+        traits=[trait for each in dimensions for trait in each.traits],
+    )
+
+
+def having(traits: Sequence[str], rubric: Rubric, census: Census) -> int:
+    """How many messages have all these scores, on today's scales."""
+    marks = {census.traits.index(name): scale_mark(rubric.traits[name]) for name in traits}
+    return sum(
+        messages
+        for group, messages in census.groups.items()
+        if all(mark_of(group[at]) == mark for at, mark in marks.items())
+    )
+
+
+def described(measure: Measure) -> str:
+    dimensions = ", ".join(key.removeprefix("dim_") for key in measure.keys)
+    name = f"{OVERALL} (the mean of {dimensions})" if measure.kind == "overall" else measure.name
+    return f"{name} runs from {measure.min:g} to {measure.max:g}, and {measure.better} is better."
+
+
+def caveats(traits: Sequence[str], rubric: Rubric, census: Census) -> list[str]:
+    """The census's own, for these traits alone, and which scores are left out for their scale."""
+    places = [census.traits.index(name) for name in traits]
+    groups = {tuple(group[at] for at in places): messages for group, messages in census.groups.items()}
+    notes = Census(tuple(traits), groups).caveats()
+    off_scale = sum(
+        messages
+        for name in traits
+        for stored, messages in census.of(name).items()
+        if stored and mark_of(stored) != scale_mark(rubric.traits[name])
+    )
+    if off_scale:
+        notes.append(f"Scores on another scale or polarity than the rubric's are left out: {off_scale:,} of them.")
+    return notes

@@ -1,0 +1,22 @@
+// Two agents side by side, on each dimension and trait.
+// `gap` is the first agent's mean less the other's. One is named `ahead` only when the gap is half as large again
+// as its margin, since many traits are compared at once.
+// $agent  one agent
+// $other  the other
+UNWIND [$agent, $other] AS name
+MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
+WITH DISTINCT name, e
+UNWIND range(0, size($measures) - 1) AS at
+WITH name, e, at, $measures[at] AS m
+WITH name, at, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+WITH name, at, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
+WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,
+  // A few equal scores have no variance, and must not pass for certainty.
+  CASE WHEN n > 1 THEN $measures[at].step * (1 - 0.05 ^ (1.0 / n)) END AS least
+WITH at, collect({name: name, n: n, mean: mean, margin: CASE WHEN margin > least THEN margin ELSE least END}) AS sides
+WITH at, $measures[at] AS m,
+  head([side IN sides WHERE side.name = $agent]) AS a, head([side IN sides WHERE side.name = $other]) AS b
+WITH *, a.mean - b.mean AS gap, sqrt(a.margin ^ 2 + b.margin ^ 2) AS margin
+RETURN m.name AS name, coalesce(a.n, 0) AS n, a.mean AS mean, coalesce(b.n, 0) AS other_n, b.mean AS other, gap, margin,
+  CASE WHEN gap * m.sign > 1.5 * margin THEN $agent WHEN gap * m.sign < -1.5 * margin THEN $other END AS ahead
+ORDER BY at

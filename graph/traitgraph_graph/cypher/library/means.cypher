@@ -1,0 +1,14 @@
+// The mean of each dimension and trait.
+// A message with no score, or with one on another scale, is left out: `scored` says how many count.
+MATCH (e:TgEvaluation) WHERE true /* where */
+UNWIND range(0, size($measures) - 1) AS at
+WITH e, at, $measures[at] AS m
+WITH at, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+WITH at, count(*) AS messages, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
+WITH *, $measures[at] AS m
+WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,
+  // A few equal scores have no variance, and must not pass for certainty.
+  CASE WHEN n > 1 THEN m.step * (1 - 0.05 ^ (1.0 / n)) END AS least
+RETURN m.name AS name, m.kind AS kind, m.better AS better, n + ' of ' + messages AS scored, mean,
+  CASE WHEN margin > least THEN margin ELSE least END AS margin
+ORDER BY at

@@ -1,0 +1,32 @@
+// Agents in order, allowing for how few messages some have.
+// `estimate` pulls an agent's mean toward everyone's, the more so the fewer its messages. The order is by the
+// cautious end of its 95% interval, `low` to `high`, so one lucky message does not win.
+// $trait = overall  a trait or dimension
+// $first = best|worst  which end comes first
+// $top = 20  how many agents
+// No rows: no selected message has both an agent and this score.
+MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
+  AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
+WHERE score IS NOT NULL
+WITH a, count(*) AS n, avg(score) AS mean, coalesce(stDevP(score), 0.0) ^ 2 * count(*) AS squares
+WITH collect({name: a.name, n: n, mean: mean}) AS agents, count(*) AS k, sum(n) AS total, sum(n ^ 2) AS sizes,
+  sum(n * mean) AS scores, sum(n * mean ^ 2) AS raw, sum(squares) AS within
+WHERE k > 0
+// One-way analysis of variance: `noise` is pooled within agents, `spread` is between them.
+WITH *, scores / total AS grand, raw - scores ^ 2 / total AS between
+// One made-up difference of half a step keeps the noise above zero.
+WITH *, (CASE WHEN total > k THEN within ELSE between END + ($measure.step / 2) ^ 2)
+  / CASE WHEN total > k THEN total - k + 1 ELSE k END AS noise
+WITH *, CASE WHEN k > 1 THEN (between - (k - 1) * noise) / (total - sizes / total) ELSE noise END AS spread
+WITH *, CASE WHEN spread > noise / 20 THEN spread ELSE noise / 20 END AS spread
+// Everyone's mean counts for as much as `prior` messages: at least 1, at most 20.
+WITH agents, grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0 END AS prior
+UNWIND agents AS a
+WITH a, (a.n * a.mean + prior * grand) / (a.n + prior) AS estimate,
+  1.96 * sqrt(a.n * noise + prior ^ 2 * spread) / (a.n + prior) AS margin,
+  $measure.sign * CASE $first WHEN 'best' THEN 1 ELSE -1 END AS direction
+RETURN a.name AS agent, a.n AS n, a.mean AS mean, estimate,
+  CASE WHEN estimate - margin > $measure.min THEN estimate - margin ELSE $measure.min END AS low,
+  CASE WHEN estimate + margin < $measure.max THEN estimate + margin ELSE $measure.max END AS high
+ORDER BY direction * estimate - margin DESC, agent LIMIT $top

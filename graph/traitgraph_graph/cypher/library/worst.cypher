@@ -1,0 +1,12 @@
+// The messages that do worst on a trait or dimension.
+// $trait = overall  a trait or dimension
+// $top = 10  how many messages
+// No rows: no selected message has this score.
+MATCH (e:TgEvaluation) WHERE true /* where */
+  AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+WITH e, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
+WHERE score IS NOT NULL
+WITH e, score ORDER BY score * $measure.sign, e.id LIMIT $top
+RETURN e.id AS id, head([(a:TgAgent)-[:WROTE]->(e) | a.name]) AS agent, score,
+  left(e.content, 120) + CASE WHEN size(e.content) > 120 THEN '…' ELSE '' END AS excerpt
+ORDER BY score * $measure.sign, id
