@@ -20,8 +20,9 @@ _SECTIONS = {
         "lint": "rubric",
         "test": "rubric",
     },
+    "Trust the judge": {"audit": "quality", "calibrate": "quality", "check": "quality"},
     "History": {"runs": "history", "diff": "history", "undo": "history", "show": "messages"},
-    "Ask": {"query": "query", "deep": "deep"},
+    "Ask": {"query": "query", "report": "report", "deep": "deep"},
     "Your data": {"export": "messages", "delete": "messages", "db": "db"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}

@@ -10,6 +10,7 @@ from traitgraph.analysis.calibration import Calibration, calibrate
 from traitgraph.analysis.calibration_labels import forget_rater
 from traitgraph.analysis.check import Checked, check
 from traitgraph.analysis.replies import Survey
+from traitgraph.analysis.report.write import Report, write_report
 from traitgraph.catalog import load_version
 from traitgraph.database import Database
 from traitgraph.errors import InputError
@@ -270,6 +271,10 @@ class Project:
     ) -> int:
         """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
         return export(self._workspace, Path(target) if isinstance(target, str) else target, format, select)
+
+    def report(self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500) -> Report:
+        """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most."""
+        return write_report(self._workspace, Path(file), select, embed)
 
     def queries(self) -> list[Query]:
         """The ready-made queries, each with its purpose, parameters and Cypher."""

@@ -1,0 +1,1 @@
+"""One self-contained page about the scores: `gather` reads the store, `draw` turns that into HTML."""

@@ -1,0 +1,6 @@
+// A histogram of each measure. Bars are centred on `width` steps from the scale's minimum.
+MATCH (e:TgEvaluation) WHERE true /* where */
+UNWIND $measures AS m
+WITH m, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+WHERE score IS NOT NULL
+RETURN m.key AS key, toInteger(floor((score - m.min) / m.width + 0.500000001)) AS bar, count(*) AS n

@@ -1,0 +1,18 @@
+// Long texts are cut here, so that no message can make the page, or this process, large.
+UNWIND $ids AS id
+MATCH (e:TgEvaluation {id: id})
+RETURN id, e.created_at AS created_at, left(head([(a:TgAgent)-[:WROTE]->(e) | a.name]), 200) AS agent,
+  left(e.content, $length) AS content, size(e.content) AS length, left(e.prompt, $short + 1) AS prompt,
+  [t IN $traits WHERE e[t.fp] CONTAINS t.mark | {
+    trait: t.name, score: e[t.keys[0]], fingerprint: e[t.fp],
+    why: head(COLLECT {
+      MATCH (:TgRun)-[p:PROMOTED]->(e)<-[:OF]-(j:TgJudgment)
+      WHERE j.id = p.judgment AND t.name IN p.traits
+        AND NOT coalesce(p.undone, false) AND NOT coalesce(p.restores, false)
+      RETURN left(j['why_' + t.name], $short + 1) ORDER BY p.seq DESC
+    })
+  }] AS scores,
+  COLLECT {
+    MATCH (e)-[d:DETECTED]->(i:TgIndicator) WHERE i.trait IN [t IN $traits | t.name]
+    RETURN {trait: i.trait, indicator: i.id, quote: left(d.quote, $length)} ORDER BY i.id LIMIT 30
+  } AS quotes
