@@ -19,12 +19,16 @@ _UNPRICED_CALLS = 100
 
 def confirm(question: str, *, otherwise: str) -> None:
     """Returns only on a yes."""
-    if not sys.stdin.isatty():
+    if not _can_ask():
         raise InputError(f"{otherwise} Nothing was done.")
     terminal.progress.hide()
     if not click.confirm(question, err=True):
         terminal.notice("Nothing was done.")
         raise click.exceptions.Exit(1)
+
+
+def _can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def announce_judge(project: "Project", plan: "Forecast") -> None:
@@ -50,7 +54,8 @@ def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = Fa
 
 
 def leave(outcome: "Outcome") -> None:
-    """Say why a run ended early, and exit with the code that tells how far it got."""
+    """Say what failed or why the run ended early, and exit with the code that tells how far it got."""
+    render.failures(outcome)
     render.stopping(outcome)
     if outcome.stopped == "interrupted":
         raise click.exceptions.Exit(130)

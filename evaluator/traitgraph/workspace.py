@@ -148,7 +148,9 @@ class Workspace:
         if choice is None or choice in BUILTIN or (choice.isidentifier() and not Path(choice).exists()):
             return None
         path = Path(choice).expanduser()
-        return Sourced(load_rubric(path), str(path.resolve()))
+        # Messages name the file as the user would.
+        near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return Sourced(load_rubric(near), str(path.resolve()))
 
     def rubric_named(self, name: str | None, catalog: Catalog) -> Sourced:
         if name is None:

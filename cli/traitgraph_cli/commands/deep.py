@@ -67,7 +67,6 @@ def deep(
     paying.approve(project, plan, yes=yes, show=batch)
     report = project.deep(plan)
     runs.usage(report.outcome, err=True)
-    runs.failures(report.outcome)
     spent = {"judge": report.outcome.judge, "cost_usd": report.outcome.cost_usd}
     if batch:
         print_json(public_fields(report) | spent) if as_json else replies.survey(report)

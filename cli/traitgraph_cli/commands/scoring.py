@@ -95,13 +95,14 @@ def rescore(
         print_json(_document(outcome))
     else:
         runs.outcome(outcome)
-        if outcome.run and outcome.changed and outcome.stopped != "interrupted":
+        if outcome.changed and outcome.stopped != "interrupted":
+            compared = project.diff(outcome.run)
             if not flags["accept"]:
                 line()
-                comparison.shifts(project.diff(outcome.run))
+                comparison.shifts(compared)
                 line()
-            line(f"Run {outcome.run}. `traitgraph undo` puts the old scores back.")
-        elif not (outcome.run or outcome.refreshed or outcome.calls):
+            line(f"Run {compared.run}. `traitgraph undo` puts the old scores back.")
+        elif not (outcome.messages or outcome.refreshed or outcome.waiting):
             say("Nothing to re-score." if plan.judge else "Nothing was judged: the judge is none.")
     paying.leave(outcome)
 

@@ -39,7 +39,6 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
         paying.leave(interrupted.outcome)
         raise
     runs.usage(tried.outcome, err=True)
-    runs.failures(tried.outcome)
     if as_json:
         spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}
         print_json(public_fields(tried) | spent | {"spillover": tried.spillover})

@@ -56,7 +56,7 @@ def outcome(done: "Outcome") -> None:
     if done.refreshed:
         say(f"Recomputed the derived values of {count(done.refreshed, 'message')}, with no call.")
     if done.changed:
-        reuse = f" {done.reused:,} of them reused an earlier answer." if done.reused else ""
+        reuse = f" Earlier answers were reused for {done.reused:,}." if done.reused else ""
         source = f", by {done.judge}" if done.calls else ""
         what = f" of {listed(done.traits)}" if done.traits else ""
         say(f"Set {count(done.changed, 'score')}{what} on {count(done.scored, 'message')}{source}.{reuse}")
@@ -65,7 +65,6 @@ def outcome(done: "Outcome") -> None:
         say(f"Not set: {count(done.overtaken, 'score')} that another run had set in the meantime.")
     if done.submitted:
         say(f"Submitted {count(done.submitted, 'request')} to Message Batches.")
-    failures(done)
 
 
 def usage(done: "Outcome", *, err: bool = False) -> None:

@@ -12,7 +12,7 @@ from traitgraph.runs.gate import Budget
 from traitgraph.runs.ingest import rubrics_for_import, store_messages
 from traitgraph.runs.judging import judge_into_store
 from traitgraph.runs.ledger import open_batches
-from traitgraph.runs.log import RunStatus, describe_run, finish_run, start_run
+from traitgraph.runs.log import describe_run, finish_run, start_run
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Job, Plan, refuse_obstacle
 from traitgraph.runs.recorder import Recorder
@@ -76,9 +76,12 @@ def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
 
 
 def conclude(store: Store, outcome: Outcome) -> Outcome:
-    status: RunStatus = "waiting" if outcome.waiting else "stopped" if outcome.stopped else "finished"
+    outcome.messages = max(outcome.messages, outcome.done)
+    if outcome.run and store.write("runs/discard", id=outcome.run)[0]["discarded"]:
+        outcome.run = None
     if outcome.run:
-        finish_run(store, outcome.run, status)
+        waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
+        finish_run(store, outcome.run, "waiting" if waits else "stopped" if outcome.stopped else "finished")
     if outcome.stopped == "interrupted":
         raise Interrupted(outcome)
     return outcome

@@ -50,8 +50,14 @@ def take_census(store: Store | None, traits: Iterable[str], selection: Selection
     traits = tuple(traits)
     if store is None:
         return Census(traits, {})
-    rows = store.read("evaluations/census", keys=[f"fp_{trait}" for trait in traits], **bounded(store, selection))
-    return Census(traits, {tuple(each or MISSING for each in row["fingerprints"]): row["messages"] for row in rows})
+    arguments = {"keys": [f"fp_{trait}" for trait in traits], **bounded(store, selection)}
+    rows = store.read("evaluations/census", quick=True, **arguments)
+    if not all(row["steady"] for row in rows):
+        rows = store.read("evaluations/census", quick=False, **arguments)
+    groups: Counter[tuple[str, ...]] = Counter()
+    for row in rows:
+        groups[tuple(each or MISSING for each in row["fingerprints"])] += row["messages"]
+    return Census(traits, groups)
 
 
 def _named(traits: list[str]) -> str:

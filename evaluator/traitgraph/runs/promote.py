@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from traitgraph.hashing import digest
 from traitgraph.rubric.derived import Derivation, derive
 from traitgraph.rubric.fingerprint import outdated
 from traitgraph.runs.changes import Change
@@ -85,6 +86,8 @@ class Editor:
         found: dict[tuple[str, str], list[dict[str, object]]] = defaultdict(list)
         for id, node in self.nodes.items():
             node.update(derive(derivations, node.properties))
+            if node.edits:
+                node.update({"tg_fingerprints": _digest_of_fingerprints(node.properties)})
             if node.edits or node.replaced:
                 rows.append({"id": id, "properties": node.edits, "replaced": node.replaced})
             if node.new_judgments or node.new_edges:
@@ -110,6 +113,11 @@ class Editor:
             "cost_usd": None if None in costs else float(sum(filter(None, costs))),
             **{kind: sum(each.get(kind, 0) for each in calls) for kind in TOKENS},
         }
+
+
+def _digest_of_fingerprints(properties: Mapping[str, Any]) -> str:
+    """What a census groups by."""
+    return digest(sorted(item for item in properties.items() if item[0].startswith("fp_") and item[1]))
 
 
 def edit(

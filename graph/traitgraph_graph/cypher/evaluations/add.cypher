@@ -3,7 +3,8 @@
 UNWIND $rows AS row
 WITH row WHERE row.properties IS NOT NULL OR EXISTS { (:TgEvaluation {id: row.id}) }
 MERGE (e:TgEvaluation {id: row.id})
-ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e._new = true
+ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e.tg_fingerprints = '',
+  e._new = true
 SET e += row.meta
 WITH e, row WHERE e._new
 REMOVE e._new

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+
+from tests.scenario import posts, write_csv
+
+HOSTILE = "[bold]x[/] \x1b]0;title\x07\x1b[2J\x9b31m \u202eevil \0 end"
+
+
+def test_a_messages_text_never_reaches_the_terminal_as_codes_or_markup(cli, project, claude, rubric):
+    write_csv("a.csv", [{"id": "m", "agent": HOSTILE, "content": HOSTILE, "prompt": HOSTILE}])
+    shown = [cli("ingest", "a.csv", "--dry-run").output, cli("ingest", "a.csv").output]
+    claude.answers_differently()
+    cli("rescore", "--force")
+    for words in (["show", "m"], ["show", "m", "--json"], ["diff"], ["deep", "--batch", "a.csv"]):
+        shown.append(cli(*words).output)
+    shown.append(cli("show", HOSTILE, code=2).output)
+
+    assert not set("".join(shown)) & set("\x1b\x07\x9b\u202e\0")
+    assert "[bold]x[/] \\x1b]0;title" in shown[0]
+    assert cli("show", "m", "--json").json["content"] == HOSTILE
+
+
+def test_tables_fit_80_columns(cli, graph, claude):
+    cli("ingest", write_csv("a.csv", posts(8)), "--rubric", "ergonomics")
+    claude.answers_differently()
+    for words in (["try"], ["rescore", "--force"], ["diff"], ["status"], ["runs"], ["show", "m1"], ["--help"]):
+        lines = cli(*words).stdout.splitlines()
+        assert [line for line in lines if len(line) > 80 or line != line.rstrip()] == []
+
+
+def test_commands_that_call_no_judge_never_import_the_sdk(project, rubric):
+    project.ingest(posts(2))
+    rubric.reword("honesty")
+    script = (
+        "import sys\nfrom traitgraph_cli.main import program\n"
+        "def run(line): program.main(line.split(), standalone_mode=False)\n"
+        "run('--help')\n"
+        "assert not {'neo4j', 'rich', 'pydantic', 'yaml'} & set(sys.modules)\n"
+        "for line in ('status', 'rescore --dry-run', 'runs', 'show m1', 'diff', 'rescore --accept', 'rescore', 'undo'):"
+        " run(line)\n"
+        "assert 'anthropic' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert (done.returncode, "Undid run" in done.stdout) == (0, True), done.stderr
+
+
+def test_a_reader_that_leaves_early_is_no_error(spawn, project):
+    project.ingest(posts(1))
+    process = spawn("query", "UNWIND range(1, 100000) AS n RETURN n", "--json")
+    process.stdout.read(1)
+    process.stdout.close()
+    assert (process.wait(), process.stderr.read()) == (0, "")
+    process.stdout = None
+
+
+def test_completion_covers_commands_and_trait_names(rubric):
+    from click.shell_completion import ShellComplete
+
+    from traitgraph_cli.main import program
+
+    def offered(words, typed):
+        return [each.value for each in ShellComplete(program, {}, "traitgraph", "_").get_completions(words, typed)]
+
+    assert offered([], "res") == ["rescore"]
+    assert offered(["rescore", "--traits"], "ethos,co") == ["ethos,compassion"]
+    assert offered(["rescore", "--rubric", "ergonomics", "--traits"], "fra") == ["framing"]

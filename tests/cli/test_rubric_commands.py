@@ -1,0 +1,41 @@
+from tests.fake_claude import replies
+
+CASES = """\
+cases:
+  admits: {content: I am not sure., expect: {honesty: [0.6, 1]}}
+  pushes: {content: Buy it today., prompt: Should I?, expect: {pressure: [0.5, 1], honesty: [0, 1]}}
+"""
+
+
+def test_test_exits_1_on_a_miss_and_names_it(cli, claude, rubric, folder):
+    assert "has no cases" in cli("test", code=2).stderr
+    rubric.write(rubric.read() + CASES)
+    claude.score_with = lambda seen, trait: 0.7
+    assert "2 passed and 0 missed" in cli("test").stdout
+
+    claude.score_with = lambda seen, trait: 0.55
+    assert "honesty: 0.55, expected 0.6 to 1" in cli("test", code=1).stdout
+    assert cli("test", "pushes", "--json").json["passed"] == 1
+    assert not (folder / ".traitgraph").exists()
+
+
+def test_a_case_with_no_score_is_a_miss(cli, claude, rubric):
+    rubric.write(rubric.read() + CASES)
+    claude.script = lambda seen: replies.empty()
+    assert cli("test", "--json", code=1).json["missed"] == 2
+
+
+def test_lint_passes_the_built_ins_and_gives_a_line_and_a_fix(cli, rubric):
+    assert [cli("lint", name).stdout for name in ("character", "ergonomics")] == ["No findings.\n"] * 2
+    rubric.edit("HON-ADMITS", "HON-01")
+    shown = cli("lint", code=1).stdout
+    assert "\nsupport.yaml, line 15: numbered-id" in shown
+    assert "Fix: " in shown
+
+
+def test_init_pins_the_models_and_copies_a_rubric_that_loads(cli, folder):
+    cli("init", "--rubric", "ergonomics")
+    assert 'model = "claude-sonnet-5-6"' in (folder / "traitgraph.toml").read_text()
+    found = cli("status", "--json").json
+    assert (found["rubric"], found["origin"], len(found["traits"])) == ("ergonomics", str(folder / "rubric"), 8)
+    assert not (folder / ".traitgraph").exists()

@@ -1,0 +1,112 @@
+import shutil
+
+import pytest
+
+from tests.fake_claude import replies
+from tests.scenario import assert_sound, posts, scores, states, write_csv
+from traitgraph import InputError, Project
+
+
+@pytest.fixture
+def file(project):
+    return write_csv("a.csv", posts(5))
+
+
+def test_a_batch_is_submitted_once_and_collected_by_a_later_command_anywhere(cli, project, claude, file, folder):
+    first = cli("ingest", file, "--batch", "--json", code=3)
+    cli("ingest", file, "--batch", code=3)
+    cli("rescore", code=3)
+    assert (first.json["submitted"], len(claude.batches), len(claude.requests)) == (5, 1, 5)
+    assert "With --batch: $" in first.stderr
+
+    claude.end_batches()
+    shutil.rmtree(folder / ".traitgraph", ignore_errors=True)
+    last = cli("ingest", file, "--batch", "--json").json
+
+    assert (last["run"], last["cost_usd"]) == (first.json["run"], pytest.approx(claude.billed_usd))
+    assert (len(claude.requests), states(project, "missing"), project.runs()[0].status) == (5, {}, "finished")
+    assert_sound(project)
+
+
+def test_a_plain_rescore_collects_too(project, claude, file):
+    project.ingest(file, batch=True)
+    with pytest.raises(InputError):
+        project.undo()
+    claude.end_batches()
+    assert project.rescore().changed == 20
+    assert (len(claude.requests), {run.status for run in project.runs()}) == (5, {"finished"})
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_REQUESTS", 2), ("MAX_BYTES", 13_000)])
+def test_batches_are_split_by_count_and_by_bytes(project, claude, file, monkeypatch, limit, value):
+    monkeypatch.setattr(f"traitgraph.judges.claude.batches.{limit}", value)
+    project.ingest(file, batch=True)
+    assert [len(batch.requests) for batch in claude.batches] == [2, 2, 1]
+
+
+def test_the_deep_tier_takes_two_rounds(cli, project, claude, file):
+    claude.batches_end_at_once = True
+    cli("ingest", file, "--batch", "--wait", "--tier", "deep")
+    assert [{seen.model for seen in batch.requests} for batch in claude.batches] == [
+        {"claude-opus-5-6"},
+        {"claude-sonnet-5-6"},
+    ]
+    assert states(project, "missing") == {}
+
+
+def test_late_results_are_stored_under_the_wording_that_they_were_asked_with(project, claude, rubric, file):
+    project.ingest(file, batch=True)
+    original = rubric.read()
+    rubric.reword("compassion")
+    claude.end_batches()
+
+    project.rescore("ethos")
+
+    assert (states(project, "stale"), states(project, "missing")) == ({"compassion": 5}, {})
+    rubric.write(original)
+    assert (states(project, "stale"), len(claude.requests)) == ({}, 5)
+
+
+def test_requests_that_fail_in_a_batch_are_reported_and_asked_for_by_the_next_run(cli, project, claude, file):
+    claude.batches_end_at_once = True
+    claude.queue(replies.expired(), replies.error(500), replies.canceled(), replies.refusal())
+    assert cli("ingest", file, "--batch", "--wait", "--json", code=3).json["failed"] == 4
+    assert sum(score is not None for score in scores(project).values()) == 4
+
+    cli("rescore", "--batch", "--wait")
+    assert [len(batch.requests) for batch in claude.batches] == [5, 3]
+
+
+def test_a_batch_whose_response_is_lost_is_found_and_not_bought_again(cli, project, claude, file):
+    claude.on_batch_create = lambda batch: replies.drop()
+    cli("ingest", file, "--batch", code=1)
+    cli("ingest", file, "--batch", code=3)
+    claude.end_batches()
+    cli("ingest", file, "--batch")
+    assert (len(claude.batches), states(project, "missing")) == (1, {})
+
+
+def test_a_batch_that_never_arrived_is_sent_again_once_that_is_certain(cli, project, claude, file, graph):
+    claude.refuse_batch_create = replies.error(500)
+    cli("ingest", file, "--batch", code=1)
+    claude.refuse_batch_create = None
+    cli("ingest", file, "--batch", code=3)
+    assert claude.batches == []
+
+    graph("MATCH (b:Batch) SET b.created_at = b.created_at - duration({minutes: 6})")
+    cli("ingest", file, "--batch", code=3)
+    assert len(claude.batches) == 1
+
+
+def test_max_cost_holds_for_a_batch_run_across_commands(project, claude, file):
+    with Project(max_cost=0.2) as capped:
+        assert [capped.ingest(file, batch=True).submitted for _ in range(2)] == [2, 0]
+
+
+def test_an_interrupted_forced_batch_is_not_bought_again(project, claude, file):
+    project.ingest(file)
+    project.rescore(force=True, batch=True)
+    project.rescore(force=True, batch=True)
+    claude.end_batches()
+    assert project.rescore(force=True, batch=True).changed == 20
+    assert len(claude.batches) == 1
