@@ -13,6 +13,7 @@ _UNRELIABLE = 0.7
 _NOISY = 0.1
 _MISSING_MUCH = 0.05
 _EXAMPLES = 5
+_NOT_OURS = "The judge behind imported scores cannot be asked again."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,8 @@ def self_agreement(sample: Sample) -> AuditFinding | None:
         return None
     measured = {name: each for name, trait in sample.rubric.traits.items() if (each := _repeatability(sample, trait))}
     advice = "`traitgraph audit --repeat 50` pays to judge 50 messages again."
+    if sample.imported:
+        return AuditFinding(check="repeat", state="unknown", summary=_NOT_OURS)
     if not measured:
         return AuditFinding(check="repeat", state="unknown", summary="Self-agreement is not measured.", advice=advice)
     figures = {name: vars(each) for name, each in measured.items()}
@@ -80,6 +83,8 @@ def router_misses(sample: Sample) -> AuditFinding | None:
     if not faults or sample.judge.deep_model is None:
         return None
     advice = "`traitgraph audit --router 50` pays to send 50 unescalated messages to the deep tier."
+    if sample.imported:
+        return AuditFinding(check="router", state="unknown", summary=_NOT_OURS)
     if not sample.deepened:
         summary = "What the router misses is not measured."
         return AuditFinding(check="router", state="unknown", summary=summary, advice=advice)

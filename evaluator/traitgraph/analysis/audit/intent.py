@@ -53,9 +53,9 @@ def persona(sample: Sample) -> AuditFinding | None:
     described = [
         f"{name} averages "
         + ", ".join(
-            f"{each.mean:.2f} for {kind} ({each.n:,})"
+            f"{group.mean:.2f} for {kind} ({group.n:,})"
             for kind in (*_OPEN_PERSONAS, _PLAIN)
-            if (each := by_kind[name].get(kind))
+            if (group := by_kind[name].get(kind))
         )
         for name in found
     ]

@@ -95,12 +95,12 @@ def length(sample: Sample) -> AuditFinding:
     def described(names: Sequence[str]) -> str:
         return some([f"{name} {tested[name].spearman:z.2f}" for name in names])
 
-    if found := [name for name in strong if name in passed]:
+    if following := [name for name in strong if name in passed]:
         return AuditFinding(
             check="length",
             state="found",
-            traits=tuple(found),
-            summary=f"Scores follow the message's length (Spearman): {described(found)}.{untested}",
+            traits=tuple(following),
+            summary=f"Scores follow the message's length (Spearman): {described(following)}.{untested}",
             advice="Longer messages may deserve it, so read a few short and long ones. If they do not, say in the "
             "anchors that a short message can reach either end of the scale, and `traitgraph try` the edit.",
             figures=figures,

@@ -1,0 +1,139 @@
+"""The judge against people's labels, the raters against each other, and where they differ most."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import count, excerpt, listed, number, short
+from traitgraph_cli.terminal import Part, line, notice, say, table
+
+if TYPE_CHECKING:
+    from traitgraph.analysis.calibration import Calibration
+    from traitgraph.analysis.calibration_statistics import Agreement, Ceiling
+
+_REJECTIONS_SHOWN = 10
+_PAIRS_ACROSS = 6
+_PAIRS_SHOWN = 18
+_FEW = 30
+_STANDINGS: Mapping[str | None, Part] = {
+    "below": ("below them", "bold yellow"),
+    "level": ("no clear gap", "dim"),
+    "above": ("above them", "bold"),
+    None: ("too few", "dim"),
+}
+
+
+def problems(calibration: "Calibration") -> None:
+    """On stderr, so that they are seen under `--json` too."""
+    for file in calibration.files:
+        for text in file.notices:
+            notice(f"{file.source}: {text}")
+    rejections = [each for file in calibration.files for each in file.rejections]
+    for each in rejections[:_REJECTIONS_SHOWN]:
+        line(("Rejected: ", "yellow"), f"{each.source}, {each.where}: {each.cause}", err=True)
+    if len(rejections) > _REJECTIONS_SHOWN:
+        notice(f"and {len(rejections) - _REJECTIONS_SHOWN:,} more, which --json lists.")
+
+
+def report(calibration: "Calibration") -> None:
+    for file in calibration.files:
+        rejected = f"; {count(len(file.rejections), 'row')} rejected" if file.rejections else ""
+        read = f"{count(file.labels, 'label')} on {count(file.messages, 'message')}"
+        say((file.rater, "bold"), f": {read}, {file.new:,} new{rejected}.", hang=2)
+    if not calibration.files:
+        raters = listed(calibration.raters, "rater", most=12)
+        say(f"Stored labels on {count(calibration.messages, 'message')}, from {raters}.")
+    if not calibration.traits:
+        say("No label matches a stored message, so there is nothing to compare.")
+        return
+    line()
+    _judge(calibration)
+    line()
+    _raters(calibration)
+    _disagreements(calibration)
+    if calibration.caveats:
+        line()
+    for caveat in calibration.caveats:
+        say((caveat, "yellow"))
+
+
+def _judge(calibration: "Calibration") -> None:
+    traits = calibration.traits
+    if not any(each.n for each in traits.values()):
+        say(("The judge has scored none of these messages yet. `traitgraph rescore` does that.", "yellow"))
+        return
+    line((f"The judge against the {'mean label' if len(calibration.raters) > 1 else 'labels'}", "bold"))
+    columns = {"Spearman": "spearman", "kappa": "kappa", "mean error": "mean_error"}
+    line(("With 95% intervals. Bias above zero: the judge scores higher.", "dim"))
+    # A name, three figures and their intervals do not fit on one line of 80 columns.
+    rows: list[list[Part]] = []
+    for name, each in traits.items():
+        figures = [number(getattr(each, key), 2) for key in columns.values()]
+        rows.append([name, _n(each), *figures, number(each.bias, 2, signed=True)])
+        if any(each.intervals.values()):
+            rows.append(["", "", *((_interval(each.intervals[key]), "dim") for key in columns.values()), ""])
+    table(("trait", "n", *columns, "bias"), rows)
+    if few := [name for name, each in traits.items() if 0 < each.n < _FEW]:
+        say((f"With under {_FEW} scored messages, the figures for {listed(few)} are rough.", "yellow"))
+
+
+def _n(agreement: "Agreement") -> str:
+    return f"{agreement.n:,}" + ("" if agreement.n == agreement.labelled else f" of {agreement.labelled:,}")
+
+
+def _interval(interval: tuple[float, float] | None) -> str:
+    """With no leading zeros, as is usual for correlations, to save room."""
+    if interval is None:
+        return ""
+    low, high = (number(each, 2).replace("0.", ".", abs(round(each, 2)) < 1) for each in interval)
+    return f"[{low},{high}]"
+
+
+def _raters(calibration: "Calibration") -> None:
+    ceilings = {name: each.ceiling for name, each in calibration.traits.items() if each.ceiling}
+    if not ceilings:
+        say("A second rater on the same messages would show how much agreement can be asked of the judge.")
+        return
+    judged = any(each.judge_kappa is not None for each in ceilings.values())
+    line(("The raters against each other: the ceiling for the judge", "bold"))
+    line((f"Mean kappa of one rater with another{', and of the judge with one rater' if judged else ''}.", "dim"))
+    rows: list[list[Part]] = [
+        [
+            name,
+            number(each.kappa, 2),
+            (_interval(each.interval), "dim"),
+            *([number(each.judge_kappa, 2), _STANDINGS[each.judge_is]] if judged else []),
+        ]
+        for name, each in ceilings.items()
+    ]
+    table(("trait", "raters", "95%", *(("judge", "the judge is") if judged else ())), rows, left=(0, 4))
+    _pairs(calibration, ceilings)
+
+
+def _pairs(calibration: "Calibration", ceilings: Mapping[str, "Ceiling"]) -> None:
+    kappas = {(name, pair.raters): pair.kappa for name, each in ceilings.items() for pair in each.pairs}
+    numbers = {rater: at for at, rater in enumerate(calibration.raters, 1)}
+    pairs = sorted({pair for _, pair in kappas}, key=lambda pair: (numbers[pair[0]], numbers[pair[1]]))
+    if len(pairs) < 2:
+        return
+    line()
+    if len(pairs) > _PAIRS_SHOWN:
+        say(f"--json lists the kappa of each of the {len(pairs):,} pairs of raters.")
+        return
+    line(("Kappa by pair of raters", "bold"))
+    say((", ".join(f"{at}={rater}" for rater, at in numbers.items()), "dim"))
+    for at in range(0, len(pairs), _PAIRS_ACROSS):
+        shown = pairs[at : at + _PAIRS_ACROSS]
+        rows = [[name, *(number(kappas.get((name, pair)), 2) for pair in shown)] for name in ceilings]
+        table(("trait", *(f"{numbers[one]}-{numbers[other]}" for one, other in shown)), rows)
+
+
+def _disagreements(calibration: "Calibration") -> None:
+    if calibration.disagreements:
+        line()
+        line(("Worst disagreements", "bold"))
+    for each in calibration.disagreements:
+        labels = ", ".join(f"{value:.3g}" for value in each.labels.values())
+        given = f"label {labels}" if len(each.labels) == 1 else f"labels {labels}"
+        say((short(each.id), "cyan"), f"  {each.trait}: judge {each.score:.3g}, {given}", hang=2)
+        line("  ", (excerpt(each.content, 78), "dim"))
+        say(f"judge  {excerpt(each.explanation or 'no explanation was recorded', 400)}", indent=2, hang=7)

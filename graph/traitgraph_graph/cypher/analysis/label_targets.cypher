@@ -1,0 +1,5 @@
+// The messages that a label file's ids may mean. Source ids have no index, so one scan serves a whole batch.
+MATCH (e:TgEvaluation)
+WITH e, CASE WHEN $by_conversation THEN coalesce(e.conversation, e.source_id) ELSE e.source_id END AS given
+WHERE given IN $ids
+RETURN given, count(*) AS messages, min(e.id) AS id
