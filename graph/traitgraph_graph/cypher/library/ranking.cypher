@@ -23,6 +23,8 @@ WITH *, CASE WHEN spread > noise / 20 THEN spread ELSE noise / 20 END AS spread
 // Everyone's mean counts for as much as `prior` messages: at least 1, at most 20.
 WITH agents, grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0 END AS prior
 UNWIND agents AS a
+// DISTINCT sheds the list. The sort would count its size once for each row, and run out of memory.
+WITH DISTINCT a, grand, noise, spread, prior
 WITH a, (a.n * a.mean + prior * grand) / (a.n + prior) AS estimate,
   1.96 * sqrt(a.n * noise + prior ^ 2 * spread) / (a.n + prior) AS margin,
   $measure.sign * CASE $first WHEN 'best' THEN 1 ELSE -1 END AS direction
