@@ -41,7 +41,7 @@ def sources(census: Census, today: Mapping[str, str], wordings: Wordings) -> lis
 
 def _judge(run: Run | None, stored: str) -> str:
     if run is None or run.identity is None:
-        return "the offline screen" if fingerprint.is_screen(stored) else "a judge that the imported file does not name"
+        return "the offline screen" if fingerprint.is_screen(stored) else "an imported file"
     deep = run.identity.deep_model
     return str(run.identity) + (f", with {deep} for its deep tier" if deep else "")
 
