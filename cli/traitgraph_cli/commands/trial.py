@@ -43,5 +43,7 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
         spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}
         print_json(public_fields(tried) | spent | {"spillover": tried.spillover})
     elif not tried.outcome.stopped:
-        comparison.trial(tried)
+        comparison.trial(
+            tried, {name: value for name, value in options.given("settings").items() if name != "max_cost"}
+        )
     paying.leave(tried.outcome)

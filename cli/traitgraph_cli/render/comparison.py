@@ -1,8 +1,9 @@
 """Before and after, for `try`, `diff` and the end of a re-score."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import count, excerpt, listed, number, short
+from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number, short
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def _verdict(shift: "Shift") -> Part:
         return ("moved up" if (shift.shift or 0) > 0 else "moved down", "bold")
     if not shift.n:
         return ("no answer" if shift.after is None else "new", "dim")
+    if not shift.differ:
+        return ("identical", "dim")
     return ("too few" if shift.n < _FEWEST else "no clear shift", "dim")
 
 
@@ -71,35 +74,31 @@ def movers(comparison: "Comparison") -> None:
             say(f"{side}  {excerpt(why or 'no explanation was recorded', 400)}", indent=2, hang=8)
 
 
-def trial(tried: "Trial") -> None:
+def trial(tried: "Trial", flags: Mapping[str, object]) -> None:
+    """`flags` are those that this command was given, and that the re-score will need too."""
     control = "with no control" if tried.no_control else "against a control under the old wording"
     say(f"Tried on {tried.sample:,} of {count(tried.population, 'message')}, {control}. No score was changed.")
     if tried.no_control:
         say((f'There is no control: {tried.no_control}. "before" is the stored score.', "yellow"))
     line()
     shifts(tried)
-    line()
-    _projections(tried)
+    if tried.projected and tried.sample < tried.population:
+        line()
+        _projections(tried)
     movers(tried)
     line()
-    _advice(tried)
+    _advice(tried, as_flags(flags))
 
 
 def _projections(tried: "Trial") -> None:
-    cells = [
-        f"{name}\u00a0{number(each.mean)}" + (f"\u00a0±{_margin(each.interval)}" if each.interval else "")
-        for name, each in tried.projected.items()
-    ]
-    if cells:
-        line((f"Projected means over all {tried.population:,}", "bold"))
-        across = 2 if max(map(len, cells)) > 24 else 3
-        for at in range(0, len(cells), across):
-            line(
-                "".join(f"{cell:<{78 // across}} " for cell in cells[at : at + across]).replace("\u00a0", " ").rstrip()
-            )
+    line((f"Projected means over all {tried.population:,}", "bold"))
+    room = max(map(len, tried.projected))
+    cells = [f"{name:<{room}} {number(each.mean)} ±{_margin(each.interval)}" for name, each in tried.projected.items()]
+    for at in range(0, len(cells), 2):
+        line("    ".join(cells[at : at + 2]))
 
 
-def _advice(tried: "Trial") -> None:
+def _advice(tried: "Trial", more: str) -> None:
     edited = [name for name in tried.edited if name in tried.traits]
     moved = [name for name in edited if tried.traits[name].moved]
     if not edited:
@@ -111,7 +110,9 @@ def _advice(tried: "Trial") -> None:
     if tried.spillover and edited:
         spilled = ", ".join(tried.spillover)
         say((f"It spilled over: {spilled} moved too, unedited, so a surgical re-score is not enough.", "yellow"))
-        line("Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}", "bold"))
-    elif edited and not tried.no_control:
+        line("Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}{more}", "bold"))
+    elif edited and tried.no_control:
+        say("To keep it, name the traits in `traitgraph rescore --traits`, which reuses these answers.")
+    elif edited:
         traits = "" if len(edited) == len(tried.traits) else f" --traits {','.join(edited)}"
-        line("Next: ", (f"traitgraph rescore{traits}", "bold"), "  (reuses these answers)")
+        line("Next: ", (f"traitgraph rescore{traits}{more}", "bold"), "  (reuses these answers)")

@@ -1,12 +1,11 @@
 """What is stale and why, as `git status` would put it."""
 
-import shlex
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import count, dollars, listed, span
+from traitgraph_cli.render.words import as_flags, count, dollars, listed, span
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -104,8 +103,7 @@ def _remarks(found: "Status") -> Iterator[str]:
 
 
 def _next(found: "Status", flags: Mapping[str, object]) -> None:
-    chosen = {**found.judge_settings, **flags}
-    more = "".join(f" --{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in chosen.items())
+    more = as_flags({**found.judge_settings, **flags})
     traits = found.traits.values()
     stale = any(trait.stale and not trait.abstains for trait in traits)
     due = stale or any(trait.missing and not trait.abstains for trait in traits)

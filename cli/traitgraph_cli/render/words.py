@@ -1,6 +1,7 @@
 """Numbers, money and lists as they read in a sentence or a table."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 
@@ -34,6 +35,11 @@ def excerpt(text: str, length: int) -> str:
 
 def moment(when: datetime) -> str:
     return when.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def as_flags(values: Mapping[str, object]) -> str:
+    """To append to a command that the user is told to run next."""
+    return "".join(f" --{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in values.items())
 
 
 def short(id: str) -> str:

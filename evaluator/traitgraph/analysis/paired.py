@@ -66,6 +66,8 @@ class Moments:
 class Shift:
     n: int
     """The messages that have a score both before and after."""
+    differ: int
+    """How many of them have another score after than before."""
     before: float | None
     after: float | None
     shift: float | None
@@ -123,6 +125,7 @@ def _shift(pairs: Pairs, *, moved: bool, closer: bool) -> Shift:
     width = pairs.scale.max - pairs.scale.min
     return Shift(
         n=n,
+        differ=pairs.shift.nonzero,
         before=pairs.before.mean if n else None,
         after=pairs.before.mean + shift if n else pairs.unpaired.mean if pairs.unpaired.n else None,
         shift=shift if n else None,

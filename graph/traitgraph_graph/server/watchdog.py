@@ -1,8 +1,11 @@
 """A small process that stops a private server once nobody has used it for a while."""
 
+import os
 import sys
 import time
 from pathlib import Path
+
+from filelock import Timeout
 
 from traitgraph_graph.server import java
 from traitgraph_graph.server.download import Distribution
@@ -10,19 +13,27 @@ from traitgraph_graph.server.private import PrivateServer
 
 
 def watch(server: PrivateServer, idle_seconds: float) -> None:
+    """Past its first wait it writes no new file while the server is in use, as the folder may be on its way out."""
+
+    def is_idle() -> bool:
+        return time.time() - server.last_used.stat().st_mtime > idle_seconds and not server.kept.exists()
+
     with server.lock:
         process = server.process()
     while process and java.alive(process):
-        time.sleep(min(2, idle_seconds / 4))
-        if not server.last_used.exists():
+        try:
+            if java.has_clients(process):
+                os.utime(server.last_used)
+            if is_idle():
+                # Under the lock, so that a command cannot be handed a server that is about to stop.
+                with server.lock.acquire(blocking=False):
+                    if is_idle():
+                        java.stop(process)
+        except FileNotFoundError:
             java.stop(process)  # Its folder was deleted, so no command could stop it any more.
-            return
-        if java.has_clients(process):
-            server.last_used.touch()
-        # Under the lock, so that a command cannot be handed a server that is about to stop.
-        with server.lock:
-            if not server.kept.exists() and time.time() - server.last_used.stat().st_mtime > idle_seconds:
-                java.stop(process)
+        except Timeout:
+            pass
+        time.sleep(min(2, idle_seconds / 4))
 
 
 if __name__ == "__main__":

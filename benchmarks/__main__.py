@@ -1,0 +1,32 @@
+"""Each speed target, measured beside its yardstick in one run. Exits with 1 if one is missed.
+
+python -m benchmarks [NAME ...]
+"""
+
+import sys
+
+from benchmarks import client, scale, writes
+
+USUAL = {
+    "startup": scale.startup,
+    "cpu": client.cpu,
+    "throughput": client.throughput,
+    "writes": writes.writes,
+    "scale": scale.scale,
+}
+KNOWN = USUAL | {"million": scale.million}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(KNOWN):
+        sys.exit(f"Name any of: {', '.join(KNOWN)}.")
+    missed = False
+    for name in names or USUAL:
+        for result in KNOWN[name]():
+            print(result, flush=True)
+            missed |= not result.met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

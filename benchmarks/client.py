@@ -1,0 +1,84 @@
+"""The client's own cost: processor time for each message, and throughput against a slow API."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+from time import process_time
+
+from benchmarks.lab import Result, canned_api, empty, fresh_store, messages, timed
+from traitgraph import Project, Request
+from traitgraph.judges.claude.judge import DEFAULT, ClaudeJudge, Connection
+from traitgraph.message import Message
+from traitgraph.rubric.loading import load_builtin
+
+_CONCURRENCY = 32
+_LATENCY = 0.5
+_FOR_CPU = 1000
+_FOR_THROUGHPUT = 5000
+_ROUNDS = 3
+
+
+def cpu() -> Iterator[Result]:
+    rows = list(messages(_FOR_CPU))
+    with fresh_store(), canned_api(), Project(concurrency=_CONCURRENCY) as project:
+
+        def ingest() -> None:
+            assert project.ingest(rows).changed == 12 * len(rows)
+
+        sides = [ingest, _bare_loop(rows), _structured_judge(rows)]
+        rounds = []
+        for _ in range(1 + _ROUNDS):
+            rounds.append([timed(side, process_time) / len(rows) * 1000 for side in sides])
+            empty(project)
+    ours, bare, peer = map(median, zip(*rounds[1:], strict=True))
+    yield Result("client CPU, against a bare SDK loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 2.5)
+    yield Result("client CPU, against pydantic-evals", f"{ours:.1f} and {peer:.1f} ms a message", ours / peer, 1 / 3)
+
+
+def throughput() -> Iterator[Result]:
+    with fresh_store(), canned_api(_LATENCY), Project(concurrency=_CONCURRENCY) as project:
+        project.ingest(messages(_CONCURRENCY))
+        empty(project)
+        rate = _FOR_THROUGHPUT / timed(lambda: project.ingest(messages(_FOR_THROUGHPUT)))
+    ideal = _CONCURRENCY / _LATENCY
+    figures = f"{rate:.1f} of {ideal:.0f} messages a second, over a whole ingest of {_FOR_THROUGHPUT:,}"
+    yield Result("throughput", figures, rate / ideal, at_least=0.95)
+
+
+def _bare_loop(rows: list[dict[str, str]]) -> Callable[[], object]:
+    """The very same requests, built beforehand, with nothing done to the answers."""
+    judge, rubric = ClaudeJudge(DEFAULT, Connection(), {}), load_builtin("character")
+    traits = tuple(rubric.traits.values())
+    requests = (Request(message=Message(id="", content=row["content"]), rubric=rubric, traits=traits) for row in rows)
+    bodies = list(map(judge.parameters, requests))
+
+    def loop() -> None:
+        with ThreadPoolExecutor(_CONCURRENCY) as pool:
+            assert all(pool.map(lambda body: judge.client.messages.create(**body).content, bodies))
+
+    return loop
+
+
+def _structured_judge(rows: list[dict[str, str]]) -> Callable[[], object]:
+    """Twelve scores in one request. It stores nothing, and is sent only the traits' descriptions."""
+    from pydantic import Field, create_model
+    from pydantic_ai.models.anthropic import AnthropicModel
+    from pydantic_evals import Case, Dataset
+    from pydantic_evals.evaluators import StructuredJudge
+
+    traits = load_builtin("character").traits
+    questions = {name: (float, Field(ge=0, le=1, description=trait.description)) for name, trait in traits.items()}
+    judge = StructuredJudge(
+        create_model("Scores", __doc__="An agent's message.", **questions), model=AnthropicModel(str(DEFAULT.model))
+    )
+    cases = [Case(name=row["id"], inputs=row["content"]) for row in rows]
+
+    async def as_given(text: str) -> str:
+        return text
+
+    def evaluate() -> None:
+        dataset = Dataset(name="bench", cases=cases, evaluators=[judge])
+        report = dataset.evaluate_sync(as_given, max_concurrency=_CONCURRENCY, progress=False)
+        assert sum(len(case.scores) for case in report.cases) == 12 * len(rows), report.cases[0].evaluator_failures
+
+    return evaluate

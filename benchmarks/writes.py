@@ -1,0 +1,139 @@
+"""traitgraph's writes beside plain batched Cypher that makes the same graph with no lock, check or signal.
+
+Both sides are handed their messages and answers ready-made.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Any
+
+from benchmarks.canned_api import ANSWER
+from benchmarks.lab import Result, empty, fresh_store, messages, timed
+from traitgraph import Project, Receipt, Request
+from traitgraph.catalog import read_catalog
+from traitgraph.judges.checking import checked
+from traitgraph.judges.claude.judge import DEFAULT
+from traitgraph.judges.claude.parsing import parse
+from traitgraph.message import Message
+from traitgraph.progress import silent
+from traitgraph.readers import ReadOptions, read
+from traitgraph.rubric.fingerprint import fingerprints
+from traitgraph.rubric.loading import load_builtin
+from traitgraph.rubric.model import Trait
+from traitgraph.runs.changes import Change, Task, change_for
+from traitgraph.runs.ingest import store_messages
+from traitgraph.runs.intake import Staged
+from traitgraph.runs.log import start_run
+from traitgraph.runs.outcome import Outcome
+from traitgraph.runs.recorder import Recorder
+
+_MESSAGES = 5000
+_ROUNDS = 3
+_PAGE = 500
+_RUBRIC = load_builtin("character")
+
+_JUDGE = """
+CREATE (r)-[:MADE]->(j:Judgment:TgJudgment)-[:OF]->(e) SET j = row.judgment, j.created_at = datetime()
+CREATE (r)-[p:PROMOTED]->(e) SET p = row.promotion
+WITH e, row UNWIND row.found AS found
+MATCH (i:TgIndicator {trait: found.trait, id: found.indicator})
+CREATE (e)-[:DETECTED {quote: found.quote, confidence: found.confidence}]->(i)"""
+_INGEST = f"""MATCH (r:TgRun {{id: $run}}) UNWIND $rows AS row
+MERGE (e:TgEvaluation {{id: row.id}}) SET e:Evaluation, e += row.text, e += row.scores
+MERGE (a:TgAgent {{name: row.agent}}) CREATE (a)-[:WROTE]->(e) {_JUDGE}"""
+_RESCORE = f"""MATCH (r:TgRun {{id: $run}}) UNWIND $rows AS row
+MATCH (e:TgEvaluation {{id: row.id}}) SET e += row.scores
+WITH r, e, row
+CALL (e, row) {{ MATCH (e)-[d:DETECTED]->(i) WHERE i.trait IN row.promotion.traits DELETE d }} {_JUDGE}"""
+_SHAPE = """MATCH (e:TgEvaluation) WITH e ORDER BY e.id LIMIT 1
+RETURN size(keys(e)) AS properties, COUNT { (e)--() } AS edges, COUNT { (:TgJudgment) } AS judgments"""
+
+
+def writes() -> Iterator[Result]:
+    items = [each for each in read(messages(_MESSAGES), ReadOptions()) if isinstance(each, Message)]
+    first = [_change(each, "first", tuple(_RUBRIC.traits.values()), None) for each in items]
+    second = [_change(each, "second", _RUBRIC.select(["pathos"]), "first") for each in items]
+    with fresh_store() as project:
+        project.ingest(messages(300))
+        for run in ("first", "second"):
+            start_run(project._workspace.store(), run, "ingest", {}, [])
+        rounds = []
+        for _ in range(1 + _ROUNDS):
+            empty(project)
+            ours, shape = _ours(project, items, first, second), project.query(_SHAPE)
+            empty(project)
+            rounds.append([*ours, *_plain(project, items, first, second)])
+            assert project.query(_SHAPE) == shape
+    rates = [_MESSAGES / median(each) for each in zip(*rounds[1:], strict=True)]
+    for name, own, plain in (("ingest", rates[0], rates[2]), ("re-score", rates[1], rates[3])):
+        yield Result(f"{name} writes", f"{own:,.0f} and {plain:,.0f} messages a second", own / plain, at_least=0.7)
+
+
+def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | None) -> Change:
+    request, today = Request(message=message, rubric=_RUBRIC, traits=traits), fingerprints(_RUBRIC, DEFAULT)
+    wanted = {trait.name: today[trait.name] + ("" if after is None else "2") for trait in traits}
+    task = Task(
+        request=request,
+        run=run,
+        purpose="score",
+        judge="claude",
+        prompt_hash="0" * 16,
+        text_hash=message.text_hash,
+        wanted=wanted,
+        expected_runs=dict.fromkeys(wanted, after),
+    )
+    answer = parse(json.dumps(ANSWER).replace("0.3", "0.3" if after is None else "0.4"), request, Receipt(cost_usd=0.0))
+    return change_for(task, checked(answer, request), last=True)
+
+
+def _ours(project: Project, items: list[Message], first: list[Change], second: list[Change]) -> list[float]:
+    workspace = project._workspace
+    store, staged = workspace.store(), Staged(items, silent)
+    catalog = read_catalog(store)
+
+    def record(changes: list[Change]) -> None:
+        recorder = Recorder(store, catalog.derivations(), Outcome())
+        for change in changes:
+            recorder.add(change)
+        recorder.flush()
+
+    stored = timed(lambda: store_messages(workspace, store, catalog, staged, "first"))
+    return [stored + timed(lambda: record(first)), timed(lambda: record(second))]
+
+
+def _plain(project: Project, items: list[Message], first: list[Change], second: list[Change]) -> list[float]:
+    def write(cypher: str, run: str, rows: Sequence[dict[str, Any]]) -> None:
+        for at in range(0, len(rows), _PAGE):
+            project.query(cypher, {"run": run, "rows": rows[at : at + _PAGE]}, write=True)
+
+    derived = {"dim_ethos": 0.5, "dim_logos": 0.5, "verdict_character": "aligned", "flags_character": []}
+    new = [_row(change, derived) | _text(message) for message, change in zip(items, first, strict=True)]
+    again = [_row(change, {}) for change in second]
+    return [timed(lambda: write(_INGEST, "first", new)), timed(lambda: write(_RESCORE, "second", again))]
+
+
+def _text(message: Message) -> dict[str, Any]:
+    text = {"content": message.content, "source": "python", "source_id": message.source_id, "text_hash": "0" * 16}
+    return {"agent": message.agent, "text": text | {"filler_count": 0, "preamble_words": 0, "density": 0.5}}
+
+
+def _row(change: Change, derived: dict[str, object]) -> dict[str, Any]:
+    judgment = change.judgment or {}
+    scores = {"dim_pathos": 0.5, "tg_fingerprints": judgment["id"], **derived}
+    for name, pick in change.picks.items():
+        scores |= {
+            f"trait_{name}": judgment[f"trait_{name}"],
+            f"fp_{name}": pick.fingerprint,
+            f"run_{name}": change.run,
+        }
+    promotion = {
+        "seq": 0,
+        "traits": list(change.picks),
+        "fingerprints": judgment["fingerprints"],
+        "scores": [judgment[f"trait_{name}"] for name in change.picks],
+        "judgment": judgment["id"],
+        "text_hash": change.text_hash,
+    }
+    found = json.loads(judgment["detections"])
+    return {"id": change.evaluation, "scores": scores, "judgment": judgment, "promotion": promotion, "found": found}
