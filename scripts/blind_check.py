@@ -36,7 +36,7 @@ class Relay:
 def main(action: str, folder: str, rubric: str, *cases: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     with Project(rubric=rubric, judge=Relay(Path(folder)), concurrency=1) as project:
-        tested = project.test(project.plan_test(cases))
+        tested = project.test(cases)
     if action == "write":
         print(f"Wrote {len(tested.cases)} requests.")
         return

@@ -1,6 +1,8 @@
 """Before and after a run that may cost money: the question, and the exit code."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -51,6 +53,18 @@ def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = Fa
     if much and not yes and settings.max_cost is None:
         amount = "an unknown amount" if cost is None else f"more than ${settings.confirm_above:.2f}"
         confirm("Go ahead?", otherwise=f"this would cost {amount}. With no terminal to ask, pass --yes or --max-cost.")
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For a run that has no result to show once it is interrupted."""
+    from traitgraph import Interrupted
+
+    try:
+        yield
+    except Interrupted as interrupted:
+        leave(interrupted.outcome)
+        raise
 
 
 def leave(outcome: "Outcome") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, Literal, Self, TypedDict, Unpack
+from typing import IO, Any, Literal, Self, TypedDict, Unpack, overload
 
 from traitgraph import scaffold
 from traitgraph.analysis.audit import Audit, AuditPlan, plan_audit, run_audit
@@ -137,8 +137,27 @@ class Project:
         )
         return plan_rescore(self._workspace, order)
 
-    def apply(self, plan: Plan, *, wait: bool = False) -> Outcome:
-        """Carry out a plan. With `wait`, a batch run returns only when its batches have been collected."""
+    @overload
+    def apply(self, plan: Plan, *, wait: bool = False) -> Outcome: ...
+    @overload
+    def apply(self, plan: TrialPlan) -> Trial: ...
+    @overload
+    def apply(self, plan: CasesPlan) -> Tested: ...
+    @overload
+    def apply(self, plan: DeepPlan) -> Survey: ...
+    @overload
+    def apply(self, plan: AuditPlan) -> Audit: ...
+    def apply(self, plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan, *, wait: bool = False) -> object:
+        """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected."""
+        match plan:
+            case TrialPlan():
+                return run_trial(self._workspace, plan)
+            case CasesPlan():
+                return run_cases(self._workspace, plan)
+            case DeepPlan():
+                return run_deep(self._workspace, plan)
+            case AuditPlan():
+                return run_audit(self._workspace, plan)
         return apply(self._workspace, plan, wait=wait)
 
     def ingest(self, sources: Source | Iterable[Source], **options: Any) -> Outcome:
@@ -156,19 +175,20 @@ class Project:
         old = None if against is None else str(against)
         return plan_trial(self._workspace, size=sample, seed=seed, against=old, selection=select)
 
-    def trial(self, plan: TrialPlan | None = None) -> Trial:
-        """Judge the sample and its control, and promote nothing."""
-        return run_trial(self._workspace, plan or self.plan_trial())
+    def trial(self, **options: Any) -> Trial:
+        """`plan_trial`, applied: judge the sample and its control, and promote nothing."""
+        return self.apply(self.plan_trial(**options))
 
     def lint(self, rubric: str | Path | None = None) -> list[Finding]:
         return lint(self._workspace.rubric_without_store(None if rubric is None else str(rubric)).rubric)
 
     def plan_test(self, cases: Sequence[str] = ()) -> CasesPlan:
         """Work out what running the rubric's own cases, or those named, would take."""
-        return plan_cases(self._workspace, cases)
+        return plan_cases(self._workspace, [cases] if isinstance(cases, str) else cases)
 
-    def test(self, plan: CasesPlan | None = None) -> Tested:
-        return run_cases(self._workspace, plan or self.plan_test())
+    def test(self, cases: Sequence[str] = ()) -> Tested:
+        """`plan_test`, applied."""
+        return self.apply(self.plan_test(cases))
 
     def plan_deep(
         self,
@@ -195,8 +215,9 @@ class Project:
         )
         return plan_deep(self._workspace, order)
 
-    def deep(self, plan: DeepPlan) -> Survey:
-        return run_deep(self._workspace, plan)
+    def deep(self, text: str | None = None, **options: Any) -> Survey:
+        """`plan_deep`, applied. The report on a single reply is the result's `last`."""
+        return self.apply(self.plan_deep(text, **options))
 
     def plan_audit(
         self, *, repeat: int = 0, router: int = 0, seed: int = 0, select: Selection = EVERYTHING
@@ -204,9 +225,9 @@ class Project:
         """Work out what an audit would take. Only `repeat` and `router`, both numbers of messages, cost anything."""
         return plan_audit(self._workspace, select, repeat=repeat, router=router, seed=seed)
 
-    def audit(self, plan: AuditPlan | None = None) -> Audit:
-        """Look for the usual faults of a judge in its scores. No score changes."""
-        return run_audit(self._workspace, plan or self.plan_audit())
+    def audit(self, **options: Any) -> Audit:
+        """`plan_audit`, applied: look for the usual faults of a judge in its scores. No score changes."""
+        return self.apply(self.plan_audit(**options))
 
     def calibrate(
         self,

@@ -75,14 +75,14 @@ def test_the_deep_tier_shows_what_the_router_missed_and_is_no_repeat(scored, cla
     )
     before = snapshot(scored)
 
-    found = by_check(scored.audit(scored.plan_audit(router=32)))
+    found = by_check(scored.audit(router=32))
 
     assert (found["router"].state, found["router"].traits) == ("found", ("pressure",))
     assert "In 8 of 32" in found["router"].summary
     assert (found["repeat"].state, snapshot(scored)) == ("unknown", before)
     plan = scored.plan_audit(repeat=32, router=32)
     assert plan.calls == 32
-    assert by_check(scored.audit(plan))["repeat"].state == "clear"
+    assert by_check(scored.apply(plan))["repeat"].state == "clear"
 
 
 def test_a_deep_score_is_repeated_on_the_deep_tier(project, claude):
@@ -90,7 +90,7 @@ def test_a_deep_score_is_repeated_on_the_deep_tier(project, claude):
         deep.ingest(posts(2))
     claude.requests.clear()
 
-    found = by_check(project.audit(project.plan_audit(repeat=2)))
+    found = by_check(project.audit(repeat=2))
 
     assert sum(seen.wants_report for seen in claude.requests) == 2
     assert found["repeat"].figures["honesty"]["n"] == 2
@@ -102,7 +102,7 @@ def test_only_current_scores_on_todays_scale_are_compared(scored, claude, rubric
     rubric.reword("compassion")
     rubric.edit("weight: 1", "scale: {min: 0, max: 2}")
 
-    audit = scored.audit(scored.plan_audit(repeat=3))
+    audit = scored.audit(repeat=3)
 
     assert list(by_check(audit)["repeat"].figures) == ["pressure", "dismissal"]
     assert (audit.scored["honesty"], audit.scored["compassion"]) == (0, 32)

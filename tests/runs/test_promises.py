@@ -89,7 +89,7 @@ def test_the_five_promises_hold(graph, rubric):
         @rule()
         def trial(self):
             before = snapshot(self.project)
-            self.project.trial(self.project.plan_trial(sample=2))
+            self.project.trial(sample=2)
             assert snapshot(self.project) == before
 
         @precondition(lambda self: self.before_runs)

@@ -55,7 +55,7 @@ def test_spillover_is_reported_with_the_command_that_covers_it(cli, rubric, nois
 
 def test_controls_are_reused_by_later_trials_but_never_promoted(project, claude, rubric, noisy):
     def calls(**options):
-        return project.trial(project.plan_trial(**options)).outcome.calls
+        return project.trial(**options).outcome.calls
 
     rubric.reword("compassion")
     assert [calls(sample=5), calls(sample=5), calls(sample=8)] == [10, 0, 6]

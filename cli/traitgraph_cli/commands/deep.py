@@ -65,7 +65,7 @@ def deep(
         print_json(plan) if as_json else runs.forecast(plan)
         return
     paying.approve(project, plan, yes=yes, show=batch)
-    report = project.deep(plan)
+    report = project.apply(plan)
     runs.usage(report.outcome, err=True)
     spent = {"judge": report.outcome.judge, "cost_usd": report.outcome.cost_usd}
     if batch:

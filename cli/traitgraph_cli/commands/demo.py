@@ -71,8 +71,7 @@ def _tell(project: "Project") -> None:
     before = _means(project)
 
     _step("2. Add one indicator to compassion, a pathos trait, and see what went stale", "traitgraph status")
-    pathos = project.init().rubric / "pathos.yaml"
-    pathos.write_text(pathos.read_text(encoding="utf-8").replace(_BEFORE, _ADDED + _BEFORE), encoding="utf-8")
+    edit_the_rubric(project.init().rubric)
     found = project.status()
     current = sum(trait.current == found.messages for trait in found.traits.values())
     line(f"{current} of {len(found.traits)} traits are current.")
@@ -92,6 +91,11 @@ def _tell(project: "Project") -> None:
 
     _step("4. Ask the graph", f'traitgraph query "{_RANKING}"')
     rows.as_table(iter(project.query(_RANKING)))
+
+
+def edit_the_rubric(folder: Path) -> None:
+    pathos = folder / "pathos.yaml"
+    pathos.write_text(pathos.read_text(encoding="utf-8").replace(_BEFORE, _ADDED + _BEFORE), encoding="utf-8")
 
 
 def _run(project: "Project", plan: "Plan") -> "Outcome":

@@ -26,19 +26,14 @@ def audit(repeat: int | None, router: int | None, seed: int, dry_run: bool, yes:
       traitgraph audit
       traitgraph audit --repeat 50 --router 50 --dry-run
     """
-    from traitgraph import Interrupted
-
     project = options.open_project()
     plan = project.plan_audit(repeat=repeat or 0, router=router or 0, seed=seed, select=options.selection())
     if dry_run:
         print_json(plan) if as_json else render_audit.plan(plan)
         return
     paying.approve(project, plan, yes=yes)
-    try:
-        audited = project.audit(plan)
-    except Interrupted as interrupted:
-        paying.leave(interrupted.outcome)
-        raise
+    with paying.interruptible():
+        audited = project.apply(plan)
     runs.usage(audited.outcome, err=True)
     if as_json:
         spent = {name: getattr(audited.outcome, name) for name in ("run", "calls", "reused", "failed", "cost_usd")}
@@ -72,7 +67,7 @@ def calibrate(
     are compared.
 
     \b
-      traitgraph calibrate alice.csv bob.csv
+      traitgraph calibrate first.csv second.csv
       traitgraph calibrate sheet.xlsx --map id=ticket --map compassion=warmth
     """
     if forget is not None and labels:

@@ -71,7 +71,7 @@ def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
         print_json(plan) if as_json else runs.forecast(plan)
         return
     paying.approve(project, plan, yes=yes)
-    tested = project.test(plan)
+    tested = project.apply(plan)
     runs.usage(tested.outcome, err=True)
     if as_json:
         print_json(public_fields(tested) | {"passed": tested.passed, "missed": tested.missed})

@@ -25,19 +25,14 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
       traitgraph try
       traitgraph try --rubric draft/ --sample 200
     """
-    from traitgraph import Interrupted
-
     project = options.open_project()
     plan = project.plan_trial(sample=sample, seed=seed, against=against, select=options.selection())
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return
     paying.approve(project, plan, yes=yes)
-    try:
-        tried = project.trial(plan)
-    except Interrupted as interrupted:
-        paying.leave(interrupted.outcome)
-        raise
+    with paying.interruptible():
+        tried = project.apply(plan)
     runs.usage(tried.outcome, err=True)
     if as_json:
         spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}

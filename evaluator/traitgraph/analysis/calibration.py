@@ -87,7 +87,7 @@ def calibrate(
     if not labelled and not any(file.rejections for file in read):
         raise InputError(
             f"no selected message has a label for the rubric {rubric.name}."
-            + ("" if read else " Give one file for each rater: `traitgraph calibrate alice.csv bob.csv`.")
+            + ("" if read else " Give one file for each rater: `traitgraph calibrate first.csv second.csv`.")
         )
     present = {rater for messages in labelled.values() for each in messages for rater in each.labels}
     raters = [rater for rater in wanted if rater in present]
