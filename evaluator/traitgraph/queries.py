@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
+from typing import Any
 
 from traitgraph import measures
 from traitgraph.catalog import read_catalog
@@ -77,7 +78,7 @@ def answer(
     return Rows(rows, legend, lambda: _caveats(store, query.cypher, selection) if notes is None else notes)
 
 
-def rubric_parameters(rubric: Rubric) -> dict[str, object]:
+def rubric_parameters(rubric: Rubric) -> dict[str, Any]:
     return {
         "measures": [each.as_parameter() for each in measures.measures(rubric)],
         "traits": [measures.of_trait(each).as_parameter() for each in rubric.traits.values()],

@@ -22,6 +22,7 @@ from traitgraph_graph.store import statement, statements_in
 AGENTS = ("agent", "other")
 """The parameters that name an agent."""
 
+_NAMES = (*AGENTS, "conversation", "rubric")
 _DECLARATION = re.compile(r'\$(\w+)(?:\s*=\s*("[^"]*"|\S+))?(?:\s{2,}(.*))?')
 _IF_EMPTY = "No rows:"
 _LARGEST = 2**63 - 1
@@ -50,8 +51,8 @@ class Query:
     def read(self, name: str, text: str) -> object:
         """A value as it was typed. Names stay text however they look; what is undeclared is JSON if it can be."""
         declared = self.parameters.get(name)
-        is_text = isinstance(declared.default, str | None) if declared and self.name else name == "agent"
-        return text if is_text or (declared and isinstance(declared.default, str)) else _literal(text)
+        is_text = (name in _NAMES or isinstance(declared.default, str)) if declared else name == "agent"
+        return text if is_text else _literal(text)
 
     def bind(self, given: Mapping[str, object]) -> dict[str, object]:
         """The values given, checked against the header, and the defaults of the rest."""
@@ -79,7 +80,7 @@ class Query:
             if type(value) is not int or not 0 < value < 2**31:
                 raise InputError(f'{name} takes a whole number from 1 to {2**31 - 1:,}, not "{value}".')
             return value
-        return str(value) if self.name or name == "agent" else value
+        return str(value) if self.name or name in _NAMES else value
 
 
 def library() -> list[Query]:

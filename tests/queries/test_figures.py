@@ -216,6 +216,20 @@ def test_spend_adds_up_and_follows_the_filters(project, rubric):
     assert project.query("spend", {"rubric": "character"}) == []
 
 
+def test_a_flag_with_no_quote_gives_the_explanation_of_the_score_that_stands(project, claude, rubric):
+    project.ingest(posts(2))
+    rubric.reword("honesty")
+    claude.answers_differently()
+    project.rescore()
+    project.undo()
+    rubric.edit("flag_at: 0.25", "flag_at: 0.99")
+
+    row, *_ = project.query("flagged", {"trait": "honesty"})
+
+    honesty = project.show(row["id"]).traits["honesty"]
+    assert (row["score"], row["evidence"]) == (honesty.score, honesty.explanation)
+
+
 @needs_public_data
 def test_the_public_posts_have_their_known_means_and_no_lone_message_ranks_first(graph):
     path = PUBLIC_DATA / "agent-posts" / "scored.csv"

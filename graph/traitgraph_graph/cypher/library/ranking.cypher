@@ -10,7 +10,7 @@ MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
 WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
 WHERE score IS NOT NULL
 WITH a, count(*) AS n, avg(score) AS mean, coalesce(stDevP(score), 0.0) ^ 2 * count(*) AS squares
-WITH collect({name: a.name, n: n, mean: mean}) AS agents, count(*) AS k, sum(n) AS total, sum(n ^ 2) AS sizes,
+WITH count(*) AS k, sum(n) AS total, sum(n ^ 2) AS sizes,
   sum(n * mean) AS scores, sum(n * mean ^ 2) AS raw, sum(squares) AS within
 WHERE k > 0
 // One-way analysis of variance: `noise` is pooled within agents, `spread` is between them.
@@ -21,14 +21,19 @@ WITH *, (CASE WHEN total > k THEN within ELSE between END + ($measure.step / 2) 
 WITH *, CASE WHEN k > 1 THEN (between - (k - 1) * noise) / (total - sizes / total) ELSE noise END AS spread
 WITH *, CASE WHEN spread > noise / 20 THEN spread ELSE noise / 20 END AS spread
 // Everyone's mean counts for as much as `prior` messages: at least 1, at most 20.
-WITH agents, grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0 END AS prior
-UNWIND agents AS a
-// DISTINCT sheds the list. The sort would count its size once for each row, and run out of memory.
-WITH DISTINCT a, grand, noise, spread, prior
-WITH a, (a.n * a.mean + prior * grand) / (a.n + prior) AS estimate,
-  1.96 * sqrt(a.n * noise + prior ^ 2 * spread) / (a.n + prior) AS margin,
+WITH grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0 END AS prior
+// A second pass. Were the agents kept in a list, the sort would count its size once a row and run out of memory.
+CALL () {
+  MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
+    AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+  WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
+  WHERE score IS NOT NULL
+  RETURN a.name AS agent, count(*) AS n, avg(score) AS mean
+}
+WITH agent, n, mean, (n * mean + prior * grand) / (n + prior) AS estimate,
+  1.96 * sqrt(n * noise + prior ^ 2 * spread) / (n + prior) AS margin,
   $measure.sign * CASE $first WHEN 'best' THEN 1 ELSE -1 END AS direction
-RETURN a.name AS agent, a.n AS n, a.mean AS mean, estimate,
+RETURN agent, n, mean, estimate,
   CASE WHEN estimate - margin > $measure.min THEN estimate - margin ELSE $measure.min END AS low,
   CASE WHEN estimate + margin < $measure.max THEN estimate + margin ELSE $measure.max END AS high
 ORDER BY direction * estimate - margin DESC, agent LIMIT $top
