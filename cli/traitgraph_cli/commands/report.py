@@ -19,7 +19,7 @@ from traitgraph_cli.terminal import line, notice
 def report(file: str, embed: int, as_json: bool) -> None:
     """Write one web page about the scores, to send to your team.
 
-    It needs no network and calls no judge. Its figures cover every selected message. It also holds the texts of
+    It needs no network and calls no judge. Its charts cover every selected message. It also holds the texts of
     some, flagged ones first: --embed 0 leaves them out.
 
     \b

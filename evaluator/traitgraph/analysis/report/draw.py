@@ -11,6 +11,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from traitgraph.analysis.audit.sample import LARGEST
 from traitgraph.analysis.report import charts
 from traitgraph.analysis.report.contents import Contents
 from traitgraph.analysis.report.highlights import stretches
@@ -36,7 +37,11 @@ def draw(contents: Contents) -> Iterator[str]:
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'; form-action 'none'"
     )
     parts = environment.get_template("page.html").generate(
-        style=Markup(style), script=Markup(script), policy=Markup(policy), version=version("traitgraph")
+        style=Markup(style),
+        script=Markup(script),
+        policy=Markup(policy),
+        version=version("traitgraph"),
+        audited=LARGEST,
     )
     return (_UNSAFE.sub(lambda found: ascii(found.group())[1:-1], part) for part in parts)
 

@@ -52,7 +52,7 @@ def gather(workspace: Workspace, selection: Selection, most: int) -> Contents:
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to report. No file was written.")
-    read = partial(store.stream, **bounded(store, selection), **rubric_parameters(rubric), t95=t95())
+    read = partial(store.stream, **(bounded(store, selection) | rubric_parameters(rubric)), t95=t95())
     groups = list(read("report/overview", verdict=f"verdict_{rubric.name}"))
     flagged = sum(group["flagged"] for group in groups)
     distributions, overall = _distributions(read, rubric, census), measures.overall(rubric, census)
