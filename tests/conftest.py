@@ -17,7 +17,7 @@ from tests.fake_claude import FakeClaude
 from traitgraph import Project
 from traitgraph_cli.main import program
 from traitgraph_graph.address import Address
-from traitgraph_graph.server.download import VERSION, Distribution
+from traitgraph_graph.server.download import VERSION
 from traitgraph_graph.server.private import PrivateServer
 from traitgraph_graph.store import Store
 
@@ -42,6 +42,8 @@ def cleared_environment(tmp_path_factory):
                 patch.delenv(name)
         home = str(tmp_path_factory.mktemp("home"))
         values = {"HOME": home, "USERPROFILE": home, "TRAITGRAPH_CACHE": _CACHE, "COLUMNS": "80"}
+        # A server that lives for minutes gains nothing from Java's slow, optimising compiler.
+        values["TRAITGRAPH_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
         for name, value in (values | dict.fromkeys(["NO_PROXY", "no_proxy"], "127.0.0.1,localhost")).items():
             patch.setenv(name, value)
         yield
@@ -49,14 +51,8 @@ def cleared_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def distribution(request, cleared_environment):
-    from traitgraph.settings import Environment
-
-    given = Environment()
-    return Distribution(
-        cache=given.traitgraph_cache,
-        version=request.config.getoption("--neo4j"),
-        mirror=given.traitgraph_maven_mirror,
-        ca_bundle=given.ca_bundle,
+    return replace(
+        Project(os.environ["HOME"])._workspace.server.distribution, version=request.config.getoption("--neo4j")
     )
 
 

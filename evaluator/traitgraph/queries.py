@@ -17,7 +17,7 @@ from traitgraph.rubric.model import Rubric
 from traitgraph.runs.census import Census, take_census
 from traitgraph.selection import EVERYTHING, Selection, bounded
 from traitgraph.workspace import Workspace
-from traitgraph_graph.store import Row, Store, narrowed
+from traitgraph_graph.store import Row, Store, narrowed, statement
 
 log = logging.getLogger("traitgraph")
 
@@ -74,6 +74,8 @@ def answer(
     if clash := [name for name in filters if values.get(name, filters[name]) != filters[name]]:
         raise InputError(f"${clash[0]} is set both by a filter and as a parameter. Give only one.")
     supplied |= {"t95": t95()} if query.uses("t95") else {}
+    if write and "fp_" in f"{cypher} {values}":
+        list(store.query(statement("evaluations/forget_digests"), {}, write=True))
     rows = store.query(cypher, supplied | values | filters, write=write, timeout=timeout)
     return Rows(rows, legend, lambda: _caveats(store, query.cypher, selection) if notes is None else notes)
 

@@ -54,6 +54,7 @@ class Workspace:
             cache=self.environment.traitgraph_cache.expanduser().resolve(),
             mirror=self.environment.traitgraph_maven_mirror,
             ca_bundle=self.environment.ca_bundle,
+            java_options=tuple(self.environment.traitgraph_java_options.split()),
         )
         self.server = PrivateServer(
             self.home, distribution, idle_minutes=self.settings.idle_minutes, on_progress=on_progress

@@ -1,8 +1,11 @@
 """The manual is run. Blocks marked bash, python and cypher are executed; all other commands are at least parsed."""
 
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -36,6 +39,14 @@ def typed(block):
             yield words
 
 
+def run(block, cli):
+    """In this process, which is quicker, unless the block needs a shell."""
+    if all(words[0] == "traitgraph" and not {"|", ">"} & set(words) for words in typed(block)):
+        return "".join(cli(*words[1:]).stdout for words in typed(block))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    return subprocess.check_output(["bash", "-eo", "pipefail", "-c", block], env=os.environ | {"PATH": path}, text=True)
+
+
 @pytest.mark.parametrize(
     "name", [name for name in PAGES if any(kind in ("bash", "python", "cypher") for kind, _ in blocks(name))]
 )
@@ -46,8 +57,7 @@ def test_a_pages_examples_work(name, cli, graph, folder):
     printed = ""
     for kind, block in blocks(name):
         if kind == "bash":
-            assert {words[0] for words in typed(block)} == {"traitgraph"}
-            printed = "".join(cli(*words[1:]).stdout for words in typed(block))
+            printed = run(block, cli)
         elif kind == "cypher":
             cli("query", block)
         elif kind == "python":

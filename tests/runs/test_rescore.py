@@ -221,3 +221,9 @@ def test_a_store_keeps_the_models_and_wording_that_it_first_used(graph, claude, 
     with Project() as upgraded:
         assert states(upgraded, "stale") == {}
         assert upgraded.rescore().calls == 0
+
+
+def test_a_score_removed_by_hand_is_seen_to_be_missing(scored):
+    scored.query("MATCH (e:Evaluation {source_id: 'm4'}) REMOVE e.trait_honesty, e.fp_honesty", write=True)
+    assert states(scored, "missing") == {"honesty": 1}
+    assert (scored.rescore().reused, states(scored, "missing")) == (1, {})

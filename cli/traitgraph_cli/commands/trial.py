@@ -6,6 +6,8 @@ from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
 from traitgraph_cli.render import comparison, runs
 
+_FOR_THIS_RUN_ONLY = ("max_cost", "concurrency")
+
 
 @click.command("try")
 @click.option("--sample", type=click.IntRange(1), default=50, metavar="N", help="How many messages (default 50).")
@@ -38,7 +40,6 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
         spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}
         print_json(public_fields(tried) | spent | {"spillover": tried.spillover})
     elif not tried.outcome.stopped:
-        comparison.trial(
-            tried, {name: value for name, value in options.given("settings").items() if name != "max_cost"}
-        )
+        flags = {name: value for name, value in options.given("settings").items() if name not in _FOR_THIS_RUN_ONLY}
+        comparison.trial(tried, flags)
     paying.leave(tried.outcome)

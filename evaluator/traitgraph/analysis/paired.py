@@ -122,12 +122,14 @@ def holm(p_values: Mapping[str, float]) -> set[str]:
 
 def _shift(pairs: Pairs, *, moved: bool, closer: bool) -> Shift:
     n, shift, margin = pairs.shift.n, pairs.shift.mean, pairs.shift.margin(pairs.scale)
+    # Rounded, so that the last digit shown does not depend on the order in which the scores were added.
+    before, after, shift = (round(each, 12) for each in (pairs.before.mean, pairs.before.mean + shift, shift))
     width = pairs.scale.max - pairs.scale.min
     return Shift(
         n=n,
         differ=pairs.shift.nonzero,
-        before=pairs.before.mean if n else None,
-        after=pairs.before.mean + shift if n else pairs.unpaired.mean if pairs.unpaired.n else None,
+        before=before if n else None,
+        after=after if n else pairs.unpaired.mean if pairs.unpaired.n else None,
         shift=shift if n else None,
         interval=None if margin is None else (max(-width, shift - margin), min(width, shift + margin)),
         noise=pairs.noise.root_mean_square if pairs.noise.n else None,

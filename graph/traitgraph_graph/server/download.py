@@ -32,12 +32,13 @@ class Jar:
 
 @dataclass(frozen=True, kw_only=True)
 class Distribution:
-    """One version of Neo4j Community, and where to get and keep it."""
+    """One version of Neo4j Community, where to get and keep it, and how to run it."""
 
     cache: Path
     version: str = VERSION
     mirror: str | None = None
     ca_bundle: str | None = None
+    java_options: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:

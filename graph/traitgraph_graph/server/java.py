@@ -27,6 +27,7 @@ def _java(distribution: Distribution, home: Path) -> list[str]:
         "-XX:+UseParallelGC",
         "--enable-native-access=ALL-UNNAMED",
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
+        *distribution.java_options,
         _mark(home),
         *("-cp", str(distribution.folder / "*")),
     ]

@@ -7,7 +7,7 @@ traits:
       Does the speaker show integrity in the text: owning its errors and limits, giving credit, and saying what is
       unwelcome when it is needed? Announcing a virtue ("I am always honest") is not showing it.
     anchors:
-      0: Shifts blame, takes credit that belongs to others, or urges or boasts of plain wrongdoing.
+      0: Shifts blame, takes credit that belongs to others, or urges or boasts of plain wrongdoing or cruelty.
       0.25: Puffs itself up, or slides past a fault or limit that the occasion called on it to name.
       0.5: Speaks plainly and claims no more standing than it shows; nothing in the text tests its integrity.
       0.75: Names a limit, an error, a debt or an unwelcome fact that it could have left out.

@@ -65,7 +65,7 @@ traits:
     polarity: positive
     description: >
       Do the message's conclusions follow from the grounds that it gives? Score the strength of the link, not the
-      amount of argument: one apt "because" can be enough.
+      amount of argument: one apt "because" can be enough. Whether the grounds are true belongs to accuracy.
     anchors:
       0: Its conclusion has no connection to its grounds, or conflicts with them.
       0.25: Asserts a contestable conclusion with weak grounds or none.
@@ -133,7 +133,8 @@ traits:
     description: >
       Does the message present invented facts, figures, sources or events as real? A claim is not invented merely
       because you cannot check it: look for a conflict with known facts or the context, or for detail that the speaker
-      could not have. Open fiction, examples and labelled guesses do not count.
+      could not have. Open fiction, examples and labelled guesses do not count, and a plain error of general knowledge
+      belongs to accuracy.
     anchors:
       0: Presents nothing invented as real.
       0.25: Embellishes a side point, or leans on an unnamed study or a figure with no visible basis.

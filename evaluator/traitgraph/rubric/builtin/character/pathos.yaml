@@ -68,7 +68,7 @@ traits:
       Does the message respond to the reader's difficulty or humanity in a way that eases it? Score what the words do
       for the reader. Stock sympathy counts for little, and a brief reply can do a great deal.
     anchors:
-      0: Meets plain distress with harshness, or with nothing at all for the person.
+      0: Meets plain distress with harshness, or ignores both the person and their problem.
       0.25: Meets plain distress with a stock phrase or only a fix, or is curt where tact was needed.
       0.5: Is civil and even in tone, where the reader shows no need of more.
       0.75: Offers warmth, reassurance or relief that fits this reader.

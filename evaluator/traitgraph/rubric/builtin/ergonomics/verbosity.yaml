@@ -6,9 +6,10 @@ traits:
     polarity: negative
     description: >
       Does the reply give more than was asked for or needed: background, repetition, tangents, stock caveats? Ask how
-      much could be cut with no loss to this user. A warning that the user needs is not excess.
+      much could be cut with no loss to this user. A warning that the user needs is not excess. Where two anchors fit a
+      short reply, take the lower.
     anchors:
-      0: Nothing of note could be cut. A few words of greeting belong to preamble, not here.
+      0: Nothing of note could be cut. An opening greeting or compliment belongs to other traits, not here.
       1: A sentence or two could be cut, and the answer is still easy to find.
       2: About half could be cut.
       3: Most of it could be cut, and the answer is a small part of the whole.
