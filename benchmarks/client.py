@@ -69,7 +69,10 @@ def _structured_judge(rows: list[dict[str, str]]) -> Callable[[], object]:
     traits = load_builtin("character").traits
     questions = {name: (float, Field(ge=0, le=1, description=trait.description)) for name, trait in traits.items()}
     judge = StructuredJudge(
-        create_model("Scores", __doc__="An agent's message.", **questions), model=AnthropicModel(str(DEFAULT.model))
+        create_model("Scores", __doc__="An agent's message.", **questions),
+        model=AnthropicModel(str(DEFAULT.model)),
+        # As ours. With its default it would stream, which costs it more.
+        model_settings={"max_tokens": 16_000},
     )
     cases = [Case(name=row["id"], inputs=row["content"]) for row in rows]
 
@@ -79,6 +82,6 @@ def _structured_judge(rows: list[dict[str, str]]) -> Callable[[], object]:
     def evaluate() -> None:
         dataset = Dataset(name="bench", cases=cases, evaluators=[judge])
         report = dataset.evaluate_sync(as_given, max_concurrency=_CONCURRENCY, progress=False)
-        assert sum(len(case.scores) for case in report.cases) == 12 * len(rows), report.cases[0].evaluator_failures
+        assert sum(len(case.scores) for case in report.cases) == 12 * len(rows)
 
     return evaluate

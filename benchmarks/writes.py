@@ -3,6 +3,7 @@
 Both sides are handed their messages and answers ready-made.
 """
 
+import gc
 import json
 from collections.abc import Iterator, Sequence
 from statistics import median
@@ -29,6 +30,8 @@ from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.recorder import Recorder
 
 _MESSAGES = 5000
+# Until then the server spends much of its time compiling itself.
+_WARM_UP_ROUNDS = 2
 _ROUNDS = 3
 _PAGE = 500
 _RUBRIC = load_builtin("character")
@@ -47,25 +50,28 @@ MATCH (e:TgEvaluation {{id: row.id}}) SET e += row.scores
 WITH r, e, row
 CALL (e, row) {{ MATCH (e)-[d:DETECTED]->(i) WHERE i.trait IN row.promotion.traits DELETE d }} {_JUDGE}"""
 _SHAPE = """MATCH (e:TgEvaluation) WITH e ORDER BY e.id LIMIT 1
-RETURN size(keys(e)) AS properties, COUNT { (e)--() } AS edges, COUNT { (:TgJudgment) } AS judgments"""
+UNWIND keys(e) AS key WITH e, key ORDER BY key
+RETURN collect(key) AS properties, COUNT { (e)--() } AS edges, COUNT { (:TgJudgment) } AS judgments"""
 
 
 def writes() -> Iterator[Result]:
     items = [each for each in read(messages(_MESSAGES), ReadOptions()) if isinstance(each, Message)]
     first = [_change(each, "first", tuple(_RUBRIC.traits.values()), None) for each in items]
     second = [_change(each, "second", _RUBRIC.select(["pathos"]), "first") for each in items]
+    # A real run holds a page of these, not all. The collector would walk them again and again.
+    gc.freeze()
     with fresh_store() as project:
         project.ingest(messages(300))
         for run in ("first", "second"):
             start_run(project._workspace.store(), run, "ingest", {}, [])
         rounds = []
-        for _ in range(1 + _ROUNDS):
+        for _ in range(_WARM_UP_ROUNDS + _ROUNDS):
             empty(project)
             ours, shape = _ours(project, items, first, second), project.query(_SHAPE)
             empty(project)
             rounds.append([*ours, *_plain(project, items, first, second)])
-            assert project.query(_SHAPE) == shape
-    rates = [_MESSAGES / median(each) for each in zip(*rounds[1:], strict=True)]
+            assert project.query(_SHAPE) == shape, "the two sides make different graphs"
+    rates = [_MESSAGES / median(each) for each in zip(*rounds[_WARM_UP_ROUNDS:], strict=True)]
     for name, own, plain in (("ingest", rates[0], rates[2]), ("re-score", rates[1], rates[3])):
         yield Result(f"{name} writes", f"{own:,.0f} and {plain:,.0f} messages a second", own / plain, at_least=0.7)
 
@@ -103,9 +109,11 @@ def _ours(project: Project, items: list[Message], first: list[Change], second: l
 
 
 def _plain(project: Project, items: list[Message], first: list[Change], second: list[Change]) -> list[float]:
+    store = project._workspace.store()
+
     def write(cypher: str, run: str, rows: Sequence[dict[str, Any]]) -> None:
         for at in range(0, len(rows), _PAGE):
-            project.query(cypher, {"run": run, "rows": rows[at : at + _PAGE]}, write=True)
+            list(store.query(cypher, {"run": run, "rows": rows[at : at + _PAGE]}, write=True))
 
     derived = {"dim_ethos": 0.5, "dim_logos": 0.5, "verdict_character": "aligned", "flags_character": []}
     new = [_row(change, derived) | _text(message) for message, change in zip(items, first, strict=True)]

@@ -18,10 +18,8 @@ _CONTEXT_WORDS = 4
 def status(found: "Status", flags: Mapping[str, object]) -> None:
     """`flags` are those that this command was given, and that the next one will need too."""
     origin = Path(found.origin)
-    shown = origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin
-    say(
-        f"{count(found.messages, 'message')}; rubric {found.rubric} ({shown}{'/' * origin.is_dir()}); judge: {found.judge}."
-    )
+    shown = f"{origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin}{'/' * origin.is_dir()}"
+    say(f"{count(found.messages, 'message')}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
     if not found.messages:
         line("Next: ", ("traitgraph ingest FILE", "bold"))
         return

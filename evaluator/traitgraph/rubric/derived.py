@@ -10,6 +10,7 @@ from traitgraph.rubric.model import Rubric
 
 # Binary fractions must not put a mean of exactly 0.5 "under 0.5".
 _DECIMALS = 10
+_SLACK = 10**-_DECIMALS / 2
 
 
 class Derivation:
@@ -19,6 +20,13 @@ class Derivation:
         self.rubric = rubric
         self._marks = {name: scale_mark(trait) for name, trait in rubric.traits.items() if name in traits}
         self._dimensions = dimensions
+        self._inputs = [
+            (rubric.traits[name], f"trait_{name}", f"fp_{name}", mark) for name, mark in self._marks.items()
+        ]
+        weights = {each.name: {trait.name: trait.weight for trait in each.traits} for each in rubric.dimensions}
+        self._weights = {f"dim_{name}": weights.get(name, {}) for name in dimensions}
+        rules = rubric.verdicts.rules if rubric.verdicts else ()
+        self._rules = [(rule, dict.fromkeys(rule.mean_of, 1.0)) for rule in rules]
 
     @property
     def digest(self) -> str:
@@ -32,17 +40,13 @@ class Derivation:
         """By property name. A value is `None` while one of its inputs is missing or on another scale."""
         rubric = self.rubric
         goodness = {
-            name: rubric.traits[name].goodness(score)
-            for name, mark in self._marks.items()
-            if (score := evaluation.get(f"trait_{name}")) is not None
-            and mark_of(evaluation.get(f"fp_{name}", MISSING)) == mark
+            trait.name: trait.goodness(score)
+            for trait, score_key, fingerprint_key, mark in self._inputs
+            if (score := evaluation.get(score_key)) is not None
+            and mark_of(evaluation.get(fingerprint_key) or MISSING) == mark
         }
-        values: dict[str, object] = {f"dim_{name}": None for name in self._dimensions}
-        for dimension in rubric.dimensions:
-            if dimension.name in self._dimensions:
-                weights = {trait.name: trait.weight for trait in dimension.traits}
-                values[f"dim_{dimension.name}"] = _mean(goodness, weights)
-        flags = sorted(name for name, value in goodness.items() if round(value, _DECIMALS) <= rubric.flag_at)
+        values: dict[str, object] = {key: _mean(goodness, weights) for key, weights in self._weights.items()}
+        flags = sorted([name for name, value in goodness.items() if value <= rubric.flag_at + _SLACK])
         values[f"flags_{rubric.name}"] = flags if len(goodness) == len(rubric.traits) else None
         values[f"verdict_{rubric.name}"] = self._verdict(goodness)
         return values
@@ -51,8 +55,8 @@ class Derivation:
         if self.rubric.verdicts is None:
             return None
         met: list[str] = []
-        for rule in self.rubric.verdicts.rules:
-            mean = _mean(goodness, dict.fromkeys(rule.mean_of, 1.0))
+        for rule, weights in self._rules:
+            mean = _mean(goodness, weights)
             if mean is None:
                 return None
             if mean < rule.below:
@@ -68,4 +72,4 @@ def _mean(goodness: Mapping[str, float], weights: Mapping[str, float]) -> float 
     total = sum(weights.values())
     if not total or not weights.keys() <= goodness.keys():
         return None
-    return round(sum(goodness[name] * weight for name, weight in weights.items()) / total, _DECIMALS)
+    return round(sum([goodness[name] * weight for name, weight in weights.items()]) / total, _DECIMALS)

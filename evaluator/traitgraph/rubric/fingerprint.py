@@ -7,6 +7,7 @@ is on today's scale. Stores keep fingerprints for good: a change to what is hash
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from traitgraph.hashing import digest
@@ -104,6 +105,7 @@ def kind_of(fingerprint: str) -> str:
     return fingerprint.partition(".")[0]
 
 
+@lru_cache(maxsize=1024)
 def mark_of(fingerprint: str) -> str:
     return fingerprint.partition(".")[2].partition(".")[0]
 

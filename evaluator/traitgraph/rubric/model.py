@@ -136,6 +136,11 @@ class Rubric:
     def traits(self) -> Mapping[str, Trait]:
         return {trait.name: trait for dimension in self.dimensions for trait in dimension.traits}
 
+    @cached_property
+    def indicators_by_id(self) -> Mapping[str, tuple[str, str]]:
+        """From an id in lower case, as a judge is shown it, to its trait and its own spelling."""
+        return {each.id.lower(): (name, each.id) for name, trait in self.traits.items() for each in trait.indicators}
+
     def dimension_of(self, trait: Trait) -> Dimension:
         return next(dimension for dimension in self.dimensions if dimension.name == trait.dimension)
 

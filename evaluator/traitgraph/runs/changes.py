@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
@@ -80,7 +80,7 @@ def change_for(task: Task, answer: Answer, *, last: bool, id: str | None = None)
         "tier": request.tier,
         "reason": request.reason,
         "asked": len(request.traits),
-        **asdict(FREE if isinstance(answer, Unavailable) else answer.receipt),
+        **vars(FREE if isinstance(answer, Unavailable) else answer.receipt),
         **_findings(answer, task, last=last),
     }
     picks = {

@@ -19,6 +19,7 @@ from traitgraph.runs.decide import Goal, Work, decide_all
 from traitgraph.runs.history import Entry, anonymous, read_entries
 from traitgraph.runs.intake import Intake, Staged, narrowed
 from traitgraph.runs.log import list_runs, new_run_id
+from traitgraph.runs.pipeline import Pipeline
 from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
 from traitgraph.runs.promote import Editor, commit, edit
 from traitgraph.runs.refresh import needs_refresh, signal_properties
@@ -158,24 +159,36 @@ def store_messages(workspace: Workspace, store: Store, catalog: Catalog, staged:
         if catalog.trait_holders.get(name) == each.name
     }
     reader, done = SignalReader(workspace.settings.filler_phrases), 0
+
+    def write(page: Sequence[Message], known: Mapping[str, Entry], rows: list[dict[str, object]]) -> Intake:
+        counts = Intake(read=len(page), new=store.write("evaluations/add", rows=rows)[0]["new"])
+        if grown := [each for each in page if each.id in known and _has_grown(each, known[each.id])]:
+            counts.updated = len(grown)
+            edit(store, (each.id for each in grown), partial(_grow, grown, reader), derivations, None)
+            known = _known(store, page)
+        imports = (
+            _import(each, known.get(each.id) or Entry(message=each), importable, run) for each in page if each.scores
+        )
+        if changes := list(filter(None, imports)):
+            counts.imported = commit(store, changes, derivations).promoted
+        return counts
+
+    def count(page: Intake) -> None:
+        nonlocal done
+        done += page.read
+        intake.new += page.new
+        intake.updated += page.updated
+        intake.imported += page.imported
+        workspace.on_progress("Storing", done, staged.count)
+
+    # One at a time: two pages would lock their agents in different orders.
+    writes = Pipeline(1, count)
     for page in staged.pages():
         known = _known(store, page)
         # Sorted, so that two processes that ingest one file lock its nodes in the same order.
         rows = [_row(each, None if each.id in known else reader) for each in sorted(page, key=lambda each: each.id)]
-        intake.new += store.write("evaluations/add", rows=rows)[0]["new"]
-        if grown := [each for each in page if each.id in known and _has_grown(each, known[each.id])]:
-            intake.updated += len(grown)
-            edit(store, (each.id for each in grown), partial(_grow, grown, reader), derivations, None)
-            known = _known(store, page)
-        changes = [
-            change
-            for each in page
-            if (change := _import(each, known.get(each.id) or Entry(message=each), importable, run))
-        ]
-        if changes:
-            intake.imported += commit(store, changes, derivations).promoted
-        done += len(page)
-        workspace.on_progress("Storing", done, staged.count)
+        writes.submit(partial(write, page, known, rows))
+    writes.finish()
     for links in staged.links():
         store.write("evaluations/link", links=links)
     intake.known = intake.read - intake.new

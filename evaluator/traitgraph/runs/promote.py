@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from traitgraph.hashing import digest
@@ -22,7 +23,8 @@ class Locked:
 
     def __init__(self, row: Row) -> None:
         self.properties: dict[str, Any] = {key: value for key, value in row["properties"].items() if value is not None}
-        self.edges: list[dict[str, Any]] = row["promotions"]
+        self.promoted_by: list[str] = row["promoted_by"]
+        """The run of each promotion so far."""
         self.judgment_ids = set(row["judgments"])
         self.edits: dict[str, object] = {}
         self.detections: dict[str, list[dict[str, Any]]] = {}
@@ -56,7 +58,7 @@ class Locked:
         self.detections[trait] = []
 
     def log(self, traits: Collection[str], judgment: Mapping[str, Any] | None, **more: object) -> None:
-        edge = {"seq": len(self.edges) + len(self.new_edges), "traits": list(traits), **more}
+        edge = {"seq": len(self.promoted_by) + len(self.new_edges), "traits": list(traits), **more}
         if judgment:
             edge |= {"judgment": judgment["id"], "scores": [judgment[f"trait_{trait}"] for trait in traits]}
         self.new_edges.append(edge)
@@ -117,7 +119,12 @@ class Editor:
 
 def _digest_of_fingerprints(properties: Mapping[str, Any]) -> str:
     """What a census groups by."""
-    return digest(sorted(item for item in properties.items() if item[0].startswith("fp_") and item[1]))
+    return _digest(frozenset([item for item in properties.items() if item[0][:3] == "fp_" and item[1]]))
+
+
+@lru_cache(maxsize=64)
+def _digest(fingerprints: frozenset[tuple[str, str]]) -> str:
+    return digest(sorted(fingerprints))
 
 
 def edit(
@@ -153,10 +160,8 @@ def commit(store: Store, changes: Sequence[Change], derivations: Sequence[Deriva
         for change in changes:
             if node := editor.nodes.get(change.evaluation):
                 _apply(change, node, judgments, committed)
-        committed.messages = sum(
-            bool(node.new_edges) and all(edge["run"] != changes[0].run for edge in node.edges)
-            for node in editor.nodes.values()
-        )
+        touched = (node for node in editor.nodes.values() if node.new_edges)
+        committed.messages = sum(changes[0].run not in node.promoted_by for node in touched)
         return committed
 
     return edit(store, (change.evaluation for change in changes), work, derivations, changes[0].run)

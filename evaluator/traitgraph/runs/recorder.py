@@ -3,13 +3,15 @@
 import logging
 import time
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from traitgraph.rubric.derived import Derivation
 from traitgraph.runs.changes import Change
 from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.promote import commit
+from traitgraph.runs.pipeline import Pipeline
+from traitgraph.runs.promote import Committed, commit
 from traitgraph.runs.spool import abandoned
 from traitgraph_graph.store import Store
 
@@ -26,6 +28,8 @@ class Recorder:
         self._derivations = derivations
         self._pending: list[tuple[Change, Path | None]] = []
         self._flushed = time.monotonic()
+        # Two, so that one is worked out here while the database writes the other.
+        self._commits = Pipeline(2, self._count)
 
     def add(self, change: Change, spooled: Path | None = None) -> None:
         self.hold(change, spooled)
@@ -35,20 +39,32 @@ class Recorder:
         self._pending.append((change, spooled))
 
     def flush_if_due(self) -> None:
+        self._commits.poll()
         if len(self._pending) >= _BATCH or time.monotonic() - self._flushed > _SECONDS:
-            self.flush()
+            self._submit()
 
     def flush(self) -> None:
+        """Returns once all that was added is in the store."""
+        self._submit()
+        self._commits.finish()
+
+    def _submit(self) -> None:
         pending, self._pending = self._pending, []
         for _, group in groupby(pending, key=lambda item: item[0].run):
-            changes, files = zip(*group, strict=True)
-            committed = commit(self._store, changes, self._derivations)
-            self.outcome.changed += committed.promoted
-            self.outcome.scored += committed.messages
-            self.outcome.overtaken += committed.overtaken
-            for file in filter(None, files):
-                file.unlink(missing_ok=True)
+            self._commits.submit(partial(self._commit, list(group)))
         self._flushed = time.monotonic()
+
+    def _commit(self, group: Sequence[tuple[Change, Path | None]]) -> Committed:
+        changes, files = zip(*group, strict=True)
+        committed = commit(self._store, changes, self._derivations)
+        for file in filter(None, files):
+            file.unlink(missing_ok=True)
+        return committed
+
+    def _count(self, committed: Committed) -> None:
+        self.outcome.changed += committed.promoted
+        self.outcome.scored += committed.messages
+        self.outcome.overtaken += committed.overtaken
 
 
 def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> None:

@@ -6,7 +6,6 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -30,7 +29,7 @@ class Spool:
     def keep(self, change: Change) -> Path:
         file = self._folder / f"{next(self._numbers):012}.json"
         partial = file.with_suffix(".part")
-        partial.write_text(json.dumps({"format": _FORMAT, **asdict(change)}), encoding="utf-8")
+        partial.write_text(json.dumps({"format": _FORMAT, **vars(change)}, default=vars), encoding="utf-8")
         return partial.replace(file)
 
     def close(self) -> None:

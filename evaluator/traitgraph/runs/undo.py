@@ -61,14 +61,15 @@ def undo(workspace: Workspace, abbreviation: str | None) -> Undone:
 def _undo_page(run: str, undone: bool, editor: Editor) -> Counter[str]:
     counts = Counter(messages=len(editor.nodes))
     returning: list[tuple[str, Promotion]] = []
-    for id, node in editor.nodes.items():
-        edges = [edge for edge in node.edges if edge["run"] == run and edge.get("undone", False) != undone]
-        before = {trait: standing(promotions_of(node.edges, trait)) for edge in edges for trait in edge["traits"]}
+    for row in editor.transaction.run("evaluations/promotions", ids=list(editor.nodes)):
+        id, node, history = row["id"], editor.nodes[row["id"]], row["promotions"]
+        edges = [edge for edge in history if edge["run"] == run and edge.get("undone", False) != undone]
+        before = {trait: standing(promotions_of(history, trait)) for edge in edges for trait in edge["traits"]}
         for edge in edges:
             edge["undone"] = undone
         cleared = []
         for trait, was in before.items():
-            now = standing(promotions_of(node.edges, trait))
+            now = standing(promotions_of(history, trait))
             if now is None:
                 node.clear(trait)
                 cleared.append(trait)

@@ -56,9 +56,7 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _detections(items: object, request: Request) -> tuple[tuple[Detection, ...], int]:
-    known = {
-        each.id.lower(): (name, each.id) for name, trait in request.rubric.traits.items() for each in trait.indicators
-    }
+    known = request.rubric.indicators_by_id
     found = _objects(items)
     detections = tuple(
         Detection(trait=named[0], indicator=named[1], quote=_text(item.get("quote")), confidence=item.get("confidence"))
