@@ -1,7 +1,6 @@
 """Whole commands, as real processes, on stores of growing size."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -48,11 +47,15 @@ def million() -> Iterator[Result]:
 
 
 def _measured(words: list[str]) -> tuple[float, float]:
-    start, process = time.perf_counter(), subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return time.perf_counter() - start, usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
+    """Through a small process in between: a child's peak memory starts at its parent's."""
+    between = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    start = time.perf_counter()
+    peak = int(subprocess.check_output([sys.executable, "-c", between, *words]))
+    return time.perf_counter() - start, peak / (10**6 if sys.platform == "darwin" else 10**3)
 
 
 def _nothing_to_do(project: Project) -> Iterator[Result]:

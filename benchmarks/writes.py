@@ -23,11 +23,11 @@ from traitgraph.rubric.fingerprint import fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
 from traitgraph.runs.changes import Change, Task, change_for
-from traitgraph.runs.ingest import store_messages
 from traitgraph.runs.intake import Staged
 from traitgraph.runs.log import start_run
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.recorder import Recorder
+from traitgraph.runs.storing import store_messages
 
 _MESSAGES = 5000
 # Until then the server spends much of its time compiling itself.

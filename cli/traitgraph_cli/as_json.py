@@ -8,6 +8,8 @@ from dataclasses import fields, is_dataclass
 from datetime import date, time
 from math import isfinite
 
+from traitgraph_cli.terminal import abandon
+
 # JSON itself escapes only the first 32 control characters.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -52,5 +54,8 @@ def _encoded(value: object, indent: int | None = None) -> str:
 
 
 def _write(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        abandon(sys.stdout)

@@ -1,6 +1,7 @@
 """The entry points: which commands there are, and how an error becomes an exit code."""
 
-import os
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -9,7 +10,7 @@ import click
 
 from traitgraph.errors import InputError, TraitgraphError
 from traitgraph_cli import terminal
-from traitgraph_graph.errors import QueryError, StoreError
+from traitgraph_graph.errors import QueryError
 
 _SECTIONS = {
     "Start": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
@@ -57,11 +58,11 @@ class _Program(click.Group):
                 return super().invoke(ctx)
         except (InputError, QueryError) as error:
             _fail(ctx, str(error), 2)
-        except (TraitgraphError, StoreError) as error:
+        except TraitgraphError as error:
             _fail(ctx, str(error), 1)
         except BrokenPipeError:
-            # The reader, such as `head`, has all that it wants. Python would complain again as it exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # Only streamed rows get here: their reader has all that it wants.
+            terminal.abandon(sys.stdout)
             ctx.exit(0)
         except OSError as error:
             _fail(ctx, f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
@@ -85,6 +86,9 @@ def program() -> None:
 
 
 def main(*first: str) -> None:
+    # By default the collector takes a quarter of a short command's time, walking what the imports made.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     program.main([*first, *sys.argv[1:]], prog_name="traitgraph")
 
 

@@ -6,12 +6,13 @@ Text is never read as markup, and control characters are shown and not obeyed. R
 
 import io
 import logging
+import os
 import re
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -69,6 +70,11 @@ def width() -> int:
     return _console(err=False).width
 
 
+def abandon(stream: IO[str]) -> None:
+    """Its reader, such as `head` or an interrupted `tee`, has gone. The work goes on, and its exit code stands."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _print_trimmed(renderable: "RenderableType") -> None:
     from rich.text import Text
 
@@ -90,7 +96,7 @@ def _console(*, err: bool) -> "Console":
 
     class Plain(Console):
         def on_broken_pipe(self) -> None:
-            raise BrokenPipeError
+            abandon(self.file)
 
     progress.hide()
     return Plain(stderr=err, highlight=False, markup=False, emoji=False)

@@ -129,6 +129,8 @@ def adopt(store: Store, catalog: Catalog, sourced: Sourced) -> Catalog:
     """Put a wording in force. Derived values that it outdates are marked in the same transaction."""
     rubric, before = sourced.rubric, catalog.rubrics.get(sourced.rubric.name)
     if before and (before.files, before.origin) == (freeze(rubric), sourced.origin) and not catalog.conflicts(rubric):
+        if next(iter(catalog.rubrics)) != rubric.name:
+            store.write("catalog/touch", name=rubric.name)
         return catalog
     version = save_version(store, rubric)
     outdated = [{"name": each.rubric.name, "derived": None} for each in catalog.adopting(sourced).out_of_date()]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from traitgraph_graph.errors import TraitgraphError
 
-class TraitgraphError(Exception):
-    """The work could not be done."""
+__all__ = ["InputError", "TraitgraphError", "did_you_mean"]
 
 
 class InputError(TraitgraphError):

@@ -6,8 +6,8 @@ from typing import IO, Any, Literal, Self, TypedDict, Unpack, overload
 
 from traitgraph import scaffold
 from traitgraph.analysis.audit import Audit, AuditPlan, plan_audit, run_audit
-from traitgraph.analysis.calibration import Calibration, calibrate
-from traitgraph.analysis.calibration_labels import forget_rater
+from traitgraph.analysis.calibration.calibrating import Calibration, calibrate
+from traitgraph.analysis.calibration.labels import forget_rater
 from traitgraph.analysis.check import Checked, check
 from traitgraph.analysis.replies import Survey
 from traitgraph.analysis.report.write import Report, write_report
@@ -17,8 +17,8 @@ from traitgraph.errors import InputError
 from traitgraph.export import ExportFormat, export
 from traitgraph.judges.protocol import Judge
 from traitgraph.progress import OnProgress, silent
-from traitgraph.queries import Rows, answer
-from traitgraph.query_files import Query, find_query, library
+from traitgraph.queries.answering import Rows, answer
+from traitgraph.queries.files import Query, find_query, library
 from traitgraph.readers import ReadOptions
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
@@ -40,7 +40,7 @@ from traitgraph.settings import HOME, Environment
 from traitgraph.workspace import DEFAULT_RUBRIC, Workspace
 
 
-class Reading(TypedDict, total=False):
+class ReadArguments(TypedDict, total=False):
     """How files are read, where detection should not decide."""
 
     format: str | None
@@ -107,7 +107,7 @@ class Project:
         select: Selection = EVERYTHING,
         batch: bool = False,
         take_over: bool = False,
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadArguments],
     ) -> Plan:
         """Read files, folders or dicts, and work out what storing and scoring them would take."""
         order = Ingest(
@@ -200,7 +200,7 @@ class Project:
         last_only: bool = False,
         save: bool = False,
         select: Selection = EVERYTHING,
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadArguments],
     ) -> DeepPlan:
         """Work out what judging replies for ergonomics would take: `text`, `sources`, else the latest transcript's."""
         order = Deep(

@@ -83,7 +83,7 @@ def resolve(store: Store, abbreviation: str) -> str:
     if abbreviation in ids:
         return abbreviation
     if not ids:
-        raise InputError(f'no message has an id that starts with "{abbreviation}".')
+        raise InputError(f'no message has the id "{abbreviation}". An abbreviation needs four characters.')
     if len(ids) > 1:
         raise InputError(
             f'"{abbreviation}" could be any of several messages: {", ".join(ids[:5])}. Give more of the id.'

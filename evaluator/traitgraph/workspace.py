@@ -29,6 +29,7 @@ from traitgraph_graph.store import Store
 log = logging.getLogger("traitgraph")
 
 DEFAULT_RUBRIC = "character"
+_RESERVED = (IMPORTED, OFFLINE, claude.KIND)
 PINNED = ("model", "deep_model", "effort")
 
 
@@ -59,7 +60,7 @@ class Workspace:
         self.server = PrivateServer(
             self.home, distribution, idle_minutes=self.settings.idle_minutes, on_progress=on_progress
         )
-        if own_judge and (not own_judge.identity.kind.isidentifier() or own_judge.identity.kind == IMPORTED):
+        if own_judge and (not own_judge.identity.kind.isidentifier() or own_judge.identity.kind in _RESERVED):
             raise InputError(f'"{own_judge.identity.kind}" cannot be a kind of judge. Use a plain name, like "regex".')
         self._own_judge = own_judge
         self._client = client

@@ -1,7 +1,11 @@
 """What can go wrong with the store, in words for the user."""
 
 
-class StoreError(Exception):
+class TraitgraphError(Exception):
+    """The work could not be done. It lives here, in the lowest layer, so that every error can share it."""
+
+
+class StoreError(TraitgraphError):
     """The database cannot be reached, started or used."""
 
 

@@ -1,6 +1,7 @@
 """A connection to Neo4j that runs the statements in `cypher/` by name."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -19,6 +20,9 @@ T = TypeVar("T")
 
 _CONDITION = "true /* where */"
 _RETRY_SECONDS = 15
+_ADDRESS = re.compile(
+    r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\da-f:.]+\])(:([1-5]?\d{1,4}|6[0-4]\d{3}|65[0-5]\d\d))?([/?].*)?", re.I
+)
 
 # The driver logs each retry as a warning; what matters reaches the user as a StoreError.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -54,6 +58,8 @@ class Transaction:
 class Store:
     def __init__(self, address: Address) -> None:
         self.address = address
+        if not _ADDRESS.fullmatch(address.uri):
+            raise self._no_address()
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(
                 address.uri,
@@ -91,7 +97,7 @@ class Store:
 
     def stream(self, name: str, /, *, where: str | None = None, **parameters: object) -> Iterator[Row]:
         """Like `read`, for results too large to hold, and with times as `datetime`."""
-        return self.query(narrowed(statement(name), where), parameters)
+        return self._rows(narrowed(statement(name), where), parameters, neo4j.READ_ACCESS, None, users=bool(where))
 
     def write(self, name: str, /, **parameters: object) -> list[Row]:
         return self.transact(lambda transaction: transaction.run(name, **parameters))
@@ -105,8 +111,12 @@ class Store:
         self, cypher: str, parameters: Mapping[str, object], *, write: bool = False, timeout: float | None = None
     ) -> Iterator[Row]:
         """Stream the rows of the user's own Cypher. The server, not a search for keywords, enforces read mode."""
-        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with self._explained(users=True), self.session(mode) as session:
+        return self._rows(cypher, parameters, neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS, timeout, users=True)
+
+    def _rows(
+        self, cypher: str, parameters: Mapping[str, object], mode: str, timeout: float | None, *, users: bool
+    ) -> Iterator[Row]:
+        with self._explained(users=users), self.session(mode) as session:
             for record in session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)):
                 yield {key: plain(value) for key, value in dict(record).items()}
 
@@ -120,13 +130,16 @@ class Store:
                 "Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except ConfigurationError as error:
-            raise StoreError(f'NEO4J_URI "{self.address}" is not an address like bolt://localhost:7687.') from error
+            raise self._no_address() from error
         except Neo4jError as error:
             raise self._refusal(error, users=users) from error
         except (DriverError, OSError) as error:
             raise Unreachable(
                 f"cannot reach Neo4j at {self.address}. Check that it is running and that the address is right."
             ) from error
+
+    def _no_address(self) -> StoreError:
+        return StoreError(f'NEO4J_URI "{self.address}" is not an address like bolt://localhost:7687.')
 
     def _refusal(self, error: Neo4jError, *, users: bool) -> StoreError:
         code = error.code or ""

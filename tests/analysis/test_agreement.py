@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from traitgraph.analysis.agreement import bootstrap, estimate, kappa, spearman
-from traitgraph.analysis.calibration_statistics import Labelled, measure
+from traitgraph.analysis.calibration.statistics import Labelled, measure
 
 
 def ratings(seed, n=60, raters=2):

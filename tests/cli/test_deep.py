@@ -106,3 +106,5 @@ def test_save_keeps_the_scores_and_never_pays_twice(cli, graph, claude):
     assert (first["scores"], len(claude.requests)) == (second["scores"], 1)
     stored = graph("MATCH (e:Evaluation) RETURN e.trait_verbose_format AS score, e.preamble_words AS words")
     assert stored == [{"score": first["scores"]["verbose_format"]["score"], "words": 2}]
+    cli("deep", REPLY, "--save", "--evidence", "error: the port is 8080")
+    assert claude.requests[1].evidence == "error: the port is 8080"

@@ -67,6 +67,9 @@ def test_a_wrong_password(error, monkeypatch):
 def test_an_unreachable_or_misnamed_database(error, monkeypatch):
     monkeypatch.setenv("NEO4J_DATABASE", "elsewhere")
     assert 'no database "elsewhere"' in error("ingest", "a.csv", code=1)
+    for address in ("http://127.0.0.1:7474", "bolt://[::1", "localhost"):
+        monkeypatch.setenv("NEO4J_URI", address)
+        assert "is not an address like" in error("ingest", "a.csv", code=1)
     with socket.socket() as bound_but_deaf:
         bound_but_deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{bound_but_deaf.getsockname()[1]}")

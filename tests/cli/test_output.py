@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -64,3 +65,12 @@ def test_completion_covers_commands_and_trait_names(rubric):
     assert offered([], "res") == ["rescore"]
     assert offered(["rescore", "--traits"], "ethos,co") == ["ethos,compassion"]
     assert offered(["rescore", "--rubric", "ergonomics", "--traits"], "fra") == ["framing"]
+
+
+def test_a_reader_that_has_gone_neither_stops_a_run_nor_passes_a_gate(spawn, graph, claude, rubric):
+    reading, writing = os.pipe()
+    os.close(reading)
+    assert spawn("ingest", write_csv("a.csv", posts(2)), stdout=writing, stderr=writing).wait() == 0
+    assert len(claude.requests) == 2
+    assert spawn("check", "--min-mean", "honesty=1", stdout=writing, stderr=writing).wait() == 1
+    os.close(writing)

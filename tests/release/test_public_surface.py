@@ -20,6 +20,7 @@ RECORD = Path(__file__).with_name("public_surface.txt")
 NOT_OFFERED = re.compile(
     r"Assessed|Unavailable|Parameter|JudgeIdentity\.covers|Selection\.since_utc|Query\.(bind|read|uses|if_empty)"
     r"|Request\.(tier|reason|assessment|wants_assessment)|Message\.(follows|scores|screened|text_hash)"
+    r"|Run\.(request|fingerprints)|Database\.would_replace|Status\.judge_settings"
 )
 BUILT_BY_USERS = (
     "Project",

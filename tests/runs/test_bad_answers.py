@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from tests.fake_claude import replies
@@ -56,7 +58,9 @@ def test_a_refusal_is_remembered_until_forced(cli, project, claude):
     cli("ingest", "a.csv")
     assert len(claude.requests) == 1
     assert "refused (cyber)" in cli("show", "m0").stdout
-    cli("rescore", "--force")
+    project.ingest(posts(2))
+    cli(*shlex.split(cli("rescore").stderr.partition("alone: traitgraph")[2]))
+    assert len(claude.requests) == 3
     assert states(project, "missing") == {}
 
 

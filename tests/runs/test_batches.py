@@ -110,3 +110,38 @@ def test_an_interrupted_forced_batch_is_not_bought_again(project, claude, file):
     claude.end_batches()
     assert project.rescore(force=True, batch=True).changed == 20
     assert len(claude.batches) == 1
+
+
+def test_a_limit_holds_for_all_rounds_of_a_batch_run(cli, project, claude, rubric, file):
+    project.ingest(file)
+    rubric.reword("honesty")
+    cli("rescore", "--batch", "--limit", 2, code=3)
+    claude.end_batches()
+    cli("rescore", "--batch", "--limit", 2)
+    claude.batches_end_at_once = True
+    cli("rescore", "--batch", "--wait", "--limit", 1)
+    assert ([len(batch.requests) for batch in claude.batches], states(project, "stale")) == ([2, 1], {"honesty": 2})
+
+
+def test_a_relative_since_does_not_make_a_repeated_command_a_new_one(cli, project, claude, file):
+    project.ingest(file)
+    words = ("rescore", "--force", "--batch", "--since", "9999w")
+    cli(*words, code=3)
+    claude.end_batches()
+    cli(*words)
+    assert len(claude.batches) == 1
+
+
+def test_answers_that_arrive_stale_are_refreshed_by_the_rescore_that_collects_them(project, claude, rubric, file):
+    project.ingest(file, batch=True)
+    rubric.reword("compassion")
+    claude.end_batches()
+    project.rescore()
+    assert ([seen.traits for seen in claude.requests[5:]], states(project, "stale")) == ([("compassion",)] * 5, {})
+
+
+def test_a_batch_that_this_key_cannot_read_does_not_block_other_work(project, claude, file):
+    project.ingest(file, batch=True)
+    claude.refuse_batch_reads = replies.error(404)
+    assert project.ingest(posts(7)).changed == 8
+    assert len(claude.requests) == 7

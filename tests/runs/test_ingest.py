@@ -91,6 +91,7 @@ def test_a_grown_transcript_adds_its_new_messages_and_a_grown_message_goes_stale
     assert (intake.new, intake.updated, set(states(project, "stale").values())) == (1, 1, {1})
     chain = "MATCH (c)-[:FOLLOWS]->(b)-[:FOLLOWS]->(a) RETURN [a.content, b.content, c.content] AS texts"
     assert project.query(chain) == [{"texts": ["First.", "Second, finished.", "Third."]}]
+    assert project.rescore(accept=True).changed == 0
     assert project.rescore().calls == 1
     assert claude.requests[-1].message == "Second, finished."
 

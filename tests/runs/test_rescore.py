@@ -36,7 +36,7 @@ def test_a_plan_makes_no_call_and_predicts_the_count(scored, claude, rubric):
 
     plan = scored.plan_rescore()
 
-    assert (plan.calls, plan.calibrated, claude.requests, snapshot(scored)) == (6, True, [], before)
+    assert (plan.calls, plan.from_usage, claude.requests, snapshot(scored)) == (6, True, [], before)
     assert len(scored.runs()) == 1
     assert scored.apply(plan).calls == 6
     assert scored.rescore().run is None
@@ -227,3 +227,43 @@ def test_a_score_removed_by_hand_is_seen_to_be_missing(scored):
     scored.query("MATCH (e:Evaluation {source_id: 'm4'}) REMOVE e.trait_honesty, e.fp_honesty", write=True)
     assert states(scored, "missing") == {"honesty": 1}
     assert (scored.rescore().reused, states(scored, "missing")) == (1, {})
+
+
+def test_an_undone_accept_does_not_return_by_way_of_another_undo(scored, rubric):
+    rubric.reword("compassion")
+    scored.rescore(accept=True)
+    accepted = rubric.read()
+    rubric.reword("compassion")
+    scored.rescore()
+    scored.undo()
+    scored.undo()
+    rubric.write(accepted)
+    assert scored.rescore().calls == 6
+
+
+def test_a_plan_that_is_applied_again_after_an_undo_is_the_next_to_be_undone(scored, rubric):
+    rubric.reword("compassion")
+    plan = scored.plan_rescore()
+    for _ in range(2):
+        run = scored.apply(plan).run
+        assert scored.undo().undid == run
+
+
+def test_a_weight_changed_by_another_process_in_mid_run_is_not_lost(scored, claude, rubric):
+    def reweigh(seen):
+        claude.script = None
+        rubric.edit("weight: 1", "weight: 3")
+        with Project() as other:
+            other.rescore()
+
+    claude.script = reweigh
+    scored.rescore("pathos", force=True)
+    assert scored.rescore().refreshed == 6
+
+
+def test_a_mistyped_model_is_not_kept(cli, project, claude):
+    from tests.scenario import write_csv
+
+    cli("ingest", write_csv("a.csv", posts(1)), "--model", "claude-sonet", code=1)
+    claude.rejected.clear()
+    assert cli("ingest", "a.csv", "--json").json["judge"]["model"] == "claude-sonnet-5-6"

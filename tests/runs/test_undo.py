@@ -111,3 +111,11 @@ def test_delete_asks_and_then_leaves_no_trace_of_a_secret(cli, project, graph, r
     assert "leaky" not in str(graph(traces))
     cli("delete", "m0", "--yes")
     assert project.status().messages == 1
+
+
+def test_an_id_from_a_file_is_never_taken_for_the_start_of_another(cli, project):
+    project.ingest(posts(1))
+    (first,) = project.ids()
+    project.ingest([{"id": first[:length], "content": f"Row {length}."} for length in (2, 5)])
+    assert project.show(first[:2]).content == "Row 2."
+    assert "could be any of" in cli("delete", first[:5], "--yes", code=2).stderr

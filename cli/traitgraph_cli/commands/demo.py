@@ -43,7 +43,7 @@ def demo(judge: str) -> None:
     """
     from traitgraph import Project
 
-    with tempfile.TemporaryDirectory(prefix="traitgraph-demo-") as folder:
+    with tempfile.TemporaryDirectory(prefix="traitgraph-demo-", ignore_cleanup_errors=True) as folder:
         project = Project._isolated(Path(folder), judge=judge, on_progress=terminal.progress)
         logging.getLogger("traitgraph").addFilter(_not_about_the_folder)
         try:

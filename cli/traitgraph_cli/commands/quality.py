@@ -5,7 +5,8 @@ import click
 from traitgraph_cli import options, paying, terminal
 from traitgraph_cli.as_json import print_json, public_fields
 from traitgraph_cli.render import audit as render_audit
-from traitgraph_cli.render import calibration, gate, runs
+from traitgraph_cli.render import calibration, runs
+from traitgraph_cli.render import check as render_check
 
 
 @click.command()
@@ -123,7 +124,7 @@ def check(
         up_to_date=up_to_date,
         select=options.selection(),
     )
-    print_json(checked) if as_json else gate.conditions(checked)
+    print_json(checked) if as_json else render_check.conditions(checked)
     if not checked.passed:
-        gate.failure(checked)
+        render_check.failure(checked)
         raise click.exceptions.Exit(1)

@@ -11,7 +11,7 @@ from traitgraph_cli.terminal import line, notice
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from traitgraph.query_files import library
+    from traitgraph.queries.files import library
 
     return [each.name for each in library() if each.name and each.name.startswith(typed)]
 
@@ -53,7 +53,7 @@ def query(
       traitgraph query worst --show > mine.cypher
       traitgraph query "MATCH (e:Evaluation) RETURN avg(e.trait_compassion)"
     """
-    from traitgraph.query_files import decoded, find_query, library, parse
+    from traitgraph.queries.files import decoded, find_query, library, parse
 
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv.")

@@ -12,7 +12,7 @@ from traitgraph_cli.as_json import plain
 from traitgraph_cli.render.words import excerpt, short
 
 if TYPE_CHECKING:
-    from traitgraph.query_files import Parameter, Query
+    from traitgraph.queries.files import Parameter, Query
 
 _ROWS = 1000
 _CELL = 240

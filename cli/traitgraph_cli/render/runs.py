@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from traitgraph.runs.log import Run
     from traitgraph.runs.plan import Forecast
 
+ASK_AGAIN = (
+    """To ask again for refusals alone: traitgraph rescore --force --where "(e)<-[:OF]-({outcome: 'refused'})\""""
+)
 _CAUSES_SHOWN = 5
 
 
@@ -27,7 +30,7 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
         say(f"{calls} to {plan.judge}. The price is unknown.", indent=6, err=err)
     else:
         cost = span(dollars(plan.cost_usd), dollars(plan.cost_max_usd))
-        basis = "this store's recorded usage" if plan.calibrated else "assumed token counts"
+        basis = "this store's recorded usage" if plan.from_usage else "assumed token counts"
         say(f"{calls} to {plan.judge}: about {cost}, from {basis}.", indent=6, err=err)
         if plan.calls_max > plan.calls:
             say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
@@ -42,12 +45,13 @@ def left_alone(plan: "Plan") -> None:
             f"Left alone: {count(plan.imported, 'imported score')}. Name their traits with --traits to replace them."
         )
     if plan.protected and plan._job.command == "accept":
-        notice(f"Left stale: {count(plan.protected, 'score')} from another kind of judge or on another scale.")
+        notice(f"Left stale: {count(plan.protected, 'score')} from another kind of judge, scale or text.")
     elif plan.protected:
         notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")
         notice("Set ANTHROPIC_API_KEY to have Claude judge, or insist with --judge offline --force.")
     if plan.refused:
-        notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused. `rescore --force` asks again.")
+        notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused.")
+        notice(ASK_AGAIN)
     if plan.abstained:
         notice(f"The offline screen abstains on {listed(plan.abstained)}: the rubric gives it no cues and no signal.")
 
@@ -89,7 +93,9 @@ def failures(done: "Outcome") -> None:
         notice(f"  {messages:,} × {cause}")
     if len(done.causes) > _CAUSES_SHOWN:
         notice(f"  and {count(len(done.causes) - _CAUSES_SHOWN, 'other cause')}")
-    notice("No score was invented. The next run asks for the gaps; a refusal waits for `rescore --force`.")
+    notice("No score was invented. The next run asks for what is stale or missing, unless it was refused.")
+    if any("refused" in cause for cause in done.causes):
+        notice(ASK_AGAIN)
 
 
 def stopping(done: "Outcome") -> None:

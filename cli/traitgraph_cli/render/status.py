@@ -93,11 +93,11 @@ def _remarks(found: "Status") -> Iterator[str]:
     if found.batches:
         yield f"{count(found.batches, 'batch')} to collect. A re-score does that."
     if (cost := found.refreshing) and cost.refused:
-        yield f"The judge refused {count(cost.refused, 'message')}. Only `rescore --force` asks again."
+        yield f"The judge refused {count(cost.refused, 'message')}. `rescore` says how to ask again."
     if cost and cost.messages and not cost.calls:
         yield "Refreshing costs nothing: earlier answers cover it."
     elif cost and cost.calls:
-        basis = "this store's recorded usage" if cost.calibrated else "assumed token counts"
+        basis = "this store's recorded usage" if cost.from_usage else "assumed token counts"
         price = f"about {span(dollars(cost.cost_usd), dollars(cost.cost_max_usd))}, from {basis}"
         yield f"Refreshing takes {count(cost.calls, 'call')}: {'unknown price' if cost.cost_usd is None else price}."
 

@@ -1,4 +1,6 @@
-"""What to tell someone who is about to judge a rubric, or a release, by its stored scores."""
+"""What to tell someone who is about to read a summary of stored scores."""
+
+from collections.abc import Sequence
 
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import MISSING, JudgeIdentity
@@ -6,16 +8,19 @@ from traitgraph.rubric.model import Rubric
 from traitgraph.runs.census import Census
 
 
-def caveats(census: Census, rubric: Rubric, judge: JudgeIdentity) -> list[str]:
-    """The census's own, which cannot tell when all of a trait's scores are stale alike, and those that can."""
+def caveats(
+    census: Census, rubric: Rubric, judge: JudgeIdentity | None = None, *, traits: Sequence[str] | None = None
+) -> list[str]:
+    """The census's own, and those that need the rubric. Staleness also needs the judge."""
+    today = fingerprint.fingerprints(rubric, judge) if judge else {}
     stale = off_scale = 0
-    for trait, today in fingerprint.fingerprints(rubric, judge).items():
+    for trait in census.traits if traits is None else traits:
         for stored, messages in census.of(trait).items():
-            if stored != MISSING and fingerprint.mark_of(stored) != fingerprint.mark_of(today):
+            if stored != MISSING and fingerprint.mark_of(stored) != fingerprint.scale_mark(rubric.traits[trait]):
                 off_scale += messages
-            elif fingerprint.state(stored, today) == "stale":
+            elif today and fingerprint.state(stored, today[trait]) == "stale":
                 stale += messages
-    notes = census.caveats()
+    notes = census.caveats(traits)
     if stale:
         notes.append(f"Stale scores are counted ({stale:,}). `traitgraph rescore` refreshes them.")
     if off_scale:

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 from traitgraph.catalog import Catalog, Sourced, adopt, read_catalog, version_of
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
+from traitgraph.runs.batch_log import open_batches
 from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.changes import Task
 from traitgraph.runs.collect import collect
-from traitgraph.runs.gate import Budget
-from traitgraph.runs.ingest import rubrics_for_import, store_messages
+from traitgraph.runs.ingest import rubrics_for_import
 from traitgraph.runs.judging import judge_into_store
-from traitgraph.runs.ledger import open_batches
 from traitgraph.runs.log import describe_run, finish_run, start_run
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Job, Plan, refuse_obstacle
 from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.refresh import refresh
+from traitgraph.runs.storing import store_messages
+from traitgraph.runs.throttle import Budget
 from traitgraph.workspace import PINNED, Workspace
 from traitgraph_graph.store import Store
 
@@ -49,8 +50,6 @@ def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
             if work.task:
                 yield work.task
 
-    if job.judge and judges:
-        _pin_models(store, catalog, job.judge)
     if job.judge is None or job.goal is None:
         for _ in tasks():
             pass
@@ -66,11 +65,21 @@ def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
         judge_into_store(workspace, catalog, job.judge, job.goal.router, tasks(), recorder, budget)
         if plan.waiting:
             outcome.waiting = sum(batch.size for batch in open_batches(store))
+    if job.judge and (outcome.calls > outcome.failed or outcome.submitted):
+        _pin_models(store, catalog, job.judge)
+    _mark_if_formulas_changed(store, catalog)
     return conclude(store, outcome)
 
 
+def _mark_if_formulas_changed(store: Store, used: Catalog) -> None:
+    """Another process may have put a new weight in force while this run went on writing by the old one."""
+    now = {each.rubric.name: each.digest for each in read_catalog(store).derivations()}
+    if changed := [each.rubric.name for each in used.derivations() if each.digest != now.get(each.rubric.name)]:
+        store.write("catalog/set_derived", rubrics=[{"name": name, "derived": None} for name in changed])
+
+
 def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
-    """A new default in a later release must not make a store's scores stale."""
+    """A new default in a later release must not make scores stale. Only after an answer, lest a typo be kept."""
     if isinstance(judge, ClaudeJudge) and "model" not in catalog.store:
         store.write("catalog/remember", values={name: getattr(judge.identity, name) for name in PINNED})
 

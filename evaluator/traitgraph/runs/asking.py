@@ -8,7 +8,7 @@ from dataclasses import replace
 from traitgraph.judges.checking import checked
 from traitgraph.judges.protocol import Answer, Failed, Judge, Priced, Request, Unavailable
 from traitgraph.judges.routing import Router
-from traitgraph.runs.gate import Gate
+from traitgraph.runs.throttle import Throttle
 
 log = logging.getLogger("traitgraph")
 
@@ -18,15 +18,15 @@ _LONGEST_WAIT = 8.0
 
 
 class Asker:
-    def __init__(self, judge: Judge, router: Router, gate: Gate) -> None:
+    def __init__(self, judge: Judge, router: Router, throttle: Throttle) -> None:
         self.judge = judge
         self.router = router
-        self.gate = gate
-        self._priced = judge if isinstance(judge, Priced) and gate.budget.cap is not None else None
+        self.throttle = throttle
+        self._priced = judge if isinstance(judge, Priced) and throttle.budget.cap is not None else None
         self._told: set[str] = set()
 
     def ask(self, request: Request) -> Iterator[tuple[Request, Answer, bool]]:
-        """Each answer with its request, and whether it is the last word. Ends early when the gate has stopped."""
+        """Each answer with its request, and whether it is the last word. Ends early when the throttle has stopped."""
         resent = False
         while answer := self._persist(request):
             following = self.router.after(request, answer)
@@ -41,21 +41,21 @@ class Asker:
         attempt = 0
         while isinstance(answer := self._call(request), Unavailable):
             attempt += 1
-            if self.gate.stopped:
+            if self.throttle.stopped:
                 return None
             if attempt >= _ATTEMPTS[answer.remedy]:
-                self.gate.give_up_on_one(answer)
+                self.throttle.give_up_on_one(answer)
                 break
             if answer.cause not in self._told:
                 self._told.add(answer.cause)
                 log.warning("Trying again: %s.", answer.cause.rstrip("."))
             backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** (attempt - 1)) * random.uniform(0.75, 1)
-            self.gate.sleep(backoff if answer.wait is None else answer.wait)
+            self.throttle.sleep(backoff if answer.wait is None else answer.wait)
         return answer
 
     def _call(self, request: Request) -> Answer | None:
         ceiling = self._priced and self._priced.ceiling(request)
-        ticket = self.gate.enter(f"{id(request.rubric)} {request.wants_assessment}", ceiling or 0.0)
+        ticket = self.throttle.enter(f"{id(request.rubric)} {request.wants_assessment}", ceiling or 0.0)
         if ticket is None:
             return None
         try:
@@ -63,7 +63,7 @@ class Asker:
         except Exception as error:  # noqa: BLE001 - a judge may be the user's own code, and other answers are in flight
             answer = Unavailable(cause=f"the judge raised {error!r}", remedy="skip", maybe_billed=True)
         if isinstance(answer, Unavailable):
-            self.gate.leave(ticket, None if answer.maybe_billed else 0.0, answer)
+            self.throttle.leave(ticket, None if answer.maybe_billed else 0.0, answer)
             return replace(answer, cause=answer.cause.encode(errors="replace").decode())
-        self.gate.leave(ticket, answer.receipt.cost_usd, None)
+        self.throttle.leave(ticket, answer.receipt.cost_usd, None)
         return answer

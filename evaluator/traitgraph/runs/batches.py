@@ -10,12 +10,12 @@ from typing import Any
 from traitgraph.judges.claude import batches as api
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.routing import TierChoice
+from traitgraph.runs.batch_log import intend, open_batches, request_id
 from traitgraph.runs.changes import Task
 from traitgraph.runs.collect import collect
-from traitgraph.runs.gate import Budget
-from traitgraph.runs.ledger import intend, open_batches, request_id
 from traitgraph.runs.log import list_runs
 from traitgraph.runs.recorder import Recorder
+from traitgraph.runs.throttle import Budget
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 
@@ -50,15 +50,15 @@ class BatchRun:
         self.recorder.flush()
         outcome.waiting = self._waiting()
 
-    def _collect(self) -> bool:
-        return collect(self.workspace, self.store, self.recorder, own_run=self.run)
+    def _collect(self, *, needs_all: bool = False) -> bool:
+        return collect(self.workspace, self.store, self.recorder, own_run=self.run, needs_all=needs_all)
 
     def _waiting(self) -> int:
         return sum(batch.size for batch in open_batches(self.store))
 
     def _wait_for_one(self) -> None:
         pause, waiting = 0.5, self._waiting()
-        while not self._collect():
+        while not self._collect(needs_all=True):
             self.workspace.on_progress("Waiting for batches", 0, waiting)
             time.sleep(pause)
             pause = min(_LONGEST_PAUSE, pause * 2)

@@ -1,7 +1,7 @@
 """How many messages hold each fingerprint of each trait."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from traitgraph.rubric import fingerprint
@@ -33,9 +33,9 @@ class Census:
             if any(stored in takes.get(trait, ()) for trait, stored in zip(self.traits, group, strict=True))
         )
 
-    def caveats(self) -> list[str]:
+    def caveats(self, traits: Sequence[str] | None = None) -> list[str]:
         """What a reader of any summary of these scores should be told."""
-        stored = {trait: set(self.of(trait)) - {MISSING} for trait in self.traits}
+        stored = {trait: set(self.of(trait)) - {MISSING} for trait in (self.traits if traits is None else traits)}
         screened = [trait for trait, each in stored.items() if any(map(fingerprint.is_screen, each))]
         mixed = [trait for trait, each in stored.items() if len(each) > 1]
         notes = []

@@ -8,9 +8,9 @@ from traitgraph.catalog import load_version
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.batches import CREATE_SECONDS, Batches, BatchTrouble
 from traitgraph.judges.routing import Router
+from traitgraph.runs.batch_log import Batch, all_batches, open_batches, request_id, thawed
 from traitgraph.runs.changes import change_for
 from traitgraph.runs.history import read_entries
-from traitgraph.runs.ledger import Batch, all_batches, open_batches, request_id, thawed
 from traitgraph.runs.log import Run, finish_run, list_runs
 from traitgraph.runs.outcome import count_call
 from traitgraph.runs.recorder import Recorder
@@ -26,7 +26,7 @@ _CLOCK_SKEW = timedelta(minutes=10)
 _RESULTS_KEPT_SECONDS = 29 * 24 * 3600
 
 
-def collect(workspace: Workspace, store: Store, recorder: Recorder, *, own_run: str) -> bool:
+def collect(workspace: Workspace, store: Store, recorder: Recorder, *, own_run: str, needs_all: bool = False) -> bool:
     """Whether any batch was closed. Spends nothing."""
     closed: set[str] = set()
     runs = {run.id: run for run in list_runs(store)}
@@ -34,8 +34,14 @@ def collect(workspace: Workspace, store: Store, recorder: Recorder, *, own_run: 
         run = runs[batch.run]
         assert run.identity
         api = Batches(workspace.claude(run.identity))
-        if _settle(store, api, batch, run, recorder):
-            closed.add(run.id)
+        try:
+            if _settle(store, api, batch, run, recorder):
+                closed.add(run.id)
+        except BatchTrouble as trouble:
+            if needs_all or run.id == own_run:
+                raise
+            # It may be a teammate's, from another workspace. Its messages stay spoken for.
+            log.warning("Run %s keeps waiting: %s", run.id, trouble)
     for run in list_runs(store) if closed - {own_run} else ():
         if run.id in closed - {own_run} and not run.batches:
             finish_run(store, run.id, "stopped" if run.force else "finished")

@@ -130,7 +130,7 @@ def _earlier_answer(entry: Entry, trait: str, goal: Goal, *, deep_refused: bool)
         same = promotion.fingerprint == wanted and promotion.text_hash == text_hash
         past = entry.judgment(promotion.judgment)
         # To undo an `--accept` is to withdraw the claim that the old answer fits the new wording.
-        withdrawn = promotion.undone and (past is None or past.fingerprint(trait) != wanted)
+        withdrawn = not promotion.stands and (past is None or past.fingerprint(trait) != wanted)
         if same and not withdrawn and deep_enough(past, goal):
             return promotion.judgment
     outcomes = ("scored", "escalated") if goal.router.choice == "standard" or deep_refused else ("scored",)

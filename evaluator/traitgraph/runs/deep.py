@@ -12,13 +12,14 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.readers import FileRead, ReadOptions, read, storable
 from traitgraph.readers.claude_code import latest_transcript
-from traitgraph.readers.ids import row_id
+from traitgraph.readers.ids import global_id
+from traitgraph.rubric.fingerprint import OFFLINE, fingerprints, kind_of, original, state
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.apply import apply
 from traitgraph.runs.changes import Change
 from traitgraph.runs.history import Entry, anonymous, read_entries, read_judgments, standing
 from traitgraph.runs.ingest import Source, plan_staged
-from traitgraph.runs.intake import Intake, Item, Staged, narrowed
+from traitgraph.runs.intake import Intake, Item, Staged, filtered
 from traitgraph.runs.judging import judge_unstored
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Forecast, Plan, refuse_obstacle
@@ -104,14 +105,11 @@ def _own_rubric(workspace: Workspace) -> str | None:
 
 
 def _replies(workspace: Workspace, order: Deep) -> Iterable[Item]:
-    given = {name: storable.well_formed(text) for name in ("prompt", "evidence") if (text := getattr(order, name))}
+    prompt, evidence = (text and storable.well_formed(text) for text in (order.prompt, order.evidence))
     if order.text is not None:
         content = storable.well_formed(order.text).strip()
-        id = row_id(source_id=None, agent=None, prompt=given.get("prompt"), content=content)
-        return [Message(id=id, content=content, prompt=given.get("prompt"), evidence=given.get("evidence"))] * bool(
-            content
-        )
-    items = narrowed(read(order.sources or [_latest(workspace)], order.options), order.selection)
+        return [_in_context(Message(id="", content=content), prompt, evidence)] if content else []
+    items = filtered(read(order.sources or [_latest(workspace)], order.options), order.selection)
     if not order.last_only:
         return items
     last: deque[Message] = deque(maxlen=1)
@@ -122,7 +120,13 @@ def _replies(workspace: Workspace, order: Deep) -> Iterable[Item]:
             last.append(item)
         elif isinstance(item, FileRead):
             files.append(item)
-    return [*(replace(each, **given) if given else each for each in last), *files]  # type: ignore[arg-type]
+    return [*(_in_context(each, prompt, evidence) if prompt or evidence else each for each in last), *files]
+
+
+def _in_context(message: Message, prompt: str | None, evidence: str | None) -> Message:
+    """The same words with another prompt or other evidence are another message."""
+    message = replace(message, prompt=prompt or message.prompt, evidence=evidence or message.evidence)
+    return replace(message, id=global_id("deep", message.id, message.text_hash))
 
 
 def _latest(workspace: Workspace) -> Path:
@@ -133,20 +137,24 @@ def _latest(workspace: Workspace) -> Path:
 
 
 def _stored(workspace: Workspace, plan: DeepPlan) -> Iterator[tuple[Message, dict[str, Mapping[str, Any]]]]:
-    store = workspace.store()
+    assert plan.judge
+    store, today = workspace.store(), fingerprints(plan._rubric, plan.judge)
     for page in plan._staged.pages():
         entries = {entry.message.id: entry for entry in read_entries(store, [[each.id for each in page]])}
-        ids = {id: _judgment_ids(entry, plan._rubric) for id, entry in entries.items()}
+        ids = {id: _judgment_ids(entry, today) for id, entry in entries.items()}
         judgments = read_judgments(store, ((id, each) for id, by_trait in ids.items() for each in by_trait.values()))
         for message in page:
             yield message, {trait: judgments[id] for trait, id in ids.get(message.id, {}).items()}
 
 
-def _judgment_ids(entry: Entry, rubric: Rubric) -> dict[str, str]:
+def _judgment_ids(entry: Entry, today: Mapping[str, str]) -> dict[str, str]:
     """By trait, the judgment behind its score, else the latest that failed to give one."""
     found = {}
-    for trait in rubric.traits:
-        current = standing(entry.promotions(trait))
+    for trait, wanted in today.items():
+        stored = entry.fingerprint(trait)
+        # The screen leaves a real judge's score alone, so that one is shown, if it is of this text.
+        better = kind_of(wanted) == OFFLINE != kind_of(stored) and stored == original(stored)
+        current = standing(entry.promotions(trait)) if better or state(stored, wanted) != "stale" else None
         failed = (past.id for past in entry.judgments if trait in past.wanted and trait not in past.scored)
         if id := current.judgment if current else next(failed, None):
             found[trait] = id

@@ -16,9 +16,9 @@ from typing import Generic, Protocol, TypeVar
 
 from traitgraph.runs.asking import Asker
 from traitgraph.runs.changes import Change, Task, change_for
-from traitgraph.runs.gate import Gate
 from traitgraph.runs.outcome import Outcome, count_call
 from traitgraph.runs.spool import Spool
+from traitgraph.runs.throttle import Throttle
 from traitgraph_graph.errors import StoreError
 
 log = logging.getLogger("traitgraph")
@@ -33,21 +33,21 @@ _POLL_SECONDS = 0.2
 class Pool(Generic[T]):
     """Each job yields results, which the thread that owns the pool takes in the order of their arrival."""
 
-    def __init__(self, gate: Gate) -> None:
+    def __init__(self, throttle: Throttle) -> None:
         self.open = 0
-        self._gate = gate
+        self._throttle = throttle
         self._jobs: queue.SimpleQueue[Callable[[], Iterable[T]] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[tuple[T] | Exception | None] = queue.SimpleQueue()
         self._threads = 0
 
     @property
     def full(self) -> bool:
-        return self.open >= self._gate.concurrency * _BACKLOG_PER_THREAD
+        return self.open >= self._throttle.concurrency * _BACKLOG_PER_THREAD
 
     def submit(self, job: Callable[[], Iterable[T]]) -> None:
         self.open += 1
         self._jobs.put(job)
-        if self._threads < min(self.open, self._gate.concurrency):
+        if self._threads < min(self.open, self._throttle.concurrency):
             self._threads += 1
             # A daemon, so that a second Ctrl-C can quit with calls still in flight.
             threading.Thread(target=self._work, daemon=True).start()
@@ -80,8 +80,8 @@ class Pool(Generic[T]):
 
 
 @contextmanager
-def gentle_interrupt(gate: Gate) -> Iterator[None]:
-    """The first Ctrl-C closes the gate, and the second quits."""
+def gentle_interrupt(throttle: Throttle) -> Iterator[None]:
+    """The first Ctrl-C stops new calls, and the second quits."""
     ours = threading.current_thread() is threading.main_thread()
     if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
@@ -89,7 +89,7 @@ def gentle_interrupt(gate: Gate) -> Iterator[None]:
 
     def on_first(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        gate.stopped = ("interrupted", "Ctrl-C")
+        throttle.stopped = ("interrupted", "Ctrl-C")
 
     signal.signal(signal.SIGINT, on_first)
     try:
@@ -115,20 +115,20 @@ class Dispatcher:
 
     def __init__(self, asker: Asker, sink: Sink, spool: Spool | None, on_done: Callable[[], None]) -> None:
         self._asker = asker
-        self._gate = asker.gate
+        self._throttle = asker.throttle
         self._sink = sink
         self._spool = spool
         self._on_done = on_done
-        self._pool: Pool[tuple[Change, Path | None, bool]] = Pool(asker.gate)
+        self._pool: Pool[tuple[Change, Path | None, bool]] = Pool(asker.throttle)
         self._store_is_up = True
 
     def run(self, tasks: Iterable[Task]) -> None:
         try:
-            with gentle_interrupt(self._gate):
+            with gentle_interrupt(self._throttle):
                 try:
                     self._feed(tasks)
                 except Exception as error:
-                    self._gate.stop("store", str(error))
+                    self._throttle.stop("store", str(error))
                     self._store_is_up = not isinstance(error, StoreError)
                     self._drain()
                     raise
@@ -138,17 +138,17 @@ class Dispatcher:
 
     def _feed(self, tasks: Iterable[Task]) -> None:
         for task in tasks:
-            if self._gate.stopped:
+            if self._throttle.stopped:
                 break
             self._pool.submit(partial(self._answers, task))
             self._collect(wait=False)
-            while self._pool.full and not self._gate.stopped:
+            while self._pool.full and not self._throttle.stopped:
                 self._collect(wait=True)
-        while self._pool.open and not self._gate.stopped:
+        while self._pool.open and not self._throttle.stopped:
             self._collect(wait=True)
 
     def _drain(self) -> None:
-        if self._gate.stopped and self._gate.stopped[0] == "interrupted":
+        if self._throttle.stopped and self._throttle.stopped[0] == "interrupted":
             log.warning("Waiting for the answers in flight. Press Ctrl-C again to quit without them.")
         while self._pool.open:
             for change, file, last in self._pool.take(wait=True):
@@ -174,5 +174,5 @@ class Dispatcher:
             try:
                 file = self._spool.keep(change) if self._spool else None
             except OSError as error:
-                self._gate.stop("store", f"answers cannot be kept on disk: {error}")
+                self._throttle.stop("store", f"answers cannot be kept on disk: {error}")
             yield change, file, last

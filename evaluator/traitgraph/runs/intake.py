@@ -40,7 +40,7 @@ class Intake:
     preview: list[Message] = field(default_factory=list)
 
 
-def narrowed(items: Iterable[Item], selection: Selection) -> Iterator[Item]:
+def filtered(items: Iterable[Item], selection: Selection) -> Iterator[Item]:
     """The input without the messages that the filters leave out."""
     if selection.where:
         raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")

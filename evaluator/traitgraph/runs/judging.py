@@ -11,10 +11,10 @@ from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.runs.asking import Asker
 from traitgraph.runs.changes import Change, Task
 from traitgraph.runs.dispatch import Dispatcher, Sink
-from traitgraph.runs.gate import Budget, Gate
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.spool import Spool
+from traitgraph.runs.throttle import Budget, Throttle
 from traitgraph.workspace import Workspace
 from traitgraph_graph.errors import StoreError
 
@@ -81,7 +81,7 @@ def _dispatch(
     spool: Spool | None,
 ) -> None:
     outcome, screen, settings = sink.outcome, judge.identity.kind == OFFLINE, workspace.settings
-    gate = Gate(concurrency=1 if screen else settings.concurrency, budget=budget, patience=settings.patience)
+    throttle = Throttle(concurrency=1 if screen else settings.concurrency, budget=budget, patience=settings.patience)
     task_name = "Screening" if screen else "Judging"
 
     def on_done() -> None:
@@ -90,8 +90,8 @@ def _dispatch(
     try:
         if outcome.messages:
             on_done()
-        Dispatcher(Asker(judge, router, gate), sink, spool, on_done).run(tasks)
+        Dispatcher(Asker(judge, router, throttle), sink, spool, on_done).run(tasks)
     finally:
         workspace.on_progress(task_name, outcome.messages, outcome.messages)
-    if gate.stopped:
-        outcome.stopped, outcome.stop_cause = gate.stopped
+    if throttle.stopped:
+        outcome.stopped, outcome.stop_cause = throttle.stopped

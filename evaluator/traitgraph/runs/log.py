@@ -12,6 +12,7 @@ from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric
 from traitgraph_graph.store import Store
+from traitgraph_graph.values import plain
 
 RunStatus: TypeAlias = Literal["running", "finished", "stopped", "waiting"]
 
@@ -53,7 +54,7 @@ def new_run_id() -> str:
 
 def list_runs(store: Store | None) -> list[Run]:
     """Newest first."""
-    return [_run(row["run"]) for row in store.stream("runs/list")] if store else []
+    return [_run(row["run"]) for row in plain(store.read("runs/list"))] if store else []
 
 
 def _run(properties: dict[str, Any]) -> Run:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.runs.gate import Stop
 from traitgraph.runs.intake import Intake
+from traitgraph.runs.throttle import Stop
 
 
 @dataclass(kw_only=True)

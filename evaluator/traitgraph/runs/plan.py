@@ -50,7 +50,7 @@ class Forecast:
     cost_max_usd: float | None = 0.0
     batch_cost_usd: tuple[float, float] | None = None
     """If every request hits the prompt cache, and if none does."""
-    calibrated: bool = False
+    from_usage: bool = False
     """Whether the estimate rests on this store's recorded usage."""
     saved_usd: float | None = None
     refused: int = 0
@@ -103,7 +103,7 @@ def forecast(into: Forecast, works: Iterable[Work], goal: Goal, estimator: Estim
     into.calls, into.calls_max, into.cost_usd, into.cost_max_usd = low.calls, high.calls, low.direct, high.direct
     if estimator and low.batch_cached is not None and low.batch_uncached is not None:
         into.batch_cost_usd = (low.batch_cached, low.batch_uncached)
-        into.calibrated, into.saved_usd = estimator.calibrated, saved or None
+        into.from_usage, into.saved_usd = estimator.from_usage, saved or None
 
 
 def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from traitgraph.catalog import Catalog, Sourced
 from traitgraph.errors import InputError
+from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router
 from traitgraph.rubric import fingerprint
@@ -89,7 +90,9 @@ def plan_with(
     router = Router(rubric, plan.judge, "standard" if order.accept else workspace.settings.tier)
     flags: dict[str, Any] = {"force": order.force, "full": order.full, "accept": order.accept, "batch": order.batch}
     goal = Goal(run=job.run, rubric=rubric, judge=plan.judge, router=router, takes={}, **flags)
-    request = request_key(goal.prompt_hash, traits, order.selection, order.force, order.accept, router.choice)
+    # `--since 7d` is another moment each time that it is typed.
+    filters = replace(order.selection, since=None), order.selection.since is None
+    request = request_key(goal.prompt_hash, traits, filters, order.force, order.accept, router.choice)
     if earlier := unfinished(runs, request, force=order.force):
         plan.resumes = earlier.id
 
@@ -97,10 +100,17 @@ def plan_with(
     census = census or take_census(store, traits, unlimited)
     overrule = order.force and workspace.judge_is_named
     takes = {trait: _takes(plan, goal, census, trait, named=bool(order.traits), overrule=overrule) for trait in traits}
-    goal = replace(goal, run=plan.resumes or job.run, takes={trait: each for trait, each in takes.items() if each})
+    # Batches are collected between this plan and its calls, and may bring scores under an older wording.
+    arriving = {each for run in runs if run.batches and run.identity for each in run.fingerprints}
+    stale_on_arrival = arriving - set(goal.fingerprints.values()) if isinstance(judge, ClaudeJudge) else set()
+    takes = {trait: each | stale_on_arrival for trait, each in takes.items() if each}
+    goal = replace(goal, run=plan.resumes or job.run, takes=takes)
+    if order.selection.limit and (order.batch or plan.resumes):
+        # What this run has done counts towards its limit, so those messages must be seen again.
+        takes = {trait: each | {goal.fingerprints[trait]} for trait, each in takes.items()}
 
     def work(store: Store) -> Iterator[Work]:
-        entries = read_entries(store, pages(store, unlimited, goal.takes) if goal.takes else ())
+        entries = read_entries(store, pages(store, unlimited, takes) if takes else ())
         return decide_all(entries, goal, order.selection.limit)
 
     plan._job = replace(job, run=goal.run, goal=goal, work=work, request=request)
@@ -115,8 +125,9 @@ def _takes(plan: Plan, goal: Goal, census: Census, trait: str, *, named: bool, o
     for stored, messages in census.of(trait).items():
         state, own = fingerprint.state(stored, today), fingerprint.kind_of(stored) == goal.judge.kind
         if goal.accept:
-            # Another kind of judge's score, or one on another scale, is not this wording's answer by any stretch.
-            if state == "stale" and own and fingerprint.mark_of(stored) == fingerprint.mark_of(today):
+            # A score by another kind of judge, on another scale or of another text is no answer to this wording.
+            comparable = own and fingerprint.mark_of(stored) == fingerprint.mark_of(today)
+            if state == "stale" and comparable and stored == fingerprint.original(stored):
                 taken.add(stored)
             elif state == "stale":
                 plan.protected += messages

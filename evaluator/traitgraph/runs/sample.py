@@ -13,13 +13,13 @@ from traitgraph.rubric.model import Rubric
 from traitgraph.runs.apply import conclude
 from traitgraph.runs.changes import Purpose, Task
 from traitgraph.runs.decide import Goal, Work, deep_enough, task_for
-from traitgraph.runs.gate import Budget
 from traitgraph.runs.history import Entry, read_entries
 from traitgraph.runs.judging import judge_into_store
 from traitgraph.runs.log import describe_run, start_run
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
 from traitgraph.runs.recorder import Recorder
+from traitgraph.runs.throttle import Budget
 from traitgraph.selection import PAGE
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store

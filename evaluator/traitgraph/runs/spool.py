@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from traitgraph.errors import TraitgraphError
 from traitgraph.runs.changes import Change, Pick
 
 _FORMAT = 1
@@ -59,6 +60,8 @@ def _read(file: Path) -> Change | None:
         saved = json.loads(file.read_text(encoding="utf-8"))
     except ValueError:
         return None  # Only a power cut leaves a file that was renamed and is not whole.
+    if saved["format"] > _FORMAT:
+        raise TraitgraphError(f"{file} holds an answer that a newer traitgraph paid for. Upgrade to save it.")
     picks = {trait: Pick(**pick) for trait, pick in saved["picks"].items()}
     return Change(**{key: saved[key] for key in ("evaluation", "run", "text_hash", "judgment")}, picks=picks)
 

@@ -61,7 +61,7 @@ class Refreshing:
     calls: int
     cost_usd: float | None
     cost_max_usd: float | None
-    calibrated: bool
+    from_usage: bool
     refused: int
 
 
@@ -164,6 +164,6 @@ def _refreshing(
         calls=round(plan.calls * times),
         cost_usd=plan.cost_usd and plan.cost_usd * times,
         cost_max_usd=plan.cost_max_usd and plan.cost_max_usd * times,
-        calibrated=plan.calibrated,
+        from_usage=plan.from_usage,
         refused=plan.refused,
     )

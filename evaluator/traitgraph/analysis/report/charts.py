@@ -6,7 +6,7 @@ from math import ceil, floor
 
 from traitgraph.analysis.paired import Shift
 from traitgraph.analysis.report.contents import Distribution, Period, Trend
-from traitgraph.measures import Measure
+from traitgraph.queries.measures import Measure
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from traitgraph.analysis.audit import AuditFinding
-from traitgraph.measures import Measure
+from traitgraph.queries.measures import Measure
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.comparison import Comparison
 from traitgraph.runs.log import Run

@@ -15,7 +15,7 @@ from traitgraph.analysis.audit.sample import LARGEST
 from traitgraph.analysis.report import charts
 from traitgraph.analysis.report.contents import Contents
 from traitgraph.analysis.report.highlights import stretches
-from traitgraph.measures import described
+from traitgraph.queries.measures import described
 
 # Control characters, and those that would make a message read in another order than the judge saw.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

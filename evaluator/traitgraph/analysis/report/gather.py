@@ -7,8 +7,8 @@ from functools import partial
 from math import ceil
 from typing import TypeAlias
 
-from traitgraph import measures
 from traitgraph.analysis.audit import audit_findings
+from traitgraph.analysis.caveats import caveats
 from traitgraph.analysis.report import provenance
 from traitgraph.analysis.report.contents import (
     Contents,
@@ -22,8 +22,9 @@ from traitgraph.analysis.report.contents import (
     Trend,
 )
 from traitgraph.errors import InputError
-from traitgraph.measures import Measure
-from traitgraph.queries import rubric_parameters, t95
+from traitgraph.queries import measures
+from traitgraph.queries.answering import rubric_parameters, t95
+from traitgraph.queries.measures import Measure
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.census import Census, take_census
@@ -81,7 +82,7 @@ def gather(workspace: Workspace, selection: Selection, most: int) -> Contents:
         first=min((group["first"] for group in groups if group["first"]), default=None),
         last=max((group["last"] for group in groups if group["last"]), default=None),
         verdicts={group["verdict"]: group["messages"] for group in groups if group["verdict"]},
-        caveats=measures.caveats(census.traits, rubric, census),
+        caveats=caveats(census, rubric),
         sources=provenance.sources(census, today, wordings),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,

@@ -48,7 +48,7 @@ class Estimator:
         self._warm: set[str] = set()
 
     @property
-    def calibrated(self) -> bool:
+    def from_usage(self) -> bool:
         return self._judge.identity.model in self._observed
 
     def estimate(self, request: Request) -> Estimate:

@@ -12,6 +12,7 @@ from traitgraph.message import Message
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.changes import Task
 from traitgraph_graph.store import Store
+from traitgraph_graph.values import plain
 
 _KEPT = ("run", "purpose", "judge", "prompt_hash", "text_hash", "wanted", "expected_runs")
 
@@ -32,7 +33,7 @@ class Batch:
 
 
 def all_batches(store: Store) -> list[Batch]:
-    return [Batch(**row["batch"], age=row["age"]) for row in store.stream("batches/list")]
+    return [Batch(**row["batch"], age=row["age"]) for row in plain(store.read("batches/list"))]
 
 
 def open_batches(store: Store) -> list[Batch]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from traitgraph.analysis.calibration_files import read_labels
-from traitgraph.analysis.calibration_labels import COMMAND, LabelsRead, keep_labels
+from traitgraph.analysis.calibration.files import read_labels
+from traitgraph.analysis.calibration.labels import COMMAND, LabelsRead, keep_labels
 from traitgraph.analysis.caveats import caveats
 from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import MISSING, mark_of, scale_mark
@@ -23,7 +23,7 @@ from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 
 if TYPE_CHECKING:
-    from traitgraph.analysis.calibration_statistics import Agreement, Labelled
+    from traitgraph.analysis.calibration.statistics import Agreement, Labelled
 
 _LARGEST = 5000
 
@@ -68,7 +68,7 @@ def calibrate(
     worst: int,
 ) -> Calibration:
     """With files, only their raters are compared. With none, all who are stored."""
-    from traitgraph.analysis.calibration_statistics import measure
+    from traitgraph.analysis.calibration.statistics import measure
 
     _, catalog, sourced = workspace.open()
     rubric, distinct = sourced.rubric, {path.resolve(): path for path in paths}
@@ -112,7 +112,7 @@ def _load(
     store: Store, rubric: Rubric, ids: Sequence[str], raters: Collection[str]
 ) -> tuple[dict[str, list["Labelled"]], Census]:
     """The census counts only the scores that have a label."""
-    from traitgraph.analysis.calibration_statistics import Labelled
+    from traitgraph.analysis.calibration.statistics import Labelled
 
     marks = {name: scale_mark(trait) for name, trait in rubric.traits.items()}
     labelled: dict[str, list[Labelled]] = {}

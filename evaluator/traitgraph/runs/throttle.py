@@ -40,7 +40,7 @@ class Ticket:
     issued: float
 
 
-class Gate:
+class Throttle:
     def __init__(self, *, concurrency: int, budget: Budget, patience: float) -> None:
         self.concurrency = concurrency
         self.budget = budget

@@ -103,19 +103,3 @@ def described(measure: Measure) -> str:
     dimensions = ", ".join(key.removeprefix("dim_") for key in measure.keys)
     name = f"{OVERALL} (the mean of {dimensions})" if measure.kind == "overall" else measure.name
     return f"{name} runs from {measure.min:g} to {measure.max:g}, and {measure.better} is better."
-
-
-def caveats(traits: Sequence[str], rubric: Rubric, census: Census) -> list[str]:
-    """The census's own, for these traits alone, and which scores are left out for their scale."""
-    places = [census.traits.index(name) for name in traits]
-    groups = {tuple(group[at] for at in places): messages for group, messages in census.groups.items()}
-    notes = Census(tuple(traits), groups).caveats()
-    off_scale = sum(
-        messages
-        for name in traits
-        for stored, messages in census.of(name).items()
-        if stored and mark_of(stored) != scale_mark(rubric.traits[name])
-    )
-    if off_scale:
-        notes.append(f"Scores on another scale or polarity than the rubric's are left out: {off_scale:,} of them.")
-    return notes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from traitgraph.analysis.calibration_files import LabelFile, LabelRow
+from traitgraph.analysis.calibration.files import LabelFile, LabelRow
 from traitgraph.catalog import save_version
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.hashing import digest

@@ -8,11 +8,12 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from traitgraph import measures
+from traitgraph.analysis.caveats import caveats
 from traitgraph.catalog import read_catalog
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.measures import OVERALL, Measure
-from traitgraph.query_files import AGENTS, Query
+from traitgraph.queries import measures
+from traitgraph.queries.files import AGENTS, Query
+from traitgraph.queries.measures import OVERALL, Measure
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.census import Census, take_census
 from traitgraph.selection import EVERYTHING, Selection, bounded
@@ -77,7 +78,12 @@ def answer(
     if write and "fp_" in f"{cypher} {values}":
         list(store.query(statement("evaluations/forget_digests"), {}, write=True))
     rows = store.query(cypher, supplied | values | filters, write=write, timeout=timeout)
-    return Rows(rows, legend, lambda: _caveats(store, query.cypher, selection) if notes is None else notes)
+    # A write is committed, or fails, only once its last row has been read.
+    return Rows(
+        iter(list(rows)) if write else rows,
+        legend,
+        lambda: _caveats(store, query.cypher, selection) if notes is None else notes,
+    )
 
 
 def rubric_parameters(rubric: Rubric) -> dict[str, Any]:
@@ -133,9 +139,9 @@ def _about_the_rubric(
         "traits": [measures.of_trait(rubric.traits[each]).as_parameter() for each in traits],
     }
     if query.uses("measure"):
-        notes = [*_coverage(measure, rubric, census), *measures.caveats(measure.traits, rubric, census)]
+        notes = [*_coverage(measure, rubric, census), *caveats(census, rubric, traits=measure.traits)]
         return supplied, [measures.described(measure)], notes
-    return supplied, [], measures.caveats(traits, rubric, census)
+    return supplied, [], caveats(census, rubric, traits=traits)
 
 
 def _rubric_with(workspace: Workspace, name: str) -> Rubric:

@@ -1,0 +1,1 @@
+"""Comparing the judge with people's labels."""

@@ -1,0 +1,1 @@
+"""Ready-made queries, and the user's own Cypher."""
