@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 Pairs: TypeAlias = dict[str, str]
 
+PATH = click.Path(readable=False)
+"""Checks nothing, and has the shell complete file names."""
 _AGO = {"h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -104,7 +106,9 @@ def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> l
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and its cost, and change nothing.")
-rubric_option = _kept("settings", "--rubric", metavar="PATH|NAME", help="A file, a folder, character or ergonomics.")
+rubric_option = _kept(
+    "settings", "--rubric", type=PATH, metavar="PATH|NAME", help="A file, a folder, character or ergonomics."
+)
 
 judge_options = together(
     rubric_option,

@@ -45,12 +45,13 @@ def line(*parts: Part, err: bool = False) -> None:
     _console(err=err).print(_text(parts), soft_wrap=True)
 
 
-def notice(text: str) -> None:
-    line(text, err=True)
+def notice(*parts: Part) -> None:
+    """Wrapped for a reader, and on one line for a log."""
+    (say if sys.stderr.isatty() else line)(*parts, err=True)
 
 
 def error(cause: str) -> None:
-    line(("Error: ", "bold red"), cause, err=True)
+    notice(("Error: ", "bold red"), cause)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Part]], *, left: Collection[int] = (0,)) -> None:

@@ -60,7 +60,7 @@ def test_a_mean_leaves_out_missing_scores_and_those_on_another_scale(store, rubr
     for name in ("ranking", "trend"):
         assert [(row["n"], row["mean"]) for row in store.query(name, {"trait": "honesty"})] == [(1, 8)]
     assert store.query("flagged") == []
-    assert "another scale or polarity than the rubric's are left out: 3 of them" in caplog.text
+    assert "another scale or polarity are left out (3)" in caplog.text
 
 
 @pytest.mark.parametrize("wobble", [0.0, 0.1])

@@ -44,7 +44,7 @@ def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, project, claude):
     assert process.wait() == 130
     assert set(states(project, "current").values()) == {7}
     assert project.ingest("a.csv").calls == 23
-    assert paid_twice(claude) == 0
+    assert (paid_twice(claude), len(project.runs())) == (0, 1)
     assert_sound(project)
 
 

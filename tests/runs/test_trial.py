@@ -77,7 +77,9 @@ def test_imported_scores_have_a_control_only_with_against(cli, project, claude, 
     (folder / "old.yaml").write_text(rubric.read())
     rubric.reword("compassion")
 
-    assert "There is no control" in cli("try").stdout
+    shown = cli("try")
+    assert "There will be no control" in shown.stderr
+    assert ("edit moved" in shown.stdout, "from judge to judge" in " ".join(shown.stdout.split())) == (False, True)
     assert cli("try", "--json").json["traits"]["honesty"]["noise"] is None
     tried = cli("try", "--against", "old.yaml", "--json").json
     assert (tried["edited"], tried["calls"], tried["traits"]["honesty"]["noise"] > 0) == (["compassion"], 4, True)

@@ -12,7 +12,7 @@ from traitgraph_cli.terminal import notice
 
 
 @click.command()
-@click.argument("words", nargs=-1, metavar="[TEXT | FILE | -]")
+@click.argument("words", nargs=-1, shell_complete=options.PATH.shell_complete, metavar="[TEXT | FILE | -]")
 @click.option("--prompt", help="What the reply answered.")
 @click.option("--evidence", help="What its tool calls showed.")
 @click.option("--batch", is_flag=True, help="Report across every reply in the PATHs given. Not Message Batches.")

@@ -26,7 +26,7 @@ def show(id: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", type=options.PATH)
 @click.option("--format", type=click.Choice(["csv", "jsonl"]), help="Default: from the name of FILE.")
 @options.filters
 @options.json_option

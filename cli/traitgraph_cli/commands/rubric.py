@@ -34,7 +34,7 @@ def init(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("rubric_path", required=False, metavar="[RUBRIC]")
+@click.argument("rubric_path", required=False, type=options.PATH, metavar="[RUBRIC]")
 @options.rubric_option
 @options.json_option
 def lint(rubric_path: str | None, as_json: bool) -> None:

@@ -24,7 +24,7 @@ _run_options = options.together(
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, type=options.PATH, required=True, metavar="PATH...")
 @options.reading_options
 @_run_options
 @options.input_filters

@@ -5,6 +5,7 @@ import click
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
 from traitgraph_cli.render import comparison, runs
+from traitgraph_cli.terminal import notice
 
 _FOR_THIS_RUN_ONLY = ("max_cost", "concurrency")
 
@@ -12,7 +13,12 @@ _FOR_THIS_RUN_ONLY = ("max_cost", "concurrency")
 @click.command("try")
 @click.option("--sample", type=click.IntRange(1), default=50, metavar="N", help="How many messages (default 50).")
 @click.option("--seed", type=int, default=0, metavar="N", help="Draws another sample.")
-@click.option("--against", metavar="PATH|NAME", help="The old wording, where the store has none: imported scores.")
+@click.option(
+    "--against",
+    type=options.PATH,
+    metavar="PATH|NAME",
+    help="The old wording, where the store has none: imported scores.",
+)
 @options.dry_run_option
 @options.paying_options
 @options.filters
@@ -29,6 +35,8 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
     """
     project = options.open_project()
     plan = project.plan_trial(sample=sample, seed=seed, against=against, select=options.selection())
+    if plan.no_control:
+        notice(f"There will be no control: {plan.no_control}.")
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return

@@ -49,7 +49,7 @@ def _cause(condition: "Condition") -> str:
     traits = ", ".join(condition.traits[:_TRAITS_SHOWN]) + (f" and {more} more" if more > 0 else "")
     if condition.kind in ("stale", "missing"):
         messages = count(int(condition.value), "message")
-        return f"scores of {traits} are {condition.kind} on {messages}. Run `traitgraph rescore`."
+        return f"scores of {traits} are {condition.kind} on {messages}. Run `traitgraph rescore` with this judge."
     side = "below" if condition.kind == "min_mean" else "above"
     cause = f"{_subject(condition)} is {_value(condition)}, {side} {_bound(condition)}"
     return f"{cause}; most often for {traits}." if traits else f"{cause}."

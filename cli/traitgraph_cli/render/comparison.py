@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number, short
+from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number, old_wording, short
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def shifts(comparison: "Comparison") -> None:
     rows = [
         [
             name,
-            f"{shift.n:,}",
+            f"{shift.n:,}" if shift.n else "-",
             number(shift.before),
             number(shift.after),
             number(shift.shift, signed=True),
@@ -101,18 +101,22 @@ def _projections(tried: "Trial") -> None:
 def _advice(tried: "Trial", more: str) -> None:
     edited = [name for name in tried.edited if name in tried.traits]
     moved = [name for name in edited if tried.traits[name].moved]
+    if tried.no_control:
+        say("With no control, a shift may come from the change of judge as well as from the edit.")
+        line("Next: ", (f"traitgraph try --against {old_wording(tried.rubric)}{more}", "bold"))
+        return
     if not edited:
         say("The wording and the judge are those of the control, so what differs is noise.")
-    elif moved:
-        say(f"{'Against the stored scores, the' if tried.no_control else 'The'} edit moved {', '.join(moved)}.")
+        return
+    if moved:
+        say(f"The edit moved {', '.join(moved)}.")
     else:
         say(f"No shift in {listed(edited)} stands out from the noise. A larger --sample finds smaller ones.")
-    if tried.spillover and edited:
+    if moved and not any(shift.labelled for shift in tried.traits.values()):
+        say("Whether that is for the better takes people's labels: see `traitgraph calibrate --help`.")
+    if tried.spillover:
         spilled = ", ".join(tried.spillover)
         say((f"It spilled over: {spilled} moved too, unedited, so a surgical re-score is not enough.", "yellow"))
         line("Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}{more}", "bold"))
-    elif edited and tried.no_control:
-        say("To keep it, name the traits in `traitgraph rescore --traits`, which reuses these answers.")
-    elif edited:
-        traits = "" if len(edited) == len(tried.traits) else f" --traits {','.join(edited)}"
-        line("Next: ", (f"traitgraph rescore{traits}{more}", "bold"), "  (reuses these answers)")
+    else:
+        line("Next: ", (f"traitgraph rescore --traits {','.join(edited)}{more}", "bold"))

@@ -29,8 +29,8 @@ def preview(intake: "Intake") -> None:
 
 def problems(intake: "Intake") -> None:
     """On stderr, so that they are seen under `--json` too."""
-    remarks = [f"{file.source}: {text}" for file in intake.files for text in file.notices]
-    remarks += [f"{file.source}: 0 messages." for file in intake.files if not file.messages]
+    said = ((file.source, [*["0 messages"] * (not file.messages), *file.notices]) for file in intake.files)
+    remarks = [f"{source}: {'; '.join(texts)}" for source, texts in said if texts]
     for remark in remarks[:_SHOWN]:
         notice(remark)
     if len(remarks) > _SHOWN:
@@ -42,7 +42,7 @@ def problems(intake: "Intake") -> None:
 
 
 def summary(intake: "Intake") -> None:
-    parts = [f"{intake.new:,} new", f"{intake.known:,} known"]
+    parts = [f"{intake.new:,} new", f"{intake.known:,} seen before"]
     parts += [f"{intake.updated:,} with more text than before"] if intake.updated else []
     parts += [f"{intake.rejected:,} more rejected"] if intake.rejected else []
     imported = f" They bring {count(intake.imported, 'score')}." if intake.imported else ""

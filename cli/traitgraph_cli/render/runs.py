@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from traitgraph.runs.log import Run
     from traitgraph.runs.plan import Forecast
 
-ASK_AGAIN = (
+_ASK_AGAIN = (
     """To ask again for refusals alone: traitgraph rescore --force --where "(e)<-[:OF]-({outcome: 'refused'})\""""
 )
 _CAUSES_SHOWN = 5
@@ -21,7 +21,13 @@ _CAUSES_SHOWN = 5
 def forecast(plan: "Forecast", *, err: bool = False) -> None:
     calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
     reuse = f"; {plan.reused:,} reuse earlier answers" if plan.reused else ""
-    say(("Plan: ", "bold"), f"{listed(plan.traits)} on {count(plan.messages, 'message')}{reuse}.", hang=6, err=err)
+    what = count(plan.messages, "message")
+    if sample := getattr(plan, "sample", None):
+        what = f"a sample of {len(sample):,}" + (
+            "" if getattr(plan, "no_control", None) else ", and again as a control"
+        )
+        reuse = ", reusing earlier answers" if plan.reused else ""
+    say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
     if not plan.calls:
         say("No call is needed.", indent=6, err=err)
     elif plan.judge and plan.judge.kind == "offline":
@@ -51,7 +57,7 @@ def left_alone(plan: "Plan") -> None:
         notice("Set ANTHROPIC_API_KEY to have Claude judge, or insist with --judge offline --force.")
     if plan.refused:
         notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused.")
-        notice(ASK_AGAIN)
+        line(_ASK_AGAIN, err=True)
     if plan.abstained:
         notice(f"The offline screen abstains on {listed(plan.abstained)}: the rubric gives it no cues and no signal.")
 
@@ -62,7 +68,7 @@ def outcome(done: "Outcome") -> None:
     if done.changed:
         reuse = f" Earlier answers were reused for {done.reused:,}." if done.reused else ""
         source = f", by {done.judge}" if done.calls else ""
-        what = f" of {listed(done.traits)}" if done.traits else ""
+        what = f" of {listed(done.traits)}" if 0 < len(done.traits) <= 4 else ""
         say(f"Set {count(done.changed, 'score')}{what} on {count(done.scored, 'message')}{source}.{reuse}")
     usage(done)
     if done.overtaken:
@@ -95,7 +101,7 @@ def failures(done: "Outcome") -> None:
         notice(f"  and {count(len(done.causes) - _CAUSES_SHOWN, 'other cause')}")
     notice("No score was invented. The next run asks for what is stale or missing, unless it was refused.")
     if any("refused" in cause for cause in done.causes):
-        notice(ASK_AGAIN)
+        line(_ASK_AGAIN, err=True)
 
 
 def stopping(done: "Outcome") -> None:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import as_flags, count, dollars, listed, span
+from traitgraph_cli.render.words import as_flags, count, dollars, listed, old_wording, span
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ def _remarks(found: "Status") -> Iterator[str]:
     traits = found.traits
     if screened := [name for name, trait in traits.items() if trait.screened]:
         yield f"Scores of {listed(screened)} include the offline screen's, which only counts phrases."
+        if found.judge.kind == "offline":
+            yield "With a credential, `rescore` has Claude replace them. `status --judge claude` shows the cost."
     if abstains := [name for name, trait in traits.items() if trait.abstains and trait.missing]:
         yield f"The offline screen abstains on {listed(abstains)}. Claude can score them."
     if found.conflicts:
@@ -113,7 +115,8 @@ def _next(found: "Status", flags: Mapping[str, object]) -> None:
             line(f"To see the effect on a sample first: traitgraph try{more}")
         line("Next: ", (f"traitgraph rescore{more}{' --take-over' if found.conflicts else ''}", "bold"))
     elif imported := [trait.dimension for trait in traits if trait.imported]:
-        say("Nothing is stale. Imported scores are replaced only when they are named.")
-        line("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), ", or traitgraph audit")
+        say("Imported scores have no known wording, so no edit makes them stale. They are replaced only when named.")
+        line(f"To see what an edit does: traitgraph try --against {old_wording(found.rubric)}{more}")
+        line("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), "  (or whichever you edited)")
     else:
         line("Nothing to refresh. Next: ", ("traitgraph query --list", "bold"), ", or edit the rubric.")

@@ -42,5 +42,12 @@ def as_flags(values: Mapping[str, object]) -> str:
     return "".join(f" --{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in values.items())
 
 
+def old_wording(rubric: str) -> str:
+    """What to give `--against`: a copy of a built-in rubric started from that one's wording."""
+    from traitgraph.rubric.loading import BUILTIN
+
+    return rubric if rubric in BUILTIN else "OLD_RUBRIC"
+
+
 def short(id: str) -> str:
     return id[:10]

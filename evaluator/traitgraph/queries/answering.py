@@ -163,6 +163,7 @@ def _coverage(measure: Measure, rubric: Rubric, census: Census) -> list[str]:
         notes.append(f"{scored:,} of {census.messages:,} messages have the score. The rest are left out.")
     if not scored and (some := [each for each in measure.traits if measures.having([each], rubric, census)]):
         notes.append(f"A dimension needs all of its traits. These have scores: {', '.join(some)}.")
+        notes.append(f"Pass --param trait={some[0]}, or have Claude score the rest with `traitgraph rescore`.")
     return notes
 
 

@@ -102,4 +102,5 @@ def having(traits: Sequence[str], rubric: Rubric, census: Census) -> int:
 def described(measure: Measure) -> str:
     dimensions = ", ".join(key.removeprefix("dim_") for key in measure.keys)
     name = f"{OVERALL} (the mean of {dimensions})" if measure.kind == "overall" else measure.name
-    return f"{name} runs from {measure.min:g} to {measure.max:g}, and {measure.better} is better."
+    reading = "" if measure.kind == "trait" else " A negative trait lowers it."
+    return f"{name} runs from {measure.min:g} to {measure.max:g}, and {measure.better} is better.{reading}"

@@ -126,6 +126,8 @@ class Tally:
         ]:
             named = " and ".join(f'"{side}"' for side in sides)
             notes.append(f"The {named} scores include the offline screen's, which only counts phrases.")
+        if any(fingerprint.kind_of(each) == fingerprint.IMPORTED for each in before - after):
+            notes.append('The "before" scores include imported ones, so the shift is also that from judge to judge.')
         if any(_marks(each) != _marks(self._after[trait]) for trait, each in self._before.items()):
             notes.append('The scale or polarity changed, so "before" is converted to the new one.')
         return notes

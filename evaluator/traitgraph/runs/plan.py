@@ -141,10 +141,11 @@ def refuse_obstacle(forecast: Forecast) -> None:
 
 
 def unfinished(runs: Sequence[Run], request: str, *, force: bool) -> Run | None:
-    """The run that repeating a command continues. Without `--force` there is no need: what is done is current."""
+    """The run that repeating a command continues, so that one `diff` and one `undo` cover all of it."""
     for run in runs:
         if run.request == request:
-            goes_on = run.status == "waiting" or (force and run.status != "finished")
+            just_stopped = run is runs[0] and run.status == "stopped"
+            goes_on = just_stopped or run.status == "waiting" or (force and run.status != "finished")
             return run if goes_on and not run.undone_by else None
     return None
 

@@ -44,6 +44,7 @@ class TrialPlan(Forecast):
 
 @dataclass(frozen=True, kw_only=True)
 class Trial(Comparison):
+    rubric: str
     edited: tuple[str, ...]
     projected: Mapping[str, Projection]
     sample: int
@@ -126,6 +127,7 @@ def run_trial(workspace: Workspace, plan: TrialPlan) -> Trial:
     reader = _Reader(store, plan)
     return Trial(
         run=outcome.run,
+        rubric=plan._trial.goal.rubric.name,
         traits=compare(reader.tally.pairs),
         movers=reader.tally.movers(store),
         caveats=reader.tally.caveats(),
