@@ -12,7 +12,7 @@ CREATE = "$(UV)" venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
 endif
 
-.PHONY: demo test bench
+.PHONY: demo test test-lts bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -23,6 +23,10 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2
+
+# The store's tests again, on the long-term release and through a routing address.
+test-lts: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j tests/runs tests/queries tests/analysis tests/store/test_migrations.py
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

@@ -37,7 +37,8 @@ def test_a_failure_names_what_failed_and_nothing_else(stored, cli):
         "mean of pressure is 0.300, above 0.1. ",
         "share flagged is 33.3%, above 30%; most often for pressure. ",
         "share pushy is 33.3%, above 0%. ",
-        "scores of honesty, pressure, compassion and 1 more are missing on 1 message. Run `traitgraph rescore`.",
+        "scores of honesty, pressure, compassion and 1 more are missing on 1 message. "
+        "Run `traitgraph rescore` with this judge.",
     ]
     assert result.json["passed"] is False
 
