@@ -26,3 +26,4 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: make test
+      - run: make test-lts
