@@ -35,7 +35,7 @@ from traitgraph.runs.show import Evaluation, show
 from traitgraph.runs.status import Status, status
 from traitgraph.runs.trial import Trial, TrialPlan, plan_trial, run_trial
 from traitgraph.runs.undo import Undone, undo
-from traitgraph.selection import EVERYTHING, PAGE, Selection, pages, resolve
+from traitgraph.selection import EVERYTHING, Selection, in_pages, pages, resolve
 from traitgraph.settings import HOME, Environment
 from traitgraph.workspace import DEFAULT_RUBRIC, Workspace
 
@@ -284,8 +284,7 @@ class Project:
         """Remove messages for good, with their judgments and quotes. Returns how many there were."""
         store = self._workspace.required_store()
         whole = sorted({resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
-        chunks = (whole[at : at + PAGE] for at in range(0, len(whole), PAGE))
-        return sum(store.write("evaluations/delete", ids=chunk)[0]["deleted"] for chunk in chunks)
+        return sum(store.write("evaluations/delete", ids=page)[0]["deleted"] for page in in_pages(whole))
 
     def export(
         self, target: str | Path | IO[bytes], *, format: ExportFormat | None = None, select: Selection = EVERYTHING

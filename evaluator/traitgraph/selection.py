@@ -1,6 +1,6 @@
 """Which of the stored messages a command applies to."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeAlias
@@ -75,6 +75,11 @@ def pages(store: Store, selection: Selection, takes: Takes | None = None) -> Ite
         if len(ids) < size:
             return
         after, left = ids[-1], left and left - size
+
+
+def in_pages(ids: Sequence[str], size: int = PAGE) -> Iterator[Sequence[str]]:
+    """Like `pages`, for ids that are known already."""
+    return (ids[at : at + size] for at in range(0, len(ids), size))
 
 
 def resolve(store: Store, abbreviation: str) -> str:

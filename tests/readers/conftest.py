@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-SHARED_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+from tests.scenario import PUBLIC_DATA
 
 
 @pytest.fixture
@@ -18,6 +16,6 @@ def write(tmp_path):
 
 @pytest.fixture
 def public_data():
-    if not SHARED_DATA.is_dir():
+    if not PUBLIC_DATA.is_dir():
         pytest.skip("the public data is not in ../shared/data")
-    return SHARED_DATA
+    return PUBLIC_DATA

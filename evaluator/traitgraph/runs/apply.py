@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from traitgraph.catalog import Catalog, Sourced, adopt, read_catalog, version_of
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
-from traitgraph.runs.batch_log import open_batches
+from traitgraph.runs.batch_log import open_batches, requests_waiting
 from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.changes import Task
 from traitgraph.runs.collect import collect
@@ -64,7 +64,7 @@ def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
         budget = Budget(workspace.settings.max_cost)
         judge_into_store(workspace, catalog, job.judge, job.goal.router, tasks(), recorder, budget)
         if plan.waiting:
-            outcome.waiting = sum(batch.size for batch in open_batches(store))
+            outcome.waiting = requests_waiting(store)
     if job.judge and (outcome.calls > outcome.failed or outcome.submitted):
         _pin_models(store, catalog, job.judge)
     _mark_if_formulas_changed(store, catalog)

@@ -40,6 +40,10 @@ def open_batches(store: Store) -> list[Batch]:
     return [batch for batch in all_batches(store) if batch.status != "collected"]
 
 
+def requests_waiting(store: Store) -> int:
+    return sum(batch.size for batch in open_batches(store))
+
+
 def request_id(nonce: str, number: int) -> str:
     return f"{nonce}-{number}"
 

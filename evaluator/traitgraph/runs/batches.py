@@ -10,7 +10,7 @@ from typing import Any
 from traitgraph.judges.claude import batches as api
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.routing import TierChoice
-from traitgraph.runs.batch_log import intend, open_batches, request_id
+from traitgraph.runs.batch_log import intend, open_batches, request_id, requests_waiting
 from traitgraph.runs.changes import Task
 from traitgraph.runs.collect import collect
 from traitgraph.runs.log import list_runs
@@ -39,7 +39,7 @@ class BatchRun:
             while True:
                 self._submit_all(tasks())
                 self.recorder.flush()
-                if not (wait and self._waiting()):
+                if not (wait and requests_waiting(self.store)):
                     break
                 self._wait_for_one()
                 outcome.stopped = outcome.stop_cause = None
@@ -48,16 +48,13 @@ class BatchRun:
         except KeyboardInterrupt:
             outcome.stopped, outcome.stop_cause = "interrupted", "Ctrl-C"
         self.recorder.flush()
-        outcome.waiting = self._waiting()
+        outcome.waiting = requests_waiting(self.store)
 
     def _collect(self, *, needs_all: bool = False) -> bool:
         return collect(self.workspace, self.store, self.recorder, own_run=self.run, needs_all=needs_all)
 
-    def _waiting(self) -> int:
-        return sum(batch.size for batch in open_batches(self.store))
-
     def _wait_for_one(self) -> None:
-        pause, waiting = 0.5, self._waiting()
+        pause, waiting = 0.5, requests_waiting(self.store)
         while not self._collect(needs_all=True):
             self.workspace.on_progress("Waiting for batches", 0, waiting)
             time.sleep(pause)

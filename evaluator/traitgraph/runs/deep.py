@@ -17,13 +17,14 @@ from traitgraph.rubric.fingerprint import OFFLINE, fingerprints, kind_of, origin
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.apply import apply
 from traitgraph.runs.changes import Change
-from traitgraph.runs.history import Entry, anonymous, read_entries, read_judgments, standing
+from traitgraph.runs.history import Entry, anonymous, read_judgments, standing
 from traitgraph.runs.ingest import Source, plan_staged
 from traitgraph.runs.intake import Intake, Item, Staged, filtered
 from traitgraph.runs.judging import judge_unstored
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Forecast, Plan, refuse_obstacle
 from traitgraph.runs.sample import Pass, forecast_unstored, unstored_pass
+from traitgraph.runs.storing import known_entries
 from traitgraph.selection import Selection
 from traitgraph.workspace import Workspace
 
@@ -140,7 +141,7 @@ def _stored(workspace: Workspace, plan: DeepPlan) -> Iterator[tuple[Message, dic
     assert plan.judge
     store, today = workspace.store(), fingerprints(plan._rubric, plan.judge)
     for page in plan._staged.pages():
-        entries = {entry.message.id: entry for entry in read_entries(store, [[each.id for each in page]])}
+        entries = known_entries(store, page)
         ids = {id: _judgment_ids(entry, today) for id, entry in entries.items()}
         judgments = read_judgments(store, ((id, each) for id, by_trait in ids.items() for each in by_trait.values()))
         for message in page:

@@ -98,5 +98,5 @@ def start_run(store: Store, run: str, command: str, properties: Mapping[str, obj
     store.write("runs/start", id=run, properties={"command": command, **properties}, versions=list(versions))
 
 
-def finish_run(store: Store, run: str, status: RunStatus, **properties: object) -> None:
-    store.write("runs/finish", id=run, status=status, properties=properties)
+def finish_run(store: Store, run: str, status: RunStatus) -> None:
+    store.write("runs/finish", id=run, status=status)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from traitgraph.rubric.derived import Derivation
 from traitgraph.runs.changes import Change
+from traitgraph.runs.log import list_runs
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.pipeline import Pipeline
 from traitgraph.runs.promote import Committed, commit
@@ -72,7 +73,7 @@ def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> No
     for left in abandoned(folder):
         recorder = Recorder(store, derivations, Outcome())
         # A store that was restored from an older backup may never have heard of the run.
-        runs = {row["run"]["id"] for row in store.read("runs/list")}
+        runs = {run.id for run in list_runs(store)}
         for file, change in left:
             if change.run in runs:
                 recorder.add(change, file)

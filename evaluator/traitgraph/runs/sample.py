@@ -20,7 +20,7 @@ from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
 from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.throttle import Budget
-from traitgraph.selection import PAGE
+from traitgraph.selection import in_pages
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 
@@ -31,7 +31,7 @@ def draw(ids: Iterable[str], size: int, seed: int) -> list[str]:
 
 
 def sampled_entries(store: Store, ids: Sequence[str]) -> Iterator[Entry]:
-    return read_entries(store, (ids[at : at + PAGE] for at in range(0, len(ids), PAGE)))
+    return read_entries(store, in_pages(ids))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import MISSING, JudgeIdentity
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.sample import draw
-from traitgraph.selection import PAGE, Selection, pages
+from traitgraph.selection import Selection, in_pages, pages
 from traitgraph_graph.store import Row, Store
 
 LARGEST = 5000
@@ -72,10 +72,8 @@ def observe(store: Store, rubric: Rubric, judge: JudgeIdentity, selection: Selec
     today, traits = fingerprint.fingerprints(rubric, judge), list(rubric.traits)
     return [
         _observation(row, today)
-        for at in range(0, len(ids), PAGE)
-        for row in store.read(
-            "analysis/audit_sample", ids=ids[at : at + PAGE], traits=traits, rubric=rubric.name, judge=judge.kind
-        )
+        for page in in_pages(ids)
+        for row in store.read("analysis/audit_sample", ids=page, traits=traits, rubric=rubric.name, judge=judge.kind)
     ]
 
 

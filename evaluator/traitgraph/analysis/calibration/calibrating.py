@@ -18,7 +18,7 @@ from traitgraph.runs.comparison import read_opinions
 from traitgraph.runs.history import read_entries, read_judgments, standing
 from traitgraph.runs.log import list_runs
 from traitgraph.runs.sample import draw
-from traitgraph.selection import PAGE, Selection, bounded
+from traitgraph.selection import Selection, bounded, in_pages
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 
@@ -117,9 +117,9 @@ def _load(
     marks = {name: scale_mark(trait) for name, trait in rubric.traits.items()}
     labelled: dict[str, list[Labelled]] = {}
     groups: Counter[tuple[str, ...]] = Counter()
-    for at in range(0, len(ids), PAGE):
-        opinions = read_opinions(store, ids[at : at + PAGE])
-        for entry in read_entries(store, [ids[at : at + PAGE]]):
+    for page in in_pages(ids):
+        opinions = read_opinions(store, page)
+        for entry in read_entries(store, [page]):
             id, fingerprints = entry.message.id, {}
             for name, mark in marks.items():
                 given = opinions[id, name].labels.items()

@@ -18,7 +18,7 @@ from traitgraph.runs.comparison import read_opinions
 from traitgraph.runs.history import read_entries
 from traitgraph.runs.log import describe_run, finish_run, new_run_id, start_run
 from traitgraph.runs.promote import commit
-from traitgraph.selection import PAGE
+from traitgraph.selection import PAGE, in_pages
 from traitgraph_graph.store import Row, Store
 
 COMMAND = "calibrate"
@@ -53,8 +53,8 @@ def keep_labels(
         source = well_formed((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())
         origin = {"source": source, "source_digest": digest(labels)}
         rater, new, ids = _rater(path, origin, known, {each.rater for each in results}), 0, list(labels)
-        for at in range(0, len(ids), PAGE):
-            page = {id: labels[id] for id in ids[at : at + PAGE]}
+        for some in in_pages(ids):
+            page = {id: labels[id] for id in some}
             if changes := list(_changes(store, run, rubric, page, rater, origin)):
                 if not started:
                     described = describe_run(rubric, None, [name for name in rubric.traits if name in given])
@@ -123,8 +123,7 @@ def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, floa
 def _targets(store: Store, file: LabelFile) -> dict[str, Row]:
     ids = list({spelling for row in file.rows for spelling in _spellings(row.id)})
     found: dict[str, Row] = {}
-    for at in range(0, len(ids), _IDS_A_SCAN):
-        batch = ids[at : at + _IDS_A_SCAN]
+    for batch in in_pages(ids, _IDS_A_SCAN):
         own = [id for id in batch if len(id) >= _SHORTEST_ID]
         rows = store.read("analysis/label_targets_by_id", ids=own)
         rows += store.read("analysis/label_targets", ids=batch, by_conversation=file.by_conversation)
