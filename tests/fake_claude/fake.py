@@ -76,6 +76,12 @@ class FakeClaude:
         """Each is used once, in order, before `script` is asked. `None` is the default answer."""
         self._queue.extend(replies)
 
+    def holds_batch(self, id: str, requests: list[dict]) -> None:
+        """Have a batch in progress that was created before this fake started."""
+        batch = Batch(id=id, custom_ids=[request["custom_id"] for request in requests])
+        batch.requests = [self._accept(each["params"], batch=id, custom_id=each["custom_id"]) for each in requests]
+        self.batches.append(batch)
+
     def end_batches(self) -> None:
         for batch in list(self.batches):
             self._end(batch)
