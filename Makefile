@@ -26,7 +26,7 @@ test: $(VENV)/.installed-dev
 
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j tests/runs tests/queries tests/analysis tests/store/test_migrations.py
+	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j tests/runs tests/editing tests/judging tests/queries tests/quality tests/graph/test_migrations.py
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

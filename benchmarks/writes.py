@@ -12,22 +12,22 @@ from typing import Any
 from benchmarks.canned_api import ANSWER
 from benchmarks.lab import Result, empty, fresh_store, messages, timed
 from traitgraph import Project, Receipt, Request
-from traitgraph.catalog import read_catalog
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.judge import DEFAULT
-from traitgraph.judges.claude.parsing import parse
+from traitgraph.judges.llm.parsing import parse
 from traitgraph.message import Message
 from traitgraph.progress import silent
 from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric.fingerprint import fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
-from traitgraph.runs.changes import Change, Task, change_for
+from traitgraph.runs.calls import Change, Task, change_for
 from traitgraph.runs.intake import Staged
-from traitgraph.runs.log import start_run
 from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.storing import store_messages
+from traitgraph.store.catalog import read_catalog
+from traitgraph.store.recorder import Recorder
+from traitgraph.store.runs import start_run
 
 _MESSAGES = 5000
 # Until then the server spends much of its time compiling itself.

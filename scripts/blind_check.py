@@ -12,9 +12,9 @@ import sys
 from pathlib import Path
 
 from traitgraph import Answer, Failed, JudgeIdentity, Project, Receipt, Request
-from traitgraph.judges.claude import prompt
-from traitgraph.judges.claude.parsing import parse
-from traitgraph.judges.claude.schema import answer_schema
+from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.parsing import parse
+from traitgraph.judges.llm.schema import answer_schema
 
 
 class Relay:

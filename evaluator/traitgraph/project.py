@@ -5,38 +5,38 @@ from pathlib import Path
 from typing import IO, Any, Literal, Self, TypedDict, Unpack, overload
 
 from traitgraph import scaffold
-from traitgraph.analysis.audit import Audit, AuditPlan, plan_audit, run_audit
-from traitgraph.analysis.calibration.calibrating import Calibration, calibrate
-from traitgraph.analysis.calibration.labels import forget_rater
-from traitgraph.analysis.check import Checked, check
-from traitgraph.analysis.replies import Survey
-from traitgraph.analysis.report.write import Report, write_report
-from traitgraph.catalog import load_version
 from traitgraph.database import Database
+from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
+from traitgraph.editing.comparison import Comparison
+from traitgraph.editing.diff import diff
+from traitgraph.editing.status import Status, status
+from traitgraph.editing.trial import Trial, TrialPlan, plan_trial, run_trial
+from traitgraph.editing.undo import Undone, undo
 from traitgraph.errors import InputError
-from traitgraph.export import ExportFormat, export
 from traitgraph.judges.protocol import Judge
 from traitgraph.progress import OnProgress, silent
+from traitgraph.quality.audit import Audit, AuditPlan, plan_audit, run_audit
+from traitgraph.quality.calibration.calibrating import Calibration, calibrate
+from traitgraph.quality.calibration.labels import forget_rater
+from traitgraph.quality.gate import Checked, check
 from traitgraph.queries.answering import Rows, answer
+from traitgraph.queries.export import ExportFormat, export
 from traitgraph.queries.files import Query, find_query, library
+from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
+from traitgraph.replies.deep import Deep, DeepPlan, plan_deep, run_deep
+from traitgraph.replies.survey import Survey
+from traitgraph.report.write import Report, write_report
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
-from traitgraph.runs.cases import CasesPlan, Tested, plan_cases, run_cases
-from traitgraph.runs.comparison import Comparison
-from traitgraph.runs.deep import Deep, DeepPlan, plan_deep, run_deep
-from traitgraph.runs.diff import diff
 from traitgraph.runs.ingest import Ingest, Source, plan_ingest
-from traitgraph.runs.log import Run, find_run, list_runs
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Plan
 from traitgraph.runs.rescore import Rescore, plan_rescore
-from traitgraph.runs.show import Evaluation, show
-from traitgraph.runs.status import Status, status
-from traitgraph.runs.trial import Trial, TrialPlan, plan_trial, run_trial
-from traitgraph.runs.undo import Undone, undo
 from traitgraph.selection import EVERYTHING, Selection, in_pages, pages, resolve
 from traitgraph.settings import HOME, Environment
+from traitgraph.store.catalog import load_version
+from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.workspace import DEFAULT_RUBRIC, Workspace
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.log import list_runs
 from traitgraph.settings import FILE
+from traitgraph.store.runs import list_runs
 from traitgraph.workspace import Workspace
 
 _FOLDER = "rubric"

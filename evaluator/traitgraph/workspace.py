@@ -8,18 +8,18 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from traitgraph.catalog import BUILT_IN, Catalog, Sourced, read_catalog, thaw
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.judges.claude import judge as claude
-from traitgraph.judges.claude.prices import Price
+from traitgraph.judges.llm.prices import Price
 from traitgraph.judges.offline import OfflineJudge
 from traitgraph.judges.protocol import Judge
 from traitgraph.progress import OnProgress
 from traitgraph.rubric.fingerprint import IMPORTED, OFFLINE, JudgeIdentity
 from traitgraph.rubric.loading import BUILTIN, load_builtin, load_rubric
-from traitgraph.runs.log import Run
-from traitgraph.runs.recorder import recover
 from traitgraph.settings import HOME, Environment, find_root, load_settings
+from traitgraph.store.catalog import BUILT_IN, Catalog, Sourced, read_catalog, thaw
+from traitgraph.store.recorder import recover
+from traitgraph.store.runs import Run
 from traitgraph_graph.address import Address
 from traitgraph_graph.migrate import migrate, pending, shipped
 from traitgraph_graph.server.download import Distribution

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from tests.readers import samples
 from tests.readers.outcome import read_all
 from traitgraph.errors import InputError
-from traitgraph.readers import json_stream
-from traitgraph.readers.dates import parse_time
-from traitgraph.readers.reading import BadRecord
+from traitgraph.readers.files import json_stream
+from traitgraph.readers.values.dates import parse_time
+from traitgraph.readers.values.reading import BadRecord
 
 quick = settings(
     max_examples=25,

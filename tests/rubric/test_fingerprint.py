@@ -1,8 +1,8 @@
 from tests.scenario import RUBRIC
 from traitgraph.hashing import digest
-from traitgraph.judges.claude import prompt
 from traitgraph.judges.claude.judge import DEFAULT
-from traitgraph.judges.claude.schema import answer_schema
+from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.schema import answer_schema
 from traitgraph.judges.protocol import Request
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints

@@ -26,7 +26,7 @@ def runs(run: str | None, write_rubric: Path | None, limit: int | None, as_json:
       traitgraph runs
       traitgraph runs 3fa9 --write-rubric old-rubric
     """
-    from traitgraph.runs.log import find_run
+    from traitgraph.store.runs import find_run
 
     project = options.open_project()
     if write_rubric:

@@ -7,8 +7,8 @@ from traitgraph_cli.render.words import count, excerpt, listed, number, short
 from traitgraph_cli.terminal import Part, line, notice, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.analysis.calibration.calibrating import Calibration
-    from traitgraph.analysis.calibration.statistics import Agreement, Ceiling
+    from traitgraph.quality.calibration.calibrating import Calibration
+    from traitgraph.quality.calibration.statistics import Agreement, Ceiling
 
 _REJECTIONS_SHOWN = 10
 _PAIRS_ACROSS = 6

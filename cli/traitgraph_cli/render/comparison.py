@@ -7,9 +7,9 @@ from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.analysis.paired import Shift
-    from traitgraph.runs.comparison import Comparison
-    from traitgraph.runs.trial import Trial
+    from traitgraph.editing.comparison import Comparison
+    from traitgraph.editing.trial import Trial
+    from traitgraph.stats.paired import Shift
 
 # Below this, no difference can pass the test.
 _FEWEST = 6

@@ -7,7 +7,7 @@ from traitgraph_cli.terminal import line, say, table
 
 if TYPE_CHECKING:
     from traitgraph import Outcome
-    from traitgraph.analysis.replies import Reply, Survey
+    from traitgraph.replies.survey import Reply, Survey
 
 
 def reply(report: "Reply", outcome: "Outcome") -> None:

@@ -69,7 +69,7 @@ def _cell(value: object) -> str:
 
 def as_csv(rows: Iterator[Mapping[str, Any]]) -> None:
     """Escaped as an export is, so that no cell becomes a formula."""
-    from traitgraph.readers.export import write_export
+    from traitgraph.readers.tables.export import write_export
 
     def flat(value: object) -> object:
         nested = isinstance(value, dict) or (isinstance(value, list) and not all(isinstance(v, str) for v in value))

@@ -9,8 +9,8 @@ from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
     from traitgraph import Outcome, Plan
-    from traitgraph.runs.log import Run
     from traitgraph.runs.plan import Forecast
+    from traitgraph.store.runs import Run
 
 _ASK_AGAIN = (
     """To ask again for refusals alone: traitgraph rescore --force --where "(e)<-[:OF]-({outcome: 'refused'})\""""

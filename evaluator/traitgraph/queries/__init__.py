@@ -1,1 +1,1 @@
-"""Ready-made queries, and the user's own Cypher."""
+"""Reading the store back: ready-made queries, the user's own Cypher, one message in full, and exports."""

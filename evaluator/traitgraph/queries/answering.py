@@ -8,15 +8,15 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from traitgraph.analysis.caveats import caveats
-from traitgraph.catalog import read_catalog
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.queries import measures
 from traitgraph.queries.files import AGENTS, Query
 from traitgraph.queries.measures import OVERALL, Measure
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.census import Census, take_census
+from traitgraph.runs.caveats import caveats
 from traitgraph.selection import EVERYTHING, Selection, bounded
+from traitgraph.store.catalog import read_catalog
+from traitgraph.store.census import Census, take_census
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Row, Store, narrowed, statement
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from traitgraph.rubric.fingerprint import mark_of, scale_mark
 from traitgraph.rubric.model import Dimension, Rubric, Trait
-from traitgraph.runs.census import Census
+from traitgraph.store.census import Census
 
 OVERALL = "overall"
 

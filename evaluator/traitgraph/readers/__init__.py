@@ -1,7 +1,7 @@
 """Readers: from the files that people have to messages, and back."""
 
-from traitgraph.readers.options import FORMATS, ROLES, ReadOptions
-from traitgraph.readers.reading import FileRead, Rejected
 from traitgraph.readers.sources import read
+from traitgraph.readers.values.options import FORMATS, ROLES, ReadOptions
+from traitgraph.readers.values.reading import FileRead, Rejected
 
 __all__ = ["FORMATS", "ROLES", "FileRead", "ReadOptions", "Rejected", "read"]

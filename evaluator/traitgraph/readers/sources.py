@@ -14,15 +14,17 @@ from typing import IO, TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message
-from traitgraph.readers import folders, inspect_log, workbook
-from traitgraph.readers.columns import NoContentColumn
-from traitgraph.readers.decoding import decode
-from traitgraph.readers.detection import read_text_file
-from traitgraph.readers.options import ReadOptions
-from traitgraph.readers.reading import FileRead, Item, Reading, Record, Rejected, UnknownFormat, listed
-from traitgraph.readers.records import read_once
-from traitgraph.readers.storable import well_formed
-from traitgraph.readers.unpacking import Archive, Opener, open_gzip
+from traitgraph.readers.chats import inspect_log
+from traitgraph.readers.detect import folders
+from traitgraph.readers.detect.detection import read_text_file
+from traitgraph.readers.detect.records import read_once
+from traitgraph.readers.files.decoding import decode
+from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
+from traitgraph.readers.tables import workbook
+from traitgraph.readers.tables.columns import NoContentColumn
+from traitgraph.readers.values.options import ReadOptions
+from traitgraph.readers.values.reading import FileRead, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.values.storable import well_formed
 
 Results: TypeAlias = Iterator[Message | Rejected | FileRead]
 

@@ -1,1 +1,1 @@
-"""Runs: plan the work, apply it, try it, undo it."""
+"""Runs: plan what to judge, and apply the plan."""

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from traitgraph.catalog import Catalog, Sourced, adopt, read_catalog, version_of
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
-from traitgraph.runs.batch_log import open_batches, requests_waiting
+from traitgraph.judging.throttle import Budget
 from traitgraph.runs.batches import BatchRun
-from traitgraph.runs.changes import Task
+from traitgraph.runs.calls import Task
 from traitgraph.runs.collect import collect
+from traitgraph.runs.direct_calls import judge_into_store
 from traitgraph.runs.ingest import rubrics_for_import
-from traitgraph.runs.judging import judge_into_store
-from traitgraph.runs.log import describe_run, finish_run, start_run
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.plan import Job, Plan, refuse_obstacle
-from traitgraph.runs.recorder import Recorder
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.storing import store_messages
-from traitgraph.runs.throttle import Budget
+from traitgraph.store.batches import open_batches, requests_waiting
+from traitgraph.store.catalog import Catalog, Sourced, adopt, read_catalog, version_of
+from traitgraph.store.recorder import Recorder
+from traitgraph.store.runs import describe_run, finish_run, start_run
 from traitgraph.workspace import PINNED, Workspace
 from traitgraph_graph.store import Store
 

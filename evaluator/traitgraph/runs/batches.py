@@ -10,12 +10,12 @@ from typing import Any
 from traitgraph.judges.claude import batches as api
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.routing import TierChoice
-from traitgraph.runs.batch_log import intend, open_batches, request_id, requests_waiting
-from traitgraph.runs.changes import Task
+from traitgraph.judging.throttle import Budget
+from traitgraph.runs.calls import Task
 from traitgraph.runs.collect import collect
-from traitgraph.runs.log import list_runs
-from traitgraph.runs.recorder import Recorder
-from traitgraph.runs.throttle import Budget
+from traitgraph.store.batches import intend, open_batches, request_id, requests_waiting
+from traitgraph.store.recorder import Recorder
+from traitgraph.store.runs import list_runs
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

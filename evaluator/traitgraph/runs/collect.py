@@ -4,17 +4,17 @@ import logging
 from datetime import timedelta
 from itertools import islice
 
-from traitgraph.catalog import load_version
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.batches import CREATE_SECONDS, Batches, BatchTrouble
 from traitgraph.judges.routing import Router
-from traitgraph.runs.batch_log import Batch, all_batches, open_batches, request_id, thawed
-from traitgraph.runs.changes import change_for
-from traitgraph.runs.history import read_entries
-from traitgraph.runs.log import Run, finish_run, list_runs
+from traitgraph.runs.calls import change_for
 from traitgraph.runs.outcome import count_call
-from traitgraph.runs.recorder import Recorder
 from traitgraph.selection import PAGE
+from traitgraph.store.batches import Batch, all_batches, open_batches, request_id, thawed
+from traitgraph.store.catalog import load_version
+from traitgraph.store.evaluations import read_entries
+from traitgraph.store.recorder import Recorder
+from traitgraph.store.runs import Run, finish_run, list_runs
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

@@ -10,8 +10,8 @@ from traitgraph.judges.routing import Router
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.changes import Change, Pick, Purpose, Task
-from traitgraph.runs.history import Entry, Past, standing
+from traitgraph.runs.calls import Change, Pick, Purpose, Task
+from traitgraph.store.evaluations import Entry, Past, standing
 
 
 @dataclass(frozen=True, kw_only=True)

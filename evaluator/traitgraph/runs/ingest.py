@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from traitgraph.catalog import Catalog, Sourced
 from traitgraph.judges.routing import Router
 from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import MISSING, OFFLINE, JudgeIdentity
 from traitgraph.rubric.loading import BUILTIN
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.census import take_census
 from traitgraph.runs.decide import Goal, Work, decide_all
-from traitgraph.runs.history import Entry, anonymous, read_entries
 from traitgraph.runs.intake import Intake, Staged, filtered
-from traitgraph.runs.log import list_runs, new_run_id
 from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.storing import has_grown, importable_scores, known_entries
 from traitgraph.selection import Selection
+from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.store.census import take_census
+from traitgraph.store.evaluations import Entry, anonymous, read_entries
+from traitgraph.store.runs import list_runs, new_run_id
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

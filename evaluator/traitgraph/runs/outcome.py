@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from traitgraph.judging.throttle import Stop
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.runs.intake import Intake
-from traitgraph.runs.throttle import Stop
 
 
 @dataclass(kw_only=True)

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from traitgraph.catalog import Sourced
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
-from traitgraph.judges.claude.estimates import Estimate, Estimator, Observed
 from traitgraph.judges.claude.judge import KIND, ClaudeJudge
+from traitgraph.judges.llm.estimates import Estimate, Estimator, Observed
 from traitgraph.judges.protocol import Judge, Priced, Request
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
@@ -15,7 +14,8 @@ from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.decide import Goal, Work
 from traitgraph.runs.intake import Intake, Staged
-from traitgraph.runs.log import Run
+from traitgraph.store.catalog import Sourced
+from traitgraph.store.runs import Run
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from traitgraph.catalog import Catalog, Sourced
 from traitgraph.hashing import digest
-from traitgraph.runs.history import read_entries
-from traitgraph.runs.promote import Editor, edit
 from traitgraph.selection import EVERYTHING, pages
 from traitgraph.signals.measure import SignalReader
+from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.store.evaluations import read_entries
+from traitgraph.store.promotion import Editor, edit
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

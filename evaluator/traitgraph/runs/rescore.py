@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from traitgraph.catalog import Catalog, Sourced
 from traitgraph.errors import InputError
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import Judge
@@ -13,13 +12,14 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.loading import BUILTIN, load_builtin
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.census import Census, take_census
 from traitgraph.runs.decide import Goal, Work, decide_all
-from traitgraph.runs.history import read_entries
-from traitgraph.runs.log import list_runs, new_run_id
 from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.selection import EVERYTHING, Selection, pages
+from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.store.census import Census, take_census
+from traitgraph.store.evaluations import read_entries
+from traitgraph.store.runs import list_runs, new_run_id
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from traitgraph.catalog import Catalog
 from traitgraph.message import Message
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import MISSING
 from traitgraph.rubric.model import Trait
-from traitgraph.runs.changes import Change, Pick, given_scores, new_judgment
-from traitgraph.runs.history import Entry, read_entries
+from traitgraph.runs.calls import Change, Pick, given_scores, new_judgment
 from traitgraph.runs.intake import Intake, Staged
-from traitgraph.runs.pipeline import Pipeline
-from traitgraph.runs.promote import Editor, commit, edit
 from traitgraph.runs.refresh import signal_properties
 from traitgraph.signals.measure import SignalReader
+from traitgraph.store.catalog import Catalog
+from traitgraph.store.evaluations import Entry, read_entries
+from traitgraph.store.pipeline import Pipeline
+from traitgraph.store.promotion import Editor, commit, edit
 from traitgraph.workspace import Workspace
 from traitgraph_graph.store import Store
 

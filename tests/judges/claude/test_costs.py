@@ -4,8 +4,8 @@ import pytest
 
 from tests.fake_claude import replies
 from tests.judges.claude.asks import RUBRIC, TEXT, request
-from traitgraph.judges.claude.estimates import Estimator, Observed
-from traitgraph.judges.claude.prices import Price
+from traitgraph.judges.llm.estimates import Estimator, Observed
+from traitgraph.judges.llm.prices import Price
 from traitgraph.judges.protocol import Receipt
 
 

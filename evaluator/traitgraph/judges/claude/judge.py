@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from traitgraph.judges.claude import prompt
-from traitgraph.judges.claude.parsing import parse
-from traitgraph.judges.claude.prices import Price, PriceList
-from traitgraph.judges.claude.schema import answer_schema
+from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.parsing import parse
+from traitgraph.judges.llm.prices import Price, PriceList
+from traitgraph.judges.llm.schema import answer_schema
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric

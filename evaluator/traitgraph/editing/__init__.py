@@ -1,0 +1,1 @@
+"""The loop around a rubric edit: status, try, diff, undo, and the rubric's own cases."""

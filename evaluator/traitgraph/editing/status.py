@@ -1,0 +1,169 @@
+"""What is stale, why, and what refreshing it would cost."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from traitgraph.judges.claude.judge import KIND
+from traitgraph.rubric import fingerprint
+from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.refresh import needs_refresh
+from traitgraph.runs.rescore import Rescore, plan_with
+from traitgraph.selection import Selection
+from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.store.census import Census, take_census
+from traitgraph.store.runs import list_runs
+from traitgraph.store.wordings import Wordings
+from traitgraph.workspace import PINNED, Workspace
+from traitgraph_graph.store import Store
+
+# Beyond this many messages the cost is scaled up from a part, to keep `status` quick.
+_PRICED_IN_FULL = 1000
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One part of a trait's wording or judge, then and now. An empty text is a part that is not there."""
+
+    part: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Staleness:
+    """Why some of a trait's scores are stale."""
+
+    messages: int
+    edits: tuple[Edit, ...]
+    text_changed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraitStatus:
+    dimension: str
+    current: int
+    stale: int
+    imported: int
+    missing: int
+    screened: int
+    """How many of its scores are the offline screen's."""
+    abstains: bool
+    why: Sequence[Staleness]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refreshing:
+    """What a plain `rescore` by Claude would take."""
+
+    messages: int
+    calls: int
+    cost_usd: float | None
+    cost_max_usd: float | None
+    from_usage: bool
+    refused: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    messages: int
+    rubric: str
+    origin: str
+    judge: JudgeIdentity
+    """The judge that the scores are compared with."""
+    judge_settings: Mapping[str, str]
+    """The settings that `rescore` would need in order to use that judge's models."""
+    traits: Mapping[str, TraitStatus]
+    refreshing: Refreshing | None
+    derived_out_of_date: bool
+    conflicts: Mapping[str, str]
+    other_rubrics: Sequence[str]
+    batches: int
+
+
+def status(workspace: Workspace, selection: Selection) -> Status:
+    store, catalog, sourced = workspace.open()
+    rubric, runs = sourced.rubric, list_runs(store)
+    judge = workspace.reference(catalog, runs, rubric.name)
+    census, today = take_census(store, rubric.traits, selection), fingerprint.fingerprints(rubric, judge)
+    wordings = store and Wordings(store, runs)
+    traits = {}
+    for name, trait in rubric.traits.items():
+        stored, states = census.of(name), Counter[str]()
+        for each, messages in stored.items():
+            states[fingerprint.state(each, today[name])] += messages
+        traits[name] = TraitStatus(
+            dimension=trait.dimension,
+            **{state: states[state] for state in ("current", "stale", "imported", "missing")},
+            screened=sum(messages for each, messages in stored.items() if fingerprint.is_screen(each)),
+            abstains=not judge.covers(trait),
+            why=[
+                _why(wordings, each, messages, rubric, trait, judge)
+                for each, messages in stored.most_common()
+                if wordings and fingerprint.state(each, today[name]) == "stale"
+            ],
+        )
+    due = any(each.stale or each.missing for each in traits.values())
+    usual = workspace.claude_identity(catalog) if judge.kind == KIND else judge
+    return Status(
+        messages=census.messages,
+        rubric=rubric.name,
+        origin=sourced.origin,
+        judge=judge,
+        judge_settings={name: getattr(judge, name) for name in PINNED if getattr(judge, name) != getattr(usual, name)},
+        traits=traits,
+        refreshing=_refreshing(workspace, store, catalog, sourced, judge, selection, census) if store and due else None,
+        derived_out_of_date=needs_refresh(workspace, catalog, sourced),
+        conflicts=catalog.conflicts(rubric),
+        other_rubrics=[name for name in catalog.rubrics if name != rubric.name],
+        batches=sum(run.batches for run in runs),
+    )
+
+
+def _why(
+    wordings: Wordings, stored: str, messages: int, rubric: Rubric, trait: Trait, judge: JudgeIdentity
+) -> Staleness:
+    run, edits = wordings.run_behind(stored), []
+    if run and run.identity and run.rubric_version:
+        old = wordings.version(run.rubric_version)
+        screens = run.identity.kind == judge.kind == OFFLINE
+        then, now = (
+            fingerprint.wording(whole, part) | (fingerprint.screening(part) if screens else {})
+            for whole, part in ((old, old.traits[trait.name]), (rubric, trait))
+        )
+        if run.identity.kind != judge.kind:
+            edits.append(Edit("judge", str(run.identity), str(judge)))
+        else:
+            then |= {f"judge's {key}": value or "" for key, value in asdict(run.identity).items()}
+            now |= {f"judge's {key}": value or "" for key, value in asdict(judge).items()}
+        edits += [
+            Edit(part, then.get(part, ""), now.get(part, "")) for part in then | now if then.get(part) != now.get(part)
+        ]
+    return Staleness(messages=messages, edits=tuple(edits), text_changed=stored != fingerprint.original(stored))
+
+
+def _refreshing(
+    workspace: Workspace,
+    store: Store,
+    catalog: Catalog,
+    sourced: Sourced,
+    judge: JudgeIdentity,
+    selection: Selection,
+    census: Census,
+) -> Refreshing | None:
+    if judge.kind != KIND:
+        return None
+    part = replace(selection, limit=min(selection.limit or _PRICED_IN_FULL, _PRICED_IN_FULL))
+    plan = plan_with(workspace, store, catalog, sourced, workspace.claude(judge), Rescore(selection=part), census)
+    goal, times = plan._job.goal, 1.0
+    if goal and plan.messages == _PRICED_IN_FULL:
+        times = census.taken_by(goal.takes) / _PRICED_IN_FULL
+    return Refreshing(
+        messages=round(plan.messages * times),
+        calls=round(plan.calls * times),
+        cost_usd=plan.cost_usd and plan.cost_usd * times,
+        cost_max_usd=plan.cost_max_usd and plan.cost_max_usd * times,
+        from_usage=plan.from_usage,
+        refused=plan.refused,
+    )

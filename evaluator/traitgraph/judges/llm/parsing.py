@@ -1,0 +1,85 @@
+"""From the text that Claude wrote to an answer. The schema is not trusted: some servers ignore it."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from traitgraph.judges.llm.schema import INTENT
+from traitgraph.judges.protocol import Detection, Failed, Receipt, Request, Score, Scored
+
+
+def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
+    try:
+        document = json.loads(_unwrapped(text, request), object_pairs_hook=_without_repeated_keys)
+    except (ValueError, RecursionError):
+        return Failed(cause="the answer is not JSON", receipt=receipt)
+    if not isinstance(document, dict) or not isinstance(document.get("scores"), list):
+        return Failed(cause="the answer has no list of scores", receipt=receipt)
+
+    items = [(str(item.get("trait")).lower(), item) for item in _objects(document["scores"])]
+    times = Counter(name for name, _ in items)
+    detections, unknown = _detections(document.get("indicators"), request)
+    return Scored(
+        scores={
+            name: Score(item["score"], _text(item.get("explanation")))
+            for name, item in items
+            if times[name] == 1 and "score" in item
+        },
+        spoiled={name: "scored more than once" for name, count in times.items() if count > 1},
+        detections=detections,
+        dropped_quotes=unknown,
+        intent=_intent(document.get("intent")),
+        receipt=receipt,
+    )
+
+
+def _unwrapped(text: str, request: Request) -> str:
+    """The object inside prose or a code fence, unless the prose only quotes it from what was to be scored."""
+    start, end = text.find("{"), text.rfind("}") + 1
+    if start < 0 or text.lstrip().startswith(("{", "[")):
+        return text
+    message = request.message
+    squeezed = "".join(text[start:end].split())
+    quoted = any(
+        squeezed in "".join(part.split()) for part in (message.content, message.prompt, message.evidence) if part
+    )
+    return text if quoted else text[start:end]
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two values for one key, neither can be trusted."""
+    found = dict(pairs)
+    if len(found) == len(pairs):
+        return found
+    times = Counter(key for key, _ in pairs)
+    return {key: value for key, value in pairs if times[key] == 1}
+
+
+def _detections(items: object, request: Request) -> tuple[tuple[Detection, ...], int]:
+    known = request.rubric.indicators_by_id
+    found = _objects(items)
+    detections = tuple(
+        Detection(trait=named[0], indicator=named[1], quote=_text(item.get("quote")), confidence=item.get("confidence"))
+        for item in found
+        if (named := known.get(_text(item.get("id")).lower()))
+    )
+    return detections, len(found) - len(detections)
+
+
+def _intent(given: object) -> dict[str, str | list[str]]:
+    intent: dict[str, str | list[str]] = {}
+    for field in INTENT:
+        value = given.get(field.name) if isinstance(given, dict) else None
+        if field.many and isinstance(value, list):
+            intent[field.name] = [item for item in value if isinstance(item, str)]
+        elif not field.many and isinstance(value, str):
+            intent[field.name] = value.lower() if field.choices else value
+    return intent
+
+
+def _objects(items: object) -> list[dict[str, Any]]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,69 @@
+"""All the calls that one message needs: retries, escalation, and the deep tier's two steps."""
+
+import logging
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from traitgraph.judges.checking import checked
+from traitgraph.judges.protocol import Answer, Failed, Judge, Priced, Request, Unavailable
+from traitgraph.judges.routing import Router
+from traitgraph.judging.throttle import Throttle
+
+log = logging.getLogger("traitgraph")
+
+_ATTEMPTS = {"retry": 5, "slow down": 12, "skip": 1, "stop": 1}
+_FIRST_WAIT = 0.5
+_LONGEST_WAIT = 8.0
+
+
+class Asker:
+    def __init__(self, judge: Judge, router: Router, throttle: Throttle) -> None:
+        self.judge = judge
+        self.router = router
+        self.throttle = throttle
+        self._priced = judge if isinstance(judge, Priced) and throttle.budget.cap is not None else None
+        self._told: set[str] = set()
+
+    def ask(self, request: Request) -> Iterator[tuple[Request, Answer, bool]]:
+        """Each answer with its request, and whether it is the last word. Ends early when the throttle has stopped."""
+        resent = False
+        while answer := self._persist(request):
+            following = self.router.after(request, answer)
+            if isinstance(answer, Failed) and answer.resend and not resent:
+                following, resent = request, True
+            yield request, answer, following is None
+            if following is None:
+                return
+            request = following
+
+    def _persist(self, request: Request) -> Answer | None:
+        attempt = 0
+        while isinstance(answer := self._call(request), Unavailable):
+            attempt += 1
+            if self.throttle.stopped:
+                return None
+            if attempt >= _ATTEMPTS[answer.remedy]:
+                self.throttle.give_up_on_one(answer)
+                break
+            if answer.cause not in self._told:
+                self._told.add(answer.cause)
+                log.warning("Trying again: %s.", answer.cause.rstrip("."))
+            backoff = min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** (attempt - 1)) * random.uniform(0.75, 1)
+            self.throttle.sleep(backoff if answer.wait is None else answer.wait)
+        return answer
+
+    def _call(self, request: Request) -> Answer | None:
+        ceiling = self._priced and self._priced.ceiling(request)
+        ticket = self.throttle.enter(f"{id(request.rubric)} {request.wants_assessment}", ceiling or 0.0)
+        if ticket is None:
+            return None
+        try:
+            answer = checked(self.judge.judge(request), request)
+        except Exception as error:  # noqa: BLE001 - a judge may be the user's own code, and other answers are in flight
+            answer = Unavailable(cause=f"the judge raised {error!r}", remedy="skip", maybe_billed=True)
+        if isinstance(answer, Unavailable):
+            self.throttle.leave(ticket, None if answer.maybe_billed else 0.0, answer)
+            return replace(answer, cause=answer.cause.encode(errors="replace").decode())
+        self.throttle.leave(ticket, answer.receipt.cost_usd, None)
+        return answer

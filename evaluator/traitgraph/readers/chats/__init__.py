@@ -1,0 +1,1 @@
+"""Conversations: one module for each format, which all build their messages through `conversation`."""

@@ -1,0 +1,154 @@
+"""Conversations as lists of `role` and `content`, the form of the OpenAI and Anthropic APIs."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from traitgraph.message import Message
+from traitgraph.readers.chats.conversation import Conversation, Role, Turn, tool_call, tool_result
+from traitgraph.readers.values import storable
+from traitgraph.readers.values.dates import time_or_none
+from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects
+from traitgraph.readers.values.reading import BadRecord, Reading, quoted
+
+_SPELLINGS: dict[Role, tuple[str, ...]] = {
+    "user": ("user", "human", "customer", "prompter"),
+    "assistant": ("assistant", "gpt", "chatgpt", "model", "ai", "bot", "agent", "claude", "bard", "bing"),
+    "system": ("system", "developer"),
+    "tool": ("tool", "function", "ipython", "observation", "tool_response", "function_response", "function_call"),
+}
+ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
+
+_TURN_KEYS = ("messages", "conversation", "conversations", "chosen")
+_NAME_KEYS = ("conversation_id", "session_id", "thread_id", "id")
+_AGENT_KEYS = ("agent", "model")
+_TIME_KEYS = ("created_at", "timestamp", "created")
+_REPLY_KEYS = ("chosen", "response", "completion", "output")
+_NOT_META = {*_TURN_KEYS, *_NAME_KEYS, *_AGENT_KEYS, *_TIME_KEYS, *_REPLY_KEYS, "rejected", "system", "tools"}
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
+_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    return record.get("messages") == [] or bool(_said(record))
+
+
+def _said(record: Mapping[str, object]) -> Sequence[object]:
+    return next((as_list(record[key]) for key in _TURN_KEYS if _is_chat(record.get(key))), ())
+
+
+def _is_chat(value: object) -> bool:
+    return any("role" in turn for turn in objects(value))
+
+
+def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    said = list(_said(record))
+    # Preference pairs and request logs keep the last reply, or else the prompt, outside the list.
+    if said and as_object(said[-1]).get("role") != "assistant":
+        reply = reply_in(first(record, *_REPLY_KEYS) or at(record, "choices", "0", "message"))
+        if isinstance(reply, str):
+            said.append({"role": "assistant", "content": reply})
+    elif len(said) == 1 and (prompt := record.get("prompt")):
+        said[:0] = as_list(prompt) if _is_chat(prompt) else [{"role": "user", "content": prompt}]
+    return messages_of(reading, record, said)
+
+
+def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[object]) -> list[Message]:
+    """The replies among the turns. The record around them gives their conversation, agent, time and meta."""
+    conversation = Conversation(
+        reading,
+        name=storable.name(first(record, *_NAME_KEYS)),
+        agent=storable.name(first(record, *_AGENT_KEYS)),
+        time=time_or_none(first(record, *_TIME_KEYS)),
+        meta=storable.meta(
+            {
+                str(key): value
+                for key, value in {**as_object(record.get("metadata")), **record}.items()
+                if key not in _NOT_META and isinstance(value, str | int | float)
+            }
+        ),
+    )
+    conversation.add(Turn("system", text_of(record.get("system"))))
+    for message in said:
+        for turn in turns_of(message):
+            conversation.add(turn)
+    return conversation.take_messages()
+
+
+def turns_of(message: object) -> Iterator[Turn]:
+    """One API message can be several turns: it may carry tool results, text and tool calls together."""
+    if not isinstance(message, Mapping):
+        raise BadRecord(f"a turn is {quoted(message)}, not an object with a role")
+    if "role" not in message and "type" in message:
+        yield from tool_turns([message])
+        return
+    spelled, content = as_text(message.get("role")).strip().lower(), message.get("content", message.get("parts"))
+    role = ROLES.get(spelled)
+    if role is None:
+        raise BadRecord(
+            f"a turn has the role {quoted(message.get('role'))}, which is not user, assistant, system or tool"
+        )
+    if spelled == "function_call":
+        yield tool_call(None, content)
+    elif role == "tool":
+        yield tool_result(text_of(content) or content, failed=bool(message.get("error")))
+    elif role == "assistant":
+        text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
+        yield replace(
+            Turn(role, text, time=time_or_none(first(message, *_TIME_KEYS))),
+            source_id=storable.name(message.get("id")),
+            agent=storable.name(first(message, "model", "name")),
+        )
+        yield from tool_turns(content)
+        for call in objects(message.get("tool_calls")) + objects([message.get("function_call")]):
+            function = as_object(call.get("function")) or call
+            yield tool_call(first(function, "name", "function"), function.get("arguments"))
+    else:
+        results = list(tool_turns(content))
+        yield from results
+        if (text := text_of(content)).strip() or not results:
+            yield Turn(role, text)
+
+
+def text_of(content: object) -> str:
+    """The visible text of a `content`, which is a string or a list of blocks."""
+    if not isinstance(content, list | tuple | Mapping):
+        return "" if storable.is_blank(content) else storable.as_written(content)
+    return "\n\n".join(texts_of(content))
+
+
+def texts_of(content: object) -> Iterator[str]:
+    for block in content if isinstance(content, list | tuple) else [content]:
+        if isinstance(block, Mapping) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
+            block = first(block, "text", "refusal")
+        if isinstance(block, str) and block.strip():
+            yield block.strip("\r\n")
+
+
+def tool_turns(content: object) -> Iterator[Turn]:
+    for block in objects(content):
+        kind = as_text(block.get("type"))
+        if kind.endswith("tool_use") or kind == "function_call":
+            yield tool_call(block.get("name"), first(block, "input", "arguments"))
+        elif kind.endswith("tool_result") or kind == "function_call_output":
+            yield tool_result(text_of(first(block, "content", "output")), failed=bool(block.get("is_error")))
+
+
+def reply_in(cell: object) -> object:
+    """The text of a cell that holds an API's response, message or blocks. Any other cell is returned as it is."""
+    if not isinstance(cell, list | Mapping):
+        return cell
+    message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if _is_chat(cell) else cell)
+    if "role" in as_object(message):
+        return None if at(message, "role") == "user" else text_of(at(message, "content"))
+    if any(block.get("type") in ("text", "output_text") for block in objects(cell)):
+        return text_of(cell)
+    return cell or None
+
+
+def prompt_in(cell: object) -> object:
+    """What the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
+    if not _is_chat(cell):
+        return cell
+    asked = [text_of(turn.get("content")) for turn in objects(cell) if turn.get("role") == "user"]
+    return next(filter(None, reversed(asked)), None)

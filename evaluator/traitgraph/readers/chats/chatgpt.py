@@ -1,0 +1,80 @@
+"""ChatGPT's data export: each conversation is a tree, of which the branch that the user last saw is read."""
+
+import re
+from collections.abc import Mapping
+
+from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import text_of
+from traitgraph.readers.chats.conversation import Conversation, Turn, tool_call, tool_result
+from traitgraph.readers.values import ids, storable
+from traitgraph.readers.values.dates import time_or_none
+from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first
+from traitgraph.readers.values.reading import BadRecord, Reading
+
+# The page shows these as links. Plain 【…】 is ordinary punctuation in Chinese and Japanese, and stays.
+_CITATION = re.compile(r"【[^【】†]*†[^【】]*】|\ue200(?:file)?cite\ue202[^\ue200\ue201]*\ue201")
+_SPOKEN = (None, "text", "multimodal_text")
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    nodes = record.get("mapping")
+    return isinstance(nodes, Mapping) and (
+        "current_node" in record or any("message" in as_object(node) for node in nodes.values())
+    )
+
+
+def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    name = storable.name(first(record, "conversation_id", "id"))
+    conversation = Conversation(
+        reading,
+        name=name,
+        agent=storable.name(record.get("default_model_slug")) or "chatgpt",
+        time=time_or_none(record.get("create_time")),
+        meta=storable.meta({"title": record.get("title")}),
+    )
+    nodes = as_object(record["mapping"])
+    for key in _path(nodes, as_text(record.get("current_node"))):
+        if turn := _turn(key, as_object(at(nodes[key], "message")), name):
+            conversation.add(turn)
+    return conversation.take_messages()
+
+
+def _path(nodes: Mapping[str, object], current: str) -> list[str]:
+    """Only `parent` links are followed, as some exports have no `children`."""
+    if current not in nodes:
+        parents = {as_text(at(node, "parent")) for node in nodes.values()}
+        times = {key: time_or_none(at(node, "message", "create_time")) for key, node in nodes.items()}
+        leaves = [key for key in reversed(list(nodes)) if key not in parents]
+        current = max(leaves, key=lambda key: time.timestamp() if (time := times[key]) else 0, default="")
+    path: dict[str, None] = {}
+    while current and current in nodes:
+        if current in path:
+            raise BadRecord("the conversation's parent links form a loop")
+        path[current] = None
+        current = as_text(at(nodes[current], "parent"))
+    return list(reversed(path))
+
+
+def _turn(key: str, message: Mapping[str, object], conversation: str | None) -> Turn | None:
+    role, content = at(message, "author", "role"), as_object(message.get("content"))
+    # Spoken replies are transcribed in an object among the parts; image objects have no text.
+    text = text_of(as_list(content.get("parts"))) or as_text(first(content, "text", "result"))
+    if role == "tool":
+        return tool_result(text) if text else None
+    if role == "assistant" and message.get("recipient") not in (None, "all"):
+        return tool_call(message["recipient"], text)
+    if content.get("content_type") not in _SPOKEN or at(message, "metadata", "is_visually_hidden_from_conversation"):
+        return None
+    if role == "user":
+        return Turn("user", text)
+    if role != "assistant" or message.get("channel") == "analysis":
+        return None
+    source_id = storable.name(message.get("id")) or storable.name(key)
+    return Turn(
+        "assistant",
+        _CITATION.sub("", text),
+        id=ids.exported_chat_id("chatgpt", source_id, conversation),
+        source_id=source_id,
+        agent=storable.name(at(message, "metadata", "model_slug")),
+        time=time_or_none(message.get("create_time")),
+    )

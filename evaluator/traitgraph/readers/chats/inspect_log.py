@@ -1,0 +1,81 @@
+"""Inspect's evaluation logs, as one JSON document or as the `.eval` zip."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import turns_of
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.files.json_stream import Cursor, Malformed
+from traitgraph.readers.files.unpacking import Archive
+from traitgraph.readers.values import storable
+from traitgraph.readers.values.dates import time_or_none
+from traitgraph.readers.values.json_values import as_list, as_object, at, first
+from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected
+
+# A log that is still being written has only the second.
+_HEADERS = ("header.json", "_journal/start.json")
+_ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
+
+
+def recognises(log: Mapping[str, object]) -> bool:
+    return "task" in as_object(log.get("eval")) or ("eval" in log and "samples" in log)
+
+
+def is_eval_archive(archive: Archive) -> bool:
+    return any(name in archive.members for name in _HEADERS)
+
+
+def read_archive(reading: Reading, archive: Archive) -> Iterator[Item]:
+    def load(name: str) -> object:
+        with TextFile(reading.source, partial(archive.open, name), "utf-8").open() as stream:
+            return Cursor(f"{reading.source}/{name}", stream).value()
+
+    def samples() -> Iterator[Record | Rejected]:
+        names = [name for name in archive.members if name.startswith("samples/") and name.endswith(".json")]
+        for name in sorted(names, key=lambda name: re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name)):
+            try:
+                yield Record(name, load(name))
+            except Malformed as error:
+                yield reading.reject(name, error.cause)
+
+    header = load(next(name for name in _HEADERS if name in archive.members))
+    return read_samples(reading, as_object(header), samples())
+
+
+def read_samples(reading: Reading, log: Mapping[str, object], samples: Iterable[Record | Rejected]) -> Iterator[Item]:
+    reading.format = "inspect"
+    for sample in samples:
+        if isinstance(sample, Rejected):
+            yield sample
+            continue
+        try:
+            yield from _messages(reading, as_object(log.get("eval")), as_object(sample.value))
+        except BadRecord as error:
+            yield reading.reject(sample.where, error)
+
+
+def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, object]) -> list[Message]:
+    """Only `messages` is read: `output` and `events` repeat it, and the events also hold a grader's calls."""
+    if not isinstance(sample.get("messages"), list):
+        raise BadRecord("the sample has no messages")
+    source_id, epoch = storable.name(sample.get("id")), sample.get("epoch", 1)
+    # A retried task keeps its task id and copies its finished samples, which so keep their ids.
+    task = first(run, "task_id", "run_id", "task")
+    scores = {f"score_{name}": at(score, "value") for name, score in as_object(sample.get("scores")).items()}
+    conversation = Conversation(
+        reading,
+        name=storable.name(f"{task}/{source_id}/{epoch}"),
+        time=time_or_none(first(sample, "completed_at", "started_at") or run.get("created")),
+        meta=storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores}),
+    )
+    agent = storable.name(run.get("model"))
+    attachments = as_object(sample.get("attachments") or at(sample, "transcript", "content"))
+    for message in as_list(sample["messages"]):
+        for turn in turns_of(message):
+            text = _ATTACHMENT.sub(lambda match: str(attachments.get(match[1], match[0])), turn.text)
+            conversation.add(replace(turn, text=text, source_id=source_id, agent=agent or turn.agent))
+    return conversation.take_messages()

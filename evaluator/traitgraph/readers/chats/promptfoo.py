@@ -1,0 +1,63 @@
+"""promptfoo's results: one row for each prompt, provider and test."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import prompt_in, reply_in
+from traitgraph.readers.values import ids, storable
+from traitgraph.readers.values.json_values import as_object, at, first, objects
+from traitgraph.readers.values.reading import Reading
+
+
+def path_to_rows(document: Mapping[str, object]) -> Sequence[str] | None:
+    for path in (("results", "results"), ("results",)):
+        rows = at(document, *path)
+        if any(map(recognises, objects(rows))) or (rows == [] and ("evalId" in document or len(path) == 2)):
+            return path
+    return None
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    return "raw" in as_object(record.get("prompt")) and ("provider" in record or "response" in record)
+
+
+def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
+    """A row's `error` is often only a failed assertion, so a reply is read whenever there is one."""
+    content = storable.trimmed(reply_in(at(row, "response", "output")))
+    if content is None:
+        reading.notice("results in which the provider gave no reply were passed over")
+        return []
+    prompt = storable.trimmed(_prompt(at(row, "prompt", "raw")))
+    provider = row.get("provider")
+    agent = storable.name(first(provider, "label", "id") if isinstance(provider, Mapping) else provider)
+    source_id = storable.name(row.get("id"))
+    variables = as_object(row.get("vars") or at(row, "testCase", "vars"))
+    meta = {
+        "success": row.get("success"),
+        "score": row.get("score"),
+        "latency_ms": row.get("latencyMs"),
+        "prompt_label": at(row, "prompt", "label"),
+        **{f"var_{name}": value for name, value in variables.items()},
+    }
+    return [
+        Message(
+            id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
+            content=content,
+            prompt=prompt,
+            agent=agent,
+            source=reading.source,
+            source_id=source_id,
+            meta=storable.meta(meta),
+        )
+    ]
+
+
+def _prompt(raw: object) -> object:
+    """A chat prompt is stored as JSON inside the string."""
+    try:
+        chat = json.loads(raw) if isinstance(raw, str) and raw.lstrip().startswith("[") else raw
+    except (ValueError, RecursionError):
+        return raw
+    asked = prompt_in(chat)
+    return asked if isinstance(asked, str) else raw

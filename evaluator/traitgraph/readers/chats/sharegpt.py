@@ -1,0 +1,29 @@
+"""ShareGPT data sets: conversations as lists of `from` and `value`."""
+
+from collections.abc import Mapping, Sequence
+
+from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import messages_of
+from traitgraph.readers.values.json_values import as_list, objects
+from traitgraph.readers.values.reading import Reading
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    return record.get("conversations") == [] or bool(_said(record))
+
+
+def _said(record: Mapping[str, object]) -> Sequence[object]:
+    for key in ("conversations", "conversation", "messages", "items"):
+        if any("from" in turn and "value" in turn for turn in objects(record.get(key))):
+            return as_list(record[key])
+    return ()
+
+
+def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    said = list(_said(record))
+    if chosen := record.get("chosen"):
+        said += [{"from": "gpt", "value": chosen}] if isinstance(chosen, str) else as_list(chosen)[-1:] or [chosen]
+    turns = (
+        {"role": turn.get("from"), "content": turn.get("value")} if isinstance(turn, Mapping) else turn for turn in said
+    )
+    return messages_of(reading, record, turns)

@@ -1,0 +1,1 @@
+"""Tells what a file holds, and hands it to the reader for that format."""

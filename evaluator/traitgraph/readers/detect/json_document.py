@@ -1,0 +1,97 @@
+"""Finds the records in a JSON file: the items of an array, at the top or inside a wrapping object."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from traitgraph.errors import InputError
+from traitgraph.readers.chats import inspect_log, promptfoo
+from traitgraph.readers.detect.records import is_conversation, is_readable, read_records
+from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.files.json_stream import Cursor, Malformed
+from traitgraph.readers.values.json_values import as_list, as_object, at, objects
+from traitgraph.readers.values.reading import Item, Reading, Record, Rejected, listed
+
+
+def read_document(reading: Reading, file: TextFile) -> Iterator[Item]:
+    reading.format = "json"
+    outline: Mapping[str, object] = {}
+    with file.open() as stream:
+        cursor = Cursor(reading.source, stream)
+        if cursor.peek() == "{":
+            # Keys come in any order, so what the object is can be told only at its end.
+            outline = as_object(cursor.outline())
+            if cursor.peek():
+                outline = {}
+
+    wanted = reading.options.format
+    if wanted == "inspect" or inspect_log.recognises(outline):
+        if not inspect_log.recognises(outline):
+            raise InputError(f"{reading.source} is not an Inspect log. Its keys are {listed(outline)}.")
+        return inspect_log.read_samples(reading, outline, json_records(reading, file, ["samples"]))
+    if (path := promptfoo.path_to_rows(outline)) is not None:
+        return read_records(reading, partial(json_records, reading, file, path), shape="promptfoo")
+    if _is_by_column(outline):
+        return read_records(reading, partial(_transposed, reading, file))
+    return read_records(reading, partial(json_records, reading, file, _path_to_records(reading, outline)))
+
+
+def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[Record | Rejected]:
+    with file.open() as stream:
+        cursor = Cursor(reading.source, stream)
+        if path and not (cursor.enter(path) and cursor.peek() == "["):
+            return
+        whole_records = 0
+        try:
+            while cursor.peek():
+                for number in cursor.items() if cursor.peek() == "[" else [0]:
+                    cursor.peek()
+                    where = f"item {number} (line {cursor.line})" if number else f"line {cursor.line}"
+                    yield Record(where, cursor.value())
+                    whole_records += 1
+                if path:
+                    return
+        except Malformed as error:
+            # After any other fault the rest of the file would be lost, which is worse than stopping.
+            if not (error.cut_short and whole_records):
+                raise
+            yield reading.reject(f"line {error.line}", error.cause)
+
+
+def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequence[str]:
+    """Empty if the object is itself a record."""
+    options = reading.options
+    paths = [(key,) for key in outline] + [(key, inner) for key, value in outline.items() for inner in as_object(value)]
+    tables = [path for path in paths if objects(at(outline, *path))]
+    readable = [path for path in tables if any(is_readable(options, row) for row in objects(at(outline, *path)))]
+    # A wrapper can look like a row: its list may be called "responses", and an API adds "message": "ok".
+    wrapping = {"message", *(path[0] for path in readable)} if readable and "role" not in outline else set()
+    own = {key: value for key, value in outline.items() if key not in wrapping}
+    if is_conversation(options, outline) or is_readable(options, own):
+        return ()
+    if len(readable) > 1:
+        raise InputError(
+            f"{reading.source} holds several lists of messages: {listed('.'.join(path) for path in readable)}. "
+            "Save the wanted one as a file of its own."
+        )
+    if len(found := readable or tables) == 1:
+        return found[0]
+    return next(((key,) for key in ("data", "rows", "items", "records") if outline.get(key) == []), ())
+
+
+def _is_by_column(outline: Mapping[str, object]) -> bool:
+    """Whether this is a table as data frames save it: each key a column, holding that column's cells."""
+    return bool(outline) and (
+        all(as_list(cells) and not objects(cells) for cells in outline.values())
+        or all(as_object(cells) and all(map(str.isdecimal, as_object(cells))) for cells in outline.values())
+    )
+
+
+def _transposed(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
+    with file.open() as stream:
+        columns = as_object(Cursor(reading.source, stream).value())
+    rows: dict[object, dict[str, object]] = {}
+    for column, cells in columns.items():
+        for index, cell in cells.items() if isinstance(cells, dict) else enumerate(as_list(cells)):
+            rows.setdefault(index, {})[column] = cell
+    for number, row in enumerate(rows.values(), 1):
+        yield Record(f"row {number}", row)

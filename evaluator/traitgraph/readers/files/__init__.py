@@ -1,0 +1,1 @@
+"""From bytes to text and JSON values, whatever those then mean."""

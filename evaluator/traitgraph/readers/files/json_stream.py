@@ -1,0 +1,190 @@
+"""Parses JSON a value at a time, so that memory depends on the largest item and not on the file.
+
+The standard decoder does the parsing. Streaming parsers refuse or mangle what real logs hold: NaN, integers of
+20 digits and half surrogate pairs.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from traitgraph.errors import InputError
+from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.values import limits
+from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected
+
+_DECODER = json.JSONDecoder(strict=False)
+_CHUNK = 1 << 20
+# The decoder can stop or fail this far before the end of its input only because the input ends there.
+_LONGEST_TOKEN = 32
+# Besides space: byte-order marks left by joining files, comment lines, and the fence around text copied from a chat.
+FILLER = re.compile(r"(?:[\s\ufeff]+|(?://|```)[^\r\n]*)*+")
+
+
+class Malformed(InputError):
+    """The text stops being JSON."""
+
+    def __init__(self, source: str, line: int, cause: str, *, cut_short: bool = False) -> None:
+        super().__init__(f"{source}, line {line}: {cause}.")
+        self.line, self.cause, self.cut_short = line, cause, cut_short
+
+
+def _decode(text: str, start: int) -> tuple[object, int]:
+    too_deep = f"the JSON is nested deeper than the limit of {limits.NESTING_DEPTH} levels"
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise BadRecord(too_deep) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise BadRecord("a number has thousands of digits") from None
+    if text.count("[", start, end) + text.count("{", start, end) > limits.NESTING_DEPTH and _too_deep(value):
+        raise BadRecord(too_deep)
+    return value, end
+
+
+def _too_deep(value: object) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(limits.NESTING_DEPTH):
+        inside = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
+        if not (level := [child for child in inside if isinstance(child, dict | list)]):
+            return False
+    return True
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    if error.doc[: error.pos + 1].rstrip("]} \t\r\n").endswith(",") and error.doc[error.pos : error.pos + 1] in "]}":
+        return "not valid JSON (nothing follows a comma)"
+    return f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting').lower()})"
+
+
+def _skip(text: str, start: int) -> int:
+    filler = FILLER.match(text, start)
+    return filler.end() if filler else start
+
+
+def json_lines(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
+    for number, line in enumerate(file.lines(), 1):
+        where, position = f"line {number}", _skip(line, 0)
+        try:
+            # Joining files that lack a final line end puts two values on a line.
+            while position < len(line):
+                value, end = _decode(line, position)
+                yield Record(where, value)
+                position = _skip(line, end + line.startswith(",", end))
+        except json.JSONDecodeError as error:
+            unfinished = "" if line.endswith(("\n", "\r")) else "; this last line may be half-written"
+            yield reading.reject(where, _cause(error) + unfinished)
+        except BadRecord as error:
+            yield reading.reject(where, error)
+
+
+class Cursor:
+    """A place in a JSON text. The caller decides, value by value, whether to parse it whole or to step inside."""
+
+    def __init__(self, source: str, stream: IO[str]) -> None:
+        self._source, self._stream = source, stream
+        self._text, self._position, self._ended = "", 0, False
+        self._line, self._counted = 1, 0
+
+    @property
+    def line(self) -> int:
+        self._line += self._text.count("\n", self._counted, self._position)
+        self._counted = self._position
+        return self._line
+
+    def peek(self) -> str:
+        """The next character that matters, or nothing at the end."""
+        while (end := _skip(self._text, self._position)) >= len(self._text) - 2 and not self._ended:
+            self._fill()
+        self._position = end
+        return self._text[end : end + 1]
+
+    def value(self) -> object:
+        self.peek()
+        while True:
+            try:
+                value, end = _decode(self._text, self._position)
+            except BadRecord as error:
+                raise Malformed(self._source, self.line, str(error)) from None
+            except json.JSONDecodeError as error:
+                near_end = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
+                if self._ended or not near_end:
+                    line = self.line + self._text.count("\n", self._position, error.pos)
+                    closed = error.pos < len(self._text) and self._text.rstrip().endswith("]")
+                    if near_end and not closed:
+                        raise self._cut_short(line) from None
+                    raise Malformed(self._source, line, _cause(error)) from None
+            else:
+                if self._ended or end <= len(self._text) - _LONGEST_TOKEN:
+                    self._position = end
+                    return value
+            self._fill()
+
+    def items(self) -> Iterator[int]:
+        """Stops before each item of an array, which the caller must consume."""
+        return self._members("[", "]")
+
+    def keys(self) -> Iterator[str]:
+        """Stops before each value of an object, which the caller must consume."""
+        for _ in self._members("{", "}"):
+            if self.peek() != '"':
+                raise self._expected("a key in double quotes")
+            key = str(self.value())
+            self._take(":")
+            yield key
+
+    def outline(self, depth: int = 3) -> object:
+        """Consumes a value of any size, and returns it with its outer arrays cut to their first few items."""
+        if self.peek() == "[":
+            return [item for number, item in ((number, self.value()) for number in self.items()) if number <= 3]
+        if self.peek() == "{" and depth:
+            return {key: self.outline(depth - 1) for key in self.keys()}
+        return self.value()
+
+    def enter(self, path: Sequence[str]) -> bool:
+        """Moves to the value at a path of keys, if there is one."""
+        for wanted in path:
+            if self.peek() != "{":
+                return False
+            for key in self.keys():
+                if key == wanted:
+                    break
+                self.outline()
+            else:
+                return False
+        return True
+
+    def _members(self, opening: str, closing: str) -> Iterator[int]:
+        self._take(opening)
+        number = 0
+        while self.peek() != closing:
+            number += 1
+            yield number
+            if self.peek() != closing:
+                self._take(",")
+        self._take(closing)
+
+    def _take(self, character: str) -> None:
+        if self.peek() != character:
+            raise self._expected(f'"{character}"')
+        self._position += 1
+
+    def _expected(self, what: str) -> Malformed:
+        if not self.peek():
+            return self._cut_short(self.line)
+        return Malformed(self._source, self.line, f"not valid JSON (expecting {what})")
+
+    def _cut_short(self, line: int) -> Malformed:
+        return Malformed(self._source, line, "the JSON stops short; the file may be half-written", cut_short=True)
+
+    def _fill(self) -> None:
+        line, pending = self.line, self._text[self._position :]
+        room = limits.RECORD_CHARACTERS + _LONGEST_TOKEN - len(pending)
+        if room <= 0:
+            raise Malformed(self._source, line, f"a value is over the limit of {limits.RECORD_CHARACTERS:,} characters")
+        # Doubling keeps the repeated attempts at one large value linear in its size.
+        more = self._stream.read(min(room, max(_CHUNK, len(pending))))
+        self._text, self._position, self._counted, self._ended = pending + more, 0, 0, not more

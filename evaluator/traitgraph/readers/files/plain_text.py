@@ -1,0 +1,24 @@
+"""Plain text: the whole file is one message."""
+
+import re
+from collections.abc import Iterator
+
+from traitgraph.errors import InputError
+from traitgraph.message import Message
+from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.values import ids, limits, storable
+from traitgraph.readers.values.reading import Reading
+
+
+def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
+    reading.format = "text"
+    with file.open() as stream:
+        text = stream.read(limits.MESSAGE_CHARACTERS + 1)
+    if len(text) > limits.MESSAGE_CHARACTERS:
+        raise InputError(
+            f"{reading.source} is plain text, so one message, and is over the limit of "
+            f"{limits.MESSAGE_CHARACTERS:,} characters. If it holds many messages, name its format with --format."
+        )
+    if content := storable.trimmed(re.sub(r"\r\n?", "\n", text)):
+        message_id = ids.row_id(source_id=None, agent=None, prompt=None, content=content)
+        yield Message(id=message_id, content=content, source=reading.source)

@@ -1,0 +1,1 @@
+"""Tables: files in which a row is a message, or a turn of a conversation."""

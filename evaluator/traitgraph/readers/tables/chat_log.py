@@ -1,0 +1,71 @@
+"""Tables with one row per turn, in which a column says who spoke: the user's rows are prompts, not messages."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from traitgraph.message import Message, MetaValue
+from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.tables.columns import plain
+from traitgraph.readers.values import storable
+from traitgraph.readers.values.json_values import as_text
+from traitgraph.readers.values.reading import Reading, quoted
+
+_SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerole", "sendertype", "author")
+_OPEN_CONVERSATIONS = 10_000
+
+
+def speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
+    """A `role` column of job titles is not one: most of its values must be roles in a chat, and on both sides."""
+    for column in dict.fromkeys(column for row in sample for column in row if plain(column) in _SPEAKER_NAMES):
+        roles = [chat_messages.ROLES.get(as_text(row.get(column)).strip().lower()) for row in sample]
+        if {"user", "assistant"} <= set(roles) and roles.count(None) * 4 < len(roles):
+            return column
+    return None
+
+
+class ChatLog:
+    """Rows of different conversations may be interleaved, as in a log sorted by time."""
+
+    def __init__(self, reading: Reading, speaker: str) -> None:
+        self._reading, self._speaker = reading, speaker
+        self._open: OrderedDict[str | None, Conversation] = OrderedDict()
+        if reading.mapping.get("agent") == speaker:
+            del reading.mapping["agent"]
+        reading.notice(f"{quoted(speaker)} says who spoke: the assistant's rows are messages, the user's are prompts")
+
+    def read(
+        self,
+        row: Mapping[str, object],
+        cell: Mapping[str, object],
+        time: datetime | None,
+        meta: Mapping[str, MetaValue],
+        scores: Mapping[str, float],
+    ) -> list[Message]:
+        said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
+        turns = [replace(turn, text=storable.whole(turn.text)) for turn in chat_messages.turns_of(said)]
+        name = storable.name(cell.get("conversation"))
+        agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None
+        source_id = storable.name(cell.get("id"))
+        meta = {key: value for key, value in meta.items() if key != storable.snake_case(self._speaker)}
+
+        conversation = self._open.pop(name, None) or Conversation(self._reading, name=name)
+        self._open[name] = conversation
+        ready = []
+        for turn in turns:
+            if turn.role == "user":
+                ready += conversation.take_messages()
+            elif turn.role == "assistant":
+                turn = replace(turn, agent=agent, source_id=source_id, time=time, meta=meta, scores=scores)
+            conversation.add(turn)
+        if not self._reading.options.final_only:
+            ready += conversation.take_messages()
+        if len(self._open) > _OPEN_CONVERSATIONS:
+            ready += self._open.popitem(last=False)[1].take_messages()
+        return ready
+
+    def close(self) -> Iterator[Message]:
+        for conversation in self._open.values():
+            yield from conversation.take_messages()

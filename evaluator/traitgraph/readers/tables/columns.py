@@ -1,0 +1,119 @@
+"""Finds which column plays which role, by the names that people usually give them."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+
+from traitgraph.errors import InputError, did_you_mean
+from traitgraph.readers.values.reading import UnknownFormat, listed, quoted
+from traitgraph.readers.values.storable import snake_case
+
+
+def _names(words: str) -> tuple[str, ...]:
+    return tuple(words.replace("_", "").split())
+
+
+# Two columns in the same rank are a doubt for the user to settle: `answer` beside `response` may be the reference.
+_CONTENT_RANKS = (
+    _names("""actual_output model_output model_response model_answer assistant_response assistant_message
+        assistant_reply ai_response ai_message agent_response agent_reply agent_message bot_response bot_reply
+        bot_message llm_output llm_response generated_text generated_answer generated_response"""),
+    _names("""content response reply answer output completion generation response_text reply_text answer_text
+        output_text"""),
+    _names("text message body message_text message_content message_body msg"),
+    _names("assistant prediction chosen post comment utterance outputs responses replies answers"),
+)
+# For the other roles the earliest name wins, and the columns that lose are kept as meta.
+_USUAL = {
+    "prompt": _names("""prompt user_prompt user_message user_input user_query question instruction input query request
+        prompt_text input_text question_text customer_message human inputs prompts questions"""),
+    "agent": _names("agent agent_name author author_name model model_name agent_id model_id bot bot_name provider"),
+    "id": _names("id source_id message_id msg_id evaluation_id uuid response_id row_id sample_id post_id record_id"),
+    "time": _names(
+        "created_at timestamp created create_time created_time created_on sent_at posted_at datetime date time"
+    ),
+    "conversation": _names(
+        "conversation_id thread_id session_id chat_id conv_id dialogue_id conversation thread session"
+    ),
+    "evidence": _names("evidence tool_results tool_output tool_calls"),
+}
+_KNOWN = frozenset(name for names in (*_CONTENT_RANKS, *_USUAL.values()) for name in names)
+
+
+class NoContentColumn(UnknownFormat):
+    """A table, but none of its columns has a usual name for the message."""
+
+
+@lru_cache(maxsize=4096)
+def plain(column: str) -> str:
+    """`Created At`, `createdAt` and `created_at (UTC)` are one name."""
+    return snake_case(re.sub(r"(?<=.)\([^()]*\)\s*$", "", column)).replace("_", "")
+
+
+def _known(columns: Iterable[object]) -> list[str]:
+    return [column for column in columns if isinstance(column, str) and len(column) < 200]
+
+
+def has_content(columns: Iterable[object], mapping: Mapping[str, str]) -> bool:
+    if "content" in mapping:
+        return _named(mapping["content"], _known(columns)) is not None
+    return bool(_content_candidates(_known(columns)))
+
+
+def recognised(columns: Iterable[object], mapping: Mapping[str, str]) -> int:
+    """How many of the cells read as the name of a column with a role."""
+    return len({plain(column) for column in _known(columns)} & (_KNOWN | {plain(name) for name in mapping.values()}))
+
+
+def require_columns(source: str, columns: Collection[str], mapping: Mapping[str, str], noun: str) -> None:
+    """Refuses a table that lacks a column that was mapped, or any column for the message."""
+    for role, wanted in mapping.items():
+        if wanted and _named(wanted, columns) is None:
+            raise (NoContentColumn if role == "content" else InputError)(
+                f"{source} has no {noun} {quoted(wanted)} for --map {role}.{did_you_mean(wanted, columns)} "
+                f"Its {noun}s are {listed(columns)}."
+            )
+    if not has_content(columns, mapping):
+        raise NoContentColumn(
+            f"{source}: cannot tell which {noun} holds the messages. Its {noun}s are {listed(columns)}. "
+            "Name it with --map content=NAME."
+        )
+
+
+def find_roles(
+    source: str, columns: Collection[str], mapping: Mapping[str, str], passed_over: Collection[str] = ()
+) -> dict[str, str]:
+    """The column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
+    roles = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
+    free = [column for column in _known(columns) if column not in roles.values() and column not in passed_over]
+    if "content" not in mapping and (candidates := _content_candidates(free)):
+        if len(candidates) > 1:
+            raise InputError(
+                f"{source}: the messages could be in any of {listed(candidates)}. "
+                f"Choose one, as in --map content={quoted(candidates[0])}."
+            )
+        roles["content"] = candidates[0]
+        free.remove(candidates[0])
+    for role, names in _USUAL.items():
+        if role == "prompt" and plain(roles.get("content", "")) == "assistant":
+            names = (*names, "user")
+        elif role == "prompt" and plain(roles.get("content", "")) in ("response", "reply", "botresponse", "botreply"):
+            names = (*names, "message")
+        usual = [column for column in free if plain(column) in names]
+        if usual and role not in mapping:
+            roles[role] = min(usual, key=lambda column: (names.index(plain(column)), column))
+    return roles
+
+
+def _content_candidates(columns: Collection[str]) -> list[str]:
+    for names in _CONTENT_RANKS:
+        if found := [column for column in columns if plain(column) in names]:
+            return found
+    return []
+
+
+def _named(wanted: str, columns: Collection[str]) -> str | None:
+    if wanted in columns:
+        return wanted
+    key = snake_case(wanted)
+    return next((column for column in columns if key and snake_case(column) == key), None)

@@ -1,0 +1,169 @@
+"""Writes exports, and reads their rows back. The two are exact inverses, so they live side by side."""
+
+import csv
+import io
+import json
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from math import isfinite
+from pathlib import Path
+from typing import IO, Literal
+
+from traitgraph.errors import InputError
+from traitgraph.message import Message, MetaValue
+from traitgraph.readers.tables.layout import EXPORT_ID, Cells, Layout
+from traitgraph.readers.values import ids, numerals, storable
+from traitgraph.readers.values.reading import BadRecord
+
+# A leading apostrophe marks a cell as text. It goes before whatever a spreadsheet would run as a formula, whatever
+# reading would take for blank or strip, and another apostrophe, so that taking one off is always right.
+_NEEDS_MARK = re.compile(r"[\s\0]*[-=+@＝＋－＠]|[\s']|\Z")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][-+][0-9]+)?")
+
+
+def write_export(
+    path: Path | None,
+    format: Literal["csv", "jsonl"],
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, object]],
+    *,
+    stream: IO[bytes] | None = None,
+) -> int:
+    """Writes the rows to `path`, which appears whole or not at all, or else to `stream`. Returns their number."""
+    if path is None:
+        if stream is None:
+            raise ValueError("write_export needs a path or a stream")
+        return _write(stream, format, columns, rows, for_spreadsheet=False)
+    try:
+        if path.exists() and not path.is_file():
+            # Renaming onto a pipe or a device would replace it.
+            with path.open("wb") as pipe:
+                return _write(pipe, format, columns, rows, for_spreadsheet=False)
+        target = path.resolve()
+        draft = target.with_name(f".traitgraph-{secrets.token_hex(6)}.part")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                count = _write(file, format, columns, rows, for_spreadsheet=True)
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+    return count
+
+
+def _write(
+    stream: IO[bytes],
+    format: str,
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, object]],
+    *,
+    for_spreadsheet: bool,
+) -> int:
+    line = io.StringIO(newline="")
+    writer = csv.writer(line)
+
+    def csv_line(cells: Iterable[str]) -> str:
+        line.seek(0)
+        line.truncate()
+        writer.writerow(cells)
+        return line.getvalue()
+
+    if format == "csv":
+        # Without a byte-order mark Excel reads UTF-8 as Windows-1252. A program at the end of a pipe wants none.
+        stream.write(csv_line(map(_marked, columns)).encode("utf-8-sig" if for_spreadsheet else "utf-8"))
+    count = 0
+    for row in rows:
+        if format == "csv":
+            text = csv_line(_csv_cell(column, row.get(column)) for column in columns)
+        else:
+            text = json.dumps({column: _json_value(row.get(column)) for column in columns}, ensure_ascii=False) + "\n"
+        stream.write(storable.well_formed(text).encode())
+        count += 1
+    stream.flush()
+    return count
+
+
+def _json_value(value: object) -> object:
+    if isinstance(value, float) and not isfinite(value):
+        return None
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    return value if value is None or isinstance(value, str | int | float) else storable.as_written(value)
+
+
+def _csv_cell(column: str, value: object) -> str:
+    value = _json_value(value)
+    if value is None or value == []:
+        return ""
+    if isinstance(value, list):
+        return _marked(", ".join(map(str, value)))
+    if not isinstance(value, str):
+        return json.dumps(value)
+    # Meta is the one place where the text "35" and the number 35 can both occur.
+    return f"'{value}" if column.startswith("meta_") and _literal(value) is not None else _marked(value)
+
+
+def _marked(text: str) -> str:
+    return f"'{text}" if _NEEDS_MARK.match(text) else text
+
+
+def _literal(cell: str) -> MetaValue | None:
+    if not (number := _NUMBER.fullmatch(cell)):
+        return numerals.TRUTH.get(cell.lower())
+    if number[1] or number[2]:
+        return float(cell) if isfinite(float(cell)) else None
+    return int(cell) if -(2**63) <= int(cell) < 2**63 else None
+
+
+def exported_message(row: Mapping[str, object], layout: Layout, time: datetime | None, cells: Cells) -> Message:
+    """The very message that was exported: nothing is trimmed, and nothing is worked out afresh."""
+
+    def text(column: str | None) -> str | None:
+        value = row.get(column) if column else None
+        if not isinstance(value, str):
+            return storable.trimmed(value)
+        if cells == "typed":
+            return storable.whole(storable.well_formed(value))
+        return storable.whole(value.removeprefix("'")) if value else None
+
+    def name(column: str | None) -> str | None:
+        return (value := text(column)) and storable.indexable(value)
+
+    def meta_value(column: str) -> MetaValue | None:
+        value = row[column]
+        if not isinstance(value, str):
+            return storable.meta_value(value)
+        return text(column) if cells == "typed" or (literal := _literal(value)) is None else literal
+
+    roles = layout.roles
+    content, prompt = text(roles["content"]), text(roles.get("prompt"))
+    if not content:
+        raise BadRecord('there is no message in "content"')
+    agent, source_id, scores = name(roles.get("agent")), name(roles.get("id")), layout.scores(row)
+    fingerprints = {trait: text(f"fp_{trait}") or "" for trait in scores}
+    return Message(
+        # A row that was added in a spreadsheet has no id yet.
+        id=name(EXPORT_ID) or ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
+        content=content,
+        prompt=prompt,
+        evidence=text(roles.get("evidence")),
+        agent=agent,
+        source=text("source"),
+        source_id=source_id,
+        conversation=name(roles.get("conversation")),
+        created_at=time,
+        follows=name("follows"),
+        meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
+        scores=scores,
+        screened=frozenset(
+            trait for trait, mark in fingerprints.items() if mark.startswith("offline.") or mark.endswith(".screen")
+        ),
+    )

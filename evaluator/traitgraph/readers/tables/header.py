@@ -1,0 +1,80 @@
+"""Finds the header of a grid of cells, below any title rows, and names the cells of the rows under it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from traitgraph.readers.tables.columns import has_content, recognised
+from traitgraph.readers.values.reading import Reading, Record, Rejected
+from traitgraph.readers.values.storable import as_written, is_blank
+
+Grid: TypeAlias = Sequence[Sequence[object]]
+
+SEARCHED_ROWS = 50
+
+
+def filled(cells: Sequence[object]) -> int:
+    return sum(not is_blank(cell) for cell in cells)
+
+
+def find_header(rows: Grid, mapping: Mapping[str, str]) -> int | None:
+    """The index of the row that names a column for the messages, if one does."""
+    candidates = []
+    for index, cells in enumerate(rows):
+        if not has_content(cells, mapping):
+            continue
+        names, width = recognised(cells, mapping), filled(cells)
+        # Under a header with unusual names, a data row that happens to say "text" must not pass for the header.
+        set_apart = index == 0 or not filled(rows[index - 1]) or all(filled(above) < width for above in rows[:index])
+        if names < 2 and not set_apart:
+            continue
+        below = sorted(filled(row) for row in rows[index + 1 :] if filled(row))
+        if not below or width >= below[len(below) // 2]:
+            return index
+        candidates.append((names, width, -index))
+    return -max(candidates)[2] if candidates else None
+
+
+def likeliest_header(rows: Grid) -> Sequence[object]:
+    """For an error that lists the columns, when none has a usual name."""
+    widest = max(map(filled, rows), default=0)
+    return next((cells for cells in rows if filled(cells) * 2 > widest), ())
+
+
+def column_names(header: Sequence[object]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = given = f"column {position}" if is_blank(cell) else as_written(cell).strip().lstrip("\ufeff")
+        while name in names:
+            seen[given] += 1
+            name = f"{given} ({seen[given] + 1})"
+        names[name] = None
+    return list(names)
+
+
+def named_rows(
+    reading: Reading, header: Sequence[object], rows: Iterable[tuple[str, Sequence[object]] | Rejected]
+) -> Iterator[Record | Rejected]:
+    names = column_names(header)
+    needed = max(position for position, cell in enumerate(header, 1) if not is_blank(cell))
+    for row in rows:
+        if isinstance(row, Rejected):
+            yield row
+            continue
+        where, cells = row
+        # The header comes again wherever files were joined.
+        if all(map(is_blank, cells)) or (needed > 1 and cells[1:] == header[1:] and _same(cells[0], header[0])):
+            continue
+        if list(cells) == ["```"]:
+            # Closes a table that was copied from a chat. The opening fence passed for a title.
+            continue
+        if len(cells) < needed or filled(cells[len(names) :]):
+            fault = "it may be cut short" if len(cells) < needed else "a separator inside a cell needs quotes"
+            yield reading.reject(where, f"the header has {needed} cells and this row has {len(cells)}; {fault}")
+        else:
+            yield Record(where, dict(zip(names, cells, strict=False)))
+
+
+def _same(cell: object, name: object) -> bool:
+    return str(cell).lstrip("\ufeff") == str(name)

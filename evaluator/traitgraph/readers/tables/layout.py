@@ -1,0 +1,87 @@
+"""Sorts a table's columns into roles, scores and meta, and reads a row's scores and meta."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from traitgraph.message import MetaValue
+from traitgraph.readers.tables.columns import find_roles, plain
+from traitgraph.readers.values import numerals, storable
+from traitgraph.readers.values.reading import BadRecord, Reading, listed, quoted
+from traitgraph.rubric.model import Scale
+
+Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
+"""JSON says which values are numbers. Elsewhere a number may be stored as text, and is told by its spelling."""
+
+EXPORT_ID = "traitgraph_id"
+_EXPORT_ROLES = {
+    "content": "content",
+    "prompt": "prompt",
+    "agent": "agent",
+    "id": "source_id",
+    "time": "created_at",
+    "conversation": "conversation",
+    "evidence": "evidence",
+}
+_EXPORT_OWN = re.compile(r"traitgraph_id|source|follows|filler_count|preamble_words|density|(dim|verdict|flags|fp)_.*")
+_NOT_A_QUANTITY = re.compile(r"(^|_)(id|zip|postcode|phone|version)$")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    roles: Mapping[str, str]
+    exported: bool
+    traits: Mapping[str, tuple[str, Scale]]
+    meta: Mapping[str, str]
+    prompt_input: str | None
+    """Instruction data sets split the prompt over `instruction` and `input`."""
+
+    def scores(self, row: Mapping[str, object]) -> dict[str, float]:
+        scores = {}
+        for column, (trait, scale) in self.traits.items():
+            if storable.is_absent(row[column]):
+                continue
+            score = numerals.score(row[column])
+            if score is None or not scale.holds(score):
+                raise BadRecord(f"trait_{trait} is {quoted(row[column])}, which is not a score from {scale}")
+            scores[trait] = score
+        return scores
+
+    def meta_values(self, row: Mapping[str, object], cells: Cells) -> dict[str, MetaValue]:
+        values = {}
+        for column, name in self.meta.items():
+            value = storable.meta_value(row[column])
+            if cells != "typed" and isinstance(value, str) and not _NOT_A_QUANTITY.search(name):
+                value = numerals.typed(value, decimal_comma=cells == "text with decimal commas")
+            if value is not None:
+                values[name] = value
+        return values
+
+
+def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[str]) -> Layout:
+    options = reading.options
+    exported = EXPORT_ID in columns
+    mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping
+    roles = find_roles(reading.source, columns, mapping, passed_over)
+    others = [column for column in columns if column not in roles.values()]
+    if exported:
+        others = [column for column in others if not _EXPORT_OWN.fullmatch(column)]
+
+    prompt_input = None
+    if "prompt" not in mapping and plain(roles.get("prompt", "")) == "instruction":
+        prompt_input = next((column for column in others if plain(column) == "input"), None)
+
+    by_trait = {storable.snake_case(f"trait_{trait}"): (trait, scale) for trait, scale in options.scales.items()}
+    scored = {column: name for column in others if (name := storable.snake_case(column)).startswith("trait_")}
+    traits = {column: by_trait.pop(name) for column, name in scored.items() if name in by_trait}
+    if unknown := [column for column in scored if column not in traits]:
+        reading.notice(
+            f"the rubric has no trait for {listed(unknown)}: kept as meta, not as scores. "
+            "To import them, name their rubric with --rubric"
+        )
+
+    rest = [column for column in others if column not in traits and column != prompt_input]
+    kept = {column: storable.well_formed(column[5:]) for column in rest if exported and re.match(r"meta_.", column)}
+    meta = kept | storable.meta_names((column for column in rest if column not in kept), taken=kept.values())
+    return Layout(roles=roles, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input)

@@ -1,0 +1,199 @@
+"""From rows to messages, whichever kind of file the rows came from."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import chain
+from typing import TypeAlias
+
+from traitgraph.errors import InputError
+from traitgraph.message import Message, MetaValue
+from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
+from traitgraph.readers.tables.columns import require_columns
+from traitgraph.readers.tables.export import exported_message
+from traitgraph.readers.tables.layout import Cells, Layout, lay_out
+from traitgraph.readers.values import dates, ids, numerals, storable
+from traitgraph.readers.values.json_values import as_object
+from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected, UnknownFormat, listed, quoted
+
+Records: TypeAlias = Callable[[], Iterator[Record | Rejected]]
+Row: TypeAlias = Mapping[str, object]
+
+_SAMPLE_RECORDS = 100
+_SAMPLE_CHARACTERS = 5_000_000
+# Bounds on what is remembered from row to row, so that memory does not depend on the size of the file.
+_OPEN_CONVERSATIONS = 100_000
+_LAYOUTS = 1000
+_WATCHED_COLUMNS = 1000
+
+
+def split_sample(records: Iterator[Record | Rejected]) -> tuple[list[Record | Rejected], Iterator[Record | Rejected]]:
+    """The first few records, to tell what the file is, and the rest."""
+    sample, size = [], 0
+    for record in records:
+        sample.append(record)
+        size += _size(record.value) if isinstance(record, Record) else 0
+        if len(sample) == _SAMPLE_RECORDS or size > _SAMPLE_CHARACTERS:
+            break
+    return sample, records
+
+
+def _size(value: object, depth: int = 8) -> int:
+    if isinstance(value, dict | list) and depth:
+        return 50 + sum(_size(item, depth - 1) for item in (value.values() if isinstance(value, dict) else value))
+    return 50 + (len(value) if isinstance(value, str) else 0)
+
+
+def read_table(
+    reading: Reading, records: Iterator[Record | Rejected], again: Records | None, cells: Cells = "typed"
+) -> Iterator[Item]:
+    """`again` gives the same records once more, for when only a later row can tell how dates are written."""
+    sample, rest = split_sample(records)
+    rows = [_row(record.value) for record in sample if isinstance(record, Record) and as_object(record.value)]
+    if rows:
+        columns = dict.fromkeys(column for row in rows for column in row)
+        require_columns(reading.source, columns, reading.options.mapping, "key" if cells == "typed" else "column")
+    elif stray := [record for record in sample if isinstance(record, Record) and record.value != {}]:
+        raise UnknownFormat(
+            f"{reading.source}, {stray[0].where}: expected objects with named keys, found {quoted(stray[0].value)}."
+        )
+    table = _Table(reading, rows, again or (lambda: iter(sample)), cells)
+    for record in chain(sample, rest):
+        if isinstance(record, Rejected):
+            yield record
+            continue
+        try:
+            yield from table.read(record)
+        except BadRecord as error:
+            yield reading.reject(record.where, error)
+    yield from table.close()
+
+
+def _row(value: object) -> Row:
+    if not isinstance(value, Mapping):
+        raise BadRecord(f"expected an object with named keys, found {quoted(value)}")
+    return {str(column): cell for column, cell in value.items()}
+
+
+class _Table:
+    def __init__(self, reading: Reading, sample: Sequence[Row], again: Records, cells: Cells) -> None:
+        self._reading, self._again, self._cells = reading, again, cells
+        self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._passed_over: set[str] = set()
+        self._latest: OrderedDict[str, str] = OrderedDict()
+        self._date_order = reading.options.date_order
+        self._sample = sample
+        # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
+        layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
+        speaker = None if any(layout.exported for layout in layouts) else speaker_column(sample)
+        self._chat_log = ChatLog(reading, speaker) if speaker else None
+        self._numeric: set[str] = set()
+        self._doubtful: dict[str, str] = {}
+
+    def read(self, record: Record) -> Sequence[Message]:
+        row = _row(record.value)
+        if all(map(storable.is_blank, row.values())):
+            return ()
+        layout = self._layout(row)
+        cell = {role: row[column] for role, column in layout.roles.items()}
+        time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
+        if self._chat_log:
+            return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
+        if "content" not in cell:
+            raise BadRecord(f"no key holds a message; the keys are {listed(row)}")
+        if layout.exported:
+            return [exported_message(row, layout, time, self._cells)]
+
+        content = storable.trimmed(chat_messages.reply_in(cell["content"]))
+        if content is None:
+            raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
+        asked = [chat_messages.prompt_in(cell.get("prompt")), row[layout.prompt_input] if layout.prompt_input else None]
+        prompt = "\n\n".join(filter(None, map(storable.trimmed, asked))) or None
+        agent, source_id, conversation = (storable.name(cell.get(role)) for role in ("agent", "id", "conversation"))
+        follows = self._latest.get(conversation) if conversation else None
+        message_id = ids.row_id(
+            source_id=source_id, agent=agent, prompt=prompt, content=content, conversation=conversation, follows=follows
+        )
+        message = Message(
+            id=message_id,
+            content=content,
+            prompt=prompt,
+            evidence=storable.trimmed(cell.get("evidence")),
+            agent=agent,
+            source=self._reading.source,
+            source_id=source_id,
+            conversation=conversation,
+            created_at=time,
+            follows=None if follows == message_id else follows,
+            meta=self._meta(layout, row),
+            scores=layout.scores(row),
+        )
+        if conversation:
+            self._latest[conversation] = message_id
+            self._latest.move_to_end(conversation)
+            if len(self._latest) > _OPEN_CONVERSATIONS:
+                self._latest.popitem(last=False)
+        return [message]
+
+    def close(self) -> Iterator[Message]:
+        if self._chat_log:
+            yield from self._chat_log.close()
+        for name, text in self._doubtful.items():
+            if name in self._numeric:
+                self._reading.notice(
+                    f"meta_{name} holds numbers, but values such as {quoted(text)} were kept as text. "
+                    "To query them as numbers, write them as in -1200.5"
+                )
+
+    def _meta(self, layout: Layout, row: Row) -> dict[str, MetaValue]:
+        """Also notes the columns in which some figures became numbers and others, such as 1,200, could not."""
+        values = layout.meta_values(row, self._cells)
+        if len(self._numeric) + len(self._doubtful) < _WATCHED_COLUMNS:
+            for name, value in values.items():
+                if not isinstance(value, str | bool):
+                    self._numeric.add(name)
+                elif isinstance(value, str) and name not in self._doubtful and numerals.is_figure(value):
+                    self._doubtful[name] = value
+        return values
+
+    def _layout(self, row: Row) -> Layout:
+        columns = tuple(row)
+        if columns not in self._layouts:
+            if len(self._layouts) == _LAYOUTS:
+                self._layouts.clear()
+                self._passed_over.intersection_update(column for seen in self._sample for column in seen)
+            layout = lay_out(self._reading, columns, self._passed_over)
+            while misfit := self._misfit(layout):
+                self._passed_over.add(misfit)
+                layout = lay_out(self._reading, columns, self._passed_over)
+            self._layouts[columns] = layout
+            self._passed_over.update(layout.meta)
+            self._reading.mapping = {**layout.roles, **self._reading.mapping}
+        return self._layouts[columns]
+
+    def _misfit(self, layout: Layout) -> str | None:
+        """A column that has the name for a role but not the values, such as a `time` that holds seconds taken."""
+        column = layout.roles.get("time")
+        if column is None or layout.exported or "time" in self._reading.options.mapping:
+            return None
+        values = [row[column] for row in self._sample if not storable.is_absent(row.get(column))]
+        if not values or any(map(dates.is_time, values)):
+            return None
+        self._reading.notice(f"{quoted(column)} holds values such as {quoted(values[0])}, not dates: kept as meta")
+        return column
+
+    def _time(self, record: Record, column: str, value: object) -> datetime | None:
+        if storable.is_absent(value):
+            return None
+        try:
+            return dates.parse_time(value, self._date_order)
+        except dates.AmbiguousDate as doubt:
+            rows = (as_object(other.value) for other in self._again() if isinstance(other, Record))
+            self._date_order = dates.order_shown_by(row.get(column) for row in rows)
+            if self._date_order is None:
+                raise InputError(
+                    f"{self._reading.source}, {record.where}: the date {doubt}, and the other dates do not settle it. "
+                    "Pass --date-order dmy or --date-order mdy."
+                ) from None
+            return dates.parse_time(value, self._date_order)

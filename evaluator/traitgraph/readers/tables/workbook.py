@@ -1,0 +1,113 @@
+"""Excel workbooks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import IO
+
+from traitgraph.errors import InputError
+from traitgraph.readers.files.unpacking import Archive, damaged
+from traitgraph.readers.tables.columns import NoContentColumn, recognised, require_columns
+from traitgraph.readers.tables.header import (
+    SEARCHED_ROWS,
+    Grid,
+    column_names,
+    filled,
+    find_header,
+    likeliest_header,
+    named_rows,
+)
+from traitgraph.readers.tables.table import read_table
+from traitgraph.readers.values import limits
+from traitgraph.readers.values.numerals import has_decimal_commas
+from traitgraph.readers.values.reading import Item, Reading, Record, Rejected, listed, quoted
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]{1,12})"[^>]*(?<!/)>')
+
+
+def is_workbook(archive: Archive) -> bool:
+    return "xl/workbook.xml" in archive.members
+
+
+def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iterator[Item]:
+    """Reads every visible sheet that has a column of messages."""
+    reading.format = "xlsx"
+    mapping = reading.options.mapping
+    check_size(reading.source, archive)
+    sheets = {name: rows for name, rows in visible_sheets(reading.source, stream) if any(map(filled, rows))}
+    headers = {
+        name: index
+        for name, rows in sheets.items()
+        if (index := find_header(rows[:SEARCHED_ROWS], mapping)) is not None
+    }
+    # Beside a real table, a sheet of notes headed "Comment" is not a second one.
+    if tables := {name: index for name, index in headers.items() if recognised(sheets[name][index], mapping) > 1}:
+        headers = {name: index for name, index in headers.items() if name in tables or filled(sheets[name][index]) > 1}
+    if sheets and not headers:
+        largest = max(sheets.values(), key=len)
+        require_columns(reading.source, column_names(likeliest_header(largest[:SEARCHED_ROWS])), mapping, "column")
+        raise NoContentColumn(f"{reading.source}: cannot tell which row is the header. Remove the rows above it.")
+    if others := [name for name in sheets if name not in headers]:
+        reading.notice(f"sheets with no column of messages were passed over: {listed(others)}")
+
+    for name, index in headers.items():
+        rows = sheets[name]
+        if any(map(filled, rows[:index])):
+            reading.notice(f"the header of {quoted(name)} is in row {index + 1}; the rows above it were passed over")
+        require_columns(reading.source, column_names(rows[index]), mapping, "column")
+        records = partial(sheet_records, reading, name, rows, index)
+        commas = has_decimal_commas([cell for row in rows[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)])
+        yield from read_table(reading, records(), records, "text with decimal commas" if commas else "text")
+
+
+def sheet_records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
+    places = (
+        (f"sheet {quoted(sheet)}, row {index + 1}", _cells(rows[index])) for index in range(header + 1, len(rows))
+    )
+    return named_rows(reading, rows[header], places)
+
+
+def _cells(row: Sequence[object]) -> list[object]:
+    # A workbook has one type of number, so a count arrives as 12.0.
+    return [int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell for cell in row]
+
+
+def visible_sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    stream.seek(0)
+    try:
+        book = CalamineWorkbook.from_filelike(stream)
+        return [
+            (sheet.name, book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except BaseException as error:
+        # A panic in the Rust parser arrives as a BaseException whose class cannot be imported.
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise damaged(source, error) from None
+        raise
+
+
+def check_size(source: str, archive: Archive) -> None:
+    """One stray cell in a far corner would make the parser allocate the whole rectangle, and end the process."""
+    if archive.unpacked_bytes > limits.WORKBOOK_BYTES:
+        raise InputError(f"{source} unpacks to more than the limit of {limits.WORKBOOK_BYTES:,} bytes. Save it as CSV.")
+    for name in archive.members:
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            continue
+        last_row, last_column, tail = 0, b"", b""
+        with archive.open(name) as sheet:
+            while chunk := sheet.read(1 << 20):
+                for column, row in _FILLED_CELL.findall(tail + chunk):
+                    last_row = max(last_row, int(row))
+                    if (len(column), column) > (len(last_column), last_column):
+                        last_column = column
+                tail = chunk[-200:]
+        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last_column[:8])))
+        if last_row * width > limits.SHEET_CELLS:
+            raise InputError(
+                f"{source} has a sheet that reaches to {last_column[:8].decode()}{last_row}, over the limit of "
+                f"{limits.SHEET_CELLS:,} cells. Delete stray cells, or save the sheet as CSV."
+            )

@@ -1,0 +1,122 @@
+"""Turns values from files into values that Neo4j can hold."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import date, time
+from math import isfinite
+from numbers import Integral, Real
+
+from traitgraph.hashing import digest
+from traitgraph.message import MetaValue
+from traitgraph.readers.values import limits
+from traitgraph.readers.values.reading import BadRecord
+
+
+def well_formed(text: str) -> str:
+    """The text with each lone surrogate replaced by U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    # Data frames mark an empty cell with NaN, or with one of two objects of their own.
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ in _FRAME_BLANKS
+
+
+_FRAME_BLANKS = ("NAType", "NaTType")
+_NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n")
+
+
+def is_absent(value: object) -> bool:
+    """Blank, or what R, pandas, spreadsheets and databases write for no value. Only for scores and times.
+
+    Anywhere else such a word may be meant: "None" can be a reply.
+    """
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
+
+
+def as_written(value: object) -> str:
+    """Any value as text: a reply of 35 is "35", and a nested value is JSON."""
+    try:
+        if isinstance(value, str):
+            return well_formed(value)
+        if isinstance(value, bytes):
+            return value.decode(errors="replace")
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        if isinstance(value, date | time):
+            return value.isoformat()
+        if isinstance(value, bool | Mapping | list | tuple):
+            return well_formed(json.dumps(value, ensure_ascii=False, default=str))
+        return well_formed(str(value))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadRecord(f"a value cannot be written as text ({error})") from None
+
+
+def whole(text: str) -> str:
+    """The text, unless it is over the limit: a message is refused, never cut."""
+    if len(text) > limits.MESSAGE_CHARACTERS:
+        raise BadRecord(f"a text of {len(text):,} characters is over the limit of {limits.MESSAGE_CHARACTERS:,}")
+    return text
+
+
+def trimmed(value: object) -> str | None:
+    return None if is_blank(value) else whole(as_written(value).strip(" \t\r\n\xa0")) or None
+
+
+def name(value: object) -> str | None:
+    """An id, agent or conversation. A long one is shortened in a way that keeps it distinct."""
+    text = trimmed(value)
+    return None if text is None else indexable(unicodedata.normalize("NFC", text))
+
+
+def indexable(text: str) -> str:
+    encoded = text.encode()
+    if len(encoded) <= limits.NAME_BYTES:
+        return text
+    return encoded[: limits.NAME_BYTES - 17].decode(errors="ignore") + "~" + digest(text)
+
+
+def meta_value(value: object) -> MetaValue | None:
+    if is_blank(value):
+        return None
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, Integral) and -(2**63) <= int(value) < 2**63:
+        return int(value)
+    if isinstance(value, Real) and not isinstance(value, Integral) and isfinite(value):
+        return float(value)
+    return trimmed(value)
+
+
+def snake_case(column: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", well_formed(column))).lower()
+    # Not \w, which lacks the combining marks that Indic scripts are written with.
+    kept = "".join(char if f"a{char}".isidentifier() else "_" for char in words)
+    return re.sub(r"_+", "_", kept).strip("_")
+
+
+def meta_names(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """For each column a distinct name that needs no quotes in Cypher once `meta_` is put before it."""
+    wanted = {column: snake_case(column).removeprefix("meta_")[:100] or "column" for column in columns}
+    used = set(taken)
+    names = {}
+    # A column that is already so named comes first; sorting keeps the rest independent of column order.
+    for column in sorted(wanted, key=lambda column: (column != wanted[column], column)):
+        candidate, count = wanted[column], 1
+        while candidate in used:
+            count += 1
+            candidate = f"{wanted[column]}_{count}"
+        used.add(candidate)
+        names[column] = candidate
+    return {column: names[column] for column in wanted}
+
+
+def meta(values: Mapping[str, object]) -> dict[str, MetaValue]:
+    names = meta_names(values)
+    return {names[key]: held for key, value in values.items() if (held := meta_value(value)) is not None}

@@ -1,0 +1,1 @@
+"""The `deep` command: check single replies, with or without a store."""

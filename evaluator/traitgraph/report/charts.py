@@ -1,0 +1,107 @@
+"""Where things go in a chart, in percent of its width and height. The templates draw them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, floor
+
+from traitgraph.queries.measures import Measure
+from traitgraph.report.contents import Distribution, Period, Trend
+from traitgraph.stats.paired import Shift
+
+# So that one message among thousands still shows.
+_LOWEST_BAR = 2.5
+_SHADES = (0.03, 0.08, 0.16)
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+
+    def at(self, value: float) -> float:
+        return round(min(100.0, max(0.0, 100 * (value - self.low) / (self.high - self.low))), 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bar:
+    x: float
+    width: float
+    height: float
+    value: float
+    n: int
+    flagged: bool
+
+
+def histogram_axis(distribution: Distribution) -> Axis:
+    low, width = distribution.measure.min, distribution.width
+    return Axis(low - width / 2, low + width * (len(distribution.bars) - 0.5))
+
+
+def bars(distribution: Distribution, flag_at: float) -> list[Bar]:
+    measure, slot, tallest = distribution.measure, 100 / len(distribution.bars), max(distribution.bars)
+    return [
+        Bar(
+            x=round((at + 0.08) * slot, 2),
+            width=round(0.84 * slot, 2),
+            height=round(max(_LOWEST_BAR, 100 * n / tallest), 2),
+            value=(value := measure.min + at * distribution.width),
+            n=n,
+            flagged=measure.kind == "trait" and round(measure.goodness(value), 10) <= flag_at,
+        )
+        for at, n in enumerate(distribution.bars)
+        if n
+    ]
+
+
+def around(values: Sequence[float], measure: Measure) -> Axis:
+    """Out to tenths of the scale, and never less than a fifth of it, so that a small wobble looks small."""
+    tenth = (measure.max - measure.min) / 10
+    low = max(0, floor((min(values) - measure.min) / tenth - 0.25))
+    high = min(10, max(low + 2, ceil((max(values) - measure.min) / tenth + 0.25)))
+    return Axis(measure.min + min(low, high - 2) * tenth, measure.min + high * tenth)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    x: float
+    y: float
+    top: float
+    bottom: float
+    period: Period
+
+
+def trend_axis(trend: Trend, trends: Sequence[Trend]) -> Axis:
+    """Dimensions share one, so that they can be compared."""
+    measure = trend.distribution.measure
+    alike = [each for each in trends if each is trend or each.distribution.measure.kind == measure.kind == "dimension"]
+    return around([period.mean for each in alike for period in each.periods], measure)
+
+
+def points(trend: Trend, axis: Axis) -> list[Point]:
+    days = Axis(trend.periods[0].period.toordinal(), trend.periods[-1].period.toordinal())
+    return [
+        Point(
+            x=days.at(each.period.toordinal()),
+            y=round(100 - axis.at(each.mean), 2),
+            top=round(100 - axis.at(each.mean + (each.margin or 0)), 2),
+            bottom=round(100 - axis.at(each.mean - (each.margin or 0)), 2),
+            period=each,
+        )
+        for each in trend.periods
+    ]
+
+
+def shade(mean: float | None, distribution: Distribution, n: int) -> str:
+    """A class for how far an agent's mean is from everyone's. One made-up average message tempers a small `n`."""
+    if mean is None or distribution.mean is None:
+        return ""
+    gap = (distribution.measure.goodness(mean) - distribution.measure.goodness(distribution.mean)) * n / (n + 1)
+    depth = sum(abs(gap) >= each for each in _SHADES)
+    return f"{'good' if gap > 0 else 'bad'}{depth}" if depth else ""
+
+
+def shift_axis(shifts: Sequence[Shift]) -> Axis:
+    """With no change in the middle."""
+    reaches = [abs(each or 0) for shift in shifts for each in (shift.shift, shift.noise, *(shift.interval or ()))]
+    reach = 1.1 * max(reaches, default=0) or 1.0
+    return Axis(-reach, reach)

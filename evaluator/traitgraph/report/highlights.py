@@ -1,0 +1,16 @@
+"""Cut a message into stretches, each with the quotes that cover it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from traitgraph.report.contents import Quote
+
+
+def stretches(text: str, quotes: Sequence[Quote]) -> list[tuple[str, list[Quote]]]:
+    """Quotes may overlap. One that is not in the text, which may have been cut short, covers nothing."""
+    spans = [(at, at + len(each.quote), each) for each in quotes if (at := text.find(each.quote)) >= 0]
+    cuts = sorted({0, len(text), *(edge for start, end, _ in spans for edge in (start, end))})
+    return [
+        (text[left:right], [quote for start, end, quote in spans if start <= left and right <= end])
+        for left, right in pairwise(cuts)
+    ]

@@ -1,0 +1,28 @@
+"""What to tell someone who is about to read a summary of stored scores."""
+
+from collections.abc import Sequence
+
+from traitgraph.rubric import fingerprint
+from traitgraph.rubric.fingerprint import MISSING, JudgeIdentity
+from traitgraph.rubric.model import Rubric
+from traitgraph.store.census import Census
+
+
+def caveats(
+    census: Census, rubric: Rubric, judge: JudgeIdentity | None = None, *, traits: Sequence[str] | None = None
+) -> list[str]:
+    """The census's own, and those that need the rubric. Staleness also needs the judge."""
+    today = fingerprint.fingerprints(rubric, judge) if judge else {}
+    stale = off_scale = 0
+    for trait in census.traits if traits is None else traits:
+        for stored, messages in census.of(trait).items():
+            if stored != MISSING and fingerprint.mark_of(stored) != fingerprint.scale_mark(rubric.traits[trait]):
+                off_scale += messages
+            elif today and fingerprint.state(stored, today[trait]) == "stale":
+                stale += messages
+    notes = census.caveats(traits)
+    if stale:
+        notes.append(f"Stale scores are counted ({stale:,}). `traitgraph rescore` refreshes them.")
+    if off_scale:
+        notes.append(f"Scores on another scale or polarity are left out ({off_scale:,}).")
+    return notes

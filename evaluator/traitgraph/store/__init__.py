@@ -1,0 +1,1 @@
+"""The only caller of Cypher: one typed function for each statement."""
