@@ -64,7 +64,7 @@ def test_after_a_kill_only_the_rest_is_fetched(mirror):
         "import os, pathlib, sys, traitgraph_graph.server.download as d\n"
         f"d.Distribution.jars = lambda self: {mirror.distribution.jars()!r}\n".replace("Jar(", "d.Jar(")
         + "d._AT_ONCE, write = 1, pathlib.Path.write_bytes\n"
-        "pathlib.Path.write_bytes = lambda f, b: write(f, b) if 'one' in f.name else (write(f, b[:9]), os._exit(9))\n"
+        "pathlib.Path.write_bytes = lambda f, b: write(f, b) if b'one' in b else (write(f, b[:9]), os._exit(9))\n"
         "d.Distribution(cache=pathlib.Path(sys.argv[1]), mirror=sys.argv[2]).fetch(lambda *_: None)"
     )
     command = [sys.executable, "-c", killed_in_mid_file, mirror.distribution.cache, mirror.distribution.mirror]
@@ -75,3 +75,4 @@ def test_after_a_kill_only_the_rest_is_fetched(mirror):
 
     assert sorted(kept(mirror).values()) == sorted(FILES.values())
     assert sorted(mirror.asked) == ["/org/example/three.jar", "/org/example/two.jar"]
+    assert not list(mirror.distribution.folder.glob("*.part"))

@@ -4,6 +4,8 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
+from traitgraph_graph.whole_file import written_whole
+
 _HOST = "127.0.0.1"
 
 _PRIVATE = {
@@ -56,10 +58,9 @@ def write_configuration(file: Path, *, version: str, browser: bool) -> None:
     if browser:
         settings["server.http.listen_address"] = f"{_HOST}:{_free_port(0)}"
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".part")
     lines = ["# Written at every start: edits are lost.", *(f"{key}={value}" for key, value in settings.items())]
-    partial.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    partial.replace(file)
+    with written_whole(file, durable=False) as draft:
+        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def _free_port(preferred: int) -> int:

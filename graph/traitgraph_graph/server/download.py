@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from traitgraph_graph.errors import StoreError
+from traitgraph_graph.whole_file import written_whole
 
 if TYPE_CHECKING:
     import requests
@@ -54,6 +55,8 @@ class Distribution:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / "download.lock"), self._session() as session:
+            for left_by_a_kill in self.folder.glob("*.part"):
+                left_by_a_kill.unlink()
             missing = self._missing()
             total, done = sum(jar.size for jar in missing), 0
             pool = ThreadPoolExecutor(_AT_ONCE)
@@ -93,7 +96,6 @@ class Distribution:
             ) from error
         if hashlib.sha256(response.content).hexdigest() != jar.sha256:
             raise StoreError(f"{url} does not match its pinned SHA-256 checksum, so it was not kept.")
-        partial = self.folder / f"{jar.name}.part"
-        partial.write_bytes(response.content)
-        partial.replace(self.folder / jar.name)
+        with written_whole(self.folder / jar.name, durable=False) as draft:
+            draft.write_bytes(response.content)
         return jar

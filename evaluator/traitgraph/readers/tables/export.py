@@ -3,10 +3,7 @@
 import csv
 import io
 import json
-import os
 import re
-import secrets
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from math import isfinite
@@ -18,6 +15,7 @@ from traitgraph.message import Message, MetaValue
 from traitgraph.readers.tables.layout import EXPORT_ID, Cells, Layout
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.reading import BadRecord
+from traitgraph_graph.whole_file import written_whole
 
 # A leading apostrophe marks a cell as text. It goes before whatever a spreadsheet would run as a formula, whatever
 # reading would take for blank or strip, and another apostrophe, so that taking one off is always right.
@@ -43,20 +41,10 @@ def write_export(
             # Renaming onto a pipe or a device would replace it.
             with path.open("wb") as pipe:
                 return _write(pipe, format, columns, rows, for_spreadsheet=False)
-        target = path.resolve()
-        draft = target.with_name(f".traitgraph-{secrets.token_hex(6)}.part")
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                count = _write(file, format, columns, rows, for_spreadsheet=True)
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with written_whole(path) as draft, draft.open("wb") as file:
+            return _write(file, format, columns, rows, for_spreadsheet=True)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
-    return count
 
 
 def _write(
