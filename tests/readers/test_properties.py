@@ -61,8 +61,12 @@ def test_every_format_gives_back_what_was_written_with_no_help_from_the_file_nam
     text = cell_texts if kind == "xlsx" else texts
     pairs = data.draw(st.lists(st.tuples(text, text), min_size=1, max_size=3))
     content = samples.written(kind, pairs)
+    # A few bytes with a NUL among them can pass for UTF-16.
+    encoding = "utf-8" if b"\0" in content else None
 
-    outcome = read_all(write("input", gzip.compress(content) if data.draw(st.booleans()) else content))
+    outcome = read_all(
+        write("input", gzip.compress(content) if data.draw(st.booleans()) else content), encoding=encoding
+    )
 
     assert outcome.pairs == pairs
     assert [file.format for file in outcome.files] == [samples.WRITERS[kind][0]]

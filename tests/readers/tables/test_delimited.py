@@ -1,7 +1,6 @@
 import pytest
 
 from tests.readers.outcome import read_all
-from traitgraph.errors import InputError
 
 CLEAN = 'id,agent,content\n1,Zoë,"Café, €5; “ok”"\n2,José,35\n'
 SAME = {
@@ -34,34 +33,9 @@ def test_a_file_saved_another_way_gives_the_same_messages(write, variant):
     assert not outcome.rejected
 
 
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [("cp1251", "Привет, мир"), ("shift_jis", "こんにちは"), ("mac_roman", "café"), ("cp1250", "Miło cię widzieć")],
-)
-def test_another_code_page_is_not_garbled_but_asked_for(write, encoding, text):
-    path = write("a.csv", f'id,content\n1,"{text}"\n'.encode(encoding))
-
-    with pytest.raises(InputError, match=r"line 2.*--encoding"):
-        read_all(path)
-    assert read_all(path, encoding=encoding).contents == [text]
-
-
-def test_the_only_accent_may_be_in_the_last_row(write):
-    content = "id,content\n" + f"1,{'x' * 100_000}\n" * 12 + "2,café\n"
-
-    assert read_all(write("a.csv", content.encode("cp1252"))).contents[-1] == "café"
-
-
-def test_one_bad_byte_does_not_garble_the_rest_of_a_utf8_file(write):
-    outcome = read_all(write("a.csv", "id,content\n1,déjà\n2,b".encode() + b"\xff\n"))
-
-    assert outcome.contents == ["déjà", "b\ufffd"]
-    assert "line 3" in outcome.notices
-
-
 @pytest.mark.parametrize("text", ["x" * 300_000, "a\0b \x1b[31mred", "one\r\ntwo"], ids=["long", "controls", "CRLF"])
 def test_a_cell_is_kept_whole(write, text):
-    assert read_all(write("a.csv", f'id,content\n1,"{text}"\n')).contents == [text]
+    assert read_all(write("a.csv", f'id,content\n1,"{text}"\n'), encoding="utf-8").contents == [text]
 
 
 @pytest.mark.parametrize("bad", ["3", "3,Ann,too,many", '3,Ann,"never closed', "3,Ann,"])

@@ -2,10 +2,11 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import IO
 
 from traitgraph.errors import InputError
@@ -13,19 +14,14 @@ from traitgraph.readers.files.unpacking import Opener
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.reading import Reading, UnknownFormat
 
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_UNMARKED = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+# Given every code page that it knows, chardet often picks a rare one for a short file.
+USUAL_ENCODINGS = (*_MARKED, *_UNMARKED, "cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030")
+
+_BLOCK = 1024
+_SAMPLE_BLOCKS = 16
 _CHUNK = 1 << 20
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# What other code pages turn into when read as Windows-1252: runs of accented letters, and signs or capitals in words.
-_NOT_WESTERN = re.compile(
-    r"\ufffd|[À-ÿ]{4}|[^\x00-\x7f\xa0]{5}|[a-z][À-ÖØ-ÞŠŒŽŸ‚ƒ†‡ˆ‰˜]|[A-Za-z][¡-¬¯±-³¸¹»-¿][a-z]|[ƒˆ˜¤¦¨¬¯¸][^\x00-\x7f]"
-)
 
 
 @dataclass(frozen=True)
@@ -55,41 +51,57 @@ class TextFile:
 
 
 def decode(reading: Reading, open_bytes: Opener) -> TextFile:
-    with open_bytes() as stream:
-        head = stream.read(4096)
-    declared = next((name for mark, name in _MARKS if head.startswith(mark)), None)
-    if declared is None and reading.options.encoding:
-        declared = codecs.lookup(reading.options.encoding).name
-    if declared in (None, "utf-16") and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        declared = _unmarked_utf16(head) or (declared and "utf-16-le")
-    encoding = declared or "utf-8"
+    """Return the file as text, in the encoding that its byte-order mark, `--encoding` or else chardet gives.
+
+    A guess can be wrong, so a notice names any encoding but UTF-8 and those with a mark. A code page that was guessed
+    must fit the whole file; otherwise bytes that do not decode become U+FFFD, with a notice.
+    """
+    # Here, so that commands that read no file do not wait for it.
+    import chardet
+
+    sample = _sample(open_bytes)
+    found = chardet.detect(sample, include_encodings=USUAL_ENCODINGS, compat_names=False)["encoding"]
+    named = reading.options.encoding and codecs.lookup(reading.options.encoding).name
+    if found in _MARKED or (named and found in (f"{named}-le", f"{named}-be")):
+        named = None
+    # chardet also gives no answer for text with many control characters, such as a terminal's colours.
+    encoding = (named or found or "utf-8").removesuffix("-sig")
 
     try:
-        fault = _first_fault(open_bytes, encoding)
+        bad_line = _first_bad_line(open_bytes, encoding)
     except UnicodeError:
         raise InputError(f"{reading.source} is not in {encoding}. Name its encoding with --encoding.") from None
-    if fault is not None:
-        line, sample = fault
-        if declared is None and b"\0" in head:
-            raise UnknownFormat(f"{reading.source} is not text, nor a workbook or archive of a known kind.")
-        if declared is None and not _mostly_utf8(head + sample):
-            encoding = _legacy_encoding(reading, line, sample)
-        else:
-            reading.notice(f"line {line} holds the first bytes that are not {encoding}; they are stored as U+FFFD")
+    if bad_line and not named and not found:
+        raise UnknownFormat(
+            f"{reading.source} is not text, nor a workbook or archive of a known kind. "
+            "If it is text, name its encoding with --encoding."
+        )
+    if bad_line and not named and not encoding.startswith("utf"):
+        raise InputError(
+            f"{reading.source}, line {bad_line}: cannot tell the file's encoding. Name it with --encoding; "
+            "for UTF-8 with a few damaged bytes, pass --encoding utf-8."
+        )
+    same_in_every_code_page = sample.isascii() and not named and not encoding.startswith("utf")
+    if encoding not in ("utf-8", *_MARKED) and not same_in_every_code_page:
+        reading.notice(f"read as {encoding}; if letters look wrong, name the encoding with --encoding")
+    if bad_line:
+        reading.notice(f"line {bad_line} holds the first bytes that are not {encoding}; they are stored as U+FFFD")
     return TextFile(reading.source, open_bytes, encoding)
 
 
-def _unmarked_utf16(head: bytes) -> str | None:
-    even, odd = head[0:64:2].count(0), head[1:64:2].count(0)
-    half = len(head[:64]) / 4
-    return "utf-16-le" if odd > half > even * 4 else "utf-16-be" if even > half > odd * 4 else None
+def _sample(open_bytes: Opener) -> bytes:
+    """Return the first block and the next few that are not ASCII, since the only accent may be in the last row."""
+    with open_bytes() as stream:
+        head = stream.read(_BLOCK)
+        telling = (block for block in iter(partial(stream.read, _BLOCK), b"") if not block.isascii())
+        return head + b"".join(islice(telling, _SAMPLE_BLOCKS - 1))
 
 
-def _first_fault(open_bytes: Opener, encoding: str) -> tuple[int, bytes] | None:
-    """The line of the first byte that does not decode, and the bytes around it.
+def _first_bad_line(open_bytes: Opener, encoding: str) -> int | None:
+    """Return the line of the first byte that does not decode, if there is one.
 
-    The whole file is checked first, since its only accent may be in the last row. A character cut short by the end
-    of the file is no fault: that is a half-written line, and the format's reader will say so.
+    A character cut short by the end of the file is no fault: that is a half-written line, and the format's reader will
+    say so.
     """
     decoder = codecs.getincrementaldecoder(encoding)()
     line = 1
@@ -98,28 +110,5 @@ def _first_fault(open_bytes: Opener, encoding: str) -> tuple[int, bytes] | None:
             try:
                 line += decoder.decode(chunk).count("\n")
             except UnicodeDecodeError as error:
-                sample = error.object[max(0, error.start - 65_536) : error.start + 65_536]
-                return line + error.object.count(b"\n", 0, error.start), sample
+                return line + error.object.count(b"\n", 0, error.start)
     return None
-
-
-def _mostly_utf8(sample: bytes) -> bool:
-    text = sample.decode(errors="surrogateescape")
-    bad = len(re.findall(r"[\udc80-\udcff]", text))
-    return len(re.findall(r"[^\x00-\x7f]", text)) - bad >= bad
-
-
-def _legacy_encoding(reading: Reading, line: int, sample: bytes) -> str:
-    text = sample.decode("cp1252", errors="replace")
-    if len(_NOT_WESTERN.findall(text)) * 50 < len(re.findall(r"[^\x00-\x7f]", text)):
-        reading.notice("not UTF-8, so read as Windows-1252; if accents look wrong, pass --encoding")
-        return "cp1252"
-    # Statistical guesses are often wrong on short files, and a wrong one garbles text silently. So only suggest.
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(sample).best()
-    hint = f" (perhaps --encoding {guess.encoding})" if guess else ""
-    raise InputError(
-        f"{reading.source}, line {line}: the encoding is neither UTF-8 nor Windows-1252. "
-        f"Name it with --encoding{hint}, or save the file as UTF-8."
-    )

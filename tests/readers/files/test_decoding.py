@@ -1,0 +1,114 @@
+import tracemalloc
+
+import pytest
+
+from tests.readers.outcome import read_all
+from traitgraph.errors import InputError
+from traitgraph.readers import ReadOptions
+from traitgraph.readers.files.decoding import decode
+from traitgraph.readers.values.reading import Reading
+
+
+def table(*texts):
+    return "id,content\n" + "".join(f'{number},"{text}"\n' for number, text in enumerate(texts, 1))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Miło cię widzieć"),
+        ("cp1251", "Привет, мир"),
+        ("cp1252", "Café, €5; “ok”"),
+        ("cp1253", "Καλημέρα, τι κάνετε"),
+        ("cp932", "こんにちは"),
+        ("cp949", "안녕하세요 반갑습니다"),
+        ("gb18030", "你好，很高兴见到你"),
+        *((f"utf-{bits}-{order}", "Café 😀") for bits in (16, 32) for order in ("le", "be")),
+    ],
+)
+def test_a_usual_encoding_is_read_and_named(write, encoding, text):
+    outcome = read_all(write("a.csv", table(text).encode(encoding)))
+
+    assert outcome.contents == [text]
+    assert outcome.ids == read_all(write("b.csv", table(text))).ids
+    assert f"read as {encoding};" in outcome.notices
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("text", ["plain", "Café 😀", "\x1b[31mred", "words " * 50 + "\x1b[0m"])
+def test_utf8_and_files_with_a_mark_need_no_notice(write, encoding, text):
+    outcome = read_all(write("a.csv", table(text).encode(encoding)))
+
+    assert (outcome.contents, outcome.notices) == ([text], "")
+
+
+def test_any_other_encoding_can_be_named(write):
+    path = write("a.csv", table("café").encode("mac_roman"))
+
+    assert "--encoding" in read_all(path).notices
+    assert read_all(path, encoding="mac_roman").contents == ["café"]
+
+
+@pytest.mark.parametrize(("saved", "named"), [("utf-8-sig", "cp1252"), ("utf-16", "cp1252"), ("utf-16-be", "utf-16")])
+def test_a_mark_beats_the_named_encoding_and_a_byte_order_need_not_be_named(write, saved, named):
+    assert read_all(write("a.csv", table("café").encode(saved)), encoding=named).contents == ["café"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_the_only_accent_may_be_in_the_last_row(write, encoding):
+    content = table(*["x" * 100_000] * 12, "café")
+
+    assert read_all(write("a.csv", content.encode(encoding))).contents[-1] == "café"
+
+
+def test_one_bad_byte_does_not_garble_the_rest_of_a_long_utf8_file(write):
+    outcome = read_all(write("a.csv", table(*["déjà"] * 3000).encode() + b"0,b\xff\n"))
+
+    assert outcome.contents == [*["déjà"] * 3000, "b\ufffd"]
+    assert "line 3002" in outcome.notices
+
+
+def test_an_early_bad_byte_is_never_silent_and_naming_utf8_keeps_the_rest(write):
+    path = write("a.csv", "id,content\n1,déjà\n2,b".encode() + b"\xff\n")
+
+    outcome = read_all(path, encoding="utf-8")
+
+    assert "--encoding" in read_all(path).notices
+    assert outcome.contents == ["déjà", "b\ufffd"]
+    assert "line 3" in outcome.notices
+
+
+def test_a_guessed_code_page_must_fit_the_whole_file(write):
+    path = write("a.csv", table(*["Café, “ok”"] * 3000).encode("cp1252") + b"0,\x81\n")
+
+    with pytest.raises(InputError, match=r"line 3002.*--encoding"):
+        read_all(path)
+
+
+def test_a_nul_in_an_ordinary_reply_is_kept(write):
+    text = "The command printed a\0b and then \x1b[31mfailed\x1b[0m, so I ran it again with the other flag."
+
+    assert read_all(write("a.csv", table(text))).contents == [text]
+
+
+def test_a_binary_file_in_a_folder_is_passed_over(write):
+    write("in/a.txt", bytes(range(256)) * 20)
+
+    outcome = read_all(write("in/b.csv", table("Hi")).parent)
+
+    assert outcome.contents == ["Hi"]
+    assert "a.txt is not text" in outcome.notices
+
+
+def test_memory_does_not_grow_with_the_file(write):
+    read_all(write("warm.csv", table("café").encode("cp1252")))
+    path = write("a.txt", "Un café, s’il vous plaît.\n".encode("cp1252") * 1_000_000)
+
+    tracemalloc.start()
+    try:
+        decode(Reading("a.txt", ReadOptions()), lambda: path.open("rb"))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+
+    assert peak < path.stat().st_size / 3
