@@ -2,6 +2,6 @@
 
 from traitgraph.readers.sources import read
 from traitgraph.readers.values.options import FORMATS, ROLES, ReadOptions
-from traitgraph.readers.values.reading import FileRead, Rejected
+from traitgraph.readers.values.reading import FileRead, ReadItem, Rejected
 
-__all__ = ["FORMATS", "ROLES", "FileRead", "ReadOptions", "Rejected", "read"]
+__all__ = ["FORMATS", "ROLES", "FileRead", "ReadItem", "ReadOptions", "Rejected", "read"]

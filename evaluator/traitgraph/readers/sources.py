@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message
@@ -23,10 +23,17 @@ from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import NoContentColumn
 from traitgraph.readers.values.options import ReadOptions
-from traitgraph.readers.values.reading import FileRead, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.values.reading import (
+    FileRead,
+    MessageOrRejection,
+    Reading,
+    ReadItem,
+    Record,
+    Rejected,
+    UnknownFormat,
+    listed,
+)
 from traitgraph.readers.values.storable import well_formed
-
-Results: TypeAlias = Iterator[Message | Rejected | FileRead]
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -42,7 +49,7 @@ _UNREAD = {
 _PACKING_DEPTH = 3
 
 
-def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Results:
+def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:
     """Streams the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
 
     A bad row gives a `Rejected`, and each file ends with a `FileRead`. A file that cannot be read raises `InputError`.
@@ -64,7 +71,7 @@ def _without_arrays(row: object) -> object:
     return {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
 
 
-def _counted(reading: Reading, items: Iterable[Item]) -> Results:
+def _counted(reading: Reading, items: Iterable[MessageOrRejection]) -> Iterator[ReadItem]:
     messages = 0
     for item in items:
         messages += isinstance(item, Message)
@@ -72,7 +79,7 @@ def _counted(reading: Reading, items: Iterable[Item]) -> Results:
     yield reading.finished(messages)
 
 
-def _read_path(given: str, options: ReadOptions) -> Results:
+def _read_path(given: str, options: ReadOptions) -> Iterator[ReadItem]:
     source = "stdin" if given == "-" else well_formed(given)
     if not given or "\0" in given:
         raise InputError(f"{given!r} is not the name of a file.")
@@ -117,11 +124,11 @@ def _spooled(stream: IO[bytes]) -> Iterator[Path]:
         yield copy
 
 
-def _read_file(source: str, path: Path, options: ReadOptions) -> Results:
+def _read_file(source: str, path: Path, options: ReadOptions) -> Iterator[ReadItem]:
     return _read_bytes(source, lambda: path.open("rb"), path.stat().st_size, options, depth=0)
 
 
-def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, depth: int) -> Results:
+def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, depth: int) -> Iterator[ReadItem]:
     with opener() as stream:
         magic = stream.read(512)
     if magic.startswith((_GZIP, *_ZIP)) and depth == _PACKING_DEPTH:
@@ -145,10 +152,10 @@ def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, de
         yield from _counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
 
 
-def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) -> Results:
+def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[ReadItem]:
     archive, reading = Archive(source, stream), Reading(source, options)
 
-    def read_member(name: str, member: str) -> Results:
+    def read_member(name: str, member: str) -> Iterator[ReadItem]:
         return _read_bytes(member, partial(archive.open, name), archive.members[name].compress_size, options, depth)
 
     if workbook.is_workbook(archive):
@@ -162,8 +169,8 @@ def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) 
 
 
 def _read_many(
-    source: str, names: list[str], read_one: Callable[[str, str], Results], options: ReadOptions, kind: str
-) -> Results:
+    source: str, names: list[str], read_one: Callable[[str, str], Iterator[ReadItem]], options: ReadOptions, kind: str
+) -> Iterator[ReadItem]:
     chosen, passed_over = folders.choose(names, options.format)
     for name in chosen:
         member = well_formed(f"{source.rstrip('/')}/{name}")

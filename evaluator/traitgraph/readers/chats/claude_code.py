@@ -10,7 +10,15 @@ from traitgraph.readers.chats.conversation import Branch, Conversation, Turn
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_object, as_text, at, first
-from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.values.reading import (
+    BadRecord,
+    MessageOrRejection,
+    Reading,
+    Record,
+    Rejected,
+    UnknownFormat,
+    listed,
+)
 
 _BOOKKEEPING = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt", "custom-title")
 _COMMAND = re.compile(r"\s*<(?:command-name|command-message|bash-input)>")
@@ -158,7 +166,7 @@ def _is_subagent(line: Mapping[str, object]) -> bool:
     return bool(line.get("isSidechain") or line.get("parent_tool_use_id"))
 
 
-def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[Item]:
+def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[MessageOrRejection]:
     """A message's lines can be anywhere in the file, so its text is held to the end. Tool output is abridged first."""
     reading.format = "claude-code"
     tree = _Tree()

@@ -14,7 +14,7 @@ from traitgraph.readers.files.unpacking import Archive
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, at, first
-from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected
+from traitgraph.readers.values.reading import BadRecord, MessageOrRejection, Reading, Record, Rejected
 
 # A log that is still being written has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
@@ -29,7 +29,7 @@ def is_eval_archive(archive: Archive) -> bool:
     return any(name in archive.members for name in _HEADERS)
 
 
-def read_archive(reading: Reading, archive: Archive) -> Iterator[Item]:
+def read_archive(reading: Reading, archive: Archive) -> Iterator[MessageOrRejection]:
     def load(name: str) -> object:
         with TextFile(reading.source, partial(archive.open, name), "utf-8").open() as stream:
             return Cursor(f"{reading.source}/{name}", stream).value()
@@ -46,7 +46,9 @@ def read_archive(reading: Reading, archive: Archive) -> Iterator[Item]:
     return read_samples(reading, as_object(header), samples())
 
 
-def read_samples(reading: Reading, log: Mapping[str, object], samples: Iterable[Record | Rejected]) -> Iterator[Item]:
+def read_samples(
+    reading: Reading, log: Mapping[str, object], samples: Iterable[Record | Rejected]
+) -> Iterator[MessageOrRejection]:
     reading.format = "inspect"
     for sample in samples:
         if isinstance(sample, Rejected):

@@ -14,7 +14,7 @@ from traitgraph.readers.tables.columns import recognised
 from traitgraph.readers.tables.delimited import Dialect, read_delimited, sniff
 from traitgraph.readers.tables.header import filled
 from traitgraph.readers.values.options import JSON_SHAPES
-from traitgraph.readers.values.reading import Item, Reading, UnknownFormat, quoted
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, UnknownFormat, quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 LINES_SUFFIXES = (".jsonl", ".ndjson")
@@ -25,7 +25,7 @@ _TITLE_ROWS = 4
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*[{\["]|\Z)')
 
 
-def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Item]:
+def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[MessageOrRejection]:
     wanted, mapping = reading.options.format, reading.options.mapping
     with file.open() as stream:
         head = stream.read(_HEAD)
@@ -75,7 +75,7 @@ def _is_table(reading: Reading, dialect: Dialect, suffix: str) -> bool:
     )
 
 
-def _read_json(reading: Reading, file: TextFile, start: str, suffix: str) -> Iterator[Item]:
+def _read_json(reading: Reading, file: TextFile, start: str, suffix: str) -> Iterator[MessageOrRejection]:
     wanted = reading.options.format
     if wanted == "jsonl" or (wanted != "inspect" and _is_lines(start, suffix)):
         reading.format = "jsonl"

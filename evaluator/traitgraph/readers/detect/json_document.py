@@ -9,10 +9,10 @@ from traitgraph.readers.detect.records import is_conversation, is_readable, read
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.files.json_stream import Cursor, Malformed
 from traitgraph.readers.values.json_values import as_list, as_object, at, objects
-from traitgraph.readers.values.reading import Item, Reading, Record, Rejected, listed
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed
 
 
-def read_document(reading: Reading, file: TextFile) -> Iterator[Item]:
+def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
     reading.format = "json"
     outline: Mapping[str, object] = {}
     with file.open() as stream:

@@ -7,14 +7,23 @@ from itertools import chain, groupby
 from traitgraph.message import Message
 from traitgraph.readers.chats import chat_messages, chatgpt, claude_ai, claude_code, promptfoo, sharegpt
 from traitgraph.readers.tables.columns import has_content
-from traitgraph.readers.tables.table import Records, read_table, split_sample
+from traitgraph.readers.tables.layout import EXPORT_ID
+from traitgraph.readers.tables.table import RecordSource, read_table, split_sample
 from traitgraph.readers.values.json_values import as_object, at
 from traitgraph.readers.values.options import JSON_SHAPES, ReadOptions
-from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected, UnknownFormat, listed
+from traitgraph.readers.values.reading import (
+    BadRecord,
+    MessageOrRejection,
+    Reading,
+    Record,
+    Rejected,
+    UnknownFormat,
+    listed,
+)
 
 _Recogniser = Callable[[Mapping[str, object]], bool]
-_Reader = Callable[[Reading, Mapping[str, object]], Iterable[Message]]
-_SELF_CONTAINED: dict[str, tuple[_Recogniser, _Reader]] = {
+_ShapeReader = Callable[[Reading, Mapping[str, object]], Iterable[Message]]
+_SELF_CONTAINED: dict[str, tuple[_Recogniser, _ShapeReader]] = {
     "chatgpt": (chatgpt.recognises, chatgpt.read_conversation),
     "claude-ai": (claude_ai.recognises, claude_ai.read_conversation),
     "promptfoo": (promptfoo.recognises, promptfoo.read_result),
@@ -31,19 +40,19 @@ def is_readable(options: ReadOptions, record: Mapping[str, object]) -> bool:
     return is_conversation(options, record) or has_content(_with_mapped_paths(options, record), options.mapping)
 
 
-def read_records(reading: Reading, records: Records, shape: str | None = None) -> Iterator[Item]:
+def read_records(reading: Reading, records: RecordSource, shape: str | None = None) -> Iterator[MessageOrRejection]:
     """Reads a file's records. `records` may be called more than once."""
     return _read(reading, records(), records, shape)
 
 
-def read_once(reading: Reading, records: Iterator[Record | Rejected]) -> Iterator[Item]:
+def read_once(reading: Reading, records: Iterator[Record | Rejected]) -> Iterator[MessageOrRejection]:
     """Reads records that cannot be gone through a second time."""
     return _read(reading, records, None, None)
 
 
 def _read(
-    reading: Reading, records: Iterator[Record | Rejected], again: Records | None, shape: str | None
-) -> Iterator[Item]:
+    reading: Reading, records: Iterator[Record | Rejected], again: RecordSource | None, shape: str | None
+) -> Iterator[MessageOrRejection]:
     options = reading.options
     sample, rest = split_sample(records)
     values = [_as_record(record.value) for record in sample if isinstance(record, Record)]
@@ -77,7 +86,7 @@ def _rows(
             yield record
 
 
-def _conversations_and_rows(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[Item]:
+def _conversations_and_rows(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[MessageOrRejection]:
     def is_row(record: Record | Rejected) -> bool:
         value = _as_record(record.value) if isinstance(record, Record) else {}
         return not is_conversation(reading.options, value) and is_readable(reading.options, value)
@@ -89,12 +98,14 @@ def _conversations_and_rows(reading: Reading, records: Iterable[Record | Rejecte
             yield from _conversations(reading, stretch, None)
 
 
-def _conversations(reading: Reading, records: Iterable[Record | Rejected], named: str | None) -> Iterator[Item]:
+def _conversations(
+    reading: Reading, records: Iterable[Record | Rejected], named: str | None
+) -> Iterator[MessageOrRejection]:
     for record in records:
         yield from [record] if isinstance(record, Rejected) else _self_contained(reading, record, named)
 
 
-def _self_contained(reading: Reading, record: Record, named: str | None) -> list[Item]:
+def _self_contained(reading: Reading, record: Record, named: str | None) -> list[MessageOrRejection]:
     value = _as_record(record.value)
     shape = named or _shape(reading.options, value)
     if shape not in _SELF_CONTAINED or not _SELF_CONTAINED[shape][0](value):
@@ -112,7 +123,7 @@ def _as_record(value: object) -> Mapping[str, object]:
 
 
 def _shape(options: ReadOptions, record: Mapping[str, object]) -> str | None:
-    if "traitgraph_id" in record:
+    if EXPORT_ID in record:
         return None
     if "content" in options.mapping and has_content(_with_mapped_paths(options, record), options.mapping):
         return None

@@ -22,7 +22,7 @@ from traitgraph.readers.tables.layout import Cells
 from traitgraph.readers.tables.table import read_table
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.numerals import has_decimal_commas
-from traitgraph.readers.values.reading import Item, Reading, Record, Rejected, UnknownFormat
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, UnknownFormat
 
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?\s*[\r\n]', re.IGNORECASE)
 
@@ -76,7 +76,7 @@ def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> D
     return best
 
 
-def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[Item]:
+def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[MessageOrRejection]:
     mapping = reading.options.mapping
     reading.format = "tsv" if dialect.delimiter == "\t" and len(dialect.header) > 1 else "csv"
     if not filled(dialect.header):

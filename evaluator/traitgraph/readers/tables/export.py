@@ -12,7 +12,7 @@ from typing import IO, Literal
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
-from traitgraph.readers.tables.layout import EXPORT_ID, Cells, Layout
+from traitgraph.readers.tables.layout import EXPORT_ID, FINGERPRINT_PREFIX, META_PREFIX, Cells, Layout
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.reading import BadRecord
 from traitgraph_graph.whole_file import written_whole
@@ -96,7 +96,7 @@ def _csv_cell(column: str, value: object) -> str:
     if not isinstance(value, str):
         return json.dumps(value)
     # Meta is the one place where the text "35" and the number 35 can both occur.
-    return f"'{value}" if column.startswith("meta_") and _literal(value) is not None else _marked(value)
+    return f"'{value}" if column.startswith(META_PREFIX) and _literal(value) is not None else _marked(value)
 
 
 def _marked(text: str) -> str:
@@ -136,7 +136,7 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
     if not content:
         raise BadRecord('there is no message in "content"')
     agent, source_id, scores = name(roles.get("agent")), name(roles.get("id")), layout.scores(row)
-    fingerprints = {trait: text(f"fp_{trait}") or "" for trait in scores}
+    fingerprints = {trait: text(FINGERPRINT_PREFIX + trait) or "" for trait in scores}
     return Message(
         # A row that was added in a spreadsheet has no id yet.
         id=name(EXPORT_ID) or ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),

@@ -14,6 +14,11 @@ from traitgraph.rubric.model import Scale
 Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
 """JSON says which values are numbers. Elsewhere a number may be stored as text, and is told by its spelling."""
 
+TRAIT_PREFIX = "trait_"
+FINGERPRINT_PREFIX = "fp_"
+META_PREFIX = storable.META_PREFIX
+_DERIVED_PREFIXES = ("dim_", "verdict_", "flags_")
+
 EXPORT_ID = "traitgraph_id"
 _EXPORT_ROLES = {
     "content": "content",
@@ -24,7 +29,10 @@ _EXPORT_ROLES = {
     "conversation": "conversation",
     "evidence": "evidence",
 }
-_EXPORT_OWN = re.compile(r"traitgraph_id|source|follows|filler_count|preamble_words|density|(dim|verdict|flags|fp)_.*")
+_EXPORT_OWN = re.compile(
+    rf"{EXPORT_ID}|source|follows|filler_count|preamble_words|density"
+    rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
+)
 _NOT_A_QUANTITY = re.compile(r"(^|_)(id|zip|postcode|phone|version)$")
 
 
@@ -44,7 +52,7 @@ class Layout:
                 continue
             score = numerals.score(row[column])
             if score is None or not scale.holds(score):
-                raise BadRecord(f"trait_{trait} is {quoted(row[column])}, which is not a score from {scale}")
+                raise BadRecord(f"{TRAIT_PREFIX}{trait} is {quoted(row[column])}, which is not a score from {scale}")
             scores[trait] = score
         return scores
 
@@ -72,8 +80,8 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
     if "prompt" not in mapping and plain(roles.get("prompt", "")) == "instruction":
         prompt_input = next((column for column in others if plain(column) == "input"), None)
 
-    by_trait = {storable.snake_case(f"trait_{trait}"): (trait, scale) for trait, scale in options.scales.items()}
-    scored = {column: name for column in others if (name := storable.snake_case(column)).startswith("trait_")}
+    by_trait = {storable.snake_case(TRAIT_PREFIX + trait): (trait, scale) for trait, scale in options.scales.items()}
+    scored = {column: name for column in others if (name := storable.snake_case(column)).startswith(TRAIT_PREFIX)}
     traits = {column: by_trait.pop(name) for column, name in scored.items() if name in by_trait}
     if unknown := [column for column in scored if column not in traits]:
         reading.notice(
@@ -82,6 +90,10 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
         )
 
     rest = [column for column in others if column not in traits and column != prompt_input]
-    kept = {column: storable.well_formed(column[5:]) for column in rest if exported and re.match(r"meta_.", column)}
+    kept = {
+        column: storable.well_formed(column.removeprefix(META_PREFIX))
+        for column in rest
+        if exported and re.match(f"{META_PREFIX}.", column)
+    }
     meta = kept | storable.meta_names((column for column in rest if column not in kept), taken=kept.values())
     return Layout(roles=roles, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input)

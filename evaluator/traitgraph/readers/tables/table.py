@@ -12,13 +12,24 @@ from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
 from traitgraph.readers.tables.columns import require_columns
 from traitgraph.readers.tables.export import exported_message
-from traitgraph.readers.tables.layout import Cells, Layout, lay_out
+from traitgraph.readers.tables.layout import META_PREFIX, Cells, Layout, lay_out
 from traitgraph.readers.values import dates, ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object
-from traitgraph.readers.values.reading import BadRecord, Item, Reading, Record, Rejected, UnknownFormat, listed, quoted
+from traitgraph.readers.values.reading import (
+    BadRecord,
+    MessageOrRejection,
+    Reading,
+    Record,
+    Rejected,
+    UnknownFormat,
+    listed,
+    quoted,
+)
 
-Records: TypeAlias = Callable[[], Iterator[Record | Rejected]]
-Row: TypeAlias = Mapping[str, object]
+RecordSource: TypeAlias = Callable[[], Iterator[Record | Rejected]]
+"""Gives a file's records from the first, each time it is called."""
+
+TableRow: TypeAlias = Mapping[str, object]
 
 _SAMPLE_RECORDS = 100
 _SAMPLE_CHARACTERS = 5_000_000
@@ -46,8 +57,8 @@ def _size(value: object, depth: int = 8) -> int:
 
 
 def read_table(
-    reading: Reading, records: Iterator[Record | Rejected], again: Records | None, cells: Cells = "typed"
-) -> Iterator[Item]:
+    reading: Reading, records: Iterator[Record | Rejected], again: RecordSource | None, cells: Cells = "typed"
+) -> Iterator[MessageOrRejection]:
     """`again` gives the same records once more, for when only a later row can tell how dates are written."""
     sample, rest = split_sample(records)
     rows = [_row(record.value) for record in sample if isinstance(record, Record) and as_object(record.value)]
@@ -70,14 +81,14 @@ def read_table(
     yield from table.close()
 
 
-def _row(value: object) -> Row:
+def _row(value: object) -> TableRow:
     if not isinstance(value, Mapping):
         raise BadRecord(f"expected an object with named keys, found {quoted(value)}")
     return {str(column): cell for column, cell in value.items()}
 
 
 class _Table:
-    def __init__(self, reading: Reading, sample: Sequence[Row], again: Records, cells: Cells) -> None:
+    def __init__(self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells) -> None:
         self._reading, self._again, self._cells = reading, again, cells
         self._layouts: dict[tuple[str, ...], Layout] = {}
         self._passed_over: set[str] = set()
@@ -142,11 +153,11 @@ class _Table:
         for name, text in self._doubtful.items():
             if name in self._numeric:
                 self._reading.notice(
-                    f"meta_{name} holds numbers, but values such as {quoted(text)} were kept as text. "
+                    f"{META_PREFIX}{name} holds numbers, but values such as {quoted(text)} were kept as text. "
                     "To query them as numbers, write them as in -1200.5"
                 )
 
-    def _meta(self, layout: Layout, row: Row) -> dict[str, MetaValue]:
+    def _meta(self, layout: Layout, row: TableRow) -> dict[str, MetaValue]:
         """Also notes the columns in which some figures became numbers and others, such as 1,200, could not."""
         values = layout.meta_values(row, self._cells)
         if len(self._numeric) + len(self._doubtful) < _WATCHED_COLUMNS:
@@ -157,7 +168,7 @@ class _Table:
                     self._doubtful[name] = value
         return values
 
-    def _layout(self, row: Row) -> Layout:
+    def _layout(self, row: TableRow) -> Layout:
         columns = tuple(row)
         if columns not in self._layouts:
             if len(self._layouts) == _LAYOUTS:

@@ -20,7 +20,7 @@ from traitgraph.readers.tables.header import (
 from traitgraph.readers.tables.table import read_table
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.numerals import has_decimal_commas
-from traitgraph.readers.values.reading import Item, Reading, Record, Rejected, listed, quoted
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed, quoted
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]{1,12})"[^>]*(?<!/)>')
 
@@ -29,7 +29,7 @@ def is_workbook(archive: Archive) -> bool:
     return "xl/workbook.xml" in archive.members
 
 
-def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iterator[Item]:
+def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iterator[MessageOrRejection]:
     """Reads every visible sheet that has a column of messages."""
     reading.format = "xlsx"
     mapping = reading.options.mapping

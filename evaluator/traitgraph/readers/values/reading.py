@@ -38,7 +38,11 @@ class Record:
     value: object
 
 
-Item: TypeAlias = Message | Rejected
+MessageOrRejection: TypeAlias = Message | Rejected
+"""What the reader of one format yields."""
+
+ReadItem: TypeAlias = Message | Rejected | FileRead
+"""What `read` yields."""
 
 
 class BadRecord(Exception):

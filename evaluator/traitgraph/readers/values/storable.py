@@ -13,6 +13,9 @@ from traitgraph.message import MetaValue
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.reading import BadRecord
 
+# The other column prefixes are in `tables.layout`. Chats have meta too, and may not import tables.
+META_PREFIX = "meta_"
+
 
 def well_formed(text: str) -> str:
     """The text with each lone surrogate replaced by U+FFFD."""
@@ -103,7 +106,7 @@ def snake_case(column: str) -> str:
 
 def meta_names(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
     """For each column a distinct name that needs no quotes in Cypher once `meta_` is put before it."""
-    wanted = {column: snake_case(column).removeprefix("meta_")[:100] or "column" for column in columns}
+    wanted = {column: snake_case(column).removeprefix(META_PREFIX)[:100] or "column" for column in columns}
     used = set(taken)
     names = {}
     # A column that is already so named comes first; sorting keeps the rest independent of column order.
