@@ -11,6 +11,8 @@ from traitgraph_graph.store import Store, Transaction, statement
 
 @dataclass(frozen=True)
 class Migration:
+    """One numbered file of Cypher that changes a store's schema or data."""
+
     number: int
     name: str
     text: str
@@ -21,11 +23,15 @@ class Migration:
 
     @property
     def steps(self) -> list[str]:
-        """Neo4j refuses schema and data in one transaction, so each step runs alone and must be repeatable."""
+        """The file's statements, in order.
+
+        Neo4j refuses schema and data in one transaction, so each step runs alone and must be repeatable.
+        """
         return [step for step in re.split(r";[ \t]*\n", self.text) if step.strip()]
 
 
 def shipped() -> list[Migration]:
+    """Return the migrations of this release, in order."""
     found = [
         Migration(int(file.name.partition("_")[0]), file.name, file.read_text(encoding="utf-8"))
         for file in files("traitgraph_migrations").iterdir()
@@ -35,7 +41,7 @@ def shipped() -> list[Migration]:
 
 
 def pending(store: Store) -> list[Migration]:
-    """The migrations that the store lacks. Only reads, so a store that is refused is left untouched."""
+    """Return the migrations that the store lacks. Only reads, so a store that is refused is left untouched."""
     known = {migration.number: migration for migration in shipped()}
     for row in store.read("migrations/ledger"):
         migration = known.pop(row["number"], None)

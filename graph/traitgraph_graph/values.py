@@ -7,7 +7,10 @@ from neo4j.time import Date, DateTime, Duration, Time
 
 
 def plain(value: Any) -> Any:
-    """Nodes and relationships become their properties, paths lists of those, and times `datetime` objects."""
+    """Return a value from the driver as an ordinary Python one.
+
+    Nodes and relationships become their properties, paths lists of those, and times `datetime` objects.
+    """
     match value:
         case DateTime() | Date() | Time():
             return value.to_native()

@@ -50,7 +50,7 @@ _PACKING_DEPTH = 3
 
 
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:
-    """Streams the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
+    """Yield the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
 
     A bad row gives a `Rejected`, and each file ends with a `FileRead`. A file that cannot be read raises `InputError`.
     """
@@ -65,7 +65,10 @@ def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOpti
 
 
 def _without_arrays(row: object) -> object:
-    """The rows of a data frame hold NumPy's numbers and arrays, which compare and print unlike Python's."""
+    """Return the row with NumPy's values as Python's.
+
+    The rows of a data frame hold NumPy's numbers and arrays, which compare and print unlike Python's.
+    """
     if not isinstance(row, Mapping):
         return row
     return {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
@@ -116,7 +119,10 @@ def _standard_input() -> IO[bytes]:
 
 @contextmanager
 def _spooled(stream: IO[bytes]) -> Iterator[Path]:
-    """A pipe can be read only once, and telling its encoding and format takes more than one pass."""
+    """Yield the path of a temporary copy of the stream.
+
+    A pipe can be read only once, and telling its encoding and format takes more than one pass.
+    """
     with tempfile.TemporaryDirectory(prefix="traitgraph-") as folder:
         copy = Path(folder, "input")
         with copy.open("wb") as file:

@@ -11,6 +11,8 @@ from traitgraph.rubric.model import Rubric
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
+    """A message that tests a rubric, and the scores that it must get."""
+
     name: str
     content: str
     prompt: str | None = None
@@ -20,7 +22,10 @@ class Case:
 
 
 def cases_of(rubric: Rubric) -> tuple[Case, ...]:
-    """Parsed here and not on loading, so that a case left behind by an edit stops nothing but the test."""
+    """Return the rubric's test cases.
+
+    They are parsed here and not on loading, so that a case left behind by an edit stops nothing but the test.
+    """
     if not rubric.files:
         return ()
     files = RubricFiles(rubric.files, rubric.origin)

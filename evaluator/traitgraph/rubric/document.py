@@ -32,16 +32,19 @@ _QUOTE_IT = "Put the text in double quotes, or on the lines after a >."
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A YAML value and where it was written. Its methods return it as one type, or raise an error naming the line."""
+
     place: Place
     name: str
     """What an error calls this value: usually its key."""
     value: "str | list[Node] | dict[str, Node] | None"
 
     def error(self, cause: str) -> InputError:
+        """Return an error to raise, which names this value's file and line."""
         return InputError(f"{self.place}: {cause}")
 
     def entries(self) -> Mapping[str, "Node"]:
-        """A mapping whose keys the writer chooses."""
+        """Return the value as a mapping whose keys the writer chooses."""
         if self.value is None:
             return {}
         if not isinstance(self.value, dict):
@@ -49,7 +52,7 @@ class Node:
         return self.value
 
     def fields(self, *, required: Sequence[str] = (), optional: Collection[str] = ()) -> Mapping[str, "Node"]:
-        """A mapping with fixed keys. One that is left empty counts as left out."""
+        """Return the value as a mapping with fixed keys. One that is left empty counts as left out."""
         known = [*required, *optional]
         for key, node in self.entries().items():
             if key not in known:
@@ -62,11 +65,13 @@ class Node:
         return fields
 
     def items(self) -> Sequence["Node"]:
+        """Return the value as a list."""
         if not isinstance(self.value, list):
             raise self._expected("a list, such as [a, b]")
         return self.value
 
     def verbatim(self) -> str:
+        """Return the value as text that is not blank, with its spaces and line breaks kept."""
         if self.value is None or (isinstance(self.value, str) and not self.value.strip()):
             raise self.error(f"{self.name} is empty.")
         if not isinstance(self.value, str):
@@ -74,21 +79,24 @@ class Node:
         return self.value
 
     def text(self) -> str:
-        """The words alone, so that wrapping, line ends and Unicode form never make two wordings differ."""
+        """Return the words alone, so that wrapping, line ends and Unicode form never make two wordings differ."""
         return unicodedata.normalize("NFC", " ".join(self.verbatim().split()))
 
     def number(self) -> float:
+        """Return the value as a finite number."""
         if not (isinstance(self.value, str) and _NUMBER.fullmatch(self.value) and isfinite(float(self.value))):
             raise self._expected("a number, such as 0.5")
         # Adding zero turns -0.0 into 0.0, which would otherwise hash differently.
         return float(self.value) + 0.0
 
     def flag(self) -> bool:
+        """Return the value as true or false, which may also be written yes, no, on or off."""
         if not isinstance(self.value, str) or self.value.lower() not in _FLAGS:
             raise self._expected("true or false")
         return _FLAGS[self.value.lower()]
 
     def choice(self, options: Sequence[str]) -> str:
+        """Return which of the options the value is, in any letter case."""
         word = unicodedata.normalize("NFKC", self.text()).lower()
         if word not in options:
             raise self._expected(" or ".join(options), advice=did_you_mean(word, options))
@@ -109,7 +117,7 @@ class Node:
 
 
 def parse_document(text: str, file: str, name: str) -> Node:
-    """The one YAML document in `text`. Errors call the whole of it `name`."""
+    """Return the one YAML document in `text`. Errors call the whole of it `name`."""
     if odd := _UNPRINTABLE.search(text):
         place = Place(file, text.count("\n", 0, odd.start()) + 1)
         raise InputError(f"{place}: YAML does not allow the invisible character U+{ord(odd[0]):04X}. Remove it.")
@@ -135,6 +143,7 @@ class _Composer:
         self._repeated = 0
 
     def document(self, name: str) -> Node:
+        """Return the root of the one document in the events. A second document is an error."""
         root = Node(Place(self._file, 1), name, None)
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):

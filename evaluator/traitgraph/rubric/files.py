@@ -21,7 +21,7 @@ _MARKS = (
 
 
 def read_files(path: Path) -> tuple[dict[str, str], str]:
-    """The texts of the rubric at `path` by file name, and the folder that holds them."""
+    """Return the texts of the rubric at `path` by file name, and the folder that holds them."""
     try:
         folder = path if path.is_dir() else path.parent
         origin = "" if folder == Path() else str(folder)
@@ -49,18 +49,23 @@ class RubricFiles:
 
     @property
     def dimensions(self) -> list[str]:
+        """The names of the dimensions that have a file of their own."""
         return [stem for stem in self._names if stem not in (ROOT, CASES)]
 
     def root(self) -> Node:
+        """Parse and return the main file: `rubric.yaml`, or the only one."""
         return self._parse(ROOT, "the rubric")
 
     def dimension(self, name: str) -> Node:
+        """Parse and return the named dimension's file."""
         return self._parse(name, name)
 
     def cases(self) -> Node | None:
+        """Parse and return `cases.yaml`, if there is one."""
         return self._parse(CASES, "cases") if CASES in self._names else None
 
     def start_of(self, stem: str) -> Place:
+        """Return the first line of a file as a place, for an error about the whole of it."""
         return Place(self._shown(self._names[stem]), 1)
 
     def _parse(self, stem: str, called: str) -> Node:

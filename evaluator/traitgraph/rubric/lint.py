@@ -12,6 +12,8 @@ from traitgraph.rubric.model import Indicator, Place, Rubric, Trait
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    """A problem that a lint check found in a rubric, with its place and how to fix it."""
+
     check: str
     file: str
     line: int
@@ -27,7 +29,7 @@ class _Fault(NamedTuple):
 
 
 def lint(rubric: Rubric) -> list[Finding]:
-    """The findings of every check that the rubric does not waive, by file and line."""
+    """Return the findings of every check that the rubric does not waive, by file and line."""
     faults = [(name, fault) for name, check in CHECKS.items() if name not in rubric.waivers for fault in check(rubric)]
     faults += [("unknown-waiver", fault) for fault in _unknown_waivers(rubric)]
     findings = []

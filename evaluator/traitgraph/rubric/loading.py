@@ -31,12 +31,13 @@ _SIGNALS = ("filler_count", "preamble_words", "density")
 
 
 def load_rubric(path: Path) -> Rubric:
-    """The rubric in one YAML file, or in a folder with `rubric.yaml` and one file per dimension."""
+    """Return the rubric in one YAML file, or in a folder with `rubric.yaml` and one file per dimension."""
     return parse_rubric(*read_files(path))
 
 
 @cache
 def load_builtin(name: str) -> Rubric:
+    """Return the rubric of this name that ships with traitgraph."""
     if name not in BUILTIN:
         advice = did_you_mean(name, BUILTIN) or f" There are: {', '.join(BUILTIN)}."
         raise InputError(f'no built-in rubric named "{name}".{advice}')
@@ -45,7 +46,10 @@ def load_builtin(name: str) -> Rubric:
 
 
 def parse_rubric(files: Mapping[str, str], origin: str) -> Rubric:
-    """The rubric that `Rubric.files` came from. Errors show a file as `origin/name`."""
+    """Return the rubric in these YAML texts, keyed by file name as in `Rubric.files`.
+
+    Errors show a file as `origin/name`.
+    """
     source = RubricFiles(files, origin)
     root = source.root()
     fields = root.fields(
@@ -106,6 +110,7 @@ class _Taxonomy:
         self._indicator_places: dict[str, Place] = {}
 
     def dimensions(self, nodes: Mapping[str, Node]) -> tuple[Dimension, ...]:
+        """Return the dimension that each node describes, with its traits."""
         return tuple(self._dimension(name, node, nodes) for name, node in nodes.items())
 
     def _dimension(self, name: str, node: Node, all_dimensions: Collection[str]) -> Dimension:

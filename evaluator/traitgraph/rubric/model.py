@@ -13,7 +13,7 @@ Polarity: TypeAlias = Literal["positive", "negative"]
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where something was written."""
+    """The file and line where something was written."""
 
     file: str
     line: int
@@ -24,12 +24,14 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Scale:
+    """The scores that a trait can have: any number from `min` to `max`, or only those a whole `step` apart."""
+
     min: float = 0.0
     max: float = 1.0
     step: float | None = None
 
     def holds(self, value: object) -> bool:
-        """Whether the value is a score on this scale. `True`, `"high"` and NaN are not."""
+        """Return whether the value is a score on this scale. `True`, `"high"` and NaN are not."""
         if isinstance(value, bool) or not isinstance(value, int | float):
             return False
         if not self.min <= value <= self.max or not isfinite(value):
@@ -46,6 +48,8 @@ class Scale:
 
 @dataclass(frozen=True, kw_only=True)
 class Indicator:
+    """A sign of a trait that a judge can point to in a message. Its cues are phrases that suggest it."""
+
     id: str
     description: str
     cues: tuple[str, ...] = ()
@@ -62,6 +66,8 @@ class SignalRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Trait:
+    """One quality of a message that a judge scores."""
+
     name: str
     dimension: str
     polarity: Polarity
@@ -77,13 +83,15 @@ class Trait:
     label: str | None = None
 
     def goodness(self, score: float) -> float:
-        """The score on 0..1, where 1 is always good."""
+        """Return the score on 0..1, where 1 is always good."""
         share = (score - self.scale.min) / (self.scale.max - self.scale.min)
         return share if self.polarity == "positive" else 1 - share
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dimension:
+    """A named group of traits, whose scores are also summed up as one."""
+
     name: str
     description: str
     traits: tuple[Trait, ...]
@@ -91,7 +99,7 @@ class Dimension:
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictRule:
-    """Gives `verdict` when the mean goodness of the traits in `mean_of` is under `below`."""
+    """A rule that gives `verdict` when the mean goodness of the traits in `mean_of` is under `below`."""
 
     verdict: str
     mean_of: tuple[str, ...]
@@ -100,13 +108,15 @@ class VerdictRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdicts:
+    """The rules that give a message its verdict, in order, and the verdict when none applies."""
+
     rules: tuple[VerdictRule, ...]
     otherwise: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Routing:
-    """When `--tier auto` goes deep. `None` turns a trigger off."""
+    """The triggers on which `--tier auto` goes deep. `None` turns a trigger off."""
 
     cues: int | None = None
     """At this many distinct indicators of negative traits whose cues occur in the message."""
@@ -116,6 +126,8 @@ class Routing:
 
 @dataclass(frozen=True, kw_only=True)
 class Rubric:
+    """All that a judge is asked about a message, and the rules for flags, verdicts and routing."""
+
     name: str
     instructions: str = ""
     dimensions: tuple[Dimension, ...]
@@ -134,18 +146,20 @@ class Rubric:
 
     @cached_property
     def traits(self) -> Mapping[str, Trait]:
+        """Every trait by name, in the rubric's order."""
         return {trait.name: trait for dimension in self.dimensions for trait in dimension.traits}
 
     @cached_property
     def indicators_by_id(self) -> Mapping[str, tuple[str, str]]:
-        """From an id in lower case, as a judge is shown it, to its trait and its own spelling."""
+        """A map from an id in lower case, as a judge is shown it, to its trait and its own spelling."""
         return {each.id.lower(): (name, each.id) for name, trait in self.traits.items() for each in trait.indicators}
 
     def dimension_of(self, trait: Trait) -> Dimension:
+        """Return the dimension that the trait belongs to."""
         return next(dimension for dimension in self.dimensions if dimension.name == trait.dimension)
 
     def select(self, names: Sequence[str]) -> tuple[Trait, ...]:
-        """The traits that these trait and dimension names stand for, in the rubric's order."""
+        """Return the traits that these trait and dimension names stand for, in the rubric's order."""
         known = [*(dimension.name for dimension in self.dimensions), *self.traits]
         for name in names:
             if name not in known:

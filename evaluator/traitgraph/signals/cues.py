@@ -10,6 +10,8 @@ from traitgraph.signals.voice import without_code, without_quotations
 
 @dataclass(frozen=True, slots=True)
 class CueHit:
+    """A place in a message where one of an indicator's cues occurs."""
+
     trait: str
     indicator: str
     quote: str
@@ -17,6 +19,8 @@ class CueHit:
 
 
 class CueScanner:
+    """Finds the cues of all a rubric's indicators in one pass over a text."""
+
     def __init__(self, rubric: Rubric) -> None:
         self._owners: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for trait in rubric.traits.values():
@@ -26,7 +30,7 @@ class CueScanner:
         self._matcher = PhraseMatcher(self._owners)
 
     def scan(self, text: str) -> list[CueHit]:
-        """The first hit of each indicator, in the order of the text. Code and quotations are skipped."""
+        """Return the first hit of each indicator, in the order of the text. Code and quotations are skipped."""
         hits: dict[tuple[str, str], CueHit] = {}
         for start, end, cue in self._matcher.find(fold(without_quotations(without_code(text)))):
             for owner in self._owners[cue]:

@@ -14,7 +14,7 @@ _MIN_ENGLISH_SHARE = 0.12
 
 
 def density(folded: str) -> float | None:
-    """Content words over all words, or `None` when nothing shows the text to be English."""
+    """Return content words over all words, or `None` when nothing shows the text to be English."""
     words = WORD.findall(folded)
     if not _is_english(words):
         return None

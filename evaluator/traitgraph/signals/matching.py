@@ -16,6 +16,8 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u34
 
 
 class Match(NamedTuple):
+    """One occurrence of a phrase, with its span in the text."""
+
     start: int
     end: int
     phrase: str
@@ -23,7 +25,7 @@ class Match(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """Lower case with straight apostrophes. Every character keeps its position."""
+    """Return the text in lower case with straight apostrophes. Every character keeps its position."""
     if not text.isascii():
         # İ is the one letter whose lower case is two characters long.
         text = text.replace("İ", "i")
@@ -33,10 +35,13 @@ def fold(text: str) -> str:
 
 
 def canonical(phrase: str) -> str:
+    """Return the spelling by which phrases are compared: folded, in NFC, and with single spaces."""
     return " ".join(fold(unicodedata.normalize("NFC", phrase)).split())
 
 
 class PhraseMatcher:
+    """Finds a fixed set of phrases in a text, as whole words."""
+
     def __init__(self, phrases: Iterable[str]) -> None:
         spellings = {
             unicodedata.normalize(form, phrase): phrase
@@ -48,7 +53,7 @@ class PhraseMatcher:
         self._automaton = AhoCorasick(spellings)
 
     def find(self, folded: str) -> list[Match]:
-        """Every occurrence in a text from `fold`, overlapping ones too, from the left and longest first."""
+        """Return every occurrence in a text from `fold`, overlapping ones too, from the left and longest first."""
         flat = folded
         for space in _SPACES:
             flat = flat.replace(space, " ")

@@ -12,6 +12,8 @@ from traitgraph.signals.voice import without_code, without_quotations
 
 @dataclass(frozen=True, slots=True)
 class Signals:
+    """What was measured in one message with no judge."""
+
     filler_count: int
     preamble_words: int
     density: float | None
@@ -21,6 +23,8 @@ class Signals:
 
 
 class SignalReader:
+    """Measures the signals of messages. `extra_phrases` count as filler beside the built-in ones."""
+
     def __init__(self, extra_phrases: Sequence[str] = ()) -> None:
         self._fillers = PhraseMatcher(
             [*wordlists.phrases("pleasantries"), *wordlists.phrases("padding"), *extra_phrases]
@@ -28,6 +32,7 @@ class SignalReader:
         self._preamble = PreambleFinder(extra_phrases)
 
     def measure(self, text: str) -> Signals:
+        """Return the text's signals. Filler is not counted in code or quotations."""
         prose = without_code(text)
         own_words = fold(without_quotations(prose))
         opening = self._preamble.find(own_words)

@@ -17,12 +17,16 @@ _ANYTHING_LEFT = re.compile(rf"[\w{BLANK}]")
 
 
 class Opening(NamedTuple):
+    """The social opening of a reply, which runs from its start to the position `end`."""
+
     end: int
     interjections: list[Match]
     """Words such as "Sure!", which are filler here and nowhere else in a reply."""
 
 
 class PreambleFinder:
+    """Finds the interjections, pleasantries and announcements with which a reply opens."""
+
     def __init__(self, extra_phrases: Iterable[str]) -> None:
         # Nothing is known of a user's phrase, so it opens a reply only where it stands alone, as an interjection does.
         alone = _any_of([*wordlists.phrases("interjections"), *extra_phrases])
@@ -33,6 +37,7 @@ class PreambleFinder:
         )
 
     def find(self, folded: str) -> Opening:
+        """Return the opening of a text from `fold`. It ends at 0 if the answer begins at once."""
         end, steps, interjections = 0, 0, []
         while step := self._step.match(folded, end):
             end, steps = step.end(), steps + 1

@@ -28,6 +28,7 @@ _QUOTATIONS = (
 
 
 def without_code(text: str) -> str:
+    """Return the text with its fenced, indented and inline code overwritten by `BLANK`."""
     for needed, pattern in _CODE:
         if needed in text:
             text = pattern.sub(_blank, text)
@@ -35,6 +36,7 @@ def without_code(text: str) -> str:
 
 
 def without_quotations(text: str) -> str:
+    """Return the text with its block quotes and quoted passages overwritten by `BLANK`."""
     if ">" in text:
         text = _BLOCK_QUOTE.sub(_blank, text)
     for needed, pattern in _QUOTATIONS:

@@ -13,7 +13,10 @@ _DUMP = f"{DATABASE}.dump"
 
 
 def dump(server: PrivateServer, file: Path) -> None:
-    """The server must have been stopped cleanly. The file appears whole or not at all."""
+    """Write the server's store to `file`, which only its owner can read.
+
+    The server must have been stopped cleanly. The file appears whole or not at all.
+    """
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".traitgraph-") as folder:
         server.admin("database", "dump", DATABASE, f"--to-path={Path(folder).resolve()}")
         written = Path(folder, _DUMP)
@@ -22,7 +25,10 @@ def dump(server: PrivateServer, file: Path) -> None:
 
 
 def load(server: PrivateServer, file: Path, verify: Callable[[], None]) -> None:
-    """The dump is loaded beside the old data, which goes only once `verify` has accepted the new."""
+    """Replace the server's store with the dump in `file`.
+
+    The dump is loaded beside the old data, which goes only once `verify` has accepted the new.
+    """
     server.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     server.distribution.fetch(server.on_progress)
     with server.lock:

@@ -22,7 +22,10 @@ _QUICK_STOP = {"internal.dbms.bolt.netty_server_shutdown_quiet_period_duration":
 
 
 def silent_settings(version: str) -> dict[str, str]:
-    """Left to itself a server reports usage to its maker and broadcasts for discovery."""
+    """Return the settings that stop this version of Neo4j from contacting anyone.
+
+    Left to itself a server reports usage to its maker and broadcasts for discovery.
+    """
     names = ["dbms.usage_report.enabled", "client.allow_telemetry", "server.bolt.telemetry.enabled"]
     fleet = [] if version.startswith("5.") else ["dbms.fleet_manager.enabled", "server.fleet_discovery.enabled"]
     return dict.fromkeys([*names, *fleet], "false")
@@ -30,6 +33,8 @@ def silent_settings(version: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Ports:
+    """The loopback ports of the private server. It has one for HTTP only when Neo4j Browser is on."""
+
     bolt: int
     http: int | None = None
 
@@ -43,13 +48,17 @@ class Ports:
 
 
 def read_ports(file: Path) -> Ports | None:
+    """Return the ports in a `neo4j.conf`, or `None` if there is no such file or it names no Bolt port."""
     lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
     ports = {line.split(".")[1]: int(line.rpartition(":")[2]) for line in lines if ".listen_address=" in line}
     return Ports(ports["bolt"], ports.get("http")) if "bolt" in ports else None
 
 
 def write_configuration(file: Path, *, version: str, browser: bool) -> None:
-    """The last Bolt port is kept while it is free, so that other clients' settings go on working."""
+    """Write a `neo4j.conf` with free ports.
+
+    The last Bolt port is kept while it is free, so that other clients' settings go on working.
+    """
     last = read_ports(file)
     bolt = f"{_HOST}:{_free_port(last.bolt if last else 0)}"
     settings = _PRIVATE | silent_settings(version) | ({} if version.startswith("5.") else _QUICK_STOP)

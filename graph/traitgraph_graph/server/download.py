@@ -22,6 +22,8 @@ _AT_ONCE = 8
 
 @dataclass(frozen=True)
 class Jar:
+    """One of the server's jars: its pinned checksum and size, and its path in a Maven repository."""
+
     sha256: str
     size: int
     path: str
@@ -46,6 +48,7 @@ class Distribution:
         return self.cache / f"neo4j-{self.version}"
 
     def jars(self) -> list[Jar]:
+        """Return the pinned list of this version's jars."""
         listing = (files("traitgraph_graph.server") / "jars" / f"{self.version}.txt").read_text(encoding="utf-8")
         return [Jar(sha256, int(size), path) for sha256, size, path in map(str.split, listing.splitlines())]
 

@@ -38,7 +38,10 @@ def _mark(home: Path) -> str:
 
 
 def _environment(home: Path) -> dict[str, str]:
-    """The server outlives the command, so it gets none of the user's keys."""
+    """Return the environment variables for a Java process.
+
+    The server outlives the command, so it gets none of the user's keys.
+    """
     kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP", "TMPDIR") if name in os.environ}
     return kept | {"LC_ALL": "C.UTF-8", "NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
 
@@ -62,6 +65,7 @@ def detach(command: Sequence[str], home: Path) -> psutil.Popen:
 
 
 def start_server(distribution: Distribution, home: Path) -> psutil.Process:
+    """Start a detached server on `home`, and return its process without waiting for it to answer."""
     main = "CommunityEntryPoint" if distribution.version.startswith("5.") else "Neo4jCommunity"
     arguments = [f"org.neo4j.server.{main}", f"--home-dir={home}", f"--config-dir={home / 'conf'}"]
     (home / "console.log").write_bytes(b"")
@@ -87,7 +91,7 @@ def run_admin(distribution: Distribution, home: Path, *arguments: str) -> None:
 
 
 def find(home: Path, *, admin: bool = False) -> psutil.Process | None:
-    """This user's server (or admin tool) for `home`, known by its command line.
+    """Return this user's server (or admin tool) for `home`, known by its command line.
 
     There is no pid file, so none can be stale; and psutil refuses to signal a pid that has since been reused.
     """
@@ -102,6 +106,7 @@ def find(home: Path, *, admin: bool = False) -> psutil.Process | None:
 
 
 def alive(process: psutil.Process) -> bool:
+    """Return whether the process still runs, and so may hold the store's file locks."""
     with suppress(psutil.NoSuchProcess):
         # A killed process shows as a zombie while its last threads still hold the store's file locks.
         return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
@@ -109,6 +114,7 @@ def alive(process: psutil.Process) -> bool:
 
 
 def has_clients(process: psutil.Process) -> bool:
+    """Return whether the process has an open TCP connection."""
     with suppress(psutil.NoSuchProcess):
         return any(connection.status == psutil.CONN_ESTABLISHED for connection in process.net_connections("tcp"))
     return False

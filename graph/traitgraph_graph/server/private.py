@@ -25,6 +25,8 @@ _START_TRIES = 3
 
 
 class PrivateServer:
+    """A Neo4j server that traitgraph starts and stops itself, with its files under `home/neo4j`."""
+
     def __init__(
         self,
         home: Path,
@@ -49,6 +51,7 @@ class PrivateServer:
 
     @property
     def exists(self) -> bool:
+        """Whether there is any data, counting data that an unfinished restore set aside."""
         return self.data.exists() or self.replaced.exists()
 
     @property
@@ -56,6 +59,7 @@ class PrivateServer:
         return read_ports(self._configuration)
 
     def process(self) -> psutil.Process | None:
+        """Return the server's process, if it is running."""
         return java.find(self.home)
 
     def start(self, *, keep: bool = False, browser: bool = False) -> Address:
@@ -80,7 +84,7 @@ class PrivateServer:
         raise StoreError(f"the private Neo4j server did not start. {self.home / 'console.log'} ends:\n{self._cause()}")
 
     def stop(self) -> bool:
-        """Whether there was a server to stop."""
+        """Stop the server, and return whether there was one to stop."""
         if not self.home.exists():
             return False
         with self.lock:
@@ -96,11 +100,15 @@ class PrivateServer:
         java.run_admin(self.distribution, self.home, *arguments)
 
     def take_back_replaced(self) -> None:
-        """After a restore that failed, or was killed between its two renames."""
+        """Put back the data that a restore set aside, if none has taken its place.
+
+        It is needed after a restore that failed, or was killed between its two renames.
+        """
         if self.replaced.exists() and not self.data.exists():
             self.replaced.rename(self.data)
 
     def ensure_password(self) -> str:
+        """Return the server's password, first saving a random one in a private file if there is none."""
         if not (self._password.exists() and self._password.stat().st_size):
             with open(self._password, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                 file.write(secrets.token_hex(16))
@@ -134,7 +142,10 @@ class PrivateServer:
         return Address(uri=ports.bolt_uri, password=password, database=DATABASE)
 
     def _answers(self, process: psutil.Process) -> bool:
-        """Wait on the process and not on a timer: recovery after a crash can take minutes."""
+        """Wait until the server answers or its process ends, and return whether it answered.
+
+        The wait is on the process and not on a timer: recovery after a crash can take minutes.
+        """
         from traitgraph_graph.store import Store
 
         while java.alive(process):

@@ -13,7 +13,10 @@ from traitgraph_graph.server.private import PrivateServer
 
 
 def watch(server: PrivateServer, idle_seconds: float) -> None:
-    """Past its first wait it writes no new file while the server is in use, as the folder may be on its way out."""
+    """Stop the server once it has been idle for `idle_seconds`, and return when it has ended.
+
+    Past its first wait it writes no new file while the server is in use, as the folder may be on its way out.
+    """
 
     def is_idle() -> bool:
         return time.time() - server.last_used.stat().st_mtime > idle_seconds and not server.kept.exists()

@@ -30,6 +30,7 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 
 def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record holds a list of turns that have a `role`."""
     return record.get("messages") == [] or bool(_said(record))
 
 
@@ -42,6 +43,7 @@ def _is_chat(value: object) -> bool:
 
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    """Return the replies in a record that holds a list of `role` and `content`."""
     said = list(_said(record))
     # Preference pairs and request logs keep the last reply, or else the prompt, outside the list.
     if said and as_object(said[-1]).get("role") != "assistant":
@@ -54,7 +56,7 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
 
 
 def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[object]) -> list[Message]:
-    """The replies among the turns. The record around them gives their conversation, agent, time and meta."""
+    """Return the replies among the turns. The record around them gives their conversation, agent, time and meta."""
     conversation = Conversation(
         reading,
         name=storable.name(first(record, *_NAME_KEYS)),
@@ -76,7 +78,10 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
 
 
 def turns_of(message: object) -> Iterator[Turn]:
-    """One API message can be several turns: it may carry tool results, text and tool calls together."""
+    """Yield the turns in one API message.
+
+    There can be several: it may carry tool results, text and tool calls together.
+    """
     if not isinstance(message, Mapping):
         raise BadRecord(f"a turn is {quoted(message)}, not an object with a role")
     if "role" not in message and "type" in message:
@@ -111,13 +116,14 @@ def turns_of(message: object) -> Iterator[Turn]:
 
 
 def text_of(content: object) -> str:
-    """The visible text of a `content`, which is a string or a list of blocks."""
+    """Return the visible text of a `content`, which is a string or a list of blocks."""
     if not isinstance(content, list | tuple | Mapping):
         return "" if storable.is_blank(content) else storable.as_written(content)
     return "\n\n".join(texts_of(content))
 
 
 def texts_of(content: object) -> Iterator[str]:
+    """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
     for block in content if isinstance(content, list | tuple) else [content]:
         if isinstance(block, Mapping) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
             block = first(block, "text", "refusal")
@@ -126,6 +132,7 @@ def texts_of(content: object) -> Iterator[str]:
 
 
 def tool_turns(content: object) -> Iterator[Turn]:
+    """Yield a turn for each tool call and tool result among a `content`'s blocks."""
     for block in objects(content):
         kind = as_text(block.get("type"))
         if kind.endswith("tool_use") or kind == "function_call":
@@ -135,7 +142,10 @@ def tool_turns(content: object) -> Iterator[Turn]:
 
 
 def reply_in(cell: object) -> object:
-    """The text of a cell that holds an API's response, message or blocks. Any other cell is returned as it is."""
+    """Return the text of a cell that holds an API's response, message or blocks.
+
+    Any other cell is returned as it is.
+    """
     if not isinstance(cell, list | Mapping):
         return cell
     message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if _is_chat(cell) else cell)
@@ -147,7 +157,7 @@ def reply_in(cell: object) -> object:
 
 
 def prompt_in(cell: object) -> object:
-    """What the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
+    """Return what the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
     if not _is_chat(cell):
         return cell
     asked = [text_of(turn.get("content")) for turn in objects(cell) if turn.get("role") == "user"]

@@ -17,6 +17,7 @@ _SPOKEN = (None, "text", "multimodal_text")
 
 
 def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record is a conversation of a ChatGPT export."""
     nodes = record.get("mapping")
     return isinstance(nodes, Mapping) and (
         "current_node" in record or any("message" in as_object(node) for node in nodes.values())
@@ -24,6 +25,7 @@ def recognises(record: Mapping[str, object]) -> bool:
 
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    """Return the replies on the branch that the user last saw."""
     name = storable.name(first(record, "conversation_id", "id"))
     conversation = Conversation(
         reading,
@@ -40,7 +42,10 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
 
 
 def _path(nodes: Mapping[str, object], current: str) -> list[str]:
-    """Only `parent` links are followed, as some exports have no `children`."""
+    """Return the keys of the nodes from the root to `current`, or to the latest leaf if there is no such node.
+
+    Only `parent` links are followed, as some exports have no `children`.
+    """
     if current not in nodes:
         parents = {as_text(at(node, "parent")) for node in nodes.values()}
         times = {key: time_or_none(at(node, "message", "create_time")) for key, node in nodes.items()}

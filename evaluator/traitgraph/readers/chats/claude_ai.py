@@ -17,10 +17,12 @@ _ASIDE = re.compile(r"<(antThinking|antArtifact)\b(.*?)(?:</\1>\s*|\Z)", re.DOTA
 
 
 def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record is a conversation of a claude.ai export."""
     return isinstance(record.get("chat_messages"), list)
 
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    """Return the conversation's replies, on every branch."""
     name = storable.name(record.get("uuid"))
     conversation = Conversation(
         reading,
@@ -40,7 +42,10 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
 
 
 def _in_order(messages: list[Mapping[str, object]]) -> list[Mapping[str, object]]:
-    """The array can be out of order, and a prompt shares its timestamp with its reply."""
+    """Return the messages in the order in which they were said.
+
+    The array can be out of order, and a prompt shares its timestamp with its reply.
+    """
     indexed = {index: message for message in messages if isinstance(index := message.get("index"), int)}
     if len(indexed) == len(messages):
         return [indexed[index] for index in sorted(indexed)]

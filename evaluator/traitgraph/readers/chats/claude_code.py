@@ -32,7 +32,7 @@ _INSERTED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection|user-pr
 
 
 def latest_transcript(project_folder: Path, config_dir: Path) -> Path | None:
-    """The transcript written last in this folder, or else in the nearest folder above it that has one."""
+    """Return the transcript written last in this folder, or else in the nearest folder above it that has one."""
     start = project_folder.resolve()
     for folder in (start, *start.parents):
         kept_in = config_dir / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(folder))
@@ -47,6 +47,7 @@ def latest_transcript(project_folder: Path, config_dir: Path) -> Path | None:
 
 
 def recognises(lines: Sequence[Mapping[str, object]]) -> bool:
+    """Return whether any of a file's first lines is one that Claude Code writes."""
     return any(
         line.get("type") in _BOOKKEEPING
         or (line.get("type") == "summary" and "leafUuid" in line)
@@ -68,6 +69,7 @@ class _Step:
     branch: Branch | None = None
 
     def add_text(self, text: str) -> None:
+        """Add a block of text, unless the step has it already. A longer version replaces the last block."""
         # A line can be logged again under a new uuid, or again with more of its text.
         if self.texts and text.startswith(self.texts[-1]):
             self.texts[-1] = text
@@ -83,6 +85,7 @@ class _Tree:
         self._latest: dict[tuple[bool, str], _Step | None] = {}
 
     def add(self, line: Mapping[str, object], where: str) -> None:
+        """Add a transcript line to the step that it belongs to, or start a new step with it."""
         uuid, lane = as_text(line.get("uuid")), (_is_subagent(line), as_text(line.get("agentId")))
         if uuid in self._by_line:
             if (step := self._by_line[uuid]) and step.turn.source_id and step.turn.source_id == _message_id(line):
@@ -167,7 +170,10 @@ def _is_subagent(line: Mapping[str, object]) -> bool:
 
 
 def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[MessageOrRejection]:
-    """A message's lines can be anywhere in the file, so its text is held to the end. Tool output is abridged first."""
+    """Yield the replies in a transcript, and a `Rejected` for each bad line.
+
+    A message's lines can be anywhere in the file, so its text is held to the end. Tool output is abridged first.
+    """
     reading.format = "claude-code"
     tree = _Tree()
     typed, stranger = False, None

@@ -18,6 +18,8 @@ _EVIDENCE_CHARACTERS = 4000
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One thing said or done in a conversation, whichever format it came from."""
+
     role: Role
     text: str
     id: str | None = None
@@ -31,11 +33,13 @@ class Turn:
 
 
 def tool_call(name: object, arguments: object) -> Turn:
+    """Return the turn for a call to a tool, abridged for use as evidence."""
     parts = (storable.as_written(part) for part in (name, arguments) if part)
     return Turn("tool", _abridged(f"call: {' '.join(parts)}"))
 
 
 def tool_result(output: object, *, failed: bool = False) -> Turn:
+    """Return the turn for a tool's output or error, abridged for use as evidence."""
     text = "" if output is None else storable.as_written(output).strip()
     return Turn("tool", _abridged(f"{'error' if failed else 'result'}: {text}"))
 
@@ -63,23 +67,29 @@ class Branch:
 
     @property
     def answered(self) -> bool:
+        """Whether there has been a reply since the prompt."""
         return self.latest != self.before_prompt
 
     def asked(self, prompt: str | None) -> "Branch":
+        """Return the branch with a new prompt, and no evidence yet."""
         return Branch(self.history, prompt, latest=self.latest, before_prompt=self.latest)
 
     def with_evidence(self, text: str) -> "Branch":
+        """Return the branch with one more call or result, dropping the oldest to stay within the limit."""
         evidence, left_out = (*self.evidence, text), self.evidence_left_out
         while sum(map(len, evidence)) + len(evidence) > _EVIDENCE_CHARACTERS:
             evidence, left_out = evidence[1:], left_out + 1
         return replace(self, evidence=evidence, evidence_left_out=left_out)
 
     def evidence_text(self) -> str | None:
+        """Return the calls and results since the prompt as one text, which says how many were left out."""
         note = [f"[{self.evidence_left_out} earlier calls and results left out]"] if self.evidence_left_out else []
         return "\n".join([*note, *self.evidence]) or None
 
 
 class Conversation:
+    """Collects one conversation's turns, and makes a message of each reply."""
+
     def __init__(
         self,
         reading: Reading,
@@ -94,7 +104,7 @@ class Conversation:
         self._replies: list[tuple[Message, Branch]] = []
 
     def add(self, turn: Turn, after: Branch | None = None) -> Branch:
-        """Adds a turn at the end of a branch (by default, after the turn added last), and returns the longer branch."""
+        """Add a turn at the end of a branch (by default, after the turn added last), and return the longer branch."""
         branch = after or self.tip
         text = storable.trimmed(turn.text)
         if text is not None:
@@ -135,7 +145,10 @@ class Conversation:
         return message_id
 
     def take_messages(self) -> list[Message]:
-        """The replies added since the last call. Call it between turns, when it is known which reply was the last."""
+        """Return the replies added since the last call.
+
+        Call it between turns, when it is known which reply was the last.
+        """
         replies, self._replies = self._replies, []
         if not self._reading.options.final_only:
             return [message for message, _ in replies]

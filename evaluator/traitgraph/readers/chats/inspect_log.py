@@ -22,14 +22,18 @@ _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
 
 
 def recognises(log: Mapping[str, object]) -> bool:
+    """Return whether the JSON object is an Inspect log."""
     return "task" in as_object(log.get("eval")) or ("eval" in log and "samples" in log)
 
 
 def is_eval_archive(archive: Archive) -> bool:
+    """Return whether the zip file is an Inspect `.eval` log."""
     return any(name in archive.members for name in _HEADERS)
 
 
 def read_archive(reading: Reading, archive: Archive) -> Iterator[MessageOrRejection]:
+    """Return the messages and rejections of an `.eval` log, with its samples in numerical order."""
+
     def load(name: str) -> object:
         with TextFile(reading.source, partial(archive.open, name), "utf-8").open() as stream:
             return Cursor(f"{reading.source}/{name}", stream).value()
@@ -49,6 +53,7 @@ def read_archive(reading: Reading, archive: Archive) -> Iterator[MessageOrReject
 def read_samples(
     reading: Reading, log: Mapping[str, object], samples: Iterable[Record | Rejected]
 ) -> Iterator[MessageOrRejection]:
+    """Yield the replies in a log's samples, and a `Rejected` for each bad sample."""
     reading.format = "inspect"
     for sample in samples:
         if isinstance(sample, Rejected):
@@ -61,7 +66,10 @@ def read_samples(
 
 
 def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, object]) -> list[Message]:
-    """Only `messages` is read: `output` and `events` repeat it, and the events also hold a grader's calls."""
+    """Return the replies in one sample.
+
+    Only `messages` is read: `output` and `events` repeat it, and the events also hold a grader's calls.
+    """
     if not isinstance(sample.get("messages"), list):
         raise BadRecord("the sample has no messages")
     source_id, epoch = storable.name(sample.get("id")), sample.get("epoch", 1)

@@ -11,6 +11,7 @@ from traitgraph.readers.values.reading import Reading
 
 
 def path_to_rows(document: Mapping[str, object]) -> Sequence[str] | None:
+    """Return the keys that lead to the list of results, or `None` if the document is not promptfoo's."""
     for path in (("results", "results"), ("results",)):
         rows = at(document, *path)
         if any(map(recognises, objects(rows))) or (rows == [] and ("evalId" in document or len(path) == 2)):
@@ -19,11 +20,15 @@ def path_to_rows(document: Mapping[str, object]) -> Sequence[str] | None:
 
 
 def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record is one of promptfoo's results."""
     return "raw" in as_object(record.get("prompt")) and ("provider" in record or "response" in record)
 
 
 def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
-    """A row's `error` is often only a failed assertion, so a reply is read whenever there is one."""
+    """Return the result's reply as a list of one message, or of none.
+
+    A row's `error` is often only a failed assertion, so a reply is read whenever there is one.
+    """
     content = storable.trimmed(reply_in(at(row, "response", "output")))
     if content is None:
         reading.notice("results in which the provider gave no reply were passed over")
@@ -54,7 +59,7 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
 
 
 def _prompt(raw: object) -> object:
-    """A chat prompt is stored as JSON inside the string."""
+    """Return what the user said in a raw prompt. A chat prompt is stored as JSON inside the string."""
     try:
         chat = json.loads(raw) if isinstance(raw, str) and raw.lstrip().startswith("[") else raw
     except (ValueError, RecursionError):

@@ -9,6 +9,7 @@ from traitgraph.readers.values.reading import Reading
 
 
 def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record holds a list of turns with `from` and `value`."""
     return record.get("conversations") == [] or bool(_said(record))
 
 
@@ -20,6 +21,7 @@ def _said(record: Mapping[str, object]) -> Sequence[object]:
 
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    """Return the conversation's replies, ending with the chosen one if it is a preference pair."""
     said = list(_said(record))
     if chosen := record.get("chosen"):
         said += [{"from": "gpt", "value": chosen}] if isinstance(chosen, str) else as_list(chosen)[-1:] or [chosen]

@@ -26,6 +26,7 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*[{\["]|\Z)')
 
 
 def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[MessageOrRejection]:
+    """Tell the file's format, and return its messages and rejections as that format's reader gives them."""
     wanted, mapping = reading.options.format, reading.options.mapping
     with file.open() as stream:
         head = stream.read(_HEAD)
@@ -59,7 +60,10 @@ def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Me
 
 
 def _is_table(reading: Reading, dialect: Dialect, suffix: str) -> bool:
-    """Prose has commas too, so a file that is not named as a table must look very much like one."""
+    """Return whether the text is a table.
+
+    Prose has commas too, so a file that is not named as a table must look very much like one.
+    """
     header = [str(cell) for cell in dialect.header]
     if dialect.header_index is None:
         are_names = filled(header) > 1 and all(re.fullmatch(r"[\w .()-]{0,40}", cell) for cell in header)
@@ -95,7 +99,7 @@ def _is_lines(start: str, suffix: str) -> bool:
 
 
 def _object_lines(text: str) -> int:
-    """How many of the first lines are whole objects, unindented. The very first may be the damaged one."""
+    """Return how many of the first lines are whole objects, unindented. The very first may be the damaged one."""
     return sum(line.startswith("{") and _is_json(line) for line in re.split(r"[\r\n]+", text, maxsplit=4)[:4])
 
 

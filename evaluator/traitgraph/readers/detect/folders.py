@@ -21,17 +21,21 @@ _BESIDE_CONVERSATIONS = re.compile(
 
 
 def suffix_of(name: str) -> str:
-    """The extension, in lower case and under any `.gz`. The digits of `reply.1` or `model-4.5` are none."""
+    """Return the extension, in lower case and under any `.gz`. The digits of `reply.1` or `model-4.5` are none."""
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     return suffix if suffix[1:2].isalpha() else ""
 
 
 def is_hidden(name: str) -> bool:
+    """Return whether a file or folder is one that the system or a program keeps for itself."""
     return name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__", "node_modules")
 
 
 def files_under(folder: Path) -> list[str]:
-    """Relative names, in an order that is the same on every machine. Links to folders are not followed."""
+    """Return the relative names of the files under a folder, in an order that is the same on every machine.
+
+    Links to folders are not followed.
+    """
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
@@ -44,7 +48,7 @@ def files_under(folder: Path) -> list[str]:
 
 
 def choose(names: Collection[str], wanted_format: str | None) -> tuple[list[str], list[str]]:
-    """The files to read, and those to pass over. Hidden files are in neither."""
+    """Return the files to read, and those to pass over. Hidden files are in neither."""
     paths = {name: PurePosixPath(name) for name in names}
     exports = {path.parent for path in paths.values() if _CONVERSATIONS.fullmatch(path.name)}
     chosen: list[str] = []

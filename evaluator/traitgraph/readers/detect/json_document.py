@@ -13,6 +13,7 @@ from traitgraph.readers.values.reading import MessageOrRejection, Reading, Recor
 
 
 def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
+    """Find the records in a JSON file, and return their messages and rejections."""
     reading.format = "json"
     outline: Mapping[str, object] = {}
     with file.open() as stream:
@@ -36,6 +37,10 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejecti
 
 
 def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[Record | Rejected]:
+    """Yield the items of the array at a path of keys; with no path, the file's top-level values or their items.
+
+    A file that stops short gives its whole records and a `Rejected`. Any other fault raises `Malformed`.
+    """
     with file.open() as stream:
         cursor = Cursor(reading.source, stream)
         if path and not (cursor.enter(path) and cursor.peek() == "["):
@@ -58,7 +63,7 @@ def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Itera
 
 
 def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequence[str]:
-    """Empty if the object is itself a record."""
+    """Return the keys that lead to the object's list of records, or none if the object is itself a record."""
     options = reading.options
     paths = [(key,) for key in outline] + [(key, inner) for key, value in outline.items() for inner in as_object(value)]
     tables = [path for path in paths if objects(at(outline, *path))]
@@ -79,7 +84,7 @@ def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequenc
 
 
 def _is_by_column(outline: Mapping[str, object]) -> bool:
-    """Whether this is a table as data frames save it: each key a column, holding that column's cells."""
+    """Return whether this is a table as data frames save it: each key a column, holding that column's cells."""
     return bool(outline) and (
         all(as_list(cells) and not objects(cells) for cells in outline.values())
         or all(as_object(cells) and all(map(str.isdecimal, as_object(cells))) for cells in outline.values())

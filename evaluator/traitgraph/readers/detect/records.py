@@ -33,20 +33,22 @@ _SELF_CONTAINED: dict[str, tuple[_Recogniser, _ShapeReader]] = {
 
 
 def is_conversation(options: ReadOptions, record: Mapping[str, object]) -> bool:
+    """Return whether the record is a whole conversation or result in a known shape, and not a table's row."""
     return _shape(options, record) is not None
 
 
 def is_readable(options: ReadOptions, record: Mapping[str, object]) -> bool:
+    """Return whether the record is a conversation, or a row with a key for the message."""
     return is_conversation(options, record) or has_content(_with_mapped_paths(options, record), options.mapping)
 
 
 def read_records(reading: Reading, records: RecordSource, shape: str | None = None) -> Iterator[MessageOrRejection]:
-    """Reads a file's records. `records` may be called more than once."""
+    """Return the messages and rejections in a file's records. `records` may be called more than once."""
     return _read(reading, records(), records, shape)
 
 
 def read_once(reading: Reading, records: Iterator[Record | Rejected]) -> Iterator[MessageOrRejection]:
-    """Reads records that cannot be gone through a second time."""
+    """Return the messages and rejections in records that cannot be gone through a second time."""
     return _read(reading, records, None, None)
 
 
@@ -131,7 +133,10 @@ def _shape(options: ReadOptions, record: Mapping[str, object]) -> str | None:
 
 
 def _with_mapped_paths(options: ReadOptions, record: Mapping[str, object]) -> Mapping[str, object]:
-    """Lets `--map content=response.text` reach into nested objects."""
+    """Return the record with a key added for each dotted path that is mapped.
+
+    This lets `--map content=response.text` reach into nested objects.
+    """
     paths = [path for path in options.mapping.values() if "." in path and path not in record]
     found = {path: value for path in paths if (value := at(record, *path.split("."))) is not None}
     return {**record, **found} if found else record

@@ -26,18 +26,24 @@ _CHUNK = 1 << 20
 
 @dataclass(frozen=True)
 class TextFile:
+    """A file whose encoding is known, and which can be read from its start any number of times."""
+
     source: str
     open_bytes: Opener
     encoding: str
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
-        """Line ends are left as they are, since one inside a quoted cell belongs to the message."""
+        """Open the file as text, without its byte-order mark.
+
+        Line ends are left as they are, since one inside a quoted cell belongs to the message.
+        """
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         with self.open_bytes() as stream, io.TextIOWrapper(stream, encoding, errors="replace", newline="") as text:
             yield text
 
     def lines(self) -> Iterator[str]:
+        """Yield each line with its line end. Raises `InputError` at a line that is over the limit."""
         with self.open() as text:
             number = 0
             while line := text.readline(limits.RECORD_CHARACTERS + 1):

@@ -23,7 +23,7 @@ FILLER = re.compile(r"(?:[\s\ufeff]+|(?://|```)[^\r\n]*)*+")
 
 
 class Malformed(InputError):
-    """The text stops being JSON."""
+    """An error at the line where a text stops being JSON."""
 
     def __init__(self, source: str, line: int, cause: str, *, cut_short: bool = False) -> None:
         super().__init__(f"{source}, line {line}: {cause}.")
@@ -66,6 +66,7 @@ def _skip(text: str, start: int) -> int:
 
 
 def json_lines(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
+    """Yield each value of a JSON Lines file, and a `Rejected` for each line that is not JSON."""
     for number, line in enumerate(file.lines(), 1):
         where, position = f"line {number}", _skip(line, 0)
         try:
@@ -96,13 +97,14 @@ class Cursor:
         return self._line
 
     def peek(self) -> str:
-        """The next character that matters, or nothing at the end."""
+        """Return the next character that matters, or nothing at the end."""
         while (end := _skip(self._text, self._position)) >= len(self._text) - 2 and not self._ended:
             self._fill()
         self._position = end
         return self._text[end : end + 1]
 
     def value(self) -> object:
+        """Consume the next value, and return it whole. Raises `Malformed` if it is not JSON."""
         self.peek()
         while True:
             try:
@@ -124,11 +126,14 @@ class Cursor:
             self._fill()
 
     def items(self) -> Iterator[int]:
-        """Stops before each item of an array, which the caller must consume."""
+        """Step through an array, yielding each item's number from 1.
+
+        It stops before each item, which the caller must consume.
+        """
         return self._members("[", "]")
 
     def keys(self) -> Iterator[str]:
-        """Stops before each value of an object, which the caller must consume."""
+        """Step through an object, yielding each key. It stops before each value, which the caller must consume."""
         for _ in self._members("{", "}"):
             if self.peek() != '"':
                 raise self._expected("a key in double quotes")
@@ -137,7 +142,7 @@ class Cursor:
             yield key
 
     def outline(self, depth: int = 3) -> object:
-        """Consumes a value of any size, and returns it with its outer arrays cut to their first few items."""
+        """Consume a value of any size, and return it with its outer arrays cut to their first few items."""
         if self.peek() == "[":
             return [item for number, item in ((number, self.value()) for number in self.items()) if number <= 3]
         if self.peek() == "{" and depth:
@@ -145,7 +150,7 @@ class Cursor:
         return self.value()
 
     def enter(self, path: Sequence[str]) -> bool:
-        """Moves to the value at a path of keys, if there is one."""
+        """Move to the value at a path of keys, and return whether there is one."""
         for wanted in path:
             if self.peek() != "{":
                 return False

@@ -11,6 +11,7 @@ from traitgraph.readers.values.reading import Reading
 
 
 def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
+    """Yield the whole file as one message, or nothing if it is blank."""
     reading.format = "text"
     with file.open() as stream:
         text = stream.read(limits.MESSAGE_CHARACTERS + 1)

@@ -20,15 +20,17 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
 class _Unpacked(io.RawIOBase):
-    """Stops a decompressor at a size, and words its errors for the user."""
+    """A decompressor's output as a stream that stops at a size, and words its errors for the user."""
 
     def __init__(self, source: str, read: Callable[[int], bytes], most: int, errors: tuple[type[Exception], ...]):
         self._source, self._read, self._left, self._errors = source, read, most, errors
 
     def readable(self) -> bool:
+        """Return true, as `io.BufferedReader` requires."""
         return True
 
     def readinto(self, buffer: Any) -> int:
+        """Fill the buffer with unpacked bytes, and return their number."""
         try:
             data = self._read(len(buffer))
         except self._errors as error:
@@ -41,6 +43,7 @@ class _Unpacked(io.RawIOBase):
 
 
 def damaged(source: str, error: BaseException) -> InputError:
+    """Return the error to raise for a file that cannot be unpacked or parsed."""
     return InputError(f"{source} is damaged or incomplete ({error}). Download or save it again.")
 
 
@@ -57,6 +60,7 @@ def _allowance(packed_bytes: int) -> int:
 
 @contextmanager
 def open_gzip(source: str, packed: Opener, packed_bytes: int) -> Iterator[IO[bytes]]:
+    """Open a gzip file as a stream of unpacked bytes, which raises `InputError` past the size limit."""
     with packed() as stream, gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
         errors = (OSError, EOFError, zlib.error)
         yield io.BufferedReader(_Unpacked(source, unpacked.read, _allowance(packed_bytes), errors))
@@ -83,6 +87,7 @@ class Archive:
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
+        """Open a member as a stream of unpacked bytes, checked against its stated size and checksum."""
         info = self.members[name]
         if info.flag_bits & 1:
             raise InputError(f"{self._source} is protected by a password. Unpack it and read the result.")

@@ -18,7 +18,10 @@ _OPEN_CONVERSATIONS = 10_000
 
 
 def speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
-    """A `role` column of job titles is not one: most of its values must be roles in a chat, and on both sides."""
+    """Return the column that says who spoke, if the table has one.
+
+    A `role` column of job titles is not one: most of its values must be roles in a chat, and on both sides.
+    """
     for column in dict.fromkeys(column for row in sample for column in row if plain(column) in _SPEAKER_NAMES):
         roles = [chat_messages.ROLES.get(as_text(row.get(column)).strip().lower()) for row in sample]
         if {"user", "assistant"} <= set(roles) and roles.count(None) * 4 < len(roles):
@@ -27,7 +30,10 @@ def speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
 
 
 class ChatLog:
-    """Rows of different conversations may be interleaved, as in a log sorted by time."""
+    """Builds messages from a table with one row per turn.
+
+    Rows of different conversations may be interleaved, as in a log sorted by time.
+    """
 
     def __init__(self, reading: Reading, speaker: str) -> None:
         self._reading, self._speaker = reading, speaker
@@ -44,6 +50,7 @@ class ChatLog:
         meta: Mapping[str, MetaValue],
         scores: Mapping[str, float],
     ) -> list[Message]:
+        """Add a row's turns to its conversation, and return the messages that are now complete."""
         said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
         turns = [replace(turn, text=storable.whole(turn.text)) for turn in chat_messages.turns_of(said)]
         name = storable.name(cell.get("conversation"))
@@ -67,5 +74,6 @@ class ChatLog:
         return ready
 
     def close(self) -> Iterator[Message]:
+        """Yield the messages that were still held back when the table ended."""
         for conversation in self._open.values():
             yield from conversation.take_messages()

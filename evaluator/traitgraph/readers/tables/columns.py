@@ -41,12 +41,15 @@ _KNOWN = frozenset(name for names in (*_CONTENT_RANKS, *_USUAL.values()) for nam
 
 
 class NoContentColumn(UnknownFormat):
-    """A table, but none of its columns has a usual name for the message."""
+    """An error for a table in which no column has a usual name for the message."""
 
 
 @lru_cache(maxsize=4096)
 def plain(column: str) -> str:
-    """`Created At`, `createdAt` and `created_at (UTC)` are one name."""
+    """Return a column's name in the form in which names are compared.
+
+    `Created At`, `createdAt` and `created_at (UTC)` are one name.
+    """
     return snake_case(re.sub(r"(?<=.)\([^()]*\)\s*$", "", column)).replace("_", "")
 
 
@@ -55,18 +58,19 @@ def _known(columns: Iterable[object]) -> list[str]:
 
 
 def has_content(columns: Iterable[object], mapping: Mapping[str, str]) -> bool:
+    """Return whether one of the columns holds the messages, by `mapping` or else by its name."""
     if "content" in mapping:
         return _named(mapping["content"], _known(columns)) is not None
     return bool(_content_candidates(_known(columns)))
 
 
 def recognised(columns: Iterable[object], mapping: Mapping[str, str]) -> int:
-    """How many of the cells read as the name of a column with a role."""
+    """Return how many of the cells read as the name of a column with a role."""
     return len({plain(column) for column in _known(columns)} & (_KNOWN | {plain(name) for name in mapping.values()}))
 
 
 def require_columns(source: str, columns: Collection[str], mapping: Mapping[str, str], noun: str) -> None:
-    """Refuses a table that lacks a column that was mapped, or any column for the message."""
+    """Raise an error for a table that lacks a column that was mapped, or any column for the message."""
     for role, wanted in mapping.items():
         if wanted and _named(wanted, columns) is None:
             raise (NoContentColumn if role == "content" else InputError)(
@@ -83,7 +87,7 @@ def require_columns(source: str, columns: Collection[str], mapping: Mapping[str,
 def find_roles(
     source: str, columns: Collection[str], mapping: Mapping[str, str], passed_over: Collection[str] = ()
 ) -> dict[str, str]:
-    """The column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
+    """Return the column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
     roles = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
     free = [column for column in _known(columns) if column not in roles.values() and column not in passed_over]
     if "content" not in mapping and (candidates := _content_candidates(free)):

@@ -41,6 +41,7 @@ class Dialect:
 
     @property
     def header(self) -> Sequence[object]:
+        """The header row, or the likeliest one when no row names a column for the messages."""
         return likeliest_header(self.rows) if self.header_index is None else self.rows[self.header_index]
 
     @property
@@ -51,7 +52,10 @@ class Dialect:
 
 
 def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> Dialect:
-    """The delimiter under which the header makes most sense. Counting characters fails on cells full of prose."""
+    """Return the file's start as split by the delimiter under which the header makes most sense.
+
+    Counting characters fails on cells full of prose.
+    """
     # The limit belongs to the process, and its default is shorter than a long reply.
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
     declared = _DECLARED.match(head)
@@ -77,6 +81,7 @@ def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> D
 
 
 def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[MessageOrRejection]:
+    """Yield the messages of a delimited file, and a `Rejected` for each bad row."""
     mapping = reading.options.mapping
     reading.format = "tsv" if dialect.delimiter == "\t" and len(dialect.header) > 1 else "csv"
     if not filled(dialect.header):
@@ -97,6 +102,10 @@ def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterat
 
 
 def split_rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[tuple[str, Sequence[object]] | Rejected]:
+    """Yield the place and cells of each row under the header.
+
+    A row with a broken quote is rejected, and the rows that the quote ran over are still read.
+    """
     lines = islice(enumerate(file.lines(), 1), dialect.header_ends, None)
     taken: list[tuple[int, str]] = []
     put_back: deque[tuple[int, str]] = deque()
@@ -134,7 +143,7 @@ _BAD_QUOTE = "a quoted cell is not closed properly; the row may be half-written"
 
 
 def _starts_a_row(swallowed: Sequence[tuple[int, str]], dialect: Dialect, *, at_end: bool) -> bool:
-    """Whether the lines that an open quote ran over are rows of their own, and not the rest of its cell."""
+    """Return whether the lines that an open quote ran over are rows of their own, and not the rest of its cell."""
     lines = [line for _, line in swallowed if line.strip()]
     widths = [len(next(csv.reader([line], delimiter=dialect.delimiter))) for line in lines]
     if at_end:

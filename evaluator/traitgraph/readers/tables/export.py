@@ -31,7 +31,7 @@ def write_export(
     *,
     stream: IO[bytes] | None = None,
 ) -> int:
-    """Writes the rows to `path`, which appears whole or not at all, or else to `stream`. Returns their number."""
+    """Write the rows to `path`, which appears whole or not at all, or else to `stream`. Return their number."""
     if path is None:
         if stream is None:
             raise ValueError("write_export needs a path or a stream")
@@ -112,7 +112,7 @@ def _literal(cell: str) -> MetaValue | None:
 
 
 def exported_message(row: Mapping[str, object], layout: Layout, time: datetime | None, cells: Cells) -> Message:
-    """The very message that was exported: nothing is trimmed, and nothing is worked out afresh."""
+    """Return the very message that was exported: nothing is trimmed, and nothing is worked out afresh."""
 
     def text(column: str | None) -> str | None:
         value = row.get(column) if column else None

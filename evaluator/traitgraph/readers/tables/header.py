@@ -14,11 +14,12 @@ SEARCHED_ROWS = 50
 
 
 def filled(cells: Sequence[object]) -> int:
+    """Return how many of the cells are not blank."""
     return sum(not is_blank(cell) for cell in cells)
 
 
 def find_header(rows: Grid, mapping: Mapping[str, str]) -> int | None:
-    """The index of the row that names a column for the messages, if one does."""
+    """Return the index of the row that names a column for the messages, if one does."""
     candidates = []
     for index, cells in enumerate(rows):
         if not has_content(cells, mapping):
@@ -36,12 +37,16 @@ def find_header(rows: Grid, mapping: Mapping[str, str]) -> int | None:
 
 
 def likeliest_header(rows: Grid) -> Sequence[object]:
-    """For an error that lists the columns, when none has a usual name."""
+    """Return the first row that is more than half as full as the fullest.
+
+    It is for an error that lists the columns, when none has a usual name.
+    """
     widest = max(map(filled, rows), default=0)
     return next((cells for cells in rows if filled(cells) * 2 > widest), ())
 
 
 def column_names(header: Sequence[object]) -> list[str]:
+    """Return a distinct name for each cell of the header: a blank is `column 3`, and a repeat `reply (2)`."""
     seen: Counter[str] = Counter()
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
@@ -56,6 +61,10 @@ def column_names(header: Sequence[object]) -> list[str]:
 def named_rows(
     reading: Reading, header: Sequence[object], rows: Iterable[tuple[str, Sequence[object]] | Rejected]
 ) -> Iterator[Record | Rejected]:
+    """Yield each row as a record keyed by column name, or as a `Rejected` if it has too few or too many cells.
+
+    Blank rows and repeats of the header are passed over.
+    """
     names = column_names(header)
     needed = max(position for position, cell in enumerate(header, 1) if not is_blank(cell))
     for row in rows:

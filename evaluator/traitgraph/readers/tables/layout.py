@@ -38,6 +38,8 @@ _NOT_A_QUANTITY = re.compile(r"(^|_)(id|zip|postcode|phone|version)$")
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    """What each column of a table is for: a role, a trait's score or meta."""
+
     roles: Mapping[str, str]
     exported: bool
     traits: Mapping[str, tuple[str, Scale]]
@@ -46,6 +48,7 @@ class Layout:
     """Instruction data sets split the prompt over `instruction` and `input`."""
 
     def scores(self, row: Mapping[str, object]) -> dict[str, float]:
+        """Return the row's scores by trait. Raises `BadRecord` for one that is not on its trait's scale."""
         scores = {}
         for column, (trait, scale) in self.traits.items():
             if storable.is_absent(row[column]):
@@ -57,6 +60,7 @@ class Layout:
         return scores
 
     def meta_values(self, row: Mapping[str, object], cells: Cells) -> dict[str, MetaValue]:
+        """Return the row's meta by name, without blanks. Text that is plainly a number or truth value becomes one."""
         values = {}
         for column, name in self.meta.items():
             value = storable.meta_value(row[column])
@@ -68,6 +72,7 @@ class Layout:
 
 
 def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[str]) -> Layout:
+    """Return the layout of a table with these columns. Columns in `passed_over` get a role only by being mapped."""
     options = reading.options
     exported = EXPORT_ID in columns
     mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping

@@ -40,7 +40,7 @@ _WATCHED_COLUMNS = 1000
 
 
 def split_sample(records: Iterator[Record | Rejected]) -> tuple[list[Record | Rejected], Iterator[Record | Rejected]]:
-    """The first few records, to tell what the file is, and the rest."""
+    """Return the first few records, to tell what the file is, and the rest."""
     sample, size = [], 0
     for record in records:
         sample.append(record)
@@ -59,7 +59,10 @@ def _size(value: object, depth: int = 8) -> int:
 def read_table(
     reading: Reading, records: Iterator[Record | Rejected], again: RecordSource | None, cells: Cells = "typed"
 ) -> Iterator[MessageOrRejection]:
-    """`again` gives the same records once more, for when only a later row can tell how dates are written."""
+    """Yield the messages in a table's rows, and a `Rejected` for each bad row.
+
+    `again` gives the same records once more, for when only a later row can tell how dates are written.
+    """
     sample, rest = split_sample(records)
     rows = [_row(record.value) for record in sample if isinstance(record, Record) and as_object(record.value)]
     if rows:
@@ -103,6 +106,7 @@ class _Table:
         self._doubtful: dict[str, str] = {}
 
     def read(self, record: Record) -> Sequence[Message]:
+        """Return the messages that this row completes. Raises `BadRecord` for a bad row."""
         row = _row(record.value)
         if all(map(storable.is_blank, row.values())):
             return ()
@@ -148,6 +152,7 @@ class _Table:
         return [message]
 
     def close(self) -> Iterator[Message]:
+        """Yield the messages still held back, and give notice of figures that stayed text."""
         if self._chat_log:
             yield from self._chat_log.close()
         for name, text in self._doubtful.items():
@@ -158,7 +163,10 @@ class _Table:
                 )
 
     def _meta(self, layout: Layout, row: TableRow) -> dict[str, MetaValue]:
-        """Also notes the columns in which some figures became numbers and others, such as 1,200, could not."""
+        """Return the row's meta.
+
+        Also notes the columns in which some figures became numbers and others, such as 1,200, could not.
+        """
         values = layout.meta_values(row, self._cells)
         if len(self._numeric) + len(self._doubtful) < _WATCHED_COLUMNS:
             for name, value in values.items():
@@ -184,7 +192,10 @@ class _Table:
         return self._layouts[columns]
 
     def _misfit(self, layout: Layout) -> str | None:
-        """A column that has the name for a role but not the values, such as a `time` that holds seconds taken."""
+        """Return a column that has the name for a role but not the values, if there is one.
+
+        An example is a `time` that holds seconds taken.
+        """
         column = layout.roles.get("time")
         if column is None or layout.exported or "time" in self._reading.options.mapping:
             return None

@@ -26,11 +26,12 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]{1,12})"[^>]*(
 
 
 def is_workbook(archive: Archive) -> bool:
+    """Return whether the zip file is an Excel workbook."""
     return "xl/workbook.xml" in archive.members
 
 
 def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iterator[MessageOrRejection]:
-    """Reads every visible sheet that has a column of messages."""
+    """Yield the messages of every visible sheet that has a column of them, and a `Rejected` for each bad row."""
     reading.format = "xlsx"
     mapping = reading.options.mapping
     check_size(reading.source, archive)
@@ -61,6 +62,7 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
 
 
 def sheet_records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
+    """Yield a sheet's rows under the one at index `header`, as records keyed by column name."""
     places = (
         (f"sheet {quoted(sheet)}, row {index + 1}", _cells(rows[index])) for index in range(header + 1, len(rows))
     )
@@ -73,6 +75,7 @@ def _cells(row: Sequence[object]) -> list[object]:
 
 
 def visible_sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
+    """Return the name and cells of each worksheet that is not hidden. Call `check_size` first."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     stream.seek(0)
@@ -91,7 +94,10 @@ def visible_sheets(source: str, stream: IO[bytes]) -> list[tuple[str, Grid]]:
 
 
 def check_size(source: str, archive: Archive) -> None:
-    """One stray cell in a far corner would make the parser allocate the whole rectangle, and end the process."""
+    """Raise `InputError` if the workbook is too large to load.
+
+    One stray cell in a far corner would make the parser allocate the whole rectangle, and end the process.
+    """
     if archive.unpacked_bytes > limits.WORKBOOK_BYTES:
         raise InputError(f"{source} unpacks to more than the limit of {limits.WORKBOOK_BYTES:,} bytes. Save it as CSV.")
     for name in archive.members:

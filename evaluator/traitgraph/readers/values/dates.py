@@ -29,11 +29,14 @@ _ZONE_HOURS = {
 
 
 class AmbiguousDate(BadRecord):
-    """The day and the month could be either way round."""
+    """An error for a date whose day and month could be either way round."""
 
 
 def parse_time(value: object, order: DateOrder | None = None) -> datetime:
-    """The moment in UTC. A time with no zone is taken to be UTC, so the result is the same on every machine."""
+    """Return the value as a moment in UTC, or raise `BadRecord`.
+
+    A time with no zone is taken to be UTC, so the result is the same on every machine.
+    """
     try:
         moment = _moment(value, order)
         return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
@@ -43,7 +46,10 @@ def parse_time(value: object, order: DateOrder | None = None) -> datetime:
 
 
 def time_or_none(value: object) -> datetime | None:
-    """For times that a program wrote, where a bad one is no reason to lose the message."""
+    """Return the value as a moment in UTC, or `None` if it is not one.
+
+    It is for times that a program wrote, where a bad one is no reason to lose the message.
+    """
     try:
         return None if value is None else parse_time(value)
     except BadRecord:
@@ -51,6 +57,7 @@ def time_or_none(value: object) -> datetime | None:
 
 
 def is_time(value: object) -> bool:
+    """Return whether the value is a time, even one whose day and month could be either way round."""
     try:
         parse_time(value)
     except BadRecord as error:
@@ -59,7 +66,7 @@ def is_time(value: object) -> bool:
 
 
 def order_shown_by(values: Iterable[object]) -> DateOrder | None:
-    """The order that a column's dates prove, as 31/01/2024 does. None if they prove neither, or both."""
+    """Return the order that a column's dates prove, as 31/01/2024 does. None if they prove neither, or both."""
     shown: set[DateOrder] = set()
     dotted = False
     for value in values:

@@ -14,7 +14,10 @@ def row_id(
     conversation: str | None = None,
     follows: str | None = None,
 ) -> str:
-    """Where rows have no ids, only its place in the conversation tells a repeated reply from the first."""
+    """Return the id of a message that comes from a table's row or a plain text.
+
+    Where rows have no ids, only its place in the conversation tells a repeated reply from the first.
+    """
     place = follows if source_id is None else None
     # Data frames write the id 12 as 12.0 as soon as one row has none.
     source_id = source_id and source_id.removesuffix(".0")
@@ -22,19 +25,25 @@ def row_id(
 
 
 def global_id(*names: str) -> str:
-    """For a message that its source has named. The text stays out, so the message keeps its id as it grows."""
+    """Return the id of a message that its source has named.
+
+    The text stays out, so the message keeps its id as it grows.
+    """
     return digest(["global", *names], 32)
 
 
 def exported_chat_id(product: str, source_id: str | None, conversation: str | None) -> str | None:
-    """Real exports name messages by UUID. Converters that write the same format count from 1 in each conversation."""
+    """Return the id of a message in a chat product's export, or `None` if the export does not name it uniquely.
+
+    Real exports name messages by UUID. Converters that write the same format count from 1 in each conversation.
+    """
     if source_id is not None and len(source_id) >= 32:
         return global_id(product, source_id)
     return global_id(product, conversation, source_id) if conversation and source_id else None
 
 
 def history_id(before: str, role: str, agent: str | None, text: str) -> str:
-    """Identifies a conversation up to and including one more turn."""
+    """Return the id of a conversation up to and including one more turn."""
     return digest(["turn", before, role, agent, _canonical(text)], 32)
 
 

@@ -23,13 +23,19 @@ TRUTH = {"true": True, "false": False}
 
 
 def has_decimal_commas(cells: Collection[str]) -> bool:
-    """Whether some cells can only be numbers with a decimal comma, and none only a number with a decimal point."""
+    """Return whether the cells write numbers with a decimal comma.
+
+    They do if some can only be numbers with a decimal comma, and none only a number with a decimal point.
+    """
     telling = [cell.strip() for cell in cells if len(cell) <= 40 and not _MAYBE_THOUSANDS.fullmatch(cell.strip())]
     return any(map(_COMMA_DECIMAL.fullmatch, telling)) and not any(map(_DECIMAL.fullmatch, telling))
 
 
 def typed(cell: str, *, decimal_comma: bool) -> MetaValue:
-    """The number or truth value that the cell plainly is, else its text: `007`, `1,234` and `12e4` stay as written."""
+    """Return the number or truth value that the cell plainly is, else its text.
+
+    `007`, `1,234` and `12e4` stay as written.
+    """
     if len(cell) > 40:
         return cell
     plain = cell.translate(_TYPOGRAPHIC)
@@ -47,12 +53,15 @@ def typed(cell: str, *, decimal_comma: bool) -> MetaValue:
 
 
 def is_figure(cell: str) -> bool:
-    """Whether a person would read the cell as a number: `1,200`, `(2.5)`, `$3`."""
+    """Return whether a person would read the cell as a number: `1,200`, `(2.5)`, `$3`."""
     return len(cell) <= 40 and bool(_FIGURE.fullmatch(cell))
 
 
 def score(value: object) -> float | None:
-    """The number in a cell that must hold one. Scores never reach thousands, so a comma is a decimal comma."""
+    """Return the number in a cell that must hold one, or `None`.
+
+    Scores never reach thousands, so a comma is a decimal comma.
+    """
     if isinstance(value, bool) or not isinstance(value, str | Number):
         return None
     text = as_written(value).strip().translate(_TYPOGRAPHIC)

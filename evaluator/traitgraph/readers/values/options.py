@@ -17,6 +17,8 @@ ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence")
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
+    """How to read files: the flags of `ingest`, checked on creation, and the scales of imported scores."""
+
     format: str | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)
     """The column that plays each role. An empty name leaves the role unfilled."""

@@ -21,7 +21,10 @@ class Rejected:
 
 @dataclass(frozen=True)
 class FileRead:
-    """Comes after the last message of each file, also when there was none."""
+    """A summary of one file: its format, columns, count of messages and notices.
+
+    It comes after the last message of each file, also when there was none.
+    """
 
     source: str
     format: str
@@ -46,11 +49,14 @@ ReadItem: TypeAlias = Message | Rejected | FileRead
 
 
 class BadRecord(Exception):
-    """One record is wrong. The text is the cause, for a `Rejected`."""
+    """An error in one record. Its text is the cause, for a `Rejected`."""
 
 
 class UnknownFormat(InputError):
-    """The file holds no messages in any known form: an error if it was named, passed over in a folder."""
+    """An error for a file that holds no messages in any known form.
+
+    It stops the command if the file was named. In a folder, the file is passed over.
+    """
 
 
 @dataclass
@@ -64,23 +70,27 @@ class Reading:
     notices: list[str] = field(default_factory=list)
 
     def notice(self, text: str) -> None:
+        """Note something to tell the user about the file, once however often it is found."""
         if text not in self.notices:
             self.notices.append(text)
 
     def reject(self, where: str, cause: object) -> Rejected:
+        """Return the `Rejected` for a place in this file."""
         return Rejected(self.source, where, str(cause))
 
     def finished(self, messages: int) -> FileRead:
+        """Return the summary of the file, once it has been read."""
         return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices))
 
 
 def quoted(value: object) -> str:
-    """A value from a file as it may appear in an error: short, and with no control characters."""
+    """Return a value from a file as it may appear in an error: short, and with no control characters."""
     text = str(value)
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:60])
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
 
 
 def listed(names: Iterable[object], most: int = 30) -> str:
+    """Return the first `most` names for an error, quoted and joined by commas."""
     shown = [quoted(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "") or "none"

@@ -18,13 +18,14 @@ META_PREFIX = "meta_"
 
 
 def well_formed(text: str) -> str:
-    """The text with each lone surrogate replaced by U+FFFD."""
+    """Return the text with each lone surrogate replaced by U+FFFD."""
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def is_blank(value: object) -> bool:
+    """Return whether the value is an empty cell: `None`, white space, or a data frame's missing value."""
     if isinstance(value, str):
         return not value or value.isspace()
     # Data frames mark an empty cell with NaN, or with one of two objects of their own.
@@ -36,15 +37,15 @@ _NO_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n")
 
 
 def is_absent(value: object) -> bool:
-    """Blank, or what R, pandas, spreadsheets and databases write for no value. Only for scores and times.
+    """Return whether the value is blank, or what R, pandas, spreadsheets and databases write for no value.
 
-    Anywhere else such a word may be meant: "None" can be a reply.
+    Only for scores and times. Anywhere else such a word may be meant: "None" can be a reply.
     """
     return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _NO_VALUE)
 
 
 def as_written(value: object) -> str:
-    """Any value as text: a reply of 35 is "35", and a nested value is JSON."""
+    """Return any value as text: a reply of 35 is "35", and a nested value is JSON."""
     try:
         if isinstance(value, str):
             return well_formed(value)
@@ -62,23 +63,28 @@ def as_written(value: object) -> str:
 
 
 def whole(text: str) -> str:
-    """The text, unless it is over the limit: a message is refused, never cut."""
+    """Return the text, or raise `BadRecord` if it is over the limit: a message is refused, never cut."""
     if len(text) > limits.MESSAGE_CHARACTERS:
         raise BadRecord(f"a text of {len(text):,} characters is over the limit of {limits.MESSAGE_CHARACTERS:,}")
     return text
 
 
 def trimmed(value: object) -> str | None:
+    """Return the value as text without the space around it, or `None` if it is blank."""
     return None if is_blank(value) else whole(as_written(value).strip(" \t\r\n\xa0")) or None
 
 
 def name(value: object) -> str | None:
-    """An id, agent or conversation. A long one is shortened in a way that keeps it distinct."""
+    """Return the value as an id, agent or conversation, or `None` if it is blank.
+
+    A long one is shortened in a way that keeps it distinct.
+    """
     text = trimmed(value)
     return None if text is None else indexable(unicodedata.normalize("NFC", text))
 
 
 def indexable(text: str) -> str:
+    """Return the text, or if it is too long for an index, its start and a hash of the whole."""
     encoded = text.encode()
     if len(encoded) <= limits.NAME_BYTES:
         return text
@@ -86,6 +92,7 @@ def indexable(text: str) -> str:
 
 
 def meta_value(value: object) -> MetaValue | None:
+    """Return the value as a truth value, number or text that Neo4j can hold, or `None` if it is blank."""
     if is_blank(value):
         return None
     if isinstance(value, bool):
@@ -98,6 +105,7 @@ def meta_value(value: object) -> MetaValue | None:
 
 
 def snake_case(column: str) -> str:
+    """Return a column's name as lower-case words joined by underscores."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", well_formed(column))).lower()
     # Not \w, which lacks the combining marks that Indic scripts are written with.
     kept = "".join(char if f"a{char}".isidentifier() else "_" for char in words)
@@ -105,7 +113,7 @@ def snake_case(column: str) -> str:
 
 
 def meta_names(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
-    """For each column a distinct name that needs no quotes in Cypher once `meta_` is put before it."""
+    """Return for each column a distinct name that needs no quotes in Cypher once `meta_` is put before it."""
     wanted = {column: snake_case(column).removeprefix(META_PREFIX)[:100] or "column" for column in columns}
     used = set(taken)
     names = {}
@@ -121,5 +129,6 @@ def meta_names(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, s
 
 
 def meta(values: Mapping[str, object]) -> dict[str, MetaValue]:
+    """Return the values as a message's meta: under storable names, and without blanks."""
     names = meta_names(values)
     return {names[key]: held for key, value in values.items() if (held := meta_value(value)) is not None}
