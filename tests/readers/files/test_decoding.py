@@ -112,3 +112,12 @@ def test_memory_does_not_grow_with_the_file(write):
         tracemalloc.stop()
 
     assert peak < path.stat().st_size / 3
+
+
+def test_an_ascii_log_that_grows_while_it_is_read_goes_on_as_utf8(write):
+    path = write("a.txt", "plain\n")
+    file = decode(Reading("a.txt", ReadOptions()), lambda: path.open("rb"))
+
+    write("a.txt", "plain\ncafé\n")
+
+    assert list(file.lines()) == ["plain\n", "café\n"]

@@ -67,6 +67,9 @@ def decode(reading: Reading, open_bytes: Opener) -> TextFile:
 
     sample = _sample(open_bytes)
     found = chardet.detect(sample, include_encodings=USUAL_ENCODINGS, compat_names=False)["encoding"]
+    if found and not found.startswith("utf") and sample.isascii():
+        # ASCII fits every code page. A log that is still being written may go on in UTF-8.
+        found = "utf-8"
     named = reading.options.encoding and codecs.lookup(reading.options.encoding).name
     if found in _MARKED or (named and found in (f"{named}-le", f"{named}-be")):
         named = None
@@ -87,8 +90,7 @@ def decode(reading: Reading, open_bytes: Opener) -> TextFile:
             f"{reading.source}, line {bad_line}: cannot tell the file's encoding. Name it with --encoding; "
             "for UTF-8 with a few damaged bytes, pass --encoding utf-8."
         )
-    same_in_every_code_page = sample.isascii() and not named and not encoding.startswith("utf")
-    if encoding not in ("utf-8", *_MARKED) and not same_in_every_code_page:
+    if encoding not in ("utf-8", *_MARKED):
         reading.notice(f"read as {encoding}; if letters look wrong, name the encoding with --encoding")
     if bad_line:
         reading.notice(f"line {bad_line} holds the first bytes that are not {encoding}; they are stored as U+FFFD")
