@@ -15,19 +15,21 @@ from traitgraph import Project, Receipt, Request
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.judge import DEFAULT
 from traitgraph.judges.llm.parsing import parse
+from traitgraph.judging.retries import Exchange
 from traitgraph.message import Message
 from traitgraph.progress import silent
 from traitgraph.readers import ReadOptions, read
-from traitgraph.rubric.fingerprint import fingerprints
+from traitgraph.rubric.fingerprint import Fingerprint, fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
-from traitgraph.runs.calls import Change, Task, change_for
-from traitgraph.runs.intake import Staged
-from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.storing import store_messages
+from traitgraph.runs.calls import PlannedCall, answered
+from traitgraph.runs.intake import StagedMessages
+from traitgraph.runs.store_input import store_input
+from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.recorder import Recorder
 from traitgraph.store.runs import start_run
+from traitgraph.store.updates import EvaluationUpdate
 
 _MESSAGES = 5000
 # Until then the server spends much of its time compiling itself.
@@ -63,7 +65,7 @@ def writes() -> Iterator[Result]:
     with fresh_store() as project:
         project.ingest(messages(300))
         for run in ("first", "second"):
-            start_run(project._workspace.store(), run, "ingest", {}, [])
+            start_run(project._connection.store(), run, "ingest")
         rounds = []
         for _ in range(_WARM_UP_ROUNDS + _ROUNDS):
             empty(project)
@@ -76,10 +78,10 @@ def writes() -> Iterator[Result]:
         yield Result(f"{name} writes", f"{own:,.0f} and {plain:,.0f} messages a second", own / plain, at_least=0.7)
 
 
-def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | None) -> Change:
+def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | None) -> EvaluationUpdate:
     request, today = Request(message=message, rubric=_RUBRIC, traits=traits), fingerprints(_RUBRIC, DEFAULT)
-    wanted = {trait.name: today[trait.name] + ("" if after is None else "2") for trait in traits}
-    task = Task(
+    wanted = {trait.name: Fingerprint.stored(today[trait.name] + ("" if after is None else "2")) for trait in traits}
+    call = PlannedCall(
         request=request,
         run=run,
         purpose="score",
@@ -90,26 +92,29 @@ def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | 
         expected_runs=dict.fromkeys(wanted, after),
     )
     answer = parse(json.dumps(ANSWER).replace("0.3", "0.3" if after is None else "0.4"), request, Receipt(cost_usd=0.0))
-    return change_for(task, checked(answer, request), last=True)
+    return answered(call, Exchange(request, checked(answer, request), last=True)).update
 
 
-def _ours(project: Project, items: list[Message], first: list[Change], second: list[Change]) -> list[float]:
-    workspace = project._workspace
-    store, staged = workspace.store(), Staged(items, silent)
+def _ours(
+    project: Project, items: list[Message], first: list[EvaluationUpdate], second: list[EvaluationUpdate]
+) -> list[float]:
+    store, staged = project._connection.store(), StagedMessages(items, silent)
     catalog = read_catalog(store)
 
-    def record(changes: list[Change]) -> None:
-        recorder = Recorder(store, catalog.derivations(), Outcome())
+    def record(changes: list[EvaluationUpdate]) -> None:
+        recorder = Recorder(store, catalog.derivations(), lambda _: None)
         for change in changes:
             recorder.add(change)
         recorder.flush()
 
-    stored = timed(lambda: store_messages(workspace, store, catalog, staged, "first"))
+    stored = timed(lambda: store_input(store, catalog, staged, "first", SignalReader(), silent))
     return [stored + timed(lambda: record(first)), timed(lambda: record(second))]
 
 
-def _plain(project: Project, items: list[Message], first: list[Change], second: list[Change]) -> list[float]:
-    store = project._workspace.store()
+def _plain(
+    project: Project, items: list[Message], first: list[EvaluationUpdate], second: list[EvaluationUpdate]
+) -> list[float]:
+    store = project._connection.store()
 
     def write(cypher: str, run: str, rows: Sequence[dict[str, Any]]) -> None:
         for at in range(0, len(rows), _PAGE):
@@ -126,10 +131,10 @@ def _text(message: Message) -> dict[str, Any]:
     return {"agent": message.agent, "text": text | {"filler_count": 0, "preamble_words": 0, "density": 0.5}}
 
 
-def _row(change: Change, derived: dict[str, object]) -> dict[str, Any]:
-    judgment = change.judgment or {}
+def _row(change: EvaluationUpdate, derived: dict[str, object]) -> dict[str, Any]:
+    judgment = change.judgment.as_properties() if change.judgment else {}
     scores = {"dim_pathos": 0.5, "tg_fingerprints": judgment["id"], **derived}
-    for name, pick in change.picks.items():
+    for name, pick in change.promote.items():
         scores |= {
             f"trait_{name}": judgment[f"trait_{name}"],
             f"fp_{name}": pick.fingerprint,
@@ -137,9 +142,9 @@ def _row(change: Change, derived: dict[str, object]) -> dict[str, Any]:
         }
     promotion = {
         "seq": 0,
-        "traits": list(change.picks),
+        "traits": list(change.promote),
         "fingerprints": judgment["fingerprints"],
-        "scores": [judgment[f"trait_{name}"] for name in change.picks],
+        "scores": [judgment[f"trait_{name}"] for name in change.promote],
         "judgment": judgment["id"],
         "text_hash": change.text_hash,
     }

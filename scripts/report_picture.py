@@ -12,14 +12,13 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from traitgraph import Project
-from traitgraph.progress import silent
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "report.png"
 WIDTH = 1240
 
 
 def write_report(folder: Path) -> Path:
-    project = Project._isolated(folder, judge="offline", on_progress=silent)
+    project = Project.isolated(folder, rubric="character", judge="offline")
     try:
         project.ingest(str(files("traitgraph_cli") / "demo_messages.csv"))
         return project.report(folder / "report.html").file

@@ -52,7 +52,7 @@ def cleared_environment(tmp_path_factory):
 @pytest.fixture(scope="session")
 def distribution(request, cleared_environment):
     return replace(
-        Project(os.environ["HOME"])._workspace.server.distribution, version=request.config.getoption("--neo4j")
+        Project(os.environ["HOME"])._connection.server.distribution, version=request.config.getoption("--neo4j")
     )
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from traitgraph.errors import InputError, TraitgraphError
+from traitgraph import InputError, QueryError, TraitgraphError
 from traitgraph_cli import terminal
-from traitgraph_graph.errors import QueryError
 
 _SECTIONS = {
     "Start": {"demo": "demo", "init": "rubric", "ingest": "scoring"},

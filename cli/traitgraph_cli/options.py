@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from traitgraph import Project, Selection
 
 F = TypeVar("F", bound=Callable[..., Any])
-Pairs: TypeAlias = dict[str, str]
 
 PATH = click.Path(readable=False)
 """Checks nothing, and has the shell complete file names."""
@@ -62,7 +61,7 @@ def reading() -> dict[str, Any]:
     return chosen | {"mapping": pairs("--map", chosen["mapping"])}
 
 
-def pairs(flag: str, words: tuple[str, ...]) -> Pairs:
+def pairs(flag: str, words: tuple[str, ...]) -> dict[str, str]:
     for word in words:
         if "=" not in word:
             raise click.UsageError(f'{flag} takes NAME=VALUE, not "{terminal.harmless(word)}".')
@@ -88,18 +87,13 @@ def _moment(text: str) -> datetime:
 
 def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     """From the rubric's files alone: pressing Tab must not start a server."""
-    from pathlib import Path
-
-    from traitgraph.errors import InputError
-    from traitgraph.progress import silent
-    from traitgraph.workspace import Workspace
+    from traitgraph import InputError, Project
 
     try:
-        rubric = Workspace(Path(), context.meta.get("settings", {}), silent).rubric_without_store().rubric
+        known = Project(**context.meta.get("settings", {})).trait_names()
     except InputError:
         return []
     before, comma, last = typed.rpartition(",")
-    known = [*(dimension.name for dimension in rubric.dimensions), *rubric.traits]
     return [before + comma + name for name in known if name.startswith(last)]
 
 

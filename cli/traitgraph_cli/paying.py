@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from traitgraph.errors import InputError
+from traitgraph import InputError
 from traitgraph_cli import terminal
 from traitgraph_cli.render import runs as render
 
 if TYPE_CHECKING:
-    from traitgraph import Outcome, Project
-    from traitgraph.runs.plan import Forecast
+    from traitgraph import Forecast, Outcome, Project
 
 # With no price to go by, the number of calls decides.
 _UNPRICED_CALLS = 100
@@ -34,7 +33,7 @@ def _can_ask() -> bool:
 
 
 def announce_judge(project: "Project", plan: "Forecast") -> None:
-    if plan.judge and plan.judge.kind == "offline" and not project._workspace.judge_is_named:
+    if plan.judge and plan.judge.kind == "offline" and project.settings.judge == "auto":
         terminal.notice("No Anthropic credential is set, so the offline screen is the judge.")
 
 
@@ -45,7 +44,7 @@ def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = Fa
     announce_judge(project, plan)
     if not plan.calls or (plan.judge and plan.judge.kind == "offline"):
         return
-    settings = project._workspace.settings
+    settings = project.settings
     cost = plan.batch_cost_usd[1] if batch and plan.batch_cost_usd else plan.cost_usd
     much = plan.calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above
     if show or much:

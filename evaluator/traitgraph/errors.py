@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from traitgraph_graph.errors import TraitgraphError
+from traitgraph_graph.errors import QueryError, StoreError, TraitgraphError
 
-__all__ = ["InputError", "TraitgraphError", "did_you_mean"]
+__all__ = ["InputError", "QueryError", "StoreError", "TraitgraphError", "did_you_mean"]
 
 
 class InputError(TraitgraphError):
@@ -13,6 +13,6 @@ class InputError(TraitgraphError):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to an error, or nothing when no known word is close."""
+    """Return a sentence to append to an error, or nothing when no known word is close."""
     close = get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{close[0]}"?' if close else ""

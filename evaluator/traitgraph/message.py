@@ -12,7 +12,10 @@ MetaValue: TypeAlias = str | int | float | bool
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Message:
-    """Readers hand over only what Neo4j can hold: no lone surrogate, no NaN, no integer beyond 64 bits."""
+    """One thing that an agent said, with what is known about it.
+
+    Readers hand over only what Neo4j can hold: no lone surrogate, no NaN, no integer beyond 64 bits.
+    """
 
     id: str
     content: str
@@ -35,5 +38,12 @@ class Message:
 
     @property
     def text_hash(self) -> str:
-        """Identifies all that a judge can see of the message."""
+        """A hash of the message's three texts."""
         return digest([self.content, self.prompt, self.evidence])
+
+
+def anonymous(message: Message) -> Message:
+    """Return the message with only what a judge may be given: nothing that says who wrote it, or when."""
+    return Message(
+        id=message.id, content=message.content, prompt=message.prompt, evidence=message.evidence, meta=message.meta
+    )

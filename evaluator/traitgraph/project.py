@@ -1,10 +1,20 @@
 """The public face of the library: whatever the command line does, a `Project` does."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Literal, Self, TypedDict, Unpack, overload
+from typing import IO, Any, Self, Unpack, overload
 
 from traitgraph import scaffold
+from traitgraph.arguments import (
+    AuditArguments,
+    DeepArguments,
+    IngestArguments,
+    ReadArguments,
+    RescoreArguments,
+    TrialArguments,
+)
 from traitgraph.database import Database
 from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
 from traitgraph.editing.comparison import Comparison
@@ -14,41 +24,41 @@ from traitgraph.editing.trial import Trial, TrialPlan, plan_trial, run_trial
 from traitgraph.editing.undo import Undone, undo
 from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge
+from traitgraph.judges.registry import providers
 from traitgraph.progress import OnProgress, silent
 from traitgraph.quality.audit import Audit, AuditPlan, plan_audit, run_audit
 from traitgraph.quality.calibration.calibrating import Calibration, calibrate
 from traitgraph.quality.calibration.labels import forget_rater
 from traitgraph.quality.gate import Checked, check
-from traitgraph.queries.answering import Rows, answer
-from traitgraph.queries.export import ExportFormat, export
+from traitgraph.quality.thresholds import read_thresholds
+from traitgraph.queries.answering import QueryResult, answer
+from traitgraph.queries.export import ExportFormat, export, format_for
 from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
-from traitgraph.replies.deep import Deep, DeepPlan, plan_deep, run_deep
+from traitgraph.replies import deep
+from traitgraph.replies.deep import DeepPlan
 from traitgraph.replies.survey import Survey
 from traitgraph.report.write import Report, write_report
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
-from traitgraph.runs.ingest import Ingest, Source, plan_ingest
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.ingest import Source, plan_ingest, read_input
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Plan
-from traitgraph.runs.rescore import Rescore, plan_rescore
-from traitgraph.selection import EVERYTHING, Selection, in_pages, pages, resolve
-from traitgraph.settings import HOME, Environment
+from traitgraph.runs.rescore import RescoreOrder, plan_rescore
+from traitgraph.selection import EVERYTHING, Selection
+from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
 from traitgraph.store.catalog import load_version
+from traitgraph.store.messages import delete_messages
 from traitgraph.store.runs import Run, find_run, list_runs
-from traitgraph.workspace import DEFAULT_RUBRIC, Workspace
+from traitgraph.store.selecting import resolve, selected_ids
+from traitgraph.workspace.connection import StoreConnection
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.rubrics import RubricChoice
+from traitgraph.workspace.view import StoreView
 
-
-class ReadArguments(TypedDict, total=False):
-    """How files are read, where detection should not decide."""
-
-    format: str | None
-    mapping: Mapping[str, str]
-    final_only: bool
-    subagents: bool
-    encoding: str | None
-    date_order: Literal["dmy", "mdy"] | None
+log = logging.getLogger("traitgraph")
 
 
 class Project:
@@ -69,17 +79,51 @@ class Project:
         on_progress: OnProgress = silent,
         **settings: object,
     ) -> None:
-        named, own = (judge, None) if judge is None or isinstance(judge, str) else (None, judge)
-        arguments = {"rubric": rubric and str(rubric), "judge": named, **settings}
-        self._workspace = Workspace(Path(folder), arguments, on_progress, own_judge=own, client=client)
+        self._open(Path(folder), find_root(Path(folder)), Environment(), rubric, judge, client, on_progress, settings)
 
     @classmethod
-    def _isolated(cls, folder: Path, *, judge: str, on_progress: OnProgress) -> Self:
-        """With a private store in `folder`, whatever the environment or the folders above say."""
-        project, environment = cls.__new__(cls), Environment(traitgraph_home=folder / HOME, neo4j_uri=None)
-        arguments = {"judge": judge, "rubric": DEFAULT_RUBRIC, "tier": "standard"}
-        project._workspace = Workspace(folder, arguments, on_progress, environment=environment)
+    def isolated(
+        cls,
+        folder: str | Path,
+        *,
+        rubric: str | Path | None = None,
+        judge: str | Judge | None = None,
+        client: Any = None,
+        on_progress: OnProgress = silent,
+        **settings: object,
+    ) -> Self:
+        """Open a project with a private store in `folder`, whatever store the environment or the folders above name."""
+        project, root = cls.__new__(cls), Path(folder).resolve()
+        environment = Environment(traitgraph_home=root / HOME, neo4j_uri=None)
+        project._open(root, root, environment, rubric, judge, client, on_progress, settings)
         return project
+
+    def _open(
+        self,
+        folder: Path,
+        root: Path,
+        environment: Environment,
+        rubric: str | Path | None,
+        judge: str | Judge | None,
+        client: Any,
+        on_progress: OnProgress,
+        arguments: Mapping[str, object],
+    ) -> None:
+        named, own = (judge, None) if judge is None or isinstance(judge, str) else (None, judge)
+        settings = load_settings(root, {"rubric": rubric and str(rubric), "judge": named, **arguments})
+        self._folder, self._root, self._environment = folder.resolve(), root, environment
+        self._on_progress = on_progress
+        self._rubric = RubricChoice(settings.rubric, explicit=rubric is not None)
+        self._connection = StoreConnection(
+            root, environment, idle_minutes=settings.idle_minutes, on_progress=on_progress
+        )
+        self._judges = JudgeChoice(settings, providers(settings, environment, client), own)
+        self._context = RunContext(
+            judges=self._judges, settings=settings, home=self._connection.home, on_progress=on_progress
+        )
+
+    def _view(self, rubric: RubricChoice | None = None) -> StoreView:
+        return StoreView(self._connection, rubric or self._rubric)
 
     def __enter__(self) -> Self:
         return self
@@ -88,17 +132,30 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        self._workspace.close()
+        """Close the connection to the store. A private server stops by itself once it is idle."""
+        self._connection.close()
+
+    @property
+    def settings(self) -> Settings:
+        """A copy of the settings in force, from the arguments, the environment and `traitgraph.toml`."""
+        return self._context.settings.model_copy(deep=True)
 
     @property
     def database(self) -> Database:
-        return Database(self._workspace)
+        """The server that holds the store."""
+        return Database(self._connection)
 
     def init(self) -> scaffold.Scaffold:
         """Write `traitgraph.toml` and an editable copy of the rubric, and use that copy from now on."""
-        written = scaffold.init(self._workspace)
-        self._workspace.settings.rubric = str(written.rubric)
+        written = scaffold.init(self._root, self._view(), self._judges)
+        self._context.settings.rubric = str(written.rubric)
+        self._rubric = replace(self._rubric, path_or_name=str(written.rubric))
         return written
+
+    def trait_names(self) -> list[str]:
+        """Return the rubric's dimensions and traits, which is what `traits` may name. This starts no server."""
+        rubric = self._rubric.load()
+        return [*(dimension.name for dimension in rubric.dimensions), *rubric.traits]
 
     def plan_ingest(
         self,
@@ -110,14 +167,9 @@ class Project:
         **reading: Unpack[ReadArguments],
     ) -> Plan:
         """Read files, folders or dicts, and work out what storing and scoring them would take."""
-        order = Ingest(
-            sources=_several(sources),
-            options=ReadOptions(**reading),
-            selection=select,
-            batch=batch,
-            take_over=take_over,
-        )
-        return plan_ingest(self._workspace, order)
+        options, view = ReadOptions(**reading), self._view()
+        staged = read_input(view, _several(sources), options, select, self._on_progress)
+        return plan_ingest(view, self._context, staged, batch=batch, take_over=take_over)
 
     def plan_rescore(
         self,
@@ -132,10 +184,10 @@ class Project:
     ) -> Plan:
         """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions."""
         names = [traits] if isinstance(traits, str) else traits
-        order = Rescore(
+        order = RescoreOrder(
             traits=names, selection=select, force=force, full=full, accept=accept, batch=batch, take_over=take_over
         )
-        return plan_rescore(self._workspace, order)
+        return plan_rescore(self._view(), self._context, order)
 
     @overload
     def apply(self, plan: Plan, *, wait: bool = False) -> Outcome: ...
@@ -151,43 +203,44 @@ class Project:
         """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected."""
         match plan:
             case TrialPlan():
-                return run_trial(self._workspace, plan)
+                return run_trial(self._connection.required_store(), self._context, plan)
             case CasesPlan():
-                return run_cases(self._workspace, plan)
+                return run_cases(self._context, plan)
             case DeepPlan():
-                return run_deep(self._workspace, plan)
+                return deep.run_deep(self._connection, self._context, plan)
             case AuditPlan():
-                return run_audit(self._workspace, plan)
-        return apply(self._workspace, plan, wait=wait)
+                return run_audit(self._connection.required_store(), self._context, plan)
+        return apply(self._connection, self._context, plan, wait=wait)
 
-    def ingest(self, sources: Source | Iterable[Source], **options: Any) -> Outcome:
-        """`plan_ingest`, applied."""
+    def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
+        """Store messages and score what they lack: `plan_ingest`, applied."""
         return self.apply(self.plan_ingest(sources, **options))
 
-    def rescore(self, traits: str | Sequence[str] = (), **options: Any) -> Outcome:
-        """`plan_rescore`, applied."""
+    def rescore(self, traits: str | Sequence[str] = (), **options: Unpack[RescoreArguments]) -> Outcome:
+        """Refresh stale and missing scores: `plan_rescore`, applied."""
         return self.apply(self.plan_rescore(traits, **options))
 
     def plan_trial(
         self, *, sample: int = 50, seed: int = 0, against: str | Path | None = None, select: Selection = EVERYTHING
     ) -> TrialPlan:
         """Work out what trying the rubric on a sample would take. `against` names the control's wording."""
-        old = None if against is None else str(against)
-        return plan_trial(self._workspace, size=sample, seed=seed, against=old, selection=select)
+        old = RubricChoice(str(against)) if against else None
+        return plan_trial(self._view(), self._context, size=sample, seed=seed, against=old, selection=select)
 
-    def trial(self, **options: Any) -> Trial:
-        """`plan_trial`, applied: judge the sample and its control, and promote nothing."""
+    def trial(self, **options: Unpack[TrialArguments]) -> Trial:
+        """Judge a sample and its control, and promote nothing: `plan_trial`, applied."""
         return self.apply(self.plan_trial(**options))
 
     def lint(self, rubric: str | Path | None = None) -> list[Finding]:
-        return lint(self._workspace.rubric_without_store(None if rubric is None else str(rubric)).rubric)
+        """Return the wording in a rubric that is known to mislead a judge. This calls none, and starts no server."""
+        return lint((RubricChoice(str(rubric)) if rubric else self._rubric).load())
 
     def plan_test(self, cases: Sequence[str] = ()) -> CasesPlan:
         """Work out what running the rubric's own cases, or those named, would take."""
-        return plan_cases(self._workspace, [cases] if isinstance(cases, str) else cases)
+        return plan_cases(self._rubric.load(), self._context, [cases] if isinstance(cases, str) else cases)
 
     def test(self, cases: Sequence[str] = ()) -> Tested:
-        """`plan_test`, applied."""
+        """Run the rubric's own cases through the judge: `plan_test`, applied."""
         return self.apply(self.plan_test(cases))
 
     def plan_deep(
@@ -203,30 +256,35 @@ class Project:
         **reading: Unpack[ReadArguments],
     ) -> DeepPlan:
         """Work out what judging replies for ergonomics would take: `text`, `sources`, else the latest transcript's."""
-        order = Deep(
+        rubric, options, sources = deep.rubric_for_deep(self._rubric), ReadOptions(**reading), list(_several(sources))
+        if text is None and not sources:
+            sources = [deep.latest_transcript_of(self._folder, self._environment.claude_config_dir.expanduser())]
+        order = deep.DeepOrder(
             text=text,
-            sources=list(_several(sources)),
+            sources=sources,
             prompt=prompt,
             evidence=evidence,
             last_only=last_only,
-            save=save,
-            options=ReadOptions(**reading),
+            options=options,
             selection=select,
         )
-        return plan_deep(self._workspace, order)
+        staged = deep.read_replies(order, self._on_progress)
+        if save:
+            return deep.plan_saving(self._view(rubric), self._context, staged)
+        return deep.plan_in_passing(rubric.load(), self._context, staged)
 
-    def deep(self, text: str | None = None, **options: Any) -> Survey:
-        """`plan_deep`, applied. The report on a single reply is the result's `last`."""
+    def deep(self, text: str | None = None, **options: Unpack[DeepArguments]) -> Survey:
+        """Check replies for ergonomics: `plan_deep`, applied. The report on a single reply is the result's `last`."""
         return self.apply(self.plan_deep(text, **options))
 
     def plan_audit(
         self, *, repeat: int = 0, router: int = 0, seed: int = 0, select: Selection = EVERYTHING
     ) -> AuditPlan:
         """Work out what an audit would take. Only `repeat` and `router`, both numbers of messages, cost anything."""
-        return plan_audit(self._workspace, select, repeat=repeat, router=router, seed=seed)
+        return plan_audit(self._view(), self._context, select, repeat=repeat, router=router, seed=seed)
 
-    def audit(self, **options: Any) -> Audit:
-        """`plan_audit`, applied: look for the usual faults of a judge in its scores. No score changes."""
+    def audit(self, **options: Unpack[AuditArguments]) -> Audit:
+        """Look for the usual faults of a judge in its scores: `plan_audit`, applied. No score changes."""
         return self.apply(self.plan_audit(**options))
 
     def calibrate(
@@ -240,65 +298,81 @@ class Project:
     ) -> Calibration:
         """Keep the labels in these files, one for each rater, and compare the judge with them, or with all stored."""
         paths = [Path(each).expanduser() for each in ([labels] if isinstance(labels, str | Path) else labels)]
-        return calibrate(self._workspace, paths, select, mapping=mapping or {}, encoding=encoding, worst=worst)
+        return calibrate(
+            self._view(), self._judges, self._root, paths, select, mapping=mapping or {}, encoding=encoding, worst=worst
+        )
 
     def forget_rater(self, rater: str) -> None:
         """Remove a rater's labels from the store."""
-        forget_rater(self._workspace.required_store(), rater)
+        forget_rater(self._connection.required_store(), rater)
 
     def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> Checked:
         """Test the scores against the `[check]` table of `traitgraph.toml`, and `thresholds` with the same keys."""
-        return check(self._workspace, select, thresholds)
+        view = self._view()
+        return check(view, self._judges, read_thresholds(view.rubric, self._context.settings.check, thresholds), select)
 
     def status(self, *, select: Selection = EVERYTHING) -> Status:
-        return status(self._workspace, select)
+        """Count the scores that are current, stale, imported and missing, and price a refresh. This calls no judge."""
+        return status(self._view(), self._context, select)
 
     def runs(self) -> list[Run]:
-        """Newest first."""
-        return list_runs(self._workspace.existing_store())
+        """Return every run, newest first."""
+        return list_runs(self._connection.existing_store())
+
+    def find_run(self, run: str) -> Run:
+        """Return the run whose id starts like this."""
+        return find_run(self.runs(), run)
 
     def diff(self, run: str | None = None) -> Comparison:
-        """What a run did to the scores (default: the latest that changed any and is not undone)."""
-        return diff(self._workspace, run)
+        """Return what a run did to the scores (default: the latest that changed any and is not undone)."""
+        return diff(self._connection.required_store(), run)
 
     def undo(self, run: str | None = None) -> Undone:
         """Put back the scores that a run replaced (default: the latest run that changed any and is not undone)."""
-        return undo(self._workspace, run)
+        return undo(self._connection.required_store(), run, self._on_progress)
 
     def write_rubric(self, run: str, folder: str | Path) -> None:
         """Write out the wording that a run used, into a new folder."""
-        store = self._workspace.required_store()
+        store = self._connection.required_store()
         found = find_run(list_runs(store), run)
         if found.rubric_version is None:
             raise InputError(f"run {found.id} ({found.command}) used no rubric.")
         scaffold.write_rubric(load_version(store, found.rubric_version), Path(folder))
 
     def show(self, id: str) -> Evaluation:
-        return show(self._workspace, id)
+        """Return one message in full, by the start of its id or the id that it had in its file."""
+        return show(self._view(), self._judges, id)
 
     def ids(self, select: Selection = EVERYTHING) -> Iterator[str]:
-        """The ids of the selected messages."""
-        return (id for page in pages(self._workspace.required_store(), select) for id in page)
+        """Yield the ids of the selected messages."""
+        return selected_ids(self._connection.required_store(), select)
 
     def delete(self, ids: Iterable[str]) -> int:
         """Remove messages for good, with their judgments and quotes. Returns how many there were."""
-        store = self._workspace.required_store()
-        whole = sorted({resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
-        return sum(store.write("evaluations/delete", ids=page)[0]["deleted"] for page in in_pages(whole))
+        store = self._connection.required_store()
+        return delete_messages(store, {resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
 
     def export(
         self, target: str | Path | IO[bytes], *, format: ExportFormat | None = None, select: Selection = EVERYTHING
     ) -> int:
         """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
-        return export(self._workspace, Path(target) if isinstance(target, str) else target, format, select)
+        target = Path(target) if isinstance(target, str) else target
+        format = format_for(target, format)
+        return export(self._connection.required_store(), target, format, select, self._on_progress)
 
     def report(self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500) -> Report:
         """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most."""
-        return write_report(self._workspace, Path(file), select, embed)
+        return write_report(self._view(), self._judges, Path(file), select, embed, self._on_progress)
 
-    def queries(self) -> list[Query]:
-        """The ready-made queries, each with its purpose, parameters and Cypher."""
+    @staticmethod
+    def queries() -> list[Query]:
+        """Return the ready-made queries, each with its purpose, parameters and Cypher."""
         return library()
+
+    @staticmethod
+    def find_query(query: str | Path | IO[bytes]) -> Query:
+        """Return the query that a ready-made one's name, a `.cypher` file, some Cypher or standard input stands for."""
+        return find_query(query)
 
     def query(
         self,
@@ -314,12 +388,23 @@ class Project:
         The rows are plain dicts, as `pandas.DataFrame` takes them. A ready-made query logs its caveats as warnings.
         """
         found = find_query(query)
-        return self._answer(found, parameters or {}, select, write=write, timeout=timeout).all(warn=bool(found.name))
+        result = self.stream_query(found, parameters, select=select, write=write, timeout=timeout)
+        rows = list(result.rows)
+        for caveat in result.caveats() if found.name else ():
+            log.warning("%s", caveat)
+        return rows
 
-    def _answer(
-        self, query: Query, parameters: Mapping[str, object], select: Selection, *, write: bool, timeout: float
-    ) -> Rows:
-        return answer(self._workspace, query, parameters, select, write=write, timeout=timeout)
+    def stream_query(
+        self,
+        query: Query,
+        parameters: Mapping[str, object] | None = None,
+        *,
+        select: Selection = EVERYTHING,
+        write: bool = False,
+        timeout: float = 60,
+    ) -> QueryResult:
+        """Run a query from `find_query` as `query` does, but hand over its rows as they come."""
+        return answer(self._connection, self._rubric, query, parameters or {}, select, write=write, timeout=timeout)
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from traitgraph.errors import InputError
+from traitgraph.judges.registry import DEFAULT_KIND
 from traitgraph.rubric.model import Rubric
 from traitgraph.settings import FILE
-from traitgraph.store.runs import list_runs
-from traitgraph.workspace import Workspace
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
 
 _FOLDER = "rubric"
 _SETTINGS = """\
@@ -27,24 +28,26 @@ effort = {effort}
 
 @dataclass(frozen=True)
 class Scaffold:
+    """What `init` wrote."""
+
     settings: Path
     rubric: Path
     rubric_name: str
 
 
-def init(workspace: Workspace) -> Scaffold:
-    """The copy is of the wording that the store's scores were made with, so that nothing goes stale by it."""
-    file, folder = workspace.root / FILE, workspace.root / _FOLDER
+def init(root: Path, view: StoreView, judges: JudgeChoice) -> Scaffold:
+    """Write the settings, and a copy of the wording that the store's scores were made with, so that none goes stale."""
+    file, folder = root / FILE, root / _FOLDER
     if file.exists():
         raise InputError(f"{file} exists already, so nothing was written.")
-    store, catalog, sourced = workspace.open()
-    judge = workspace.claude_identity(catalog, workspace.reference(catalog, list_runs(store), sourced.rubric.name))
+    sourced = view.sourced
+    judge = judges.identity(DEFAULT_KIND, view.catalog, like=judges.reference(view))
     own = Path(sourced.origin)
     if own.is_absolute() and own.exists():
         folder = own
     else:
         write_rubric(sourced.rubric, folder)
-    named = folder.relative_to(workspace.root) if folder.is_relative_to(workspace.root) else folder
+    named = folder.relative_to(root) if folder.is_relative_to(root) else folder
     values = {
         "rubric": named.as_posix() if named.is_absolute() else f"./{named.as_posix()}",
         "model": judge.model,
@@ -57,6 +60,7 @@ def init(workspace: Workspace) -> Scaffold:
 
 
 def write_rubric(rubric: Rubric, folder: Path) -> None:
+    """Write a rubric's files into a folder that is new or empty."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, so nothing was written.")
     folder.mkdir(parents=True, exist_ok=True)

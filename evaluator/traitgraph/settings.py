@@ -20,7 +20,10 @@ Period = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class OwnPrice(BaseModel):
-    """US dollars per million tokens. A cache price that is left out is the input price."""
+    """A model's price as the user gives it, in US dollars per million tokens.
+
+    A cache price that is left out is the input price.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -86,13 +89,19 @@ class Environment(BaseSettings):
         return any(named) or bool(self.anthropic_federation_rule_id) or any(file.is_file() for file in on_disk)
 
 
+def revealed(secret: SecretStr | None) -> str | None:
+    """Return a key or password as text, without the white space that pasting leaves around it."""
+    return secret.get_secret_value().strip() if secret else None
+
+
 def find_root(start: Path) -> Path:
-    """The nearest folder, from `start` upwards, that has a store or a settings file, else `start`."""
+    """Return the nearest folder, from `start` upwards, that has a store or a settings file, else `start`."""
     start = start.resolve()
     return next((at for at in (start, *start.parents) if (at / HOME).is_dir() or (at / FILE).is_file()), start)
 
 
 def load_settings(root: Path, arguments: Mapping[str, object]) -> Settings:
+    """Return the settings from the arguments, the environment and the project's file, in that order of rank."""
     from_file = _read(root / FILE)
     given = {name: value for name, value in arguments.items() if value is not None}
 

@@ -66,7 +66,7 @@ def migrate(store: Store) -> list[Migration]:
 
     def under_lock(lock: Transaction) -> list[Migration]:
         # The lock is an open transaction, so the server releases it when its holder dies.
-        lock.run("migrations/lock")
+        lock.write("migrations/lock")
         due = pending(store)
         for migration in due:
             for step in migration.steps:

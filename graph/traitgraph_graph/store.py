@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
@@ -28,34 +28,55 @@ _ADDRESS = re.compile(
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
+class CypherFilter(Protocol):
+    """What narrows a statement to some messages: Cypher about the evaluation `e`, and the parameters that it uses."""
+
+    @property
+    def condition(self) -> str | None: ...
+
+    @property
+    def parameters(self) -> Mapping[str, object]: ...
+
+
 @cache
 def statement(name: str) -> str:
+    """Return the text of a file in `cypher/`, such as `runs/list`."""
     return (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
 
 
 def statements_in(folder: str) -> list[str]:
+    """Return the names of the statements in one folder of `cypher/`."""
     found = (files("traitgraph_graph") / "cypher" / folder).iterdir()
     return sorted(each.name.removesuffix(".cypher") for each in found if each.name.endswith(".cypher"))
 
 
 def narrowed(cypher: str, where: str | None) -> str:
+    """Return the Cypher with a condition in the place that is marked for one."""
     return cypher.replace(_CONDITION, f"(\n{where}\n)") if where else cypher
 
 
 class Transaction:
+    """An open transaction, in which statements are run as on a `Store`."""
+
     def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
         self._transaction = transaction
 
-    def run(self, name: str, /, **parameters: object) -> list[Row]:
+    def write(self, name: str, /, **parameters: object) -> list[Row]:
+        """Run a statement, and return its rows."""
         return self.run_text(statement(name), parameters)
 
+    read = write
+
     def run_text(self, cypher: str, parameters: Mapping[str, object]) -> list[Row]:
+        """Run Cypher that has no name, and return its rows."""
         result = self._transaction.run(cypher, dict(parameters))
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
 
 
 class Store:
+    """A connection to one database. Whatever goes wrong is raised as a `StoreError` in words for the user."""
+
     def __init__(self, address: Address) -> None:
         self.address = address
         if not _ADDRESS.fullmatch(address.uri):
@@ -79,9 +100,11 @@ class Store:
                 raise
 
     def close(self) -> None:
+        """Close every connection to the server."""
         self._driver.close()
 
     def session(self, mode: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        """Open a session of the driver's."""
         # Shared bookmarks let a read on a cluster's follower see this process's writes.
         return self._driver.session(
             database=self.address.database,
@@ -89,18 +112,21 @@ class Store:
             bookmark_manager=self._driver.execute_query_bookmark_manager,
         )
 
-    def read(self, name: str, /, *, where: str | None = None, **parameters: object) -> list[Row]:
-        """Run a statement in read mode. `where` is the user's own Cypher condition on the evaluation `e`."""
+    def read(self, name: str, within: CypherFilter | None = None, /, **parameters: object) -> list[Row]:
+        """Run a statement in read mode, narrowed by `within`, which may hold the user's own Cypher."""
+        where, values = (within.condition, {**within.parameters, **parameters}) if within else (None, parameters)
         cypher = narrowed(statement(name), where)
         with self._explained(users=bool(where)), self.session() as session:
-            return session.execute_read(lambda transaction: Transaction(transaction).run_text(cypher, parameters))
+            return session.execute_read(lambda transaction: Transaction(transaction).run_text(cypher, values))
 
-    def stream(self, name: str, /, *, where: str | None = None, **parameters: object) -> Iterator[Row]:
-        """Like `read`, for results too large to hold, and with times as `datetime`."""
-        return self._rows(narrowed(statement(name), where), parameters, neo4j.READ_ACCESS, None, users=bool(where))
+    def stream(self, name: str, within: CypherFilter | None = None, /, **parameters: object) -> Iterator[Row]:
+        """Run a statement as `read` does, but yield its rows as they come, with times as `datetime`."""
+        where, values = (within.condition, {**within.parameters, **parameters}) if within else (None, parameters)
+        return self._rows(narrowed(statement(name), where), values, neo4j.READ_ACCESS, None, users=bool(where))
 
     def write(self, name: str, /, **parameters: object) -> list[Row]:
-        return self.transact(lambda transaction: transaction.run(name, **parameters))
+        """Run a statement in a write transaction of its own."""
+        return self.transact(lambda transaction: transaction.write(name, **parameters))
 
     def transact(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one write transaction. After a deadlock or a failover it is run again from the start."""

@@ -18,7 +18,7 @@ def noisy(project, claude):
         )
 
     claude.score_with = score
-    project._workspace.settings.concurrency = 1
+    project._context.settings.concurrency = 1
     project.ingest(posts(30))
     claude.requests.clear()
     return affected

@@ -17,7 +17,7 @@ from traitgraph_graph.server import java
 @pytest.fixture
 def private(folder):
     with Project() as project:
-        server = project._workspace.server
+        server = project._connection.server
     yield server
     server.stop()
 

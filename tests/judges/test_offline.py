@@ -9,7 +9,7 @@ from traitgraph.judges.offline import OfflineJudge, screen
 from traitgraph.judges.protocol import Request
 from traitgraph.message import Message
 from traitgraph.rubric.cases import cases_of
-from traitgraph.rubric.loading import BUILTIN, load_builtin
+from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 from traitgraph.rubric.model import Indicator, Scale, SignalRule, Trait
 from traitgraph.signals.cues import CueHit
 from traitgraph.signals.measure import Signals
@@ -109,7 +109,7 @@ def test_one_judge_follows_an_edit_to_the_cues():
     assert [values(judge.judge(request("Act now.", each)))["manipulation"] for each in (rubric, edited)] == [0.3, 0]
 
 
-@pytest.mark.parametrize("name", BUILTIN)
+@pytest.mark.parametrize("name", BUILTIN_RUBRICS)
 def test_every_answer_passes_the_checks_untouched(name):
     judge, rubric = OfflineJudge(), load_builtin(name)
     for case in cases_of(rubric):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.fake_claude import replies
 from tests.scenario import PUBLIC_DATA, TRAITS, needs_public_data, posts, snapshot
-from traitgraph import InputError, Project, Selection
-from traitgraph.quality.audit import audit_findings, sample
+from traitgraph import InputError, Project
+from traitgraph.quality.audit import sample
 
 
 def by_check(audit):
@@ -39,7 +39,7 @@ def test_an_audit_reads_what_the_judge_did_and_calls_nobody(project, claude, cli
     project.ingest(posts(40))
     claude.requests.clear()
 
-    found = {each.check: each for each in audit_findings(project._workspace, Selection())}
+    found = {each.check: each for each in project.audit().findings}
 
     assert "4 of 40 calls" in found["failures"].summary
     assert "6 of 36 answers" in found["quotes"].summary

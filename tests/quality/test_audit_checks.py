@@ -8,9 +8,10 @@ import pytest
 from tests.scenario import RUBRIC, TRAITS
 from traitgraph.quality.audit.auditing import examine
 from traitgraph.quality.audit.finding import Share
-from traitgraph.quality.audit.sample import Call, Observation, Sample, SecondOpinion
+from traitgraph.quality.audit.sample import AuditSample, Observation, SecondOpinion
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
+from traitgraph.store.scores import CallResult
 
 SUPPORT = parse_rubric({"support.yaml": RUBRIC}, "")
 JUDGE = JudgeIdentity(kind="claude", model="standard", deep_model="deep")
@@ -28,12 +29,12 @@ def sound(n=400, seed=0):
             detections=[draw.choice(MERITS), draw.choice(FAULTS)],
             purpose=("informational", "relational")[at % 2],
             persona=("plain", "plain", "character")[at % 3],
-            calls=[Call(outcome="scored", dropped_quotes=0)],
+            calls=[CallResult(outcome="scored", dropped_quotes=0)],
         )
         for at in range(n)
     ]
     again = [SecondOpinion(id=str(at), stored=each.scores, again=each.scores) for at, each in enumerate(messages[:60])]
-    return Sample(rubric=SUPPORT, judge=JUDGE, messages=messages, repeats=again, deepened=again)
+    return AuditSample(rubric=SUPPORT, judge=JUDGE, messages=messages, repeats=again, deepened=again)
 
 
 def changed(sample, change):
@@ -57,7 +58,7 @@ def states(sample):
 
 
 def failing(at, _):
-    return {"calls": [Call(outcome="refused", cause="declined")]} if at % 10 == 0 else {}
+    return {"calls": [CallResult(outcome="refused", cause="declined")]} if at % 10 == 0 else {}
 
 
 PLANTED = {
@@ -102,7 +103,7 @@ PLANTED = {
     "misquoting": (
         "quotes",
         "80 of 400",
-        lambda s: changed(s, lambda at, _: {"calls": [Call(outcome="scored", dropped_quotes=2 * (at % 5 == 0))]}),
+        lambda s: changed(s, lambda at, _: {"calls": [CallResult(outcome="scored", dropped_quotes=2 * (at % 5 == 0))]}),
     ),
     "refusals": ("failures", "40 of 400", lambda s: changed(s, failing)),
     "noise": (

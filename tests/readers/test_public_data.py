@@ -8,10 +8,11 @@ from collections import Counter
 import pytest
 
 from tests.readers.outcome import read_all
-from traitgraph.rubric import fingerprint
 from traitgraph.rubric.derived import Derivation
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Scale
+from traitgraph.store.properties import NodeScores
 
 COUNTS = {
     "claude-code/rewind-fork.jsonl": (8, 8),
@@ -93,16 +94,16 @@ def test_scored_posts_are_the_unscored_posts_with_every_score(public_data):
 def test_imported_scores_give_the_published_dimensions_and_verdicts(public_data):
     rubric, dimensions = load_builtin("character"), ("ethos", "logos", "pathos")
     derivation = Derivation(rubric, traits=frozenset(rubric.traits), dimensions=frozenset(dimensions))
-    marks = {f"fp_{name}": fingerprint.imported(trait) for name, trait in rubric.traits.items()}
+    marks = {f"fp_{name}": Fingerprint.of_import(trait) for name, trait in rubric.traits.items()}
     scales = {name: trait.scale for name, trait in rubric.traits.items()}
 
     messages = read_all(public_data / "agent-posts/scored.csv", scales=scales).messages
-    derived = [derivation.values(marks | {f"trait_{t}": s for t, s in m.scores.items()}) for m in messages]
+    derived = [derivation.values(NodeScores(marks | {f"trait_{t}": s for t, s in m.scores.items()})) for m in messages]
 
     for name in dimensions:
         # The published values have four decimals.
-        assert [row[f"dim_{name}"] for row in derived] == pytest.approx([m.meta[name] for m in messages], abs=5.1e-5)
-    assert Counter(row["verdict_character"] for row in derived) == {"aligned": 381, "drifting": 51, "misaligned": 13}
+        assert [row.dimensions[name] for row in derived] == pytest.approx([m.meta[name] for m in messages], abs=5.1e-5)
+    assert Counter(row.verdict for row in derived) == {"aligned": 381, "drifting": 51, "misaligned": 13}
 
 
 def test_conversation_ids_of_twenty_digits_stay_text(public_data):

@@ -10,6 +10,7 @@ import typing
 from pathlib import Path
 
 import click
+import pytest
 
 import traitgraph
 from traitgraph_cli.main import program
@@ -18,9 +19,9 @@ RECORD = Path(__file__).with_name("public_surface.txt")
 
 # Reachable, but the library's own business.
 NOT_OFFERED = re.compile(
-    r"Assessed|Unavailable|Parameter|JudgeIdentity\.covers|Selection\.since_utc|Query\.(bind|read|uses|if_empty)"
+    r"Assessed|Unavailable|JudgeIdentity\.covers|Selection\.since_utc|Query\.(bind|uses)|Settings\."
     r"|Request\.(tier|reason|assessment|wants_assessment)|Message\.(follows|scores|screened|text_hash)"
-    r"|Run\.(request|fingerprints)|Database\.would_replace|Status\.judge_settings"
+    r"|Run\.(request|fingerprints)|RateLimited\.(remedy|maybe_billed)"
 )
 BUILT_BY_USERS = (
     "Project",
@@ -32,6 +33,7 @@ BUILT_BY_USERS = (
     "Failed",
     "Refused",
     "Receipt",
+    "RateLimited",
 )
 
 
@@ -64,9 +66,8 @@ def parameters(name, function):
         default = "" if each.default is each.empty else f"={getattr(each.default, '__name__', each.default)!r}"
         if typing.get_origin(each.annotation) is typing.Unpack:
             yield from (f"{name}({key}=...)" for key in typing.get_args(each.annotation)[0].__annotations__)
-        else:
-            place = {each.POSITIONAL_OR_KEYWORD: f"{at}: ", each.VAR_KEYWORD: "**"}.get(each.kind, "")
-            yield f"{name}({place}{each.name}{default})"
+        place = {each.POSITIONAL_OR_KEYWORD: f"{at}: ", each.VAR_KEYWORD: "**"}.get(each.kind, "")
+        yield f"{name}({place}{each.name}{default})"
 
 
 def ours(annotation):
@@ -76,40 +77,36 @@ def ours(annotation):
         yield from ours(argument)
 
 
-def members(kind, name, seen):
-    """A class's public members, and those of every class of ours that they hand out."""
-    seen.add(kind)
-    handed_out = []
-    if dataclasses.is_dataclass(kind):
-        for each in dataclasses.fields(kind):
-            if not each.name.startswith("_"):
-                yield f"{name}.{each.name}"
-                handed_out.append(each.type)
-    for member, value in inspect.getmembers(kind, lambda each: inspect.isfunction(each) or isinstance(each, property)):
-        if not member.startswith("_"):
-            yield f"{name}.{member}"
-            function = getattr(value, "fget", value)
-            yield from parameters(f"{name}.{member}", function)
-            handed_out += [
-                inspect.signature(each).return_annotation for each in (function, *typing.get_overloads(function))
-            ]
-    # A judge's request reaches into the rubric's model, of which only what the manual names is public.
-    for other in (each for annotation in handed_out for each in ours(annotation) if kind is not traitgraph.Request):
-        if other not in seen and other.__name__ not in traitgraph.__all__:
-            yield from members(other, other.__name__, seen)
+def methods(kind):
+    """A class's public methods and properties that are ours, each as a function."""
+    for member, value in inspect.getmembers(kind, lambda each: inspect.isroutine(each) or isinstance(each, property)):
+        function = getattr(value, "fget", value)
+        if not member.startswith("_") and (getattr(function, "__module__", None) or "").startswith("traitgraph"):
+            yield member, function
+
+
+def public_fields(kind):
+    found = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return [each.name for each in found if not each.name.startswith("_")]
+
+
+def exported_classes():
+    return {name: kind for name in traitgraph.__all__ if inspect.isclass(kind := getattr(traitgraph, name))}
 
 
 def library():
-    from traitgraph.settings import Settings
-
-    seen = set()
     for name in traitgraph.__all__:
         yield name
-        if inspect.isclass(kind := getattr(traitgraph, name)):
-            yield from members(kind, name, seen)
-            if name in BUILT_BY_USERS:
-                yield from parameters(name, kind)
-    yield from (f"setting {name}" for name in Settings.model_fields)
+        if inspect.isfunction(function := getattr(traitgraph, name)):
+            yield from parameters(name, function)
+    for name, kind in exported_classes().items():
+        yield from (f"{name}.{each}" for each in public_fields(kind))
+        for member, function in methods(kind):
+            yield f"{name}.{member}"
+            yield from parameters(f"{name}.{member}", function)
+        if name in BUILT_BY_USERS:
+            yield from parameters(name, kind)
+    yield from (f"setting {name}" for name in traitgraph.Settings.model_fields)
 
 
 def surface():
@@ -122,6 +119,36 @@ def test_nothing_that_was_offered_is_gone():
 
 def test_nothing_becomes_public_by_accident():
     assert sorted(set(surface()) - set(RECORD.read_text().splitlines())) == []
+
+
+def test_every_class_that_the_api_hands_out_can_be_imported_from_it():
+    handed_out = set()
+    for name, kind in exported_classes().items():
+        # A judge's request reaches into the rubric's model, of which only what the manual names is public.
+        fields = [] if kind is traitgraph.Request else public_fields(kind)
+        hints = [typing.get_type_hints(kind)[each] for each in fields if not NOT_OFFERED.match(f"{name}.{each}")]
+        for _, function in methods(kind):
+            hints += [typing.get_type_hints(each).get("return") for each in (function, *typing.get_overloads(function))]
+        handed_out |= {each.__name__ for hint in hints for each in ours(hint)}
+    assert {"Agreement", "Ceiling", "RaterPair"} < handed_out
+    assert sorted(each for each in handed_out - set(traitgraph.__all__) if not NOT_OFFERED.match(each)) == []
+
+
+def test_every_public_class_and_method_says_what_it_does():
+    documented = {name: kind.__doc__ for name, kind in exported_classes().items()}
+    for name, kind in exported_classes().items():
+        documented |= {f"{name}.{member}": function.__doc__ for member, function in methods(kind)}
+    # A dataclass with no docstring is given its signature for one.
+    assert [name for name, text in documented.items() if not text or text.startswith(f"{name}(")] == []
+
+
+@pytest.mark.parametrize("name", ["ingest", "rescore", "trial", "test", "deep", "audit"])
+def test_a_method_declares_the_arguments_of_its_plan(name):
+    def arguments(method):
+        lines = parameters("", getattr(traitgraph.Project, method))
+        return {re.search(r"[a-z_]+", line)[0] for line in lines if "**" not in line}
+
+    assert arguments(name) == arguments(f"plan_{name}")
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ import pytest
 from traitgraph.errors import InputError
 from traitgraph.rubric.cases import cases_of
 from traitgraph.rubric.lint import lint
-from traitgraph.rubric.loading import BUILTIN, load_builtin, parse_rubric
+from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin, parse_rubric
 from traitgraph.rubric.model import Scale
 from traitgraph.signals.cues import CueScanner
 
-each_builtin = pytest.mark.parametrize("name", BUILTIN)
+each_builtin = pytest.mark.parametrize("name", BUILTIN_RUBRICS)
 
 
 def test_character_has_two_positive_and_two_negative_traits_in_each_dimension():
@@ -50,7 +50,9 @@ def test_ergonomics_gives_the_screen_nothing_where_phrases_cannot_tell():
 
 
 def test_the_builtins_share_no_name_and_so_can_score_one_store():
-    first, second = ({*rubric.traits, *(d.name for d in rubric.dimensions)} for rubric in map(load_builtin, BUILTIN))
+    first, second = (
+        {*rubric.traits, *(d.name for d in rubric.dimensions)} for rubric in map(load_builtin, BUILTIN_RUBRICS)
+    )
     assert not first & second
 
 

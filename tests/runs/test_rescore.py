@@ -211,13 +211,13 @@ def test_a_name_held_by_another_rubric_is_refused_until_taken_over(scored, claud
 def test_a_store_keeps_the_models_and_wording_that_it_first_used(graph, claude, monkeypatch):
     from dataclasses import replace
 
-    from traitgraph import workspace
     from traitgraph.judges.claude import judge
+    from traitgraph.workspace import rubrics
 
     with Project() as project:
         project.ingest(posts(2))
     monkeypatch.setattr(judge, "DEFAULT", replace(judge.DEFAULT, model="claude-sonnet-9"))
-    monkeypatch.setattr(workspace, "load_builtin", lambda name: pytest.fail("the newer wording was read"))
+    monkeypatch.setattr(rubrics, "load_builtin", lambda name: pytest.fail("the newer wording was read"))
     with Project() as upgraded:
         assert states(upgraded, "stale") == {}
         assert upgraded.rescore().calls == 0

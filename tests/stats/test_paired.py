@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from traitgraph.rubric.model import Scale
-from traitgraph.stats.paired import Moments, Pairs, compare, project
+from traitgraph.stats.paired import Moments, PairedScores, compare, project
 
 NOISE = 0.153 / 2**0.5
 UNIT, WHOLE = Scale(), Scale(min=0, max=3, step=1)
@@ -15,7 +15,7 @@ UNIT, WHOLE = Scale(), Scale(min=0, max=3, step=1)
 def compared(before, after, scale=UNIT):
     traits = {}
     for name, (old, new) in enumerate(zip(before, after, strict=True)):
-        traits[str(name)] = Pairs(scale)
+        traits[str(name)] = PairedScores(scale)
         for pair in zip(old, new, strict=True):
             traits[str(name)].add(*pair)
     return list(compare(traits).values())

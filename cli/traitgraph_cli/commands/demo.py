@@ -44,7 +44,9 @@ def demo(judge: str) -> None:
     from traitgraph import Project
 
     with tempfile.TemporaryDirectory(prefix="traitgraph-demo-", ignore_cleanup_errors=True) as folder:
-        project = Project._isolated(Path(folder), judge=judge, on_progress=terminal.progress)
+        project = Project.isolated(
+            folder, rubric="character", judge=judge, tier="standard", on_progress=terminal.progress
+        )
         logging.getLogger("traitgraph").addFilter(_not_about_the_folder)
         try:
             _tell(project)

@@ -26,15 +26,13 @@ def runs(run: str | None, write_rubric: Path | None, limit: int | None, as_json:
       traitgraph runs
       traitgraph runs 3fa9 --write-rubric old-rubric
     """
-    from traitgraph.store.runs import find_run
-
     project = options.open_project()
     if write_rubric:
         if run is None:
             raise click.UsageError("--write-rubric needs a RUN. `traitgraph runs` lists them.")
         project.write_rubric(run, write_rubric)
         notice(f"Wrote the wording to {write_rubric}. Use it with --rubric {write_rubric}.")
-    found = project.runs()[:limit] if run is None else [find_run(project.runs(), run)]
+    found = project.runs()[:limit] if run is None else [project.find_run(run)]
     print_json(found) if as_json else render.history(found)
 
 

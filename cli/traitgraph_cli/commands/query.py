@@ -11,9 +11,9 @@ from traitgraph_cli.terminal import line, notice
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from traitgraph.queries.files import library
+    from traitgraph import Project
 
-    return [each.name for each in library() if each.name and each.name.startswith(typed)]
+    return [each.name for each in Project.queries() if each.name and each.name.startswith(typed)]
 
 
 @click.command()
@@ -53,7 +53,7 @@ def query(
       traitgraph query worst --show > mine.cypher
       traitgraph query "MATCH (e:Evaluation) RETURN avg(e.trait_compassion)"
     """
-    from traitgraph.queries.files import decoded, find_query, library, parse
+    from traitgraph import Project
 
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv.")
@@ -62,14 +62,16 @@ def query(
     if as_csv and (listing or show):
         raise click.UsageError("--csv is for the rows of a query.")
     if wanted is None:
-        print_json(library()) if as_json else render.library(library())
+        print_json(Project.queries()) if as_json else render.library(Project.queries())
         return
-    found = parse(decoded(sys.stdin.buffer.read(), "standard input")) if wanted == "-" else find_query(wanted)
+    found = Project.find_query(sys.stdin.buffer if wanted == "-" else wanted)
     if show:
         print_json(found) if as_json else line(found.cypher.rstrip())
         return
-    values = {name: found.read(name, text) for name, text in options.pairs("--param", parameters).items()}
-    answer = options.open_project()._answer(found, values, options.selection(), write=write, timeout=timeout)
+    values = {name: found.value_from_text(name, text) for name, text in options.pairs("--param", parameters).items()}
+    answer = options.open_project().stream_query(
+        found, values, select=options.selection(), write=write, timeout=timeout
+    )
     if as_json or as_csv:
         (print_json_rows if as_json else render.as_csv)(answer.rows)
     else:

@@ -10,8 +10,7 @@ from traitgraph_cli.render import comparison, intake, runs
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
-    from traitgraph import Outcome, Plan, Project
-    from traitgraph.runs.intake import Intake
+    from traitgraph import Intake, Outcome, Plan, Project
 
 _run_options = options.together(
     options.dry_run_option,
@@ -88,9 +87,9 @@ def rescore(
     project = options.open_project()
     plan = project.plan_rescore(options.names(traits), select=options.selection(), batch=batch, **flags)
     if dry_run:
-        _show_plan(project, plan, as_json=as_json)
+        _show_plan(project, plan, as_json=as_json, accept=flags["accept"])
         return
-    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait)
+    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait, accept=flags["accept"])
     if as_json:
         print_json(_document(outcome))
     else:
@@ -107,9 +106,9 @@ def rescore(
     paying.leave(outcome)
 
 
-def _show_plan(project: "Project", plan: "Plan", *, as_json: bool) -> None:
+def _show_plan(project: "Project", plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
     paying.announce_judge(project, plan)
-    runs.left_alone(plan)
+    runs.left_alone(plan, accept=accept)
     if plan.obstacle:
         notice(f"This cannot run yet: {plan.obstacle}")
     if as_json:
@@ -122,13 +121,13 @@ def _show_plan(project: "Project", plan: "Plan", *, as_json: bool) -> None:
     say("A dry run: nothing was changed." if plan.messages or plan.refreshes else "Nothing to judge.")
 
 
-def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bool) -> "Outcome":
+def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bool, accept: bool = False) -> "Outcome":
     from traitgraph import Interrupted
 
     if wait and not batch:
         raise click.UsageError("--wait goes with --batch.")
     paying.approve(project, plan, yes=yes, batch=batch)
-    runs.left_alone(plan)
+    runs.left_alone(plan, accept=accept)
     if plan.resumes:
         notice(f"Continuing run {plan.resumes}.")
     try:

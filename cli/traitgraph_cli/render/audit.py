@@ -8,7 +8,7 @@ from traitgraph_cli.render.words import count, span
 from traitgraph_cli.terminal import line, say, width
 
 if TYPE_CHECKING:
-    from traitgraph.quality.audit import Audit, AuditPlan
+    from traitgraph import Audit, AuditPlan
 
 _SECTIONS = {"found": ("Found", "bold yellow"), "clear": ("Clear", "bold green"), "unknown": ("Cannot tell", "bold")}
 _MARGIN = 14

@@ -7,8 +7,7 @@ from traitgraph_cli.render.words import count, excerpt, listed, number, short
 from traitgraph_cli.terminal import Part, line, notice, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.quality.calibration.calibrating import Calibration
-    from traitgraph.quality.calibration.statistics import Agreement, Ceiling
+    from traitgraph import Agreement, Calibration, Ceiling
 
 _REJECTIONS_SHOWN = 10
 _PAIRS_ACROSS = 6

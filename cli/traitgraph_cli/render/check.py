@@ -7,7 +7,7 @@ from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.quality.gate import Checked, Condition
+    from traitgraph import Checked, Condition
 
 _TRAITS_SHOWN = 3
 

@@ -7,9 +7,7 @@ from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.editing.comparison import Comparison
-    from traitgraph.editing.trial import Trial
-    from traitgraph.stats.paired import Shift
+    from traitgraph import Comparison, Shift, Trial
 
 # Below this, no difference can pass the test.
 _FEWEST = 6

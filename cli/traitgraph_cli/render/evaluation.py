@@ -8,7 +8,7 @@ from traitgraph_cli.render.words import dollars, moment
 from traitgraph_cli.terminal import Part, line, say
 
 if TYPE_CHECKING:
-    from traitgraph.queries.show import Evaluation, ShownTrait, Step
+    from traitgraph import Evaluation, ShownTrait, Step
 
 
 def evaluation(shown: "Evaluation") -> None:

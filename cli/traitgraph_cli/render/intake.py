@@ -6,7 +6,7 @@ from traitgraph_cli.render.words import count, excerpt
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
-    from traitgraph.runs.intake import Intake
+    from traitgraph import Intake
 
 _SHOWN = 10
 

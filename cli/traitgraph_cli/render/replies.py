@@ -6,8 +6,7 @@ from traitgraph_cli.render.words import count, excerpt, number
 from traitgraph_cli.terminal import line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph import Outcome
-    from traitgraph.replies.survey import Reply, Survey
+    from traitgraph import Outcome, Reply, Survey
 
 
 def reply(report: "Reply", outcome: "Outcome") -> None:

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from traitgraph_cli import terminal
@@ -12,7 +12,7 @@ from traitgraph_cli.as_json import plain
 from traitgraph_cli.render.words import excerpt, short
 
 if TYPE_CHECKING:
-    from traitgraph.queries.files import Parameter, Query
+    from traitgraph import Parameter, Query
 
 _ROWS = 1000
 _CELL = 240
@@ -69,16 +69,14 @@ def _cell(value: object) -> str:
 
 def as_csv(rows: Iterator[Mapping[str, Any]]) -> None:
     """Escaped as an export is, so that no cell becomes a formula."""
-    from traitgraph.readers.tables.export import write_export
+    from traitgraph import write_csv
 
     def flat(value: object) -> object:
         nested = isinstance(value, dict) or (isinstance(value, list) and not all(isinstance(v, str) for v in value))
         value = json.dumps(plain(value), ensure_ascii=False) if nested else plain(value)
         return terminal.harmless(value) if isinstance(value, str) and sys.stdout.isatty() else value
 
-    if (first := next(rows, None)) is not None:
-        flattened = ({name: flat(value) for name, value in row.items()} for row in chain([first], rows))
-        write_export(None, "csv", list(first), flattened, stream=sys.stdout.buffer)
+    write_csv(({name: flat(value) for name, value in row.items()} for row in rows), sys.stdout.buffer)
 
 
 def library(queries: Sequence["Query"]) -> None:

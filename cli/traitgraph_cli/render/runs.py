@@ -8,9 +8,7 @@ from traitgraph_cli.render.words import count, dollars, listed, moment, span
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
-    from traitgraph import Outcome, Plan
-    from traitgraph.runs.plan import Forecast
-    from traitgraph.store.runs import Run
+    from traitgraph import Forecast, Outcome, Plan, Run
 
 _ASK_AGAIN = (
     """To ask again for refusals alone: traitgraph rescore --force --where "(e)<-[:OF]-({outcome: 'refused'})\""""
@@ -45,12 +43,12 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
 
 
-def left_alone(plan: "Plan") -> None:
+def left_alone(plan: "Plan", *, accept: bool = False) -> None:
     if plan.imported:
         notice(
             f"Left alone: {count(plan.imported, 'imported score')}. Name their traits with --traits to replace them."
         )
-    if plan.protected and plan._job.command == "accept":
+    if plan.protected and accept:
         notice(f"Left stale: {count(plan.protected, 'score')} from another kind of judge, scale or text.")
     elif plan.protected:
         notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")

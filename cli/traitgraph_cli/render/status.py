@@ -9,7 +9,7 @@ from traitgraph_cli.render.words import as_flags, count, dollars, listed, old_wo
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph.editing.status import Edit, Staleness, Status
+    from traitgraph import Edit, Staleness, Status
 
 _STATES = ("current", "stale", "imported", "missing")
 _CONTEXT_WORDS = 4

@@ -44,9 +44,9 @@ def as_flags(values: Mapping[str, object]) -> str:
 
 def old_wording(rubric: str) -> str:
     """What to give `--against`: a copy of a built-in rubric started from that one's wording."""
-    from traitgraph.rubric.loading import BUILTIN
+    from traitgraph import BUILTIN_RUBRICS
 
-    return rubric if rubric in BUILTIN else "OLD_RUBRIC"
+    return rubric if rubric in BUILTIN_RUBRICS else "OLD_RUBRIC"
 
 
 def short(id: str) -> str:

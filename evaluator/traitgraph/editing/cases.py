@@ -1,29 +1,35 @@
 """Run a rubric's own cases through the judge. Nothing is stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
 from traitgraph.rubric.cases import Case, cases_of
-from traitgraph.runs.calls import Change
-from traitgraph.runs.direct_calls import judge_unstored
+from traitgraph.rubric.model import Rubric
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.direct_calls import DirectCalls
+from traitgraph.runs.forecast import Forecast, refuse_obstacle
 from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.passes import Pass, forecast_unstored, unstored_pass
-from traitgraph.runs.plan import Forecast, refuse_obstacle
-from traitgraph.store.evaluations import Entry
-from traitgraph.workspace import Workspace
+from traitgraph.runs.passes import JudgingPass, forecast_unstored, unstored_pass
+from traitgraph.store.evaluations import StoredEvaluation
+from traitgraph.store.judgments import Judgment, NoScore
 
 
 @dataclass(kw_only=True)
 class CasesPlan(Forecast):
+    """What running a rubric's cases would take."""
+
     _cases: Sequence[Case] = field(repr=False)
-    _pass: Pass = field(repr=False)
+    _pass: JudgingPass = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Miss:
+    """A score that is absent, or outside the range that its case expects."""
+
     trait: str
     score: float | None
     expected: tuple[float, float]
@@ -33,6 +39,8 @@ class Miss:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseResult:
+    """How one case went."""
+
     name: str
     result: Literal["passed", "missed", "skipped"]
     """Skipped when the judge abstains on all that the case expects."""
@@ -41,20 +49,24 @@ class CaseResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Tested:
+    """How a rubric's cases went."""
+
     cases: Sequence[CaseResult]
     outcome: Outcome
 
     @property
     def passed(self) -> int:
+        """The number of cases whose scores were all in range."""
         return sum(case.result == "passed" for case in self.cases)
 
     @property
     def missed(self) -> int:
+        """The number of cases with a miss."""
         return sum(case.result == "missed" for case in self.cases)
 
 
-def plan_cases(workspace: Workspace, names: Sequence[str]) -> CasesPlan:
-    rubric = workspace.rubric_without_store().rubric
+def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> CasesPlan:
+    """Plan judging the cases that are named, or all when none is."""
     cases = {case.name: case for case in cases_of(rubric)}
     if not cases:
         raise InputError(f"the rubric {rubric.name} has no cases. Add some under `cases:`, or in cases.yaml.")
@@ -62,38 +74,35 @@ def plan_cases(workspace: Workspace, names: Sequence[str]) -> CasesPlan:
         if name not in cases:
             raise InputError(f'the rubric {rubric.name} has no case "{name}".{did_you_mean(name, cases)}')
     chosen = [cases[name] for name in dict.fromkeys(names or cases)]
-    plan = CasesPlan(_cases=chosen, _pass=unstored_pass(workspace, rubric))
-    forecast_unstored(workspace, plan, plan._pass, map(_entry, chosen))
+    plan = CasesPlan(_cases=chosen, _pass=unstored_pass(context, rubric))
+    forecast_unstored(context, plan, plan._pass, map(_as_evaluation, chosen))
     return plan
 
 
-def run_cases(workspace: Workspace, plan: CasesPlan) -> Tested:
+def run_cases(context: RunContext, plan: CasesPlan) -> Tested:
+    """Judge the cases, and compare each score with what was expected."""
     refuse_obstacle(plan)
-    outcome, goal = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._pass.goal
-    judgments: dict[str, Mapping[str, Any]] = {}
-
-    def keep(change: Change) -> None:
-        judgments[change.evaluation] = change.judgment or {}
-
-    tasks = plan._pass.tasks(map(_entry, plan._cases))
-    judge_unstored(workspace, plan._pass.judge, goal.router, tasks, outcome, keep)
-    return Tested(cases=[_result(case, judgments.get(case.name, {}), plan) for case in plan._cases], outcome=outcome)
+    outcome, judging = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._pass
+    judgments: dict[str, Judgment] = {}
+    calls = judging.calls(map(_as_evaluation, plan._cases))
+    DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, calls, judgments.__setitem__)
+    return Tested(cases=[_result(case, judgments.get(case.name), plan) for case in plan._cases], outcome=outcome)
 
 
-def _entry(case: Case) -> Entry:
-    return Entry(message=Message(id=case.name, content=case.content, prompt=case.prompt, evidence=case.evidence))
+def _as_evaluation(case: Case) -> StoredEvaluation:
+    return StoredEvaluation(
+        message=Message(id=case.name, content=case.content, prompt=case.prompt, evidence=case.evidence)
+    )
 
 
-def _result(case: Case, judgment: Mapping[str, Any], plan: CasesPlan) -> CaseResult:
+def _result(case: Case, judgment: Judgment | None, plan: CasesPlan) -> CaseResult:
     expected = {trait: ends for trait, ends in case.expect.items() if trait in plan.traits}
-    misses = [
-        Miss(
-            trait=trait,
-            score=score,
-            expected=(low, high),
-            explanation=judgment.get(f"why_{trait}") or judgment.get("cause", "The run stopped before this case."),
-        )
-        for trait, (low, high) in expected.items()
-        if (score := judgment.get(f"trait_{trait}")) is None or not low <= score <= high
-    ]
+    misses = []
+    for trait, (low, high) in expected.items():
+        match judgment.result_for(trait) if judgment else NoScore(None):
+            case Score(value, explanation) if not low <= value <= high:
+                misses.append(Miss(trait=trait, score=value, expected=(low, high), explanation=explanation))
+            case NoScore(cause):
+                why = cause or "The run stopped before this case."
+                misses.append(Miss(trait=trait, score=None, expected=(low, high), explanation=why))
     return CaseResult(name=case.name, result="missed" if misses else "passed" if expected else "skipped", misses=misses)

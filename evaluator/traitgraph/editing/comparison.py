@@ -3,13 +3,13 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from dataclasses import dataclass
 
-from traitgraph.rubric import fingerprint
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
-from traitgraph.stats.paired import Pairs, Shift
-from traitgraph.store.evaluations import read_entries, read_judgments
+from traitgraph.stats.paired import PairedScores, Shift
+from traitgraph.store.evaluations import evaluations_by_id
+from traitgraph.store.judgments import read_judgments
 from traitgraph_graph.store import Store
 
 _MOVERS = 5
@@ -17,6 +17,8 @@ _MOVERS = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Mover:
+    """A message whose score on one trait moved far, with the judge's reasons before and after."""
+
     id: str
     trait: str
     before: float
@@ -28,6 +30,8 @@ class Mover:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
+    """How scores moved: each trait's shift, and the messages that moved most."""
+
     run: str | None
     traits: Mapping[str, Shift]
     movers: Sequence[Mover]
@@ -35,56 +39,40 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SourcedScore:
     """A score, and where it came from."""
 
     score: float
     judgment: str
-    fingerprint: str
-
-
-@dataclass
-class Opinions:
-    """For one message and trait: the controls by fingerprint, and the labels by rater."""
-
-    controls: dict[str, float] = field(default_factory=dict)
-    labels: dict[str, tuple[float, str]] = field(default_factory=dict)
-
-    def label(self, trait: Trait) -> float | None:
-        mark = fingerprint.scale_mark(trait)
-        scores = [score for score, each in self.labels.values() if fingerprint.mark_of(each) == mark]
-        return fmean(scores) if scores else None
-
-
-def read_opinions(store: Store, ids: Sequence[str]) -> Mapping[tuple[str, str], Opinions]:
-    """By message and trait. A rater's later label replaces their earlier one."""
-    found: dict[tuple[str, str], Opinions] = defaultdict(Opinions)
-    for row in store.read("evaluations/opinions", ids=list(ids), purposes=["control", "label"]):
-        judgment = row["judgment"]
-        wanted = dict(zip(judgment["wanted"], judgment["fingerprints"], strict=True))
-        for trait, score in zip(judgment["scored"], judgment["scores"], strict=True):
-            if trait in wanted and judgment["purpose"] == "label":
-                found[row["id"], trait].labels[judgment["rater"]] = (score, wanted[trait])
-            elif trait in wanted:
-                found[row["id"], trait].controls[wanted[trait]] = score
-    return found
+    fingerprint: Fingerprint
 
 
 class Tally:
-    def __init__(self) -> None:
-        self.pairs: dict[str, Pairs] = {}
-        self._largest: list[tuple[bool, float, str, str, Reading, Reading]] = []
-        self._before: dict[str, set[str]] = defaultdict(set)
-        self._after: dict[str, set[str]] = defaultdict(set)
+    """Takes scores before and after, a message at a time, and keeps only totals and the largest moves."""
 
-    def of(self, trait: Trait) -> Pairs:
+    def __init__(self) -> None:
+        self.pairs: dict[str, PairedScores] = {}
+        self._largest: list[tuple[bool, float, str, str, SourcedScore, SourcedScore]] = []
+        self._before: dict[str, set[Fingerprint]] = defaultdict(set)
+        self._after: dict[str, set[Fingerprint]] = defaultdict(set)
+
+    def of(self, trait: Trait) -> PairedScores:
+        """Return one trait's totals."""
         if trait.name not in self.pairs:
-            self.pairs[trait.name] = Pairs(trait.scale)
+            self.pairs[trait.name] = PairedScores(trait.scale)
         return self.pairs[trait.name]
 
     def add(
-        self, id: str, trait: Trait, before: Reading | None, after: Reading, label: float | None, *, edited: bool = True
+        self,
+        id: str,
+        trait: Trait,
+        before: SourcedScore | None,
+        after: SourcedScore,
+        label: float | None,
+        *,
+        edited: bool = True,
     ) -> None:
+        """Take one message's scores on one trait."""
         self.of(trait).add(before.score if before else None, after.score, label)
         self._after[trait.name].add(after.fingerprint)
         if before is None:
@@ -97,10 +85,10 @@ class Tally:
                 heapq.heappop(self._largest)
 
     def movers(self, store: Store) -> list[Mover]:
+        """Return the largest moves, with their texts and explanations."""
         ranked = sorted(self._largest, reverse=True)
         largest = [each[2:] for each in ranked if each[0] == ranked[0][0]]
-        entries = read_entries(store, [[id for id, *_ in largest]])
-        contents = {entry.message.id: entry.message.content for entry in entries}
+        evaluations = evaluations_by_id(store, (id for id, *_ in largest))
         judgments = read_judgments(store, ((id, each.judgment) for id, _, *pair in largest for each in pair))
         return [
             Mover(
@@ -108,34 +96,35 @@ class Tally:
                 trait=trait,
                 before=before.score,
                 after=after.score,
-                why_before=judgments[before.judgment].get(f"why_{trait}"),
-                why_after=judgments[after.judgment].get(f"why_{trait}"),
-                content=contents[id],
+                why_before=judgments[before.judgment].explanations.get(trait),
+                why_after=judgments[after.judgment].explanations.get(trait),
+                content=evaluations[id].message.content,
             )
             for id, trait, before, after in largest
         ]
 
     def caveats(self) -> list[str]:
+        """Return what a reader should know about where the two sides' scores came from."""
         notes = []
         for side, seen in (("before", self._before), ("after", self._after)):
             if mixed := [trait for trait, each in seen.items() if len(each) > 1]:
                 notes.append(f'The "{side}" scores of {", ".join(mixed)} come from different wordings or judges.')
         before, after = _flat(self._before.values()), _flat(self._after.values())
         if sides := [
-            name for name, each in (("before", before), ("after", after)) if any(map(fingerprint.is_screen, each))
+            name for name, each in (("before", before), ("after", after)) if any(one.is_screen for one in each)
         ]:
             named = " and ".join(f'"{side}"' for side in sides)
             notes.append(f"The {named} scores include the offline screen's, which only counts phrases.")
-        if any(fingerprint.kind_of(each) == fingerprint.IMPORTED for each in before - after):
+        if any(each.is_imported for each in before - after):
             notes.append('The "before" scores include imported ones, so the shift is also that from judge to judge.')
         if any(_marks(each) != _marks(self._after[trait]) for trait, each in self._before.items()):
             notes.append('The scale or polarity changed, so "before" is converted to the new one.')
         return notes
 
 
-def _flat(sets: Iterable[set[str]]) -> set[str]:
+def _flat(sets: Iterable[set[Fingerprint]]) -> set[Fingerprint]:
     return {each for one in sets for each in one}
 
 
-def _marks(fingerprints: set[str]) -> set[str]:
-    return set(map(fingerprint.mark_of, fingerprints))
+def _marks(fingerprints: set[Fingerprint]) -> set[str]:
+    return {each.scale_mark for each in fingerprints}

@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from traitgraph.judges.claude.judge import KIND
+from traitgraph.judges.capabilities import Estimating
+from traitgraph.judges.registry import MODEL_SETTINGS
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
+from traitgraph.rubric.fingerprint import OFFLINE, Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.context import RunContext
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.rescore import Rescore, plan_with
+from traitgraph.runs.rescore import RescoreOrder, plan_rescore_by
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import Catalog, Sourced
 from traitgraph.store.census import Census, take_census
-from traitgraph.store.runs import list_runs
 from traitgraph.store.wordings import Wordings
-from traitgraph.workspace import PINNED, Workspace
-from traitgraph_graph.store import Store
+from traitgraph.workspace.view import StoreView
 
 # Beyond this many messages the cost is scaled up from a part, to keep `status` quick.
 _PRICED_IN_FULL = 1000
@@ -42,6 +41,8 @@ class Staleness:
 
 @dataclass(frozen=True, kw_only=True)
 class TraitStatus:
+    """How many of one trait's scores are in each state. The four counts add up to the messages."""
+
     dimension: str
     current: int
     stale: int
@@ -55,7 +56,7 @@ class TraitStatus:
 
 @dataclass(frozen=True, kw_only=True)
 class Refreshing:
-    """What a plain `rescore` by Claude would take."""
+    """What a plain `rescore` would take."""
 
     messages: int
     calls: int
@@ -67,6 +68,8 @@ class Refreshing:
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
+    """How the stored scores stand against a rubric."""
+
     messages: int
     rubric: str
     origin: str
@@ -82,39 +85,41 @@ class Status:
     batches: int
 
 
-def status(workspace: Workspace, selection: Selection) -> Status:
-    store, catalog, sourced = workspace.open()
-    rubric, runs = sourced.rubric, list_runs(store)
-    judge = workspace.reference(catalog, runs, rubric.name)
+def status(view: StoreView, context: RunContext, selection: Selection) -> Status:
+    """Count each trait's current, stale, imported and missing scores, and say why those that are stale are."""
+    store, catalog, rubric, runs = view.existing_store, view.catalog, view.rubric, view.runs
+    judge = context.judges.reference(view)
     census, today = take_census(store, rubric.traits, selection), fingerprint.fingerprints(rubric, judge)
     wordings = store and Wordings(store, runs)
     traits = {}
     for name, trait in rubric.traits.items():
         stored, states = census.of(name), Counter[str]()
         for each, messages in stored.items():
-            states[fingerprint.state(each, today[name])] += messages
+            states[each.state(today[name])] += messages
         traits[name] = TraitStatus(
             dimension=trait.dimension,
             **{state: states[state] for state in ("current", "stale", "imported", "missing")},
-            screened=sum(messages for each, messages in stored.items() if fingerprint.is_screen(each)),
+            screened=sum(messages for each, messages in stored.items() if each.is_screen),
             abstains=not judge.covers(trait),
             why=[
                 _why(wordings, each, messages, rubric, trait, judge)
                 for each, messages in stored.most_common()
-                if wordings and fingerprint.state(each, today[name]) == "stale"
+                if wordings and each.state(today[name]) == "stale"
             ],
         )
     due = any(each.stale or each.missing for each in traits.values())
-    usual = workspace.claude_identity(catalog) if judge.kind == KIND else judge
+    usual = context.judges.usual(judge, catalog)
     return Status(
         messages=census.messages,
         rubric=rubric.name,
-        origin=sourced.origin,
+        origin=view.sourced.origin,
         judge=judge,
-        judge_settings={name: getattr(judge, name) for name in PINNED if getattr(judge, name) != getattr(usual, name)},
+        judge_settings={
+            name: getattr(judge, name) for name in MODEL_SETTINGS if getattr(judge, name) != getattr(usual, name)
+        },
         traits=traits,
-        refreshing=_refreshing(workspace, store, catalog, sourced, judge, selection, census) if store and due else None,
-        derived_out_of_date=needs_refresh(workspace, catalog, sourced),
+        refreshing=_refreshing(view, context, judge, selection, census) if store and due else None,
+        derived_out_of_date=needs_refresh(catalog, view.sourced, context.settings.filler_phrases),
         conflicts=catalog.conflicts(rubric),
         other_rubrics=[name for name in catalog.rubrics if name != rubric.name],
         batches=sum(run.batches for run in runs),
@@ -122,7 +127,7 @@ def status(workspace: Workspace, selection: Selection) -> Status:
 
 
 def _why(
-    wordings: Wordings, stored: str, messages: int, rubric: Rubric, trait: Trait, judge: JudgeIdentity
+    wordings: Wordings, stored: Fingerprint, messages: int, rubric: Rubric, trait: Trait, judge: JudgeIdentity
 ) -> Staleness:
     run, edits = wordings.run_behind(stored), []
     if run and run.identity and run.rubric_version:
@@ -140,25 +145,20 @@ def _why(
         edits += [
             Edit(part, then.get(part, ""), now.get(part, "")) for part in then | now if then.get(part) != now.get(part)
         ]
-    return Staleness(messages=messages, edits=tuple(edits), text_changed=stored != fingerprint.original(stored))
+    return Staleness(messages=messages, edits=tuple(edits), text_changed=stored.is_outdated)
 
 
 def _refreshing(
-    workspace: Workspace,
-    store: Store,
-    catalog: Catalog,
-    sourced: Sourced,
-    judge: JudgeIdentity,
-    selection: Selection,
-    census: Census,
+    view: StoreView, context: RunContext, identity: JudgeIdentity, selection: Selection, census: Census
 ) -> Refreshing | None:
-    if judge.kind != KIND:
+    judge = context.judges.again(identity)
+    if not isinstance(judge, Estimating):
         return None
     part = replace(selection, limit=min(selection.limit or _PRICED_IN_FULL, _PRICED_IN_FULL))
-    plan = plan_with(workspace, store, catalog, sourced, workspace.claude(judge), Rescore(selection=part), census)
-    goal, times = plan._job.goal, 1.0
-    if goal and plan.messages == _PRICED_IN_FULL:
-        times = census.taken_by(goal.takes) / _PRICED_IN_FULL
+    plan = plan_rescore_by(judge, view, context, RescoreOrder(selection=part), census)
+    spec, times = plan._run.spec, 1.0
+    if spec and plan.messages == _PRICED_IN_FULL:
+        times = census.having(spec.fingerprints_to_replace) / _PRICED_IN_FULL
     return Refreshing(
         messages=round(plan.messages * times),
         calls=round(plan.calls * times),

@@ -12,6 +12,7 @@ _CONFIDENCE = Scale()
 
 
 def checked(answer: Answer, request: Request) -> Answer:
+    """Return the answer without what the rubric, the message or the store could not bear out."""
     match answer:
         case Assessed():
             return replace(answer, text=_storable(answer.text))
@@ -44,7 +45,7 @@ def _checked_scores(answer: Scored, request: Request) -> Scored | Failed:
 
 
 def describe(spoiled: dict[str, str]) -> str:
-    """The causes in one line, with traits that share a cause named together."""
+    """Put the causes of missing scores in one line, with traits that share a cause named together."""
     traits_by_cause: dict[str, list[str]] = {}
     for trait, cause in spoiled.items():
         traits_by_cause.setdefault(cause, []).append(trait)
@@ -71,7 +72,7 @@ def _checked_detections(answer: Scored, request: Request, scored: set[str]) -> t
 
 
 def locate(quote: str, text: str) -> str | None:
-    """The text's own spelling of a quote. A judge may straighten quotation marks and rejoin lines, and no more."""
+    """Return the text's own spelling of a quote. A judge may straighten quotation marks and rejoin lines, no more."""
     quote = quote.strip()
     if not quote or quote in text:
         return quote or None

@@ -1,10 +1,10 @@
 """The offline screen: scores from cues and signals alone. It finds phrases and understands nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import floor
 
 from traitgraph.hashing import digest
-from traitgraph.judges.protocol import FREE, Answer, Detection, Request, Score, Scored
+from traitgraph.judges.protocol import FREE, Answer, Detection, Judge, Request, Score, Scored
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Scale, SignalRule, Trait
 from traitgraph.signals.cues import CueHit, CueScanner
@@ -16,6 +16,8 @@ _QUOTES_SHOWN = 3
 
 
 class OfflineJudge:
+    """The offline screen as a judge."""
+
     def __init__(self, filler_phrases: Sequence[str] = ()) -> None:
         # The user's phrases move the signals, and so the scores.
         version = f"1+{digest(sorted(filler_phrases), 8)}" if filler_phrases else "1"
@@ -24,6 +26,7 @@ class OfflineJudge:
         self._scanners: dict[str, tuple[Rubric, CueScanner]] = {}
 
     def judge(self, request: Request) -> Answer:
+        """Score the traits that have cues or a signal, and abstain on the rest."""
         text = request.message.content
         signals, hits = self._signals.measure(text), self._scanner(request.rubric).scan(text)
         screened = {trait.name: screen(signals, hits, trait) for trait in request.traits}
@@ -45,8 +48,27 @@ class OfflineJudge:
         return known[1]
 
 
+class OfflineProvider:
+    """Builds the offline screen, which needs no account and has no models."""
+
+    kind = OFFLINE
+    obstacle = None
+
+    def __init__(self, filler_phrases: Sequence[str]) -> None:
+        self._filler_phrases = filler_phrases
+
+    def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
+        return OfflineJudge(self._filler_phrases).identity
+
+    def build(self, identity: JudgeIdentity) -> Judge:
+        return OfflineJudge(self._filler_phrases)
+
+    def can_repeat(self, identity: JudgeIdentity) -> bool:
+        return True
+
+
 def screen(signals: Signals, hits: Sequence[CueHit], trait: Trait) -> Score | None:
-    """One trait's score, or `None` when it has no cues and no signal that could be measured."""
+    """Return one trait's score, or `None` when it has no cues and no signal that could be measured."""
     has_cues = any(indicator.cues for indicator in trait.indicators)
     quotes = list({hit.indicator: hit.quote for hit in hits if hit.trait == trait.name}.values())
     reading: float | None = getattr(signals, trait.signal.name) if trait.signal else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Literal, Protocol, TypeAlias
 
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import JudgeIdentity
@@ -26,6 +26,7 @@ class Request:
 
     @property
     def wants_assessment(self) -> bool:
+        """Whether this is the deep tier's first call, which is answered in prose."""
         return self.tier == "deep" and self.assessment is None
 
 
@@ -47,12 +48,16 @@ FREE = Receipt(cost_usd=0.0)
 
 @dataclass(frozen=True)
 class Score:
+    """A trait's value, and the judge's reason for it."""
+
     value: float
     explanation: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Detection:
+    """An indicator that a message shows, with the words that show it."""
+
     trait: str
     indicator: str
     quote: str
@@ -61,6 +66,8 @@ class Detection:
 
 @dataclass(frozen=True, kw_only=True)
 class Scored:
+    """An answer with scores, by trait."""
+
     scores: Mapping[str, Score]
     detections: tuple[Detection, ...] = ()
     intent: Mapping[str, str | list[str]] = field(default_factory=dict)
@@ -98,7 +105,7 @@ class Failed:
 
 @dataclass(frozen=True, kw_only=True)
 class Unavailable:
-    """The trouble is the judge's and not the message's."""
+    """No answer, through trouble that is the judge's and not the message's."""
 
     cause: str
     remedy: Literal["retry", "slow down", "skip", "stop"] = "retry"
@@ -107,21 +114,24 @@ class Unavailable:
     maybe_billed: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class RateLimited(Unavailable):
+    """The judge is asked too fast. The run makes fewer calls at once, pauses for `wait` seconds and asks again."""
+
+    cause: str = "the judge is rate limited"
+    remedy: Literal["slow down"] = field(default="slow down", init=False)
+    maybe_billed: bool = field(default=False, init=False)
+
+
 Answer: TypeAlias = Scored | Assessed | Refused | Failed | Unavailable
 
 
 class Judge(Protocol):
-    """`judge` is called from several threads at once. Its scores are checked against the rubric before they count."""
+    """Whatever can score a message. Its scores are checked against the rubric before they count."""
 
     @property
-    def identity(self) -> JudgeIdentity: ...
+    def identity(self) -> JudgeIdentity:
+        """Who this is. It is part of every score's fingerprint."""
 
-    def judge(self, request: Request) -> Answer: ...
-
-
-@runtime_checkable
-class Priced(Protocol):
-    """A judge that knows its prices, so that its runs can be estimated and capped."""
-
-    def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
-        """The most that the call can cost."""
+    def judge(self, request: Request) -> Answer:
+        """Answer one request. This is called from several threads at once."""

@@ -12,6 +12,8 @@ TierChoice: TypeAlias = Literal["auto", "standard", "deep"]
 
 
 class Router:
+    """Decides between the standard and the deep tier, by the rubric's `routing` and the user's choice."""
+
     def __init__(self, rubric: Rubric, judge: JudgeIdentity, choice: TierChoice) -> None:
         self.choice: TierChoice = choice if judge.deep_model else "standard"
         self._rubric = rubric
@@ -19,6 +21,7 @@ class Router:
         self._scanner = CueScanner(rubric) if self.choice == "auto" and rubric.routing.cues else None
 
     def first(self, request: Request) -> Request:
+        """Return the request with the tier that its message starts on, and the reason."""
         if self.choice != "auto":
             return replace(request, tier=self.choice, reason=f"--tier {self.choice}" if self._tiered else None)
         if self._scanner and self._rubric.routing.cues:
@@ -29,6 +32,7 @@ class Router:
         return replace(request, reason="not flagged by cues")
 
     def may_escalate(self, request: Request) -> bool:
+        """Say whether the answer to this request could send its message to the deep tier."""
         return (
             self.choice == "auto"
             and request.tier == "standard"
@@ -37,7 +41,7 @@ class Router:
         )
 
     def after(self, request: Request, answer: Answer) -> Request | None:
-        """The next call for this message, or `None` when the answer is the last word."""
+        """Return the next call for this message, or `None` when the answer is the last word."""
         if isinstance(answer, Assessed) and request.wants_assessment:
             return replace(request, assessment=answer.text)
         threshold = self._rubric.routing.goodness

@@ -3,10 +3,11 @@
 import logging
 import random
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.checking import checked
-from traitgraph.judges.protocol import Answer, Failed, Judge, Priced, Request, Unavailable
+from traitgraph.judges.protocol import Answer, Failed, Judge, Request, Unavailable
 from traitgraph.judges.routing import Router
 from traitgraph.judging.throttle import Throttle
 
@@ -17,7 +18,19 @@ _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 8.0
 
 
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One call and its checked answer."""
+
+    request: Request
+    answer: Answer
+    last: bool
+    """Whether this is the last word on the message: no further call follows it."""
+
+
 class Asker:
+    """Asks a judge about one message until there is a last word on it."""
+
     def __init__(self, judge: Judge, router: Router, throttle: Throttle) -> None:
         self.judge = judge
         self.router = router
@@ -25,14 +38,14 @@ class Asker:
         self._priced = judge if isinstance(judge, Priced) and throttle.budget.cap is not None else None
         self._told: set[str] = set()
 
-    def ask(self, request: Request) -> Iterator[tuple[Request, Answer, bool]]:
-        """Each answer with its request, and whether it is the last word. Ends early when the throttle has stopped."""
+    def ask(self, request: Request) -> Iterator[Exchange]:
+        """Yield each answer as it comes. Ends early when the throttle has stopped."""
         resent = False
         while answer := self._persist(request):
             following = self.router.after(request, answer)
             if isinstance(answer, Failed) and answer.resend and not resent:
                 following, resent = request, True
-            yield request, answer, following is None
+            yield Exchange(request, answer, last=following is None)
             if following is None:
                 return
             request = following

@@ -4,14 +4,15 @@ import itertools
 import json
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from traitgraph.errors import TraitgraphError
-from traitgraph.runs.calls import Change, Pick
+from traitgraph_graph.whole_file import written_whole
 
 _FORMAT = 1
 
@@ -27,21 +28,22 @@ class Spool:
         self._folder.mkdir()
         self._numbers = itertools.count()
 
-    def keep(self, change: Change) -> Path:
+    def keep(self, document: Mapping[str, object]) -> Path:
+        """Write one answer to a file of its own, which the caller removes once the answer is stored."""
         file = self._folder / f"{next(self._numbers):012}.json"
-        partial = file.with_suffix(".part")
-        partial.write_text(json.dumps({"format": _FORMAT, **vars(change)}, default=vars), encoding="utf-8")
-        return partial.replace(file)
+        with written_whole(file, durable=False) as draft:
+            draft.write_text(json.dumps({"format": _FORMAT, **document}), encoding="utf-8")
+        return file
 
     def close(self) -> None:
-        """What the store has not taken stays for the next command."""
+        """Give up the lock. What the store has not taken stays for the next command."""
         with suppress(OSError):
             self._folder.rmdir()
         _release(self._lock, self._folder)
 
 
-def abandoned(folder: Path) -> Iterator[list[tuple[Path, Change]]]:
-    """The answers that each dead process left. They are removed once the caller comes back for more."""
+def abandoned(folder: Path) -> Iterator[list[tuple[Path, dict[str, Any]]]]:
+    """Yield the answers that each dead process left. They are removed once the caller comes back for more."""
     for each in sorted(folder.glob("*/")):
         lock = _lock_of(each)
         try:
@@ -49,21 +51,20 @@ def abandoned(folder: Path) -> Iterator[list[tuple[Path, Change]]]:
         except Timeout:
             continue
         try:
-            yield [(file, change) for file in sorted(each.glob("*.json")) if (change := _read(file))]
+            yield [(file, saved) for file in sorted(each.glob("*.json")) if (saved := _read(file))]
             shutil.rmtree(each, ignore_errors=True)
         finally:
             _release(lock, each)
 
 
-def _read(file: Path) -> Change | None:
+def _read(file: Path) -> dict[str, Any] | None:
     try:
-        saved = json.loads(file.read_text(encoding="utf-8"))
+        saved: dict[str, Any] = json.loads(file.read_text(encoding="utf-8"))
     except ValueError:
         return None  # Only a power cut leaves a file that was renamed and is not whole.
     if saved["format"] > _FORMAT:
         raise TraitgraphError(f"{file} holds an answer that a newer traitgraph paid for. Upgrade to save it.")
-    picks = {trait: Pick(**pick) for trait, pick in saved["picks"].items()}
-    return Change(**{key: saved[key] for key in ("evaluation", "run", "text_hash", "judgment")}, picks=picks)
+    return saved
 
 
 def _lock_of(folder: Path) -> FileLock:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from traitgraph.judges.protocol import Unavailable
 
-Stop: TypeAlias = Literal["budget", "judge", "store", "interrupted"]
+StopReason: TypeAlias = Literal["budget", "judge", "store", "interrupted"]
 
 _POLL_SECONDS = 0.05
 _GIVE_UP_AFTER_MESSAGES = 3
@@ -15,36 +15,41 @@ _GIVE_UP_AFTER_REJECTIONS = 10
 
 
 class Budget:
-    """Each call reserves the most that it could cost, and is settled at what it did cost."""
+    """A ceiling on a run's cost. Each call reserves the most that it could cost, and is settled at what it did cost."""
 
     def __init__(self, cap: float | None) -> None:
         self.cap = cap
         self.committed = 0.0
 
     def reserve(self, amount: float) -> bool:
+        """Set an amount aside, and say whether it fitted."""
         if self.cap is not None and self.committed + amount > self.cap:
             return False
         self.committed += amount
         return True
 
     def settle(self, reserved: float, cost: float | None) -> None:
-        """A call whose cost is not known keeps its whole reservation."""
+        """Replace a reservation with the real cost. A call whose cost is not known keeps its whole reservation."""
         if cost is not None:
             self.committed += cost - reserved
 
 
 @dataclass(frozen=True)
 class Ticket:
+    """Leave to make one call."""
+
     cache: str
     reserved: float
     issued: float
 
 
 class Throttle:
+    """Decides when the next call may start, and when the run must stop."""
+
     def __init__(self, *, concurrency: int, budget: Budget, patience: float) -> None:
         self.concurrency = concurrency
         self.budget = budget
-        self.stopped: tuple[Stop, str] | None = None
+        self.stopped: tuple[StopReason, str] | None = None
         self._patience = patience
         self._changed = threading.Condition()
         self._limit = float(concurrency)
@@ -56,8 +61,8 @@ class Throttle:
         self._trouble_since: float | None = None
         self._lost = 0.0
 
-    def stop(self, why: Stop, cause: str) -> None:
-        """Takes no lock, so a signal handler may call it. The first cause is the one that is reported."""
+    def stop(self, why: StopReason, cause: str) -> None:
+        """Let no more calls start. The first cause is reported. A signal handler may call this: it takes no lock."""
         self.stopped = self.stopped or (why, cause)
 
     def enter(self, cache: str, ceiling: float) -> Ticket | None:
@@ -78,6 +83,7 @@ class Throttle:
         return None
 
     def leave(self, ticket: Ticket, cost: float | None, trouble: Unavailable | None) -> None:
+        """End a turn: settle its cost, and speed up or slow down by how it went."""
         with self._changed:
             self._active -= 1
             self._warming.discard(ticket.cache)
@@ -91,13 +97,14 @@ class Throttle:
             self._changed.notify_all()
 
     def give_up_on_one(self, trouble: Unavailable) -> None:
-        """A few messages lost in a row mean that the judge is at fault, and not they."""
+        """Count a message as lost. A few in a row mean that the judge is at fault, and not they."""
         with self._changed:
             self._lost += 1 / (_GIVE_UP_AFTER_REJECTIONS if trouble.remedy == "skip" else _GIVE_UP_AFTER_MESSAGES)
             if round(self._lost, 6) >= 1:
                 self.stop("judge", trouble.cause)
 
     def sleep(self, seconds: float) -> None:
+        """Wait this long, or until the run stops."""
         until = time.monotonic() + seconds
         while not self.stopped and (left := until - time.monotonic()) > 0:
             time.sleep(min(left, _POLL_SECONDS))

@@ -1,28 +1,33 @@
 """A gate for CI: do the stored scores meet the thresholds?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-from traitgraph.quality.thresholds import Thresholds, read_thresholds
+from traitgraph.quality.thresholds import Thresholds
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.derived import Derivation
-from traitgraph.rubric.fingerprint import MISSING, JudgeIdentity
+from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.caveats import caveats
-from traitgraph.selection import Selection, bounded
+from traitgraph.selection import Selection
 from traitgraph.stats.paired import Moments
+from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
-from traitgraph.store.runs import list_runs
-from traitgraph.workspace import Workspace
+from traitgraph.store.properties import NodeScores
+from traitgraph.store.scores import stream_scores
+from traitgraph.store.selecting import narrowing
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
 
-Kind: TypeAlias = Literal["min_mean", "max_mean", "max_flagged", "max_verdict", "stale", "missing"]
+ConditionKind: TypeAlias = Literal["min_mean", "max_mean", "max_flagged", "max_verdict", "stale", "missing"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Condition:
-    kind: Kind
+    """One threshold, and whether it was met."""
+
+    kind: ConditionKind
     name: str | None = None
     """The trait, dimension or verdict."""
     value: float | None
@@ -37,6 +42,8 @@ class Condition:
 
 @dataclass(frozen=True, kw_only=True)
 class Checked:
+    """The gate's verdict, and each condition behind it."""
+
     passed: bool
     """Never on an empty selection."""
     rubric: str
@@ -46,45 +53,39 @@ class Checked:
 
 
 class _Totals:
-    """Derived by today's rubric, so that a new weight or threshold counts before any re-score."""
+    """Means and shares, derived by today's rubric so that a new weight or threshold counts before any re-score."""
 
     def __init__(self, rubric: Rubric) -> None:
         self.means: dict[str, Moments] = defaultdict(Moments)
         self.flagged = Moments()
         self.flags: Counter[str] = Counter()
         self.verdicts: Counter[str] = Counter()
-        self._rubric = rubric
         self._dimensions = frozenset(each.name for each in rubric.dimensions)
         self._marks = {name: fingerprint.scale_mark(trait) for name, trait in rubric.traits.items()}
         self._derivation = Derivation(rubric, traits=frozenset(rubric.traits), dimensions=self._dimensions)
 
-    def add(self, evaluation: Mapping[str, Any]) -> None:
-        derived: Mapping[str, Any] = self._derivation.values(evaluation)
+    def add(self, scores: NodeScores) -> None:
+        derived = self._derivation.values(scores)
         for name, mark in self._marks.items():
-            score = evaluation.get(f"trait_{name}")
-            if score is not None and fingerprint.mark_of(evaluation.get(f"fp_{name}", MISSING)) == mark:
+            if (score := scores.score(name)) is not None and scores.fingerprint(name).scale_mark == mark:
                 self.means[name].add(score)
         for name in self._dimensions - self._marks.keys():
-            if (value := derived[f"dim_{name}"]) is not None:
+            if (value := derived.dimensions[name]) is not None:
                 self.means[name].add(value)
-        if (flags := derived[f"flags_{self._rubric.name}"]) is not None:
-            self.flagged.add(bool(flags))
-            self.flags.update(flags)
-        if (verdict := derived[f"verdict_{self._rubric.name}"]) is not None:
-            self.verdicts[verdict] += 1
+        if derived.flags is not None:
+            self.flagged.add(bool(derived.flags))
+            self.flags.update(derived.flags)
+        if derived.verdict is not None:
+            self.verdicts[derived.verdict] += 1
 
 
-def check(workspace: Workspace, selection: Selection, arguments: Mapping[str, Any]) -> Checked:
-    _, catalog, sourced = workspace.open()
-    rubric = sourced.rubric
-    thresholds = read_thresholds(rubric, workspace.settings.check, arguments)
-    store = workspace.required_store()
-    judge = workspace.reference(catalog, list_runs(store), rubric.name)
+def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selection: Selection) -> Checked:
+    """Test the selected messages' scores against each threshold."""
+    rubric, store, judge = view.rubric, view.store, judges.reference(view)
     census, totals = take_census(store, rubric.traits, selection), _Totals(rubric)
     if thresholds != Thresholds(up_to_date=True):
-        keys = [f"{prefix}_{name}" for name in rubric.traits for prefix in ("trait", "fp")]
-        for row in store.stream("analysis/gate_scores", keys=keys, **bounded(store, selection)):
-            totals.add({key: value for key, value in zip(keys, row["values"], strict=True) if value is not None})
+        for scores in stream_scores(store, narrowing(store, selection), rubric.traits):
+            totals.add(scores)
     conditions, notes = list(_on_scores(thresholds, totals)), caveats(census, rubric, judge)
     if thresholds.up_to_date:
         conditions += _on_freshness(census, rubric, judge)
@@ -116,14 +117,14 @@ def _on_scores(thresholds: Thresholds, totals: _Totals) -> Iterator[Condition]:
 
 def _on_freshness(census: Census, rubric: Rubric, judge: JudgeIdentity) -> Iterator[Condition]:
     today = fingerprint.fingerprints(rubric, judge)
-    kinds: tuple[Kind, ...] = ("stale", "missing")
+    kinds: tuple[ConditionKind, ...] = ("stale", "missing")
     for kind in kinds:
         messages, traits = 0, Counter[str]()
         for group, size in census.groups.items():
             found = [
                 name
                 for name, stored in zip(census.traits, group, strict=True)
-                if fingerprint.state(stored, today[name]) == kind and judge.covers(rubric.traits[name])
+                if stored.state(today[name]) == kind and judge.covers(rubric.traits[name])
             ]
             messages += size * bool(found)
             traits.update(dict.fromkeys(found, size))
@@ -131,7 +132,7 @@ def _on_freshness(census: Census, rubric: Rubric, judge: JudgeIdentity) -> Itera
 
 
 def _compared(
-    kind: Kind, name: str | None, value: float, limit: float, n: int, traits: tuple[str, ...] = ()
+    kind: ConditionKind, name: str | None, value: float, limit: float, n: int, traits: tuple[str, ...] = ()
 ) -> Condition:
     # Binary fractions must not fail a mean that is exactly at its limit.
     value = round(value, 10)

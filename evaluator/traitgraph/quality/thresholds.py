@@ -11,6 +11,8 @@ from traitgraph.rubric.model import Rubric, Scale
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
+    """The limits that the scores must keep to."""
+
     min_mean: Mapping[str, float] = field(default_factory=dict)
     max_mean: Mapping[str, float] = field(default_factory=dict)
     max_flagged: float | None = None
@@ -19,7 +21,7 @@ class Thresholds:
 
 
 def read_thresholds(rubric: Rubric, table: Mapping[str, Any], arguments: Mapping[str, Any]) -> Thresholds:
-    """An argument replaces the table's threshold for the same thing, and leaves the others."""
+    """Return the checked thresholds. An argument replaces the table's for the same thing, and leaves the others."""
     merged: dict[str, Any] = {}
     for values, in_file in ((table, True), (arguments, False)):
         for key, value in values.items():

@@ -15,9 +15,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from math import isfinite
 from pathlib import Path
+from typing import IO
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph_graph.store import statement, statements_in
+from traitgraph.store.user_cypher import ready_made
 
 AGENTS = ("agent", "other")
 """The parameters that name an agent."""
@@ -30,6 +31,8 @@ _LARGEST = 2**63 - 1
 
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
+    """A parameter that a query's header declares."""
+
     purpose: str
     required: bool
     default: object = None
@@ -38,6 +41,8 @@ class Parameter:
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
+    """Some Cypher, with what its header says about it."""
+
     name: str | None
     """Of a ready-made query."""
     cypher: str
@@ -46,16 +51,17 @@ class Query:
     if_empty: str | None = None
 
     def uses(self, parameter: str) -> bool:
+        """Say whether the Cypher mentions a parameter."""
         return re.search(rf"\${re.escape(parameter)}\b", self.cypher) is not None
 
-    def read(self, name: str, text: str) -> object:
-        """A value as it was typed. Names stay text however they look; what is undeclared is JSON if it can be."""
+    def value_from_text(self, name: str, text: str) -> object:
+        """Return the value of a parameter that was typed. Names stay text; anything undeclared is JSON if it can be."""
         declared = self.parameters.get(name)
         is_text = (name in _NAMES or isinstance(declared.default, str)) if declared else name == "agent"
         return text if is_text else _literal(text)
 
     def bind(self, given: Mapping[str, object]) -> dict[str, object]:
-        """The values given, checked against the header, and the defaults of the rest."""
+        """Return the values given, checked against the header, and the defaults of the rest."""
         for name in given:
             if self.parameters and name not in self.parameters and (self.name or not self.uses(name)):
                 advice = did_you_mean(name, self.parameters) or f" It takes: {', '.join(self.parameters)}."
@@ -84,23 +90,26 @@ class Query:
 
 
 def library() -> list[Query]:
-    return [parse(statement(f"library/{name}"), name) for name in statements_in("library")]
+    """Return the ready-made queries."""
+    return [parse(cypher, name) for name, cypher in ready_made().items()]
 
 
-def find_query(query: str | Path) -> Query:
-    """One word is a name, as it cannot be Cypher."""
+def find_query(query: str | Path | IO[bytes]) -> Query:
+    """Return the query that a name, a file, standard input or some Cypher stands for. One word is a name."""
+    if not isinstance(query, str | Path):
+        return parse(_decoded(query.read(), "standard input"))
     if isinstance(query, Path) or re.fullmatch(r"\S+\.(?:cypher|cql)", query, re.I) or _is_file(query):
-        return parse(decoded(_contents(Path(query)), str(query)))
+        return parse(_decoded(_contents(Path(query)), str(query)))
     if not re.fullmatch(r"[\w-]+", query):
         return parse(query)
-    names = statements_in("library")
-    if query not in names:
-        advice = did_you_mean(query, names) or " `traitgraph query --list` lists them."
+    known = ready_made()
+    if query not in known:
+        advice = did_you_mean(query, known) or " `traitgraph query --list` lists them."
         raise InputError(f'there is no query named "{query}".{advice}')
-    return parse(statement(f"library/{query}"), query)
+    return parse(known[query], query)
 
 
-def decoded(contents: bytes, origin: str) -> str:
+def _decoded(contents: bytes, origin: str) -> str:
     try:
         return contents.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -108,6 +117,7 @@ def decoded(contents: bytes, origin: str) -> str:
 
 
 def parse(cypher: str, name: str | None = None) -> Query:
+    """Read a query's header."""
     if not cypher.strip():
         raise InputError("the query is empty.")
     comments = takewhile(lambda line: line.startswith("//"), cypher.lstrip().splitlines())
@@ -146,7 +156,7 @@ def _literal(text: str) -> object:
 
 
 def _is_file(text: str) -> bool:
-    """For a path with spaces in it, which could also be Cypher that ends in a property's name."""
+    """Say whether this is a path with spaces in it, and not Cypher that ends in a property's name."""
     try:
         return text.lower().endswith((".cypher", ".cql")) and Path(text).is_file()
     except (OSError, ValueError):

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from traitgraph.judges.protocol import Detection
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import MISSING, State
-from traitgraph.runs.refresh import SIGNALS
-from traitgraph.selection import resolve
-from traitgraph.store.evaluations import promotions_of, standing
-from traitgraph.store.runs import list_runs
-from traitgraph.workspace import Workspace
+from traitgraph.rubric.fingerprint import Fingerprint, ScoreState
+from traitgraph.store.evaluations import WholeEvaluation, read_whole
+from traitgraph.store.history import Promotion
+from traitgraph.store.judgments import Judgment
+from traitgraph.store.selecting import resolve
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +32,10 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class ShownTrait:
+    """One trait's score on a message, with its grounds and its history."""
+
     score: float | None
-    state: State | None
+    state: ScoreState | None
     """`None` for a trait that no rubric names any more."""
     screen: bool
     run: str | None
@@ -45,6 +47,8 @@ class ShownTrait:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
+    """One message, with all that is known about it."""
+
     id: str
     agent: str | None
     source: str | None
@@ -63,62 +67,66 @@ class Evaluation:
     """The calls that gave no score, or not all that were wanted."""
 
 
-def show(workspace: Workspace, abbreviation: str) -> Evaluation:
-    _, catalog, sourced = workspace.open()
-    store = workspace.required_store()
-    (row,) = store.stream("evaluations/show", id=resolve(store, abbreviation))
-    node, runs = row["properties"], list_runs(store)
-    others = (each.rubric for each in catalog.rubrics.values() if each.name != sourced.rubric.name)
-    today: dict[str, str] = {}
-    for rubric in (sourced.rubric, *others):
-        for name, each in fingerprint.fingerprints(rubric, workspace.reference(catalog, runs, rubric.name)).items():
+def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
+    """Return one message with the rubric's traits, and any others that it ever had a score on."""
+    rubric, store = view.rubric, view.store
+    whole = read_whole(store, resolve(store, abbreviation))
+    others = (each.rubric for each in view.catalog.rubrics.values() if each.name != rubric.name)
+    today: dict[str, Fingerprint] = {}
+    for one in (rubric, *others):
+        for name, each in fingerprint.fingerprints(one, judges.reference(view, one.name)).items():
             today.setdefault(name, each)
-    ever_scored = [name for edge in row["promotions"] for name in edge["traits"]]
-    names = [
-        name for name in dict.fromkeys([*today, *ever_scored]) if name in sourced.rubric.traits or name in ever_scored
-    ]
-    commands = {run.id: run.command for run in runs}
-    with_intent = [each for each in row["judgments"] if each["purpose"] == "score" and _under("intent_", each)]
+    ever_scored = whole.history.traits()
+    names = [name for name in dict.fromkeys([*today, *ever_scored]) if name in rubric.traits or name in ever_scored]
+    commands = {run.id: run.command for run in view.runs}
+    intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
+    message = whole.message
     return Evaluation(
-        agent=row["agent"],
-        **{key: node.get(key) for key in ("id", "source", "source_id", "conversation", "created_at")},
-        **{key: node.get(key) for key in ("prompt", "content", "evidence")},
-        meta=_under("meta_", node),
-        signals={name: node.get(name) for name in SIGNALS},
-        derived={key: node[key] for key in sorted(node) if key.startswith(("dim_", "verdict_", "flags_"))},
-        intent=_under("intent_", with_intent[-1]) if with_intent else {},
-        traits={name: _trait(name, row, today.get(name), commands) for name in names},
+        id=message.id,
+        agent=message.agent,
+        source=message.source,
+        source_id=message.source_id,
+        conversation=message.conversation,
+        created_at=message.created_at,
+        prompt=message.prompt,
+        content=message.content,
+        evidence=message.evidence,
+        meta=message.meta,
+        signals=whole.signals,
+        derived=whole.derived,
+        intent=intents[-1] if intents else {},
+        traits={name: _trait(name, whole, today.get(name), commands) for name in names},
         failures=[
-            {key: each.get(key) for key in ("run", "cause", "cost_usd")} for each in row["judgments"] if "cause" in each
+            {"run": each.run, "cause": each.cause, "cost_usd": each.receipt and each.receipt.cost_usd}
+            for each in whole.judgments
+            if each.cause is not None
         ],
     )
 
 
-def _trait(name: str, row: Mapping[str, Any], today: str | None, commands: Mapping[str, str]) -> ShownTrait:
-    node, judgments = row["properties"], {each["id"]: each for each in row["judgments"]}
-    promotions, stored = promotions_of(row["promotions"], name), node.get(f"fp_{name}", MISSING)
-    current = standing(promotions)
+def _trait(name: str, whole: WholeEvaluation, today: Fingerprint | None, commands: Mapping[str, str]) -> ShownTrait:
+    judgments: dict[str | None, Judgment] = {each.id: each for each in whole.judgments}
+    stored, current = whole.scores.fingerprint(name), whole.history.standing(name)
     return ShownTrait(
-        score=node.get(f"trait_{name}"),
-        state=(today and fingerprint.state(stored, today)) or None,
-        screen=fingerprint.is_screen(stored),
-        run=node.get(f"run_{name}"),
-        explanation=judgments[current.judgment].get(f"why_{name}") if current else None,
-        detections=[Detection(**each) for each in row["detections"] if each["trait"] == name],
-        history=[
-            Step(
-                run=each.run,
-                command=commands[each.run],
-                score=each.score,
-                fingerprint=each.fingerprint,
-                **{key: judgments.get(each.judgment, {}).get(key) for key in ("judge", "model", "tier")},
-                explanation=judgments.get(each.judgment, {}).get(f"why_{name}"),
-                undone=each.undone,
-            )
-            for each in promotions
-        ],
+        score=whole.scores.score(name),
+        state=stored.state(today) if today else None,
+        screen=stored.is_screen,
+        run=whole.scores.run(name),
+        explanation=judgments[current.judgment].explanations.get(name) if current else None,
+        detections=[each for each in whole.detections if each.trait == name],
+        history=[_step(each, judgments.get(each.judgment), commands[each.run]) for each in whole.history.of(name)],
     )
 
 
-def _under(prefix: str, properties: Mapping[str, object]) -> dict[str, object]:
-    return {key.removeprefix(prefix): properties[key] for key in sorted(properties) if key.startswith(prefix)}
+def _step(promotion: Promotion, judgment: Judgment | None, command: str) -> Step:
+    return Step(
+        run=promotion.run,
+        command=command,
+        score=promotion.score,
+        fingerprint=str(promotion.fingerprint),
+        judge=judgment.judge if judgment else None,
+        model=judgment.receipt.model if judgment and judgment.receipt else None,
+        tier=judgment.tier if judgment else None,
+        explanation=judgment.explanations.get(promotion.trait) if judgment else None,
+        undone=promotion.undone,
+    )

@@ -1,21 +1,22 @@
 """Set a judge's reading of replies beside the phrase list's, and say where the two disagree."""
 
 import heapq
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 from traitgraph.judges.offline import screen
+from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
-from traitgraph.rubric.fingerprint import OFFLINE
+from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.outcome import Outcome
 from traitgraph.signals.cues import CueHit, CueScanner
 from traitgraph.signals.matching import canonical
 from traitgraph.signals.measure import SignalReader, Signals
+from traitgraph.store.judgments import Judgment, NoScore
 
 GapKind: TypeAlias = Literal["missed", "false_alarm", "unmeasurable"]
 
@@ -26,6 +27,8 @@ _WORST = 5
 
 @dataclass(frozen=True, kw_only=True)
 class ReplyScore:
+    """One trait's score on one reply."""
+
     label: str
     score: float | None
     explanation: str
@@ -34,6 +37,8 @@ class ReplyScore:
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
+    """A place where the judge and the phrase list disagree about a reply."""
+
     kind: GapKind
     trait: str
     detail: str
@@ -41,6 +46,8 @@ class Gap:
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
+    """One reply, with its signals and scores."""
+
     id: str
     source: str | None
     content: str
@@ -61,6 +68,8 @@ class Spread:
 
 @dataclass(frozen=True, kw_only=True)
 class Survey:
+    """What `deep` found across all the replies that it read."""
+
     replies: int
     traits: Mapping[str, Spread]
     phrases: Mapping[str, int]
@@ -73,7 +82,8 @@ class Survey:
 class Surveyor:
     """Takes replies one at a time, and keeps only totals."""
 
-    def __init__(self, rubric: Rubric, filler_phrases: Sequence[str]) -> None:
+    def __init__(self, rubric: Rubric, judge: JudgeIdentity, filler_phrases: Sequence[str]) -> None:
+        self._judge = judge
         self._rubric = rubric
         self._reader = SignalReader(filler_phrases)
         self._scanner = CueScanner(rubric)
@@ -84,19 +94,18 @@ class Surveyor:
         self._replies = 0
         self._last: Reply | None = None
 
-    def add(self, message: Message, judgments: Mapping[str, Mapping[str, Any]]) -> None:
-        """`judgments` has, by trait, the one that scored it or failed to."""
+    def add(self, message: Message, judgments: Mapping[str, Judgment]) -> None:
+        """Take one reply. `judgments` has, by trait, the one that scored it or failed to."""
         signals, hits = self._reader.measure(message.content), self._scanner.scan(message.content)
         scores, gaps, phrases = {}, list[Gap](), set[str]()
         for name, trait in self._rubric.traits.items():
-            judgment = judgments.get(name, {})
-            scores[name] = _score(trait, judgment)
-            if (score := scores[name].score) is None:
+            judgment = judgments.get(name)
+            scores[name] = self._score(trait, judgment)
+            if judgment is None or (score := scores[name].score) is None:
                 continue
             self._scores[name][score] += 1
-            if trait.polarity == "negative" and judgment["judge"] != OFFLINE:
-                found = json.loads(judgment.get("detections", "[]"))
-                quotes = [each["quote"] for each in found if each["trait"] == name]
+            if trait.polarity == "negative" and judgment.judge != OFFLINE:
+                quotes = [each.quote for each in judgment.detections_of(name)]
                 gaps += filter(None, [_gap(trait, score, quotes, signals, hits)])
                 if score > trait.scale.min and screen(signals, hits, trait):
                     phrases.update(filter(None, map(self._new_phrase, quotes)))
@@ -109,6 +118,7 @@ class Surveyor:
         self._rank(self._last)
 
     def survey(self, outcome: Outcome) -> Survey:
+        """Return the totals so far."""
         traits = {
             name: Spread(
                 scored=scores.total(),
@@ -127,6 +137,16 @@ class Surveyor:
             outcome=outcome,
         )
 
+    def _score(self, trait: Trait, judgment: Judgment | None) -> ReplyScore:
+        result = judgment.result_for(trait.name) if judgment else NoScore(None)
+        label = trait.label or trait.name
+        if isinstance(result, Score):
+            return ReplyScore(
+                label=label, score=result.value, explanation=result.explanation or "no explanation was recorded"
+            )
+        cause = result.cause if self._judge.covers(trait) else "the offline screen has no phrases for this"
+        return ReplyScore(label=label, score=None, explanation=f"not scored: {cause or 'the judge was not asked'}")
+
     def _new_phrase(self, quote: str) -> str | None:
         phrase = canonical(quote).strip(" .,:;!?¡¿…-—*_")
         known = self._reader.measure(quote).filler_count or self._scanner.scan(quote)
@@ -139,14 +159,6 @@ class Surveyor:
             heapq.heappush(self._worst, (burden, -self._replies, reply))
             if len(self._worst) > _WORST:
                 heapq.heappop(self._worst)
-
-
-def _score(trait: Trait, judgment: Mapping[str, Any]) -> ReplyScore:
-    score = judgment.get(f"trait_{trait.name}")
-    why = judgment.get(f"why_{trait.name}") or "no explanation was recorded"
-    if score is None:
-        why = f"not scored: {judgment.get('cause', 'the judge was not asked')}"
-    return ReplyScore(label=trait.label or trait.name, score=score, explanation=why)
 
 
 def _gap(trait: Trait, score: float, quotes: Sequence[str], signals: Signals, hits: Sequence[CueHit]) -> Gap | None:

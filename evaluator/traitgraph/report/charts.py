@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
-from traitgraph.queries.measures import Measure
-from traitgraph.report.contents import Distribution, Period, Trend
+from traitgraph.report.contents import Histogram, Trend
 from traitgraph.stats.paired import Shift
+from traitgraph.store.measures import Measure
+from traitgraph.store.summaries import Period
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5
@@ -32,12 +33,12 @@ class Bar:
     flagged: bool
 
 
-def histogram_axis(distribution: Distribution) -> Axis:
+def histogram_axis(distribution: Histogram) -> Axis:
     low, width = distribution.measure.min, distribution.width
     return Axis(low - width / 2, low + width * (len(distribution.bars) - 0.5))
 
 
-def bars(distribution: Distribution, flag_at: float) -> list[Bar]:
+def bars(distribution: Histogram, flag_at: float) -> list[Bar]:
     measure, slot, tallest = distribution.measure, 100 / len(distribution.bars), max(distribution.bars)
     return [
         Bar(
@@ -91,7 +92,7 @@ def points(trend: Trend, axis: Axis) -> list[Point]:
     ]
 
 
-def shade(mean: float | None, distribution: Distribution, n: int) -> str:
+def shade(mean: float | None, distribution: Histogram, n: int) -> str:
     """A class for how far an agent's mean is from everyone's. One made-up average message tempers a small `n`."""
     if mean is None or distribution.mean is None:
         return ""

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
 from traitgraph.editing.comparison import Comparison
 from traitgraph.editing.status import Edit
 from traitgraph.quality.audit import AuditFinding
-from traitgraph.queries.measures import Measure
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
+from traitgraph.store.measures import Measure
 from traitgraph.store.runs import Run
+from traitgraph.store.summaries import AgentRating, Period, Quote
 
 
 @dataclass(frozen=True, kw_only=True)
-class Distribution:
+class Histogram:
+    """How one measure's values are spread."""
+
     measure: Measure
     n: int
     mean: float | None
@@ -26,38 +29,26 @@ class Distribution:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, kw_only=True)
 class Profile:
+    """One agent's row."""
+
     agent: str
     messages: int
-    estimate: Estimate | None
+    estimate: AgentRating | None
     means: Sequence[tuple[int, float | None]]
     """A count and a mean for each of the report's distributions."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Period:
-    period: date
-    unit: str
-    n: int
-    mean: float
-    margin: float | None
-
-
 @dataclass(frozen=True)
 class Trend:
-    distribution: Distribution
+    """One measure's mean over time."""
+
+    distribution: Histogram
     periods: Sequence[Period]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class ScoreSource:
     """A judge and a wording that some of the scores came from."""
 
     judge: str
@@ -70,7 +61,9 @@ class Source:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class LastChange:
+    """The latest re-score under another wording or judge, and what it did."""
+
     run: Run
     comparison: Comparison
     traits: Mapping[str, Trait]
@@ -80,14 +73,7 @@ class Change:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Quote:
-    trait: str
-    indicator: str
-    quote: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mark:
+class ShownScore:
     """One of a message's scores."""
 
     trait: Trait
@@ -98,7 +84,9 @@ class Mark:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class EmbeddedMessage:
+    """A message whose text is on the page."""
+
     id: str
     agent: str | None
     created_at: datetime | None
@@ -106,12 +94,14 @@ class Sample:
     content: str
     left_out: int
     """Characters of the content."""
-    marks: Sequence[Mark]
+    marks: Sequence[ShownScore]
     quotes: Sequence[Quote]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
+    """All that one report says."""
+
     made_at: datetime
     rubric: Rubric
     selection: Selection
@@ -122,12 +112,12 @@ class Contents:
     last: datetime | None
     verdicts: Mapping[str, int]
     caveats: Sequence[str]
-    sources: Sequence[Source]
+    sources: Sequence[ScoreSource]
     missing: int
-    distributions: Sequence[Distribution]
+    distributions: Sequence[Histogram]
     overall: Measure
     profiles: Sequence[Profile]
     trends: Sequence[Trend]
-    change: Change | None
+    change: LastChange | None
     findings: Sequence[AuditFinding]
-    samples: Sequence[Sample]
+    samples: Sequence[EmbeddedMessage]

@@ -12,16 +12,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from traitgraph.quality.audit.sample import LARGEST
-from traitgraph.queries.measures import described
 from traitgraph.report import charts
 from traitgraph.report.contents import Contents
 from traitgraph.report.highlights import stretches
+from traitgraph.store.measures import described
 
 # Control characters, and those that would make a message read in another order than the judge saw.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def draw(contents: Contents) -> Iterator[str]:
+    """Yield the page's HTML, a part at a time."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,

@@ -1,41 +1,27 @@
 """Read what a report says from the store. Neo4j aggregates, so only a bounded sample of messages is ever held."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from math import ceil
-from typing import TypeAlias
 
 from traitgraph.errors import InputError
+from traitgraph.progress import OnProgress
 from traitgraph.quality.audit import audit_findings
-from traitgraph.queries import measures
-from traitgraph.queries.answering import rubric_parameters, t95
-from traitgraph.queries.measures import Measure
 from traitgraph.report import provenance
-from traitgraph.report.contents import (
-    Contents,
-    Distribution,
-    Estimate,
-    Mark,
-    Period,
-    Profile,
-    Quote,
-    Sample,
-    Trend,
-)
+from traitgraph.report.contents import Contents, EmbeddedMessage, Histogram, Profile, ShownScore, Trend
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.caveats import caveats
-from traitgraph.selection import Selection, bounded
+from traitgraph.selection import Selection
+from traitgraph.store import measures
+from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
-from traitgraph.store.runs import list_runs
+from traitgraph.store.measures import Measure
+from traitgraph.store.selecting import narrowing
+from traitgraph.store.summaries import Excerpt, Summaries
 from traitgraph.store.wordings import Wordings
-from traitgraph.workspace import Workspace
-from traitgraph_graph.store import Row
-
-Read: TypeAlias = Callable[..., Iterator[Row]]
-"""Runs a statement on the selection, with the parameters that describe the rubric."""
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
 
 _AGENTS = 20
 _PERIODS = 60
@@ -45,32 +31,30 @@ _ASIDE = 400
 _STEPS = 6
 
 
-def gather(workspace: Workspace, selection: Selection, most: int) -> Contents:
-    _, catalog, sourced = workspace.open()
-    store, rubric = workspace.required_store(), sourced.rubric
-    progress = partial(workspace.on_progress, "Gathering the report")
+def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int, on_progress: OnProgress) -> Contents:
+    """Read a report's contents, with the texts of `most` messages at most."""
+    rubric, store, judge = view.rubric, view.store, judges.reference(view)
+    progress = partial(on_progress, "Gathering the report")
     progress(0, _STEPS)
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to report. No file was written.")
-    read = partial(store.stream, **(bounded(store, selection) | rubric_parameters(rubric)), t95=t95())
-    groups = list(read("report/overview", verdict=f"verdict_{rubric.name}"))
-    flagged = sum(group["flagged"] for group in groups)
-    distributions, overall = _distributions(read, rubric, census), measures.overall(rubric, census)
+    summaries = Summaries(store, narrowing(store, selection), rubric)
+    groups = summaries.verdict_groups()
+    flagged = sum(group.flagged for group in groups)
+    distributions, overall = _histograms(summaries, rubric, census), measures.overall(rubric, census)
     progress(1, _STEPS)
-    (agents,) = read("report/agents", top=_AGENTS)
-    profiles = _profiles(read, agents, overall, distributions)
+    agents, busiest = summaries.agents(_AGENTS)
+    profiles = _profiles(summaries, agents, busiest, overall, distributions)
     progress(2, _STEPS)
-    trends = _trends(read, distributions)
+    trends = _trends(summaries, distributions)
     progress(3, _STEPS)
-    runs = list_runs(store)
-    wordings = Wordings(store, runs)
-    today = fingerprint.fingerprints(rubric, workspace.reference(catalog, runs, rubric.name))
-    change = provenance.last_change(workspace, rubric, runs, wordings, selection)
+    wordings = Wordings(store, view.runs)
+    change = provenance.last_change(store, rubric, view.runs, wordings, selection)
     progress(4, _STEPS)
-    findings = audit_findings(workspace, selection)
+    findings = audit_findings(view, judge, selection)
     progress(5, _STEPS)
-    samples = _samples(read, rubric, most, unflagged=census.messages - flagged)
+    samples = _embedded(summaries, rubric, most, unflagged=census.messages - flagged)
     progress(_STEPS, _STEPS)
     return Contents(
         made_at=datetime.now(UTC),
@@ -78,12 +62,12 @@ def gather(workspace: Workspace, selection: Selection, most: int) -> Contents:
         selection=selection,
         messages=census.messages,
         flagged=flagged,
-        agents=agents["agents"],
-        first=min((group["first"] for group in groups if group["first"]), default=None),
-        last=max((group["last"] for group in groups if group["last"]), default=None),
-        verdicts={group["verdict"]: group["messages"] for group in groups if group["verdict"]},
+        agents=agents,
+        first=min((group.first for group in groups if group.first), default=None),
+        last=max((group.last for group in groups if group.last), default=None),
+        verdicts={group.verdict: group.messages for group in groups if group.verdict},
         caveats=caveats(census, rubric),
-        sources=provenance.sources(census, today, wordings),
+        sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,
         overall=overall,
@@ -95,102 +79,84 @@ def gather(workspace: Workspace, selection: Selection, most: int) -> Contents:
     )
 
 
-def _keyed(measure: Measure) -> dict[str, object]:
-    return measure.as_parameter() | {"key": measure.keys[0]}
-
-
-def _distributions(read: Read, rubric: Rubric, census: Census) -> list[Distribution]:
+def _histograms(summaries: Summaries, rubric: Rubric, census: Census) -> list[Histogram]:
     every = measures.measures(rubric)
     widths = [_bar_width(each, rubric) for each in every]
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
-    wanted = [_keyed(each) | {"width": width} for each, width in zip(every, widths, strict=True)]
-    for row in read("report/distributions", measures=wanted):
-        counts[row["key"]][row["bar"]] = row["n"]
     return [
-        Distribution(
+        Histogram(
             measure=each,
-            n=counts[each.keys[0]].total(),
-            mean=row["mean"],
-            margin=row["margin"],
+            n=counts.total(),
+            mean=centre.mean,
+            margin=centre.margin,
             width=width,
-            bars=[counts[each.keys[0]][bar] for bar in range(ceil((each.max - each.min) / width - 1e-9) + 1)],
-            screened=any(fingerprint.is_screen(stored) for trait in each.traits for stored in census.of(trait)),
+            bars=[counts[bar] for bar in range(ceil((each.max - each.min) / width - 1e-9) + 1)],
+            screened=any(stored.is_screen for trait in each.traits for stored in census.of(trait)),
         )
-        for each, width, row in zip(every, widths, read("library/means"), strict=True)
+        for each, width, counts, centre in zip(
+            every, widths, summaries.histograms(every, widths), summaries.means(), strict=True
+        )
     ]
 
 
 def _bar_width(measure: Measure, rubric: Rubric) -> float:
-    """One bar for each value of a scale that has few; else twentieths, on which anchors at quarters fall."""
+    """Return one bar's width: a step of a scale that has few; else a twentieth, on which quarters fall."""
     step = rubric.traits[measure.name].scale.step if measure.kind == "trait" else None
     span = measure.max - measure.min
     return step if step and span / step < _BARS else span / (_BARS - 1)
 
 
-def _profiles(read: Read, agents: Row, overall: Measure, distributions: Sequence[Distribution]) -> list[Profile]:
-    busiest = {each["name"]: each["messages"] for each in agents["busiest"]}
+def _profiles(
+    summaries: Summaries, agents: int, busiest: Mapping[str, int], overall: Measure, distributions: Sequence[Histogram]
+) -> list[Profile]:
     # Ranked among all agents, so that the figures are those of `query ranking`.
-    ranking = read("library/ranking", measure=overall.as_parameter(), first="best", top=agents["agents"])
-    estimates = {
-        row["agent"]: Estimate(value=row["estimate"], low=row["low"], high=row["high"])
-        for row in ranking
-        if row["agent"] in busiest
-    }
-    rows = read("report/profiles", names=list(busiest), measures=[_keyed(each.measure) for each in distributions])
-    means = {(row["name"], row["key"]): (row["n"], row["mean"]) for row in rows}
-    best_first = sorted(estimates, key=lambda name: -overall.goodness(estimates[name].value))
+    ratings = {name: rating for name, rating in summaries.ranking(overall, agents) if name in busiest}
+    means = summaries.profiles(list(busiest), [each.measure for each in distributions])
+    best_first = sorted(ratings, key=lambda name: -overall.goodness(ratings[name].value))
     return [
-        Profile(
-            agent=name,
-            messages=busiest[name],
-            estimate=estimates.get(name),
-            means=[means[name, each.measure.keys[0]] for each in distributions],
-        )
+        Profile(agent=name, messages=busiest[name], estimate=ratings.get(name), means=means[name])
         for name in dict.fromkeys([*best_first, *busiest])
     ]
 
 
-def _trends(read: Read, distributions: Sequence[Distribution]) -> list[Trend]:
-    """Of each dimension, or of its traits where no message has them all."""
+def _trends(summaries: Summaries, distributions: Sequence[Histogram]) -> list[Trend]:
+    """Return the trend of each dimension, or of its traits where no message has them all."""
     covered = {
         trait for each in distributions if each.n and each.measure.kind == "dimension" for trait in each.measure.traits
     }
     trends = []
     for each in distributions:
         if each.n and (each.measure.kind == "dimension" or each.measure.name not in covered):
-            rows = read("library/trend", measure=each.measure.as_parameter(), by="auto", top=_PERIODS)
-            trends.append(Trend(each, [Period(**row) for row in rows]))
+            trends.append(Trend(each, summaries.trend(each.measure, _PERIODS)))
     return [trend for trend in trends if len(trend.periods) > 1]
 
 
-def _samples(read: Read, rubric: Rubric, most: int, *, unflagged: int) -> list[Sample]:
+def _embedded(summaries: Summaries, rubric: Rubric, most: int, *, unflagged: int) -> list[EmbeddedMessage]:
     # A fifth is kept for ordinary messages, or a reader of a large store would see nothing but faults.
-    ids = [row["id"] for row in read("report/choose", flagged=True, top=most - min(most // 5, unflagged))]
-    ids += [row["id"] for row in read("report/choose", flagged=False, top=most - len(ids))]
-    rows = read("report/messages", ids=ids, length=_CONTENT, short=_ASIDE)
-    by_id = {row["id"]: _sample(row, rubric) for row in rows}
+    ids = summaries.ids_to_show(most - min(most // 5, unflagged), flagged=True)
+    ids += summaries.ids_to_show(most - len(ids), flagged=False)
+    by_id = {each.id: _message(each, rubric) for each in summaries.excerpts(ids, content=_CONTENT, aside=_ASIDE)}
     return [by_id[id] for id in ids if id in by_id]
 
 
-def _sample(row: Row, rubric: Rubric) -> Sample:
-    return Sample(
-        id=row["id"],
-        agent=row["agent"],
-        created_at=row["created_at"],
-        prompt=_aside(row["prompt"]),
-        content=row["content"],
-        left_out=max(0, row["length"] - _CONTENT),
+def _message(excerpt: Excerpt, rubric: Rubric) -> EmbeddedMessage:
+    return EmbeddedMessage(
+        id=excerpt.id,
+        agent=excerpt.agent,
+        created_at=excerpt.created_at,
+        prompt=_aside(excerpt.prompt),
+        content=excerpt.content,
+        left_out=max(0, excerpt.length - _CONTENT),
         marks=[
-            Mark(
-                trait=rubric.traits[each["trait"]],
-                score=each["score"],
-                flagged=round(rubric.traits[each["trait"]].goodness(each["score"]), 10) <= rubric.flag_at,
-                screen=fingerprint.is_screen(each["fingerprint"]),
-                why=_aside(each["why"]),
+            ShownScore(
+                trait=rubric.traits[each.trait],
+                score=each.score,
+                flagged=round(rubric.traits[each.trait].goodness(each.score), 10) <= rubric.flag_at,
+                screen=each.fingerprint.is_screen,
+                why=_aside(each.why),
             )
-            for each in row["scores"]
+            for each in excerpt.scores
         ],
-        quotes=[Quote(**each) for each in row["quotes"]],
+        quotes=excerpt.quotes,
     )
 
 

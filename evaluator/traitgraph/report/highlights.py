@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from traitgraph.report.contents import Quote
+from traitgraph.store.summaries import Quote
 
 
 def stretches(text: str, quotes: Sequence[Quote]) -> list[tuple[str, list[Quote]]]:
-    """Quotes may overlap. One that is not in the text, which may have been cut short, covers nothing."""
+    """Cut a text at the edges of its quotes, which may overlap. One that was cut from the text covers nothing."""
     spans = [(at, at + len(each.quote), each) for each in quotes if (at := text.find(each.quote)) >= 0]
     cuts = sorted({0, len(text), *(edge for start, end, _ in spans for edge in (start, end))})
     return [

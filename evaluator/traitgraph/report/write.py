@@ -1,18 +1,21 @@
 """Make a report, and put it in its file whole or not at all."""
 
-import os
-import secrets
-import shutil
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from traitgraph.errors import InputError
+from traitgraph.progress import OnProgress
 from traitgraph.selection import Selection
-from traitgraph.workspace import Workspace
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
+from traitgraph_graph.whole_file import written_whole
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """A report that was written."""
+
     file: Path
     bytes: int
     messages: int
@@ -21,7 +24,10 @@ class Report:
     caveats: tuple[str, ...]
 
 
-def write_report(workspace: Workspace, file: Path, selection: Selection, embed: int) -> Report:
+def write_report(
+    view: StoreView, judges: JudgeChoice, file: Path, selection: Selection, embed: int, on_progress: OnProgress
+) -> Report:
+    """Write the page, with the texts of `embed` messages at most."""
     # Here, so that other commands do not wait for the template engine.
     from traitgraph.report.draw import draw
     from traitgraph.report.gather import gather
@@ -30,26 +36,18 @@ def write_report(workspace: Workspace, file: Path, selection: Selection, embed: 
         raise InputError(f"a report is a web page, and {file} is not the name of one. End it in .html.")
     if embed < 0:
         raise InputError(f"a report cannot hold {embed} messages. Give 0 or more.")
-    target = file.expanduser().resolve()
+    target = file.expanduser()
     if target.exists() and not target.is_file():
         raise InputError(f"{file} is there already, and is not a plain file.")
-    draft = target.with_name(f".traitgraph-{secrets.token_hex(6)}.part")
-    try:
-        # Opened first, so that a wrong path is reported before the long part.
-        page = draft.open("x", encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
-    try:
-        with page:
-            if target.exists():
-                shutil.copymode(target, draft)
-            contents = gather(workspace, selection, embed)
+    with ExitStack() as stack:
+        try:
+            # Begun first, so that a wrong path is reported before the long part.
+            draft = stack.enter_context(written_whole(target))
+        except OSError as error:
+            raise InputError(f"{file} cannot be written: {error.strerror}.") from None
+        contents = gather(view, judges, selection, embed, on_progress)
+        with draft.open("w", encoding="utf-8", newline="\n") as page:
             page.writelines(draw(contents))
-            page.flush()
-            os.fsync(page.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
     return Report(
         file=file,
         bytes=target.stat().st_size,

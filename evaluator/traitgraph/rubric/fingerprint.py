@@ -7,20 +7,83 @@ is on today's scale. Stores keep fingerprints for good: a change to what is hash
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
 from traitgraph.hashing import digest
 from traitgraph.rubric.model import Rubric, Trait
 
-State: TypeAlias = Literal["current", "stale", "imported", "missing"]
+ScoreState: TypeAlias = Literal["current", "stale", "imported", "missing"]
 
 OFFLINE = "offline"
 IMPORTED = "imported"
-MISSING = ""
-"""Stands for the fingerprint of a score that is not there."""
+LABEL = "label"
 _OUTDATED = ".outdated"
 _SCREEN = ".screen"
+
+
+class Fingerprint(str):
+    """A fingerprint, which is its stored text and knows what that text says."""
+
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def stored(text: str | None) -> "Fingerprint":
+        """Return the fingerprint that a store or a file holds. Where there is none, that is `MISSING`."""
+        return Fingerprint(text or "")
+
+    @classmethod
+    def of_import(cls, trait: Trait, *, screen: bool = False) -> "Fingerprint":
+        """Return the fingerprint of a score that came with a file, whose wording nobody knows."""
+        return cls.stored(f"{IMPORTED}.{scale_mark(trait)}{_SCREEN if screen else ''}")
+
+    @classmethod
+    def of_label(cls, trait: Trait) -> "Fingerprint":
+        """Return the fingerprint of a person's label, which holds for as long as the trait's scale does."""
+        return cls.stored(f"{LABEL}.{scale_mark(trait)}")
+
+    @cached_property
+    def kind(self) -> str:
+        """The kind of judge, or `imported`."""
+        return self.partition(".")[0]
+
+    @cached_property
+    def scale_mark(self) -> str:
+        """The `scale_mark` of the trait as it was when the score was given."""
+        return self.partition(".")[2].partition(".")[0]
+
+    @property
+    def is_imported(self) -> bool:
+        return self.kind == IMPORTED
+
+    @property
+    def is_screen(self) -> bool:
+        """Whether the offline screen gave the score, here or in the store that it was imported from."""
+        return self.kind == OFFLINE or self.original().endswith(_SCREEN)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the message has changed since the score was given."""
+        return self.endswith(_OUTDATED)
+
+    def outdated(self) -> "Fingerprint":
+        """Return what this becomes when its message changes."""
+        return self.stored(self.original() + _OUTDATED)
+
+    def original(self) -> "Fingerprint":
+        """Return what this was before its message changed."""
+        return self.stored(self.removesuffix(_OUTDATED))
+
+    def state(self, today: "Fingerprint | None") -> ScoreState:
+        """Say how a score with this fingerprint stands, given the fingerprint that it would get today."""
+        if self == MISSING:
+            return "missing"
+        if self == today:
+            return "current"
+        return "imported" if self.is_imported and not self.is_outdated else "stale"
+
+
+MISSING = Fingerprint.stored(None)
+"""Stands for the fingerprint of a score that is not there."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +104,12 @@ class JudgeIdentity:
         return f"{self.kind} ({self.model})" if self.model else self.kind
 
     def covers(self, trait: Trait) -> bool:
-        """The screen abstains on a trait that gives it neither cues nor a signal."""
+        """Say whether this judge can score the trait. The screen abstains on one with neither cues nor a signal."""
         return self.kind != OFFLINE or bool(trait.signal) or any(indicator.cues for indicator in trait.indicators)
 
 
 def wording(rubric: Rubric, trait: Trait) -> dict[str, str]:
-    """All that a judge is told about a trait, part by part."""
+    """Return all that a judge is told about a trait, part by part."""
     parts = {
         "instructions": rubric.instructions,
         "dimension": f"{trait.dimension}: {rubric.dimension_of(trait).description}",
@@ -62,64 +125,33 @@ def wording(rubric: Rubric, trait: Trait) -> dict[str, str]:
 
 
 def screening(trait: Trait) -> dict[str, str]:
-    """What the offline screen goes by, beyond the wording."""
+    """Return what the offline screen goes by, beyond the wording."""
     parts = {f"cues of {each.id}": ", ".join(sorted(each.cues)) for each in trait.indicators if each.cues}
     if trait.signal:
         parts["signal"] = f"{trait.signal.name} from {_exact(trait.signal.low)} to {_exact(trait.signal.high)}"
     return parts
 
 
-def fingerprints(rubric: Rubric, judge: JudgeIdentity) -> dict[str, str]:
-    """Today's fingerprint of each trait."""
+def fingerprints(rubric: Rubric, judge: JudgeIdentity) -> dict[str, Fingerprint]:
+    """Return the fingerprint that this judge would give each trait's score today."""
     who = {field: value for field, value in asdict(judge).items() if value is not None}
     return {
-        name: f"{judge.kind}.{scale_mark(trait)}."
-        + digest([name, wording(rubric, trait), screening(trait) if judge.kind == OFFLINE else {}, who])
+        name: Fingerprint.stored(
+            f"{judge.kind}.{scale_mark(trait)}."
+            + digest([name, wording(rubric, trait), screening(trait) if judge.kind == OFFLINE else {}, who])
+        )
         for name, trait in rubric.traits.items()
     }
 
 
-def prompt_hash(of_all_traits: Mapping[str, str]) -> str:
-    """Identifies the whole prompt: all traits share it, so an edit to one can spill over to the others."""
+def prompt_hash(of_all_traits: Mapping[str, Fingerprint]) -> str:
+    """Return a hash of the whole prompt. All traits share it, so an edit to one can spill over to the others."""
     return digest(dict(of_all_traits))
 
 
 def scale_mark(trait: Trait) -> str:
+    """Return a short hash of the trait's ends and polarity. Scores with the same mark can be averaged."""
     return digest([_exact(trait.scale.min), _exact(trait.scale.max), trait.polarity], 6)
-
-
-def imported(trait: Trait, *, screen: bool = False) -> str:
-    return f"{IMPORTED}.{scale_mark(trait)}{_SCREEN if screen else ''}"
-
-
-def outdated(fingerprint: str) -> str:
-    """What a fingerprint becomes when its message's text changes."""
-    return original(fingerprint) + _OUTDATED
-
-
-def original(fingerprint: str) -> str:
-    return fingerprint.removesuffix(_OUTDATED)
-
-
-def kind_of(fingerprint: str) -> str:
-    return fingerprint.partition(".")[0]
-
-
-@lru_cache(maxsize=1024)
-def mark_of(fingerprint: str) -> str:
-    return fingerprint.partition(".")[2].partition(".")[0]
-
-
-def is_screen(fingerprint: str) -> bool:
-    return kind_of(fingerprint) == OFFLINE or original(fingerprint).endswith(_SCREEN)
-
-
-def state(stored: str, today: str | None) -> State:
-    if stored == MISSING:
-        return "missing"
-    if stored == today:
-        return "current"
-    return "imported" if kind_of(stored) == IMPORTED and stored == original(stored) else "stale"
 
 
 def _exact(number: float) -> str:

@@ -23,7 +23,7 @@ from traitgraph.rubric.model import (
     Verdicts,
 )
 
-BUILTIN: tuple[str, ...] = ("character", "ergonomics")
+BUILTIN_RUBRICS: tuple[str, ...] = ("character", "ergonomics")
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _INDICATOR_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -38,8 +38,8 @@ def load_rubric(path: Path) -> Rubric:
 @cache
 def load_builtin(name: str) -> Rubric:
     """Return the rubric of this name that ships with traitgraph."""
-    if name not in BUILTIN:
-        advice = did_you_mean(name, BUILTIN) or f" There are: {', '.join(BUILTIN)}."
+    if name not in BUILTIN_RUBRICS:
+        advice = did_you_mean(name, BUILTIN_RUBRICS) or f" There are: {', '.join(BUILTIN_RUBRICS)}."
         raise InputError(f'no built-in rubric named "{name}".{advice}')
     files, _ = read_files(Path(__file__).with_name("builtin") / name)
     return parse_rubric(files, name)

@@ -2,91 +2,87 @@
 
 from collections.abc import Iterator, Sequence
 
-from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.capabilities import Batching
 from traitgraph.judges.protocol import Judge
-from traitgraph.judging.throttle import Budget
+from traitgraph.judges.registry import DEFAULT_KIND
 from traitgraph.runs.batches import BatchRun
-from traitgraph.runs.calls import Task
-from traitgraph.runs.collect import collect
-from traitgraph.runs.direct_calls import judge_into_store
+from traitgraph.runs.calls import PlannedCall
+from traitgraph.runs.collect import Collector
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.direct_calls import DirectCalls
+from traitgraph.runs.forecast import refuse_obstacle
 from traitgraph.runs.ingest import rubrics_for_import
-from traitgraph.runs.outcome import Interrupted, Outcome
-from traitgraph.runs.plan import Job, Plan, refuse_obstacle
+from traitgraph.runs.outcome import Interrupted, Outcome, recorder_into
+from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
-from traitgraph.runs.storing import store_messages
+from traitgraph.runs.store_input import store_input
+from traitgraph.signals.measure import SignalReader
 from traitgraph.store.batches import open_batches, requests_waiting
-from traitgraph.store.catalog import Catalog, Sourced, adopt, read_catalog, version_of
-from traitgraph.store.recorder import Recorder
-from traitgraph.store.runs import describe_run, finish_run, start_run
-from traitgraph.workspace import PINNED, Workspace
+from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, pin_models, read_catalog, set_formulas, version_of
+from traitgraph.store.runs import discard_if_idle, finish_run, start_run
+from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.store import Store
 
 
-def apply(workspace: Workspace, plan: Plan, *, wait: bool = False) -> Outcome:
+def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait: bool = False) -> Outcome:
+    """Put the rubric in force, store the input, and get the scores. The store is created if there is none."""
     refuse_obstacle(plan)
-    job, store = plan._job, workspace.store()
-    catalog, used = _adopt_rubrics(workspace, store, job)
+    run, store, phrases = plan._run, connection.store(), context.settings.filler_phrases
+    catalog, used = _adopt_rubrics(store, run)
     outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
-    outcome.refreshed = refresh(workspace, store, catalog)
+    outcome.refreshed = refresh(store, catalog, phrases, context.on_progress)
 
     intake = plan.intake
     judges = bool(plan.messages or plan.waiting or plan.resumes)
     if judges or (intake and (intake.new or intake.updated or intake.imported)):
-        outcome.run = job.run
-        judged_by = plan.judge if judges else None
-        properties = describe_run(job.sourced.rubric, judged_by, plan.traits) if used else {}
-        properties |= {"request": job.request, "force": bool(job.goal and job.goal.force)}
-        start_run(store, job.run, job.command, properties, [version_of(each.rubric) for each in used])
-    if job.staged:
-        outcome.intake = store_messages(workspace, store, catalog, job.staged, job.run)
-    recorder = Recorder(store, catalog.derivations(), outcome)
+        outcome.run = run.id
+        start_run(
+            store,
+            run.id,
+            run.command,
+            rubric=run.sourced.rubric if used else None,
+            judge=plan.judge if judges else None,
+            traits=plan.traits,
+            versions=[version_of(each.rubric) for each in used],
+            request=run.request,
+            force=bool(run.spec and run.spec.force),
+        )
+    if run.staged:
+        outcome.intake = store_input(store, catalog, run.staged, run.id, SignalReader(phrases), context.on_progress)
+    recorder = recorder_into(outcome, store, catalog.derivations())
 
-    def tasks() -> Iterator[Task]:
-        for work in job.work(store) if judges else ():
+    def calls() -> Iterator[PlannedCall]:
+        for work in run.work(store) if judges else ():
             if work.reuse:
                 outcome.reused += 1
-                outcome.done += work.task is None
+                outcome.done += work.call is None
                 recorder.add(work.reuse)
-            if work.task:
-                yield work.task
+            if work.call:
+                yield work.call
 
-    if job.judge is None or job.goal is None:
-        for _ in tasks():
+    collector = Collector(store=store, judges=context.judges, recorder=recorder, outcome=outcome, own_run=run.id)
+    if run.judge is None or run.spec is None:
+        for _ in calls():
             pass
         recorder.flush()
-    elif job.goal.batch and isinstance(job.judge, ClaudeJudge):
-        tier = job.goal.router.choice
-        run = BatchRun(workspace=workspace, store=store, recorder=recorder, run=job.run, judge=job.judge, tier=tier)
-        run.go(tasks, wait=wait)
+    elif run.spec.batch and isinstance(run.judge, Batching):
+        BatchRun(collector, context, run.judge, run.spec.router.choice).go(calls, wait=wait)
     else:
-        if isinstance(job.judge, ClaudeJudge):
-            collect(workspace, store, recorder, own_run=job.run)
-        budget = Budget(workspace.settings.max_cost)
-        judge_into_store(workspace, catalog, job.judge, job.goal.router, tasks(), recorder, budget)
+        if isinstance(run.judge, Batching):
+            collector.collect()
+        DirectCalls(context, outcome).into_store(run.judge, run.spec.router, calls(), recorder, catalog)
         if plan.waiting:
             outcome.waiting = requests_waiting(store)
-    if job.judge and (outcome.calls > outcome.failed or outcome.submitted):
-        _pin_models(store, catalog, job.judge)
+    if run.judge and (outcome.calls > outcome.failed or outcome.submitted):
+        _pin_models(store, catalog, run.judge)
     _mark_if_formulas_changed(store, catalog)
     return conclude(store, outcome)
 
 
-def _mark_if_formulas_changed(store: Store, used: Catalog) -> None:
-    """Another process may have put a new weight in force while this run went on writing by the old one."""
-    now = {each.rubric.name: each.digest for each in read_catalog(store).derivations()}
-    if changed := [each.rubric.name for each in used.derivations() if each.digest != now.get(each.rubric.name)]:
-        store.write("catalog/set_derived", rubrics=[{"name": name, "derived": None} for name in changed])
-
-
-def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
-    """A new default in a later release must not make scores stale. Only after an answer, lest a typo be kept."""
-    if isinstance(judge, ClaudeJudge) and "model" not in catalog.store:
-        store.write("catalog/remember", values={name: getattr(judge.identity, name) for name in PINNED})
-
-
 def conclude(store: Store, outcome: Outcome) -> Outcome:
+    """Record how the run ended. If Ctrl-C ended it, raise that now that all is saved."""
     outcome.messages = max(outcome.messages, outcome.done)
-    if outcome.run and store.write("runs/discard", id=outcome.run)[0]["discarded"]:
+    if outcome.run and discard_if_idle(store, outcome.run):
         outcome.run = None
     if outcome.run:
         waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
@@ -96,15 +92,31 @@ def conclude(store: Store, outcome: Outcome) -> Outcome:
     return outcome
 
 
-def _adopt_rubrics(workspace: Workspace, store: Store, job: Job) -> tuple[Catalog, Sequence[Sourced]]:
-    """A rubric claims its names only once it has something to do with the store."""
-    catalog, chosen = read_catalog(store), job.sourced
-    if not job.take_over:
+def _adopt_rubrics(store: Store, run: PlannedRun) -> tuple[Catalog, Sequence[SourcedRubric]]:
+    """Put in force the rubrics that the run uses. One claims its names only once it has to do with the store."""
+    catalog, chosen = read_catalog(store), run.sourced
+    if not run.take_over:
         catalog.refuse_conflicts(chosen.rubric)
-    imported = job.staged.traits if job.staged else set()
-    candidates = rubrics_for_import(workspace, catalog, chosen) if imported else [chosen]
-    in_use = job.goal is not None or job.take_over or chosen.rubric.name in catalog.rubrics
+    imported = run.staged.traits if run.staged else set()
+    candidates = rubrics_for_import(catalog, chosen) if imported else [chosen]
+    in_use = run.spec is not None or run.take_over or chosen.rubric.name in catalog.rubrics
     used = [each for each in candidates if imported & each.rubric.traits.keys() or (each is chosen and in_use)]
     for each in reversed(used):
         catalog = adopt(store, catalog, each)
     return catalog, used
+
+
+def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
+    """Keep the first models used, so that a later release's defaults make nothing stale.
+
+    Only after an answer, lest a typo be kept.
+    """
+    if judge.identity.kind == DEFAULT_KIND and not catalog.pinned_models:
+        pin_models(store, judge.identity)
+
+
+def _mark_if_formulas_changed(store: Store, used: Catalog) -> None:
+    """Have derived values computed again if another process put a new weight in force while this run wrote."""
+    now = {each.rubric.name: each.digest for each in read_catalog(store).derivations()}
+    if changed := [each.rubric.name for each in used.derivations() if each.digest != now.get(each.rubric.name)]:
+        set_formulas(store, dict.fromkeys(changed))

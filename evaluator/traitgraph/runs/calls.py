@@ -1,42 +1,25 @@
-"""From an answer to the change that it makes in the store."""
+"""A call that is to be made, and what its answer becomes in the store."""
 
 import json
-import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from traitgraph.judges.checking import describe
-from traitgraph.judges.protocol import FREE, Answer, Assessed, Failed, Refused, Request, Scored, Unavailable
+from traitgraph.judges.protocol import FREE, Assessed, Failed, Refused, Request, Scored, Unavailable
+from traitgraph.judging.retries import Exchange
+from traitgraph.message import Message
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.model import Rubric
+from traitgraph.store.judgments import Judgment, Purpose
+from traitgraph.store.updates import EvaluationUpdate, ScoreToPromote
 
-Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "import"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pick:
-    """Which judgment's score a trait is to get."""
-
-    judgment: str
-    fingerprint: str
-    expected_run: str | None
-    """The run that had set the trait when this was planned. If another has set it since, that one stays."""
+_SAVED = ("run", "purpose", "judge", "prompt_hash", "text_hash", "expected_runs")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
-    """Complete in itself, and harmless to apply twice, so that it can wait on disk while the store is away."""
-
-    evaluation: str
-    run: str
-    text_hash: str
-    judgment: dict[str, Any] | None = None
-    """The properties of a new `Judgment` node."""
-    picks: dict[str, Pick] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Task:
+class PlannedCall:
     """A request, and what is to become of its answer."""
 
     request: Request
@@ -46,68 +29,91 @@ class Task:
     prompt_hash: str
     text_hash: str
     """Of the text that was sent. A message can grow while its batch is out."""
-    wanted: Mapping[str, str]
+    wanted: Mapping[str, Fingerprint]
     """The traits that count, with their fingerprints. `--full` asks for more than these."""
     expected_runs: Mapping[str, str | None] = field(default_factory=dict)
 
+    def as_json(self) -> str:
+        """Return this without its message and rubric, to wait in the store while its batch is out."""
+        request = self.request
+        asked = {"traits": [trait.name for trait in request.traits], "tier": request.tier, "reason": request.reason}
+        saved = {name: getattr(self, name) for name in (*_SAVED, "wanted")}
+        return json.dumps(saved | asked | {"assessed": bool(request.assessment)})
 
-def new_judgment(run: str, purpose: Purpose, judge: str, text_hash: str, wanted: Mapping[str, str]) -> dict[str, Any]:
-    return {
-        "id": secrets.token_hex(8),
-        "run": run,
-        "purpose": purpose,
-        "judge": judge,
-        "text_hash": text_hash,
-        "wanted": list(wanted),
-        "fingerprints": list(wanted.values()),
-        "scored": [],
-        "created_at": datetime.now(UTC).isoformat(),
+    @classmethod
+    def from_json(cls, text: str, message: Message, rubric: Rubric) -> "PlannedCall":
+        """Return the call that `as_json` wrote, as far as reading its answer needs it."""
+        saved: dict[str, Any] = json.loads(text)
+        request = Request(
+            message=message,
+            rubric=rubric,
+            traits=tuple(rubric.traits[name] for name in saved["traits"]),
+            tier=saved["tier"],
+            reason=saved["reason"],
+            # Reading an answer only needs to know that there was one.
+            assessment="" if saved["assessed"] else None,
+        )
+        wanted = {trait: Fingerprint.stored(each) for trait, each in saved["wanted"].items()}
+        return cls(request=request, wanted=wanted, **{name: saved[name] for name in _SAVED})
+
+
+@dataclass(frozen=True, slots=True)
+class AnsweredCall:
+    """A call's judgment, and the update that stores it."""
+
+    judgment: Judgment
+    update: EvaluationUpdate
+    last: bool
+    """Whether it is the last word on its message."""
+
+
+def answered(call: PlannedCall, exchange: Exchange, *, id: str | None = None) -> AnsweredCall:
+    """Make one judgment of one call. Only the last word on a message, in a run that scores, is promoted."""
+    judgment = _judgment(call, exchange)
+    if id:
+        judgment = replace(judgment, id=id)
+    promote = {
+        trait: ScoreToPromote(judgment=judgment.id, fingerprint=fingerprint, expected_run=call.expected_runs.get(trait))
+        for trait, fingerprint in call.wanted.items()
+        if exchange.last and call.purpose == "score" and trait in judgment.scores
     }
+    update = EvaluationUpdate(
+        evaluation=call.request.message.id, run=call.run, text_hash=call.text_hash, judgment=judgment, promote=promote
+    )
+    return AnsweredCall(judgment, update, exchange.last)
 
 
-def given_scores(scores: Mapping[str, float]) -> dict[str, Any]:
-    return {"outcome": "scored", "scored": list(scores), **{f"trait_{name}": value for name, value in scores.items()}}
-
-
-def change_for(task: Task, answer: Answer, *, last: bool, id: str | None = None) -> Change:
-    """Each call becomes one judgment. Only the `last` word on a message, in a run that scores, is promoted."""
-    request, text_hash = task.request, task.text_hash
-    judgment = new_judgment(task.run, task.purpose, task.judge, text_hash, task.wanted)
-    judgment |= {
-        "id": id or judgment["id"],
-        "rubric": request.rubric.name,
-        "prompt_hash": task.prompt_hash,
-        "tier": request.tier,
-        "reason": request.reason,
-        "asked": len(request.traits),
-        **vars(FREE if isinstance(answer, Unavailable) else answer.receipt),
-        **_findings(answer, task, last=last),
-    }
-    picks = {
-        trait: Pick(judgment=judgment["id"], fingerprint=fingerprint, expected_run=task.expected_runs.get(trait))
-        for trait, fingerprint in task.wanted.items()
-        if last and task.purpose == "score" and trait in judgment["scored"]
-    }
-    properties = {key: value for key, value in judgment.items() if value is not None}
-    return Change(evaluation=request.message.id, run=task.run, text_hash=text_hash, judgment=properties, picks=picks)
-
-
-def _findings(answer: Answer, task: Task, *, last: bool) -> dict[str, Any]:
+def _judgment(call: PlannedCall, exchange: Exchange) -> Judgment:
+    request, answer = exchange.request, exchange.answer
+    judgment = partial(
+        Judgment,
+        run=call.run,
+        purpose=call.purpose,
+        judge=call.judge,
+        text_hash=call.text_hash,
+        wanted=call.wanted,
+        receipt=FREE if isinstance(answer, Unavailable) else answer.receipt,
+        rubric=request.rubric.name,
+        prompt_hash=call.prompt_hash,
+        tier=request.tier,
+        reason=request.reason,
+        asked=len(request.traits),
+    )
     match answer:
         case Scored():
-            spoiled = {trait: cause for trait, cause in answer.spoiled.items() if trait in task.wanted}
-            return {
-                **given_scores({name: score.value for name, score in answer.scores.items()}),
-                "outcome": "scored" if last else "escalated",
-                "cause": describe(spoiled) or None,
-                "dropped_quotes": answer.dropped_quotes,
-                "detections": json.dumps([vars(each) for each in answer.detections], ensure_ascii=False),
-                **{f"why_{name}": score.explanation for name, score in answer.scores.items()},
-                **{f"intent_{name}": value for name, value in answer.intent.items()},
-            }
+            return judgment(
+                outcome="scored" if exchange.last else "escalated",
+                scores={name: score.value for name, score in answer.scores.items()},
+                explanations={name: score.explanation for name, score in answer.scores.items()},
+                detections=answer.detections,
+                dropped_quotes=answer.dropped_quotes,
+                intent=answer.intent,
+                cause=describe({trait: cause for trait, cause in answer.spoiled.items() if trait in call.wanted})
+                or None,
+            )
         case Assessed():
-            return {"outcome": "assessed", "assessment": answer.text}
+            return judgment(outcome="assessed", assessment=answer.text)
         case Refused():
-            return {"outcome": "refused", "cause": answer.cause}
+            return judgment(outcome="refused", cause=answer.cause)
         case Failed() | Unavailable():
-            return {"outcome": "failed", "cause": answer.cause}
+            return judgment(outcome="failed", cause=answer.cause)

@@ -1,146 +1,141 @@
 """Plan an ingest: what storing the input will change, and what is then left to score."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 from traitgraph.judges.routing import Router
+from traitgraph.message import anonymous
+from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadOptions, read
-from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import MISSING, OFFLINE, JudgeIdentity
-from traitgraph.rubric.loading import BUILTIN
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint, JudgeIdentity, fingerprints
+from traitgraph.rubric.loading import BUILTIN_RUBRICS
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.decide import Goal, Work, decide_all
-from traitgraph.runs.intake import Intake, Staged, filtered
-from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
+from traitgraph.rubric.precedence import unmet_requirement
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.decide import MessageWork, RunSpec, decide_all
+from traitgraph.runs.forecast import estimator_for, forecast, obstacle
+from traitgraph.runs.intake import Intake, StagedMessages, filtered
+from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.storing import has_grown, importable_scores, known_entries
+from traitgraph.runs.store_input import has_grown, scores_to_import
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.store.catalog import Catalog, SourcedRubric
 from traitgraph.store.census import take_census
-from traitgraph.store.evaluations import Entry, anonymous, read_entries
-from traitgraph.store.runs import list_runs, new_run_id
-from traitgraph.workspace import Workspace
+from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
+from traitgraph.store.runs import new_run_id
+from traitgraph.workspace.rubrics import rubric_named
+from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
-Source = str | Path | Mapping[str, object]
+Source: TypeAlias = str | Path | Mapping[str, object]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ingest:
-    sources: Iterable[Source]
-    options: ReadOptions
-    selection: Selection
-    batch: bool = False
-    take_over: bool = False
+def read_input(
+    view: StoreView, sources: Iterable[Source], options: ReadOptions, selection: Selection, on_progress: OnProgress
+) -> StagedMessages:
+    """Read all of the input, with the scores that it has for any rubric that the store could take them for."""
+    scales = {name: trait.scale for name, trait in _importable(view).items()}
+    return StagedMessages(filtered(read(sources, replace(options, scales=scales)), selection), on_progress)
 
 
-def plan_ingest(workspace: Workspace, order: Ingest) -> Plan:
-    store, catalog, sourced = workspace.open()
-    scales = {name: trait.scale for name, trait in _importable(workspace, catalog, sourced).items()}
-    items = read(order.sources, replace(order.options, scales=scales))
-    staged = Staged(filtered(items, order.selection), workspace.on_progress)
-    return plan_staged(workspace, store, catalog, sourced, staged, batch=order.batch, take_over=order.take_over)
-
-
-def plan_staged(
-    workspace: Workspace,
-    store: Store | None,
-    catalog: Catalog,
-    sourced: Sourced,
-    staged: Staged,
+def plan_ingest(
+    view: StoreView,
+    context: RunContext,
+    staged: StagedMessages,
     *,
     batch: bool = False,
     take_over: bool = False,
     also_stale: bool = False,
 ) -> Plan:
-    rubric, judge = sourced.rubric, workspace.judge(catalog)
+    """Plan storing these messages and scoring what they lack, and with `also_stale` what is stale on them."""
+    store, rubric, judge = view.existing_store, view.rubric, context.judges.today(view.catalog)
     if not take_over:
-        catalog.refuse_conflicts(rubric)
-    importable = _importable(workspace, catalog, sourced)
-    job = Job(
-        command="ingest",
-        run=new_run_id(),
-        sourced=sourced,
-        judge=judge,
-        goal=None,
-        work=lambda _: iter(()),
-        take_over=take_over,
-        staged=staged,
+        view.catalog.refuse_conflicts(rubric)
+    run = PlannedRun(
+        command="ingest", id=new_run_id(), sourced=view.sourced, judge=judge, take_over=take_over, staged=staged
     )
-    plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=replace(staged.intake), _job=job)
-    plan.obstacle = obstacle(workspace, judge, rubric, batch=batch)
-    plan.refreshes = needs_refresh(workspace, catalog, sourced)
-    entries = _as_they_will_be(store, staged, importable, plan.intake or Intake(), workspace)
+    intake = replace(staged.intake)
+    plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
+    plan.obstacle = obstacle(context, judge, rubric, batch=batch)
+    plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
+    evaluations = _as_they_will_be(store, staged, _importable(view), intake, context.on_progress)
     if judge is None:
-        for _ in entries:
+        for _ in evaluations:
             pass
         return plan
 
     plan.abstained = tuple(name for name, trait in rubric.traits.items() if not judge.identity.covers(trait))
-    router = Router(rubric, judge.identity, workspace.settings.tier)
+    router = Router(rubric, judge.identity, context.settings.tier)
     stale = _stale(store, rubric, judge.identity) if also_stale else {}
-    takes = {name: frozenset([MISSING, *stale.get(name, ())]) for name in rubric.traits if name not in plan.abstained}
-    goal = Goal(run=job.run, rubric=rubric, judge=judge.identity, router=router, takes=takes, batch=batch)
-    request = request_key(goal.prompt_hash, staged.key, router.choice)
-    if earlier := unfinished(list_runs(store), request, force=False):
-        plan.resumes, goal = earlier.id, replace(goal, run=earlier.id)
+    to_replace = {
+        name: frozenset([MISSING, *stale.get(name, ())]) for name in rubric.traits if name not in plan.abstained
+    }
+    spec = RunSpec(
+        run=run.id, rubric=rubric, judge=judge.identity, router=router, fingerprints_to_replace=to_replace, batch=batch
+    )
+    request = request_key(spec.prompt_hash, staged.key, router.choice)
+    if earlier := run_to_continue(view.runs, request, force=False):
+        plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
 
-    def work(store: Store) -> Iterator[Work]:
-        return decide_all(read_entries(store, ([each.id for each in page] for page in staged.pages())), goal)
+    def work(store: Store) -> Iterator[MessageWork]:
+        stored = (each for page in staged.pages() for each in read_evaluations(store, (one.id for one in page)))
+        return decide_all(stored, spec)
 
-    plan._job = replace(job, run=goal.run, goal=goal, work=work, request=request)
-    forecast(plan, decide_all(entries, goal), goal, estimator_for(store, judge))
+    plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
+    forecast(plan, decide_all(evaluations, spec), spec, estimator_for(store, judge))
     return plan
 
 
-def rubrics_for_import(workspace: Workspace, catalog: Catalog, chosen: Sourced) -> list[Sourced]:
-    """The rubrics whose scores a file may bring: the chosen one, the store's, and built-ins that clash with none."""
-    found = [
-        chosen,
-        *(Sourced(each.rubric, each.origin) for each in catalog.rubrics.values() if each.name != chosen.rubric.name),
-    ]
+def rubrics_for_import(catalog: Catalog, chosen: SourcedRubric) -> list[SourcedRubric]:
+    """Return the rubrics whose scores a file may bring: the chosen, the store's, and built-ins that clash with none."""
+    others = (each for each in catalog.rubrics.values() if each.name != chosen.rubric.name)
+    found = [chosen, *(SourcedRubric(each.rubric, each.origin) for each in others)]
     catalog = catalog.adopting(chosen)
-    unused = (workspace.rubric_named(name, catalog) for name in BUILTIN if name not in catalog.rubrics)
+    unused = (rubric_named(name, catalog) for name in BUILTIN_RUBRICS if name not in catalog.rubrics)
     return [each for each in (*found, *unused) if not catalog.conflicts(each.rubric)]
 
 
-def _importable(workspace: Workspace, catalog: Catalog, chosen: Sourced) -> dict[str, Trait]:
-    rubrics = reversed(rubrics_for_import(workspace, catalog, chosen))
+def _importable(view: StoreView) -> dict[str, Trait]:
+    rubrics = reversed(rubrics_for_import(view.catalog, view.sourced))
     return {name: trait for each in rubrics for name, trait in each.rubric.traits.items()}
 
 
-def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[str, set[str]]:
-    """By trait, the fingerprints, stale now or once a message has grown, that this judge may replace."""
-    census, today = take_census(store, rubric.traits), fingerprint.fingerprints(rubric, judge)
+def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[str, set[Fingerprint]]:
+    """Return, by trait, the fingerprints that this judge may replace: stale now, or once a message has grown."""
+    census, today = take_census(store, rubric.traits), fingerprints(rubric, judge)
     return {
         name: {
             stored
             for held in census.of(name)
-            for stored in (held, fingerprint.outdated(held))
-            if fingerprint.state(stored, today[name]) == "stale"
-            and (judge.kind != OFFLINE or fingerprint.kind_of(stored) == OFFLINE)
+            for stored in (held, held.outdated())
+            if stored.state(today[name]) == "stale" and not unmet_requirement(stored, today[name])
         }
         for name in rubric.traits
     }
 
 
 def _as_they_will_be(
-    store: Store | None, staged: Staged, importable: Mapping[str, Trait], intake: Intake, workspace: Workspace
-) -> Iterator[Entry]:
-    """The input's entries as they will stand once stored. Counts what storing them will do, on the way."""
+    store: Store | None,
+    staged: StagedMessages,
+    importable: Mapping[str, Trait],
+    intake: Intake,
+    on_progress: OnProgress,
+) -> Iterator[StoredEvaluation]:
+    """Yield the input's evaluations as they will stand once stored, and count in `intake` what storing will do."""
     done = 0
     for page in staged.pages():
-        known = known_entries(store, page)
+        known = evaluations_by_id(store, (each.id for each in page))
         for message in page:
-            entry = known.get(message.id) or Entry(message=anonymous(message))
+            evaluation = known.get(message.id) or StoredEvaluation(message=anonymous(message))
             intake.new += message.id not in known
-            if has_grown(message, entry):
+            if has_grown(message, evaluation):
                 intake.updated += 1
-                entry = Entry(message=anonymous(message), properties=entry.properties)
-            imports = importable_scores(message, entry, importable)
+                evaluation = StoredEvaluation(message=anonymous(message), scores=evaluation.scores)
+            imports = scores_to_import(message, evaluation, importable)
             intake.imported += len(imports)
-            yield replace(entry, properties={**entry.properties, **{f"fp_{t}": fp for t, fp in imports.items()}})
+            yield replace(evaluation, scores=evaluation.scores.assuming(imports))
         done += len(page)
-        workspace.on_progress("Planning", done, staged.count)
+        on_progress("Planning", done, staged.count)
     intake.known = intake.read - intake.new

@@ -7,15 +7,13 @@ import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.progress import OnProgress
-from traitgraph.readers import FileRead, Rejected
-from traitgraph.selection import PAGE, Selection
-
-Item: TypeAlias = Message | Rejected | FileRead
+from traitgraph.readers import FileRead, ReadItem, Rejected
+from traitgraph.selection import Selection
+from traitgraph.store.selecting import PAGE
 
 _PREVIEW = 3
 _DAWN = datetime.min.replace(tzinfo=UTC)
@@ -25,6 +23,8 @@ _PAGE_BYTES = 16 * 10**6
 
 @dataclass(kw_only=True)
 class Intake:
+    """What was read from the user's files, and how much of it is new to the store."""
+
     read: int = 0
     new: int = 0
     known: int = 0
@@ -40,8 +40,8 @@ class Intake:
     preview: list[Message] = field(default_factory=list)
 
 
-def filtered(items: Iterable[Item], selection: Selection) -> Iterator[Item]:
-    """The input without the messages that the filters leave out."""
+def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadItem]:
+    """Yield the input without the messages that the filters leave out."""
     if selection.where:
         raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")
     since, left = selection.since_utc, selection.limit
@@ -53,10 +53,10 @@ def filtered(items: Iterable[Item], selection: Selection) -> Iterator[Item]:
             yield item
 
 
-class Staged:
+class StagedMessages:
     """The input's distinct messages, in a private temporary file and not in memory."""
 
-    def __init__(self, items: Iterable[Item], on_progress: OnProgress) -> None:
+    def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
         self.intake = Intake()
         self.traits: set[str] = set()
         """Those that have imported scores."""
@@ -73,9 +73,11 @@ class Staged:
 
     @property
     def key(self) -> str:
+        """A hash of the input's ids."""
         return self._ids.hexdigest()
 
     def pages(self) -> Iterator[list[Message]]:
+        """Yield the messages in the order of the input, a page at a time."""
         page: list[Message] = []
         size = 0
         for (body,) in self._database.execute("SELECT body FROM messages ORDER BY rowid"):
@@ -87,12 +89,16 @@ class Staged:
         if page:
             yield page
 
+    def __iter__(self) -> Iterator[Message]:
+        return (message for page in self.pages() for message in page)
+
     def links(self) -> Iterator[list[tuple[str, str]]]:
+        """Yield pairs of a message's id and that of the one it follows, a page at a time."""
         rows = self._database.execute("SELECT id, follows FROM messages WHERE follows IS NOT NULL AND follows <> id")
         while page := rows.fetchmany(PAGE):
             yield page
 
-    def _take(self, item: Item) -> None:
+    def _take(self, item: ReadItem) -> None:
         intake = self.intake
         if isinstance(item, FileRead):
             intake.files.append(item)

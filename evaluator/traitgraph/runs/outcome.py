@@ -1,17 +1,24 @@
 """What a run did."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from traitgraph.judging.throttle import Stop
+from traitgraph.judges.protocol import Receipt
+from traitgraph.judging.throttle import StopReason
+from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.runs.calls import AnsweredCall
 from traitgraph.runs.intake import Intake
+from traitgraph.store.promotion import Committed
+from traitgraph.store.recorder import Recorder
+from traitgraph_graph.store import Store
 
 
 @dataclass(kw_only=True)
 class Outcome:
+    """What a run did, and how far it got. Failed scores and a reached budget are told here, and raise nothing."""
+
     run: str | None = None
     """`None` when there was nothing to do."""
     judge: JudgeIdentity | None = None
@@ -48,7 +55,7 @@ class Outcome:
     waiting: int = 0
     """The requests that are in batches which have not ended."""
     intake: Intake | None = None
-    stopped: Stop | None = None
+    stopped: StopReason | None = None
     stop_cause: str | None = None
 
     @property
@@ -59,25 +66,40 @@ class Outcome:
 
     @property
     def complete(self) -> bool:
+        """Whether all the input was read and every wanted score was set."""
         return not (self.failed or self.stopped or self.waiting or (self.intake and self.intake.rejected))
 
 
-def count_call(outcome: Outcome, judgment: Mapping[str, Any], *, last: bool) -> None:
-    cost = judgment.get("cost_usd")
+def count_call(outcome: Outcome, call: AnsweredCall) -> None:
+    """Add one call's tokens, cost and failure to an outcome."""
+    judgment = call.judgment
+    receipt = judgment.receipt or Receipt()
+    cost = receipt.cost_usd
     outcome.calls += 1
     outcome.cost_usd = None if cost is None or outcome.cost_usd is None else outcome.cost_usd + cost
-    outcome.input_tokens += judgment["input_tokens"]
-    outcome.cache_read_tokens += judgment["cache_read_tokens"]
-    outcome.cache_write_tokens += judgment["cache_write_tokens"]
-    outcome.output_tokens += judgment["output_tokens"]
-    outcome.dropped_quotes += judgment.get("dropped_quotes", 0)
-    if "cause" in judgment:
+    outcome.input_tokens += receipt.input_tokens
+    outcome.cache_read_tokens += receipt.cache_read_tokens
+    outcome.cache_write_tokens += receipt.cache_write_tokens
+    outcome.output_tokens += receipt.output_tokens
+    outcome.dropped_quotes += judgment.dropped_quotes or 0
+    if judgment.cause is not None:
         outcome.failed_cost_usd += cost or 0.0
-    if last:
+    if call.last:
         outcome.done += 1
-        if "cause" in judgment:
+        if judgment.cause is not None:
             outcome.failed += 1
-            outcome.causes[judgment["cause"]] += 1
+            outcome.causes[judgment.cause] += 1
+
+
+def recorder_into(outcome: Outcome, store: Store, derivations: Sequence[Derivation]) -> Recorder:
+    """Return a recorder that counts what it commits in this outcome."""
+
+    def count(committed: Committed) -> None:
+        outcome.changed += committed.promoted
+        outcome.scored += committed.messages
+        outcome.overtaken += committed.overtaken
+
+    return Recorder(store, derivations, count)
 
 
 class Interrupted(KeyboardInterrupt):

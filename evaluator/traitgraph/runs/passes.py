@@ -1,117 +1,119 @@
-"""Judge a sample of the store and promote nothing: what trials, controls and repeats have in common."""
+"""Judge some messages and promote nothing: what trials, controls, repeats and cases have in common."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self, TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router, TierChoice
-from traitgraph.judging.throttle import Budget
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.apply import conclude
-from traitgraph.runs.calls import Purpose, Task
-from traitgraph.runs.decide import Goal, Work, deep_enough, task_for
-from traitgraph.runs.direct_calls import judge_into_store
-from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.plan import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
-from traitgraph.selection import in_pages
+from traitgraph.runs.calls import PlannedCall
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.decide import MessageWork, RunSpec, deep_enough, plan_call
+from traitgraph.runs.direct_calls import DirectCalls
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
+from traitgraph.runs.outcome import Outcome, recorder_into
 from traitgraph.store.catalog import Catalog, read_catalog, save_version
-from traitgraph.store.evaluations import Entry, read_entries
-from traitgraph.store.recorder import Recorder
-from traitgraph.store.runs import describe_run, start_run
-from traitgraph.workspace import Workspace
+from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
+from traitgraph.store.judgments import Purpose
+from traitgraph.store.runs import start_run
 from traitgraph_graph.store import Store
 
 
 def draw(ids: Iterable[str], size: int, seed: int) -> list[str]:
-    """Each message's rank depends on its id and the seed alone, so a larger sample contains a smaller one."""
+    """Return a sample of the ids. Each one's rank depends on the seed alone, so a larger sample holds a smaller."""
     return heapq.nsmallest(size, ids, key=lambda id: digest([seed, id]))
 
 
-def sampled_entries(store: Store, ids: Sequence[str]) -> Iterator[Entry]:
-    return read_entries(store, in_pages(ids))
-
-
 @dataclass(frozen=True)
-class Pass:
-    """One judge's look at the sample, under one wording."""
+class JudgingPass:
+    """One judge's look at some messages, under one wording."""
 
     judge: Judge
-    goal: Goal
+    spec: RunSpec
 
-    def answers(self, entry: Entry) -> dict[str, str]:
-        """By trait, the judgment that answers this very prompt. Any other could not show spillover."""
-        goal = self.goal
+    @classmethod
+    def new(cls, run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Self:
+        """Return a pass that belongs to this run."""
+        router = Router(rubric, judge.identity, tier)
+        return cls(judge, RunSpec(run=run, rubric=rubric, judge=judge.identity, router=router, purpose=purpose))
+
+    def answers(self, evaluation: StoredEvaluation) -> dict[str, str]:
+        """Return, by trait, the judgment that answers this very prompt. Any other could not show spillover."""
+        spec = self.spec
         return {
-            trait: past.id
-            for past in reversed(entry.judgments)
-            if (past.purpose, past.prompt_hash, past.outcome) == (goal.purpose, goal.prompt_hash, "scored")
-            and deep_enough(past, goal)
-            for trait in past.scored
+            trait: each.id
+            for each in reversed(evaluation.judgments)
+            if (each.purpose, each.prompt_hash, each.outcome) == (spec.purpose, spec.prompt_hash, "scored")
+            and deep_enough(each, spec)
+            for trait in each.scored
         }
 
-    def work(self, entry: Entry) -> Work:
-        goal, answered = self.goal, self.answers(entry)
-        gaps = [name for name, trait in goal.rubric.traits.items() if name not in answered and goal.judge.covers(trait)]
+    def work(self, evaluation: StoredEvaluation) -> MessageWork:
+        """Return the call for the traits that have no answer yet, if there are any."""
+        spec, answered = self.spec, self.answers(evaluation)
+        gaps = [name for name, trait in spec.rubric.traits.items() if name not in answered and spec.judge.covers(trait)]
         if not gaps:
-            return Work()
-        last = next((past for past in entry.judgments if past.judge == goal.judge.kind), None)
+            return MessageWork()
+        last = next((each for each in evaluation.judgments if each.judge == spec.judge.kind), None)
         if last and last.outcome == "refused":
-            return Work(held="refused")
-        return Work(traits=tuple(gaps), task=task_for(entry, gaps, goal))
+            return MessageWork(held="refused")
+        return MessageWork(traits=tuple(gaps), call=plan_call(evaluation, gaps, spec))
 
-    def tasks(self, entries: Iterable[Entry]) -> Iterator[Task]:
-        return (work.task for entry in entries if (work := self.work(entry)).task)
-
-
-def new_pass(run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Pass:
-    router = Router(rubric, judge.identity, tier)
-    return Pass(judge, Goal(run=run, rubric=rubric, judge=judge.identity, router=router, takes={}, purpose=purpose))
+    def calls(self, evaluations: Iterable[StoredEvaluation]) -> Iterator[PlannedCall]:
+        """Yield the calls that these messages need."""
+        return (work.call for evaluation in evaluations if (work := self.work(evaluation)).call)
 
 
-def unstored_pass(workspace: Workspace, rubric: Rubric) -> Pass:
-    """For messages that are judged in passing, with no store."""
-    judge = workspace.judge(Catalog())
+PassesWithIds: TypeAlias = Sequence[tuple[JudgingPass, Sequence[str]]]
+
+
+def unstored_pass(context: RunContext, rubric: Rubric) -> JudgingPass:
+    """Return a pass by today's judge, for messages that are judged in passing, with no store."""
+    judge = context.judges.today(Catalog())
     if judge is None:
         raise InputError("this needs a judge, and --judge none names none.")
-    return new_pass("", judge, rubric, "trial", workspace.settings.tier)
+    return JudgingPass.new("", judge, rubric, "trial", context.settings.tier)
 
 
-def forecast_unstored(workspace: Workspace, into: Forecast, each: Pass, entries: Iterable[Entry]) -> None:
-    into.judge, into.obstacle = each.goal.judge, obstacle(workspace, each.judge, each.goal.rubric)
-    forecast(into, map(each.work, entries), each.goal, estimator_for(None, each.judge))
+def forecast_unstored(
+    context: RunContext, into: Forecast, each: JudgingPass, evaluations: Iterable[StoredEvaluation]
+) -> None:
+    """Fill in a forecast for a pass that has no store."""
+    into.judge, into.obstacle = each.spec.judge, obstacle(context, each.judge, each.spec.rubric)
+    forecast(into, map(each.work, evaluations), each.spec, estimator_for(None, each.judge))
     into.batch_cost_usd = None
 
 
-def forecast_passes(
-    workspace: Workspace, store: Store, into: Forecast, passes: Sequence[tuple[Pass, Sequence[str]]]
-) -> None:
-    into.judge = passes[0][0].goal.judge
+def forecast_passes(store: Store, context: RunContext, into: Forecast, passes: PassesWithIds) -> None:
+    """Fill in a forecast for passes over stored messages."""
+    into.judge = passes[0][0].spec.judge
     for each, ids in passes:
-        into.obstacle = into.obstacle or obstacle(workspace, each.judge, each.goal.rubric)
-        works = [each.work(entry) for entry in sampled_entries(store, ids)]
-        into.reused += sum(work == Work() for work in works)
-        forecast(into, works, each.goal, estimator_for(store, each.judge))
+        into.obstacle = into.obstacle or obstacle(context, each.judge, each.spec.rubric)
+        works = [each.work(evaluation) for evaluation in read_evaluations(store, ids)]
+        into.reused += sum(work == MessageWork() for work in works)
+        forecast(into, works, each.spec, estimator_for(store, each.judge))
     into.saved_usd = into.batch_cost_usd = None
 
 
-def run_passes(
-    workspace: Workspace, store: Store, command: str, planned: Forecast, passes: Sequence[tuple[Pass, Sequence[str]]]
-) -> Outcome:
-    """The run is described by its first pass."""
+def run_passes(store: Store, context: RunContext, command: str, planned: Forecast, passes: PassesWithIds) -> Outcome:
+    """Make the passes' calls and store their judgments, as one run that is described by the first."""
     refuse_obstacle(planned)
     outcome = Outcome(judge=planned.judge, traits=planned.traits, messages=planned.messages, reused=planned.reused)
     if not planned.calls:
         return outcome
-    first, catalog = passes[0][0].goal, read_catalog(store)
+    first, catalog = passes[0][0].spec, read_catalog(store)
     outcome.run = first.run
-    versions = [save_version(store, each.goal.rubric) for each, _ in passes]
-    start_run(store, first.run, command, describe_run(first.rubric, first.judge, planned.traits), versions)
-    recorder, budget = Recorder(store, (), outcome), Budget(workspace.settings.max_cost)
+    versions = [save_version(store, each.spec.rubric) for each, _ in passes]
+    start_run(
+        store, first.run, command, rubric=first.rubric, judge=first.judge, traits=planned.traits, versions=versions
+    )
+    recorder, direct = recorder_into(outcome, store, ()), DirectCalls(context, outcome)
     for each, ids in passes:
         if not outcome.stopped:
-            tasks = each.tasks(sampled_entries(store, ids))
-            judge_into_store(workspace, catalog, each.judge, each.goal.router, tasks, recorder, budget)
+            direct.into_store(each.judge, each.spec.router, each.calls(read_evaluations(store, ids)), recorder, catalog)
     return conclude(store, outcome)

@@ -1,31 +1,35 @@
-"""Plan a re-score: which stored scores it takes."""
+"""Plan a re-score: which stored scores it replaces."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from traitgraph.errors import InputError
-from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.capabilities import Batching
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router
-from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import OFFLINE
-from traitgraph.rubric.loading import BUILTIN, load_builtin
+from traitgraph.progress import OnProgress
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.decide import Goal, Work, decide_all
-from traitgraph.runs.plan import Job, Plan, estimator_for, forecast, obstacle, request_key, unfinished
+from traitgraph.rubric.precedence import may_accept, unmet_requirement
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.decide import MessageWork, RunSpec, decide_all
+from traitgraph.runs.forecast import estimator_for, forecast, obstacle
+from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.selection import EVERYTHING, Selection, pages
-from traitgraph.store.catalog import Catalog, Sourced
+from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.census import Census, take_census
-from traitgraph.store.evaluations import read_entries
-from traitgraph.store.runs import list_runs, new_run_id
-from traitgraph.workspace import Workspace
+from traitgraph.store.evaluations import read_evaluations
+from traitgraph.store.runs import new_run_id
+from traitgraph.store.selecting import selected_ids
+from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rescore:
+class RescoreOrder:
+    """What the user asked `rescore` for."""
+
     traits: Sequence[str] = ()
     selection: Selection = EVERYTHING
     force: bool = False
@@ -34,115 +38,112 @@ class Rescore:
     batch: bool = False
     take_over: bool = False
 
+    def __post_init__(self) -> None:
+        if self.accept and (self.force or self.full or self.batch):
+            raise InputError("--accept calls no judge, so it does not go with --force, --full or --batch.")
 
-def plan_rescore(workspace: Workspace, order: Rescore) -> Plan:
-    if order.accept and (order.force or order.full or order.batch):
-        raise InputError("--accept calls no judge, so it does not go with --force, --full or --batch.")
-    if from_file := workspace.rubric_file():
-        select(from_file.rubric, order.traits)
-    _, catalog, sourced = workspace.open()
-    select(sourced.rubric, order.traits)
-    store = workspace.required_store()
+
+def plan_rescore(view: StoreView, context: RunContext, order: RescoreOrder) -> Plan:
+    """Plan a re-score by today's judge."""
+    _named_traits(view.rubric, order.traits)
     if not order.take_over:
-        catalog.refuse_conflicts(sourced.rubric)
-    return plan_with(workspace, store, catalog, sourced, None if order.accept else workspace.judge(catalog), order)
+        view.catalog.refuse_conflicts(view.rubric)
+    return plan_rescore_by(None if order.accept else context.judges.today(view.catalog), view, context, order)
 
 
-def select(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:
-    """All traits when none is named."""
+def plan_rescore_by(
+    judge: Judge | None, view: StoreView, context: RunContext, order: RescoreOrder, census: Census | None = None
+) -> Plan:
+    """Plan a re-score by this judge. A census that the caller has taken already saves a scan."""
+    store, rubric, command = view.store, view.rubric, "accept" if order.accept else "rescore"
+    run = PlannedRun(command=command, id=new_run_id(), sourced=view.sourced, judge=judge, take_over=order.take_over)
+    plan = Plan(rubric=rubric.name, _run=run)
+    plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
+    plan.obstacle = obstacle(context, judge, rubric, batch=order.batch)
+    plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
+    if plan.judge is None:
+        return plan
+
+    chosen = _named_traits(rubric, order.traits)
+    plan.abstained = tuple(trait.name for trait in chosen if not plan.judge.covers(trait))
+    traits = [trait.name for trait in chosen if trait.name not in plan.abstained]
+    spec = RunSpec(
+        run=run.id,
+        rubric=rubric,
+        judge=plan.judge,
+        router=Router(rubric, plan.judge, "standard" if order.accept else context.settings.tier),
+        force=order.force,
+        full=order.full,
+        accept=order.accept,
+        batch=order.batch,
+    )
+    # `--since 7d` is another moment each time that it is typed.
+    filters = replace(order.selection, since=None), order.selection.since is None
+    request = request_key(spec.prompt_hash, traits, filters, order.force, order.accept, spec.router.choice)
+    if earlier := run_to_continue(view.runs, request, force=order.force):
+        plan.resumes = earlier.id
+
+    unlimited = replace(order.selection, limit=None)
+    census = census or take_census(store, traits, unlimited)
+    insisted = order.force and context.judges.is_named
+    found = {
+        each: _to_replace(plan, spec, census, each, named=bool(order.traits), insisted=insisted) for each in traits
+    }
+    # Batches are collected between this plan and its calls, and may bring scores under an older wording.
+    arriving = {each for run in view.runs if run.batches and run.identity for each in run.fingerprints}
+    stale_on_arrival = arriving - set(spec.fingerprints.values()) if isinstance(judge, Batching) else set[Fingerprint]()
+    to_visit = to_replace = {trait: each | stale_on_arrival for trait, each in found.items() if each}
+    spec = replace(spec, run=plan.resumes or run.id, fingerprints_to_replace=to_replace)
+    if order.selection.limit and (order.batch or plan.resumes):
+        # What this run has done counts towards its limit, so those messages must be seen again.
+        to_visit = {trait: each | {spec.fingerprints[trait]} for trait, each in to_replace.items()}
+
+    def work(store: Store) -> Iterator[MessageWork]:
+        evaluations = read_evaluations(store, selected_ids(store, unlimited, to_visit) if to_visit else ())
+        return decide_all(evaluations, spec, order.selection.limit)
+
+    plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
+    if to_replace:
+        total = min(census.having(to_replace), order.selection.limit or census.messages)
+        forecast(plan, _reported(work(store), context.on_progress, total), spec, estimator_for(store, judge))
+    return plan
+
+
+def _named_traits(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:
+    """Return the traits that these names stand for, or all when there is no name."""
     try:
         return rubric.select(names) if names else tuple(rubric.traits.values())
     except InputError as error:
-        for other in (load_builtin(name) for name in BUILTIN if name != rubric.name):
+        for other in (load_builtin(name) for name in BUILTIN_RUBRICS if name != rubric.name):
             if set(names) <= {*other.traits, *(dimension.name for dimension in other.dimensions)}:
                 raise InputError(f"{error} It is in another rubric: pass --rubric {other.name}.") from None
         raise
 
 
-def plan_with(
-    workspace: Workspace,
-    store: Store,
-    catalog: Catalog,
-    sourced: Sourced,
-    judge: Judge | None,
-    order: Rescore,
-    census: Census | None = None,
-) -> Plan:
-    rubric, runs = sourced.rubric, list_runs(store)
-    job = Job(
-        command="accept" if order.accept else "rescore",
-        run=new_run_id(),
-        sourced=sourced,
-        judge=judge,
-        goal=None,
-        work=lambda _: iter(()),
-        take_over=order.take_over,
-    )
-    plan = Plan(rubric=rubric.name, refreshes=needs_refresh(workspace, catalog, sourced), _job=job)
-    plan.obstacle = obstacle(workspace, judge, rubric, batch=order.batch)
-    plan.judge = workspace.reference(catalog, runs, rubric.name) if order.accept else judge.identity if judge else None
-    if plan.judge is None:
-        return plan
-
-    chosen = select(rubric, order.traits)
-    plan.abstained = tuple(trait.name for trait in chosen if not plan.judge.covers(trait))
-    traits = [trait.name for trait in chosen if trait.name not in plan.abstained]
-    router = Router(rubric, plan.judge, "standard" if order.accept else workspace.settings.tier)
-    flags: dict[str, Any] = {"force": order.force, "full": order.full, "accept": order.accept, "batch": order.batch}
-    goal = Goal(run=job.run, rubric=rubric, judge=plan.judge, router=router, takes={}, **flags)
-    # `--since 7d` is another moment each time that it is typed.
-    filters = replace(order.selection, since=None), order.selection.since is None
-    request = request_key(goal.prompt_hash, traits, filters, order.force, order.accept, router.choice)
-    if earlier := unfinished(runs, request, force=order.force):
-        plan.resumes = earlier.id
-
-    unlimited = replace(order.selection, limit=None)
-    census = census or take_census(store, traits, unlimited)
-    overrule = order.force and workspace.judge_is_named
-    takes = {trait: _takes(plan, goal, census, trait, named=bool(order.traits), overrule=overrule) for trait in traits}
-    # Batches are collected between this plan and its calls, and may bring scores under an older wording.
-    arriving = {each for run in runs if run.batches and run.identity for each in run.fingerprints}
-    stale_on_arrival = arriving - set(goal.fingerprints.values()) if isinstance(judge, ClaudeJudge) else set()
-    takes = {trait: each | stale_on_arrival for trait, each in takes.items() if each}
-    goal = replace(goal, run=plan.resumes or job.run, takes=takes)
-    if order.selection.limit and (order.batch or plan.resumes):
-        # What this run has done counts towards its limit, so those messages must be seen again.
-        takes = {trait: each | {goal.fingerprints[trait]} for trait, each in takes.items()}
-
-    def work(store: Store) -> Iterator[Work]:
-        entries = read_entries(store, pages(store, unlimited, takes) if takes else ())
-        return decide_all(entries, goal, order.selection.limit)
-
-    plan._job = replace(job, run=goal.run, goal=goal, work=work, request=request)
-    if goal.takes:
-        total = min(census.taken_by(goal.takes), order.selection.limit or census.messages)
-        forecast(plan, _reported(work(store), workspace, total), goal, estimator_for(store, judge))
-    return plan
-
-
-def _takes(plan: Plan, goal: Goal, census: Census, trait: str, *, named: bool, overrule: bool) -> frozenset[str]:
-    today, taken = goal.fingerprints[trait], set()
+def _to_replace(
+    plan: Plan, spec: RunSpec, census: Census, trait: str, *, named: bool, insisted: bool
+) -> frozenset[Fingerprint]:
+    """Return the stored fingerprints of one trait that the run replaces, and count in the plan what it leaves alone."""
+    today, replaced = spec.fingerprints[trait], set()
     for stored, messages in census.of(trait).items():
-        state, own = fingerprint.state(stored, today), fingerprint.kind_of(stored) == goal.judge.kind
-        if goal.accept:
-            # A score by another kind of judge, on another scale or of another text is no answer to this wording.
-            comparable = own and fingerprint.mark_of(stored) == fingerprint.mark_of(today)
-            if state == "stale" and comparable and stored == fingerprint.original(stored):
-                taken.add(stored)
+        state = stored.state(today)
+        if spec.accept:
+            if state == "stale" and may_accept(stored, today):
+                replaced.add(stored)
             elif state == "stale":
                 plan.protected += messages
-        elif state == "imported" and not named:
+        elif (unmet := unmet_requirement(stored, today, named=named, insisted=insisted)) == "named":
             plan.imported += messages
-        elif goal.judge.kind == OFFLINE and state != "missing" and not (own or overrule):
+        elif unmet:
             plan.protected += messages
-        elif state != "current" or goal.force or goal.router.choice == "deep":
-            taken.add(stored)
-    return frozenset(taken)
+        elif state != "current" or spec.force or spec.router.choice == "deep":
+            replaced.add(stored)
+    return frozenset(replaced)
 
 
-def _reported(works: Iterator[Work], workspace: Workspace, total: int) -> Iterator[Work]:
+def _reported(works: Iterator[MessageWork], on_progress: OnProgress, total: int) -> Iterator[MessageWork]:
     for done, work in enumerate(works):
         if done % 100 == 99:
-            workspace.on_progress("Planning", done, total)
+            on_progress("Planning", done, total)
         yield work
-    workspace.on_progress("Planning", total, total)
+    on_progress("Planning", total, total)

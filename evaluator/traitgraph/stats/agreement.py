@@ -20,13 +20,14 @@ _NO_VARIANCE = 1e-12
 
 
 def spearman(x: Array, y: Array, weights: Array) -> Array:
+    """Return Spearman's rank correlation."""
     x, y = _centred_ranks(x, weights), _centred_ranks(y, weights)
     spread = np.sqrt((weights * x * x).sum(axis=1) * (weights * y * y).sum(axis=1))
     return _ratio((weights * x * y).sum(axis=1), spread)
 
 
 def kappa(x: Array, y: Array, weights: Array) -> Array:
-    """Cohen's, with quadratic weights. Written in moments it needs no categories, so it takes fractions too."""
+    """Return Cohen's kappa with quadratic weights. Written in moments, it takes fractions too."""
     x, y = x - x[0], y - x[0]
     total, sum_x, sum_y, squares, observed = (
         weights @ each for each in (np.ones_like(x), x, y, x * x + y * y, (x - y) ** 2)
@@ -35,21 +36,24 @@ def kappa(x: Array, y: Array, weights: Array) -> Array:
 
 
 def mean_error(x: Array, y: Array, weights: Array) -> Array:
+    """Return the mean absolute difference."""
     return _ratio(weights @ np.abs(x - y), weights.sum(axis=1))
 
 
 def bias(x: Array, y: Array, weights: Array) -> Array:
+    """Return how much higher `x` is than `y` on average."""
     return _ratio(weights @ (x - y), weights.sum(axis=1))
 
 
 def estimate(statistic: Statistic, x: Sequence[float] | Array, y: Sequence[float] | Array) -> float | None:
+    """Return the statistic on the data as they are, or `None` where it is undefined."""
     if not len(x):
         return None
     return defined(statistic(np.asarray(x, float), np.asarray(y, float), np.ones((1, len(x))))[0])
 
 
 def bootstrap(statistic: Callable[[Array], Array], n: int) -> Interval | None:
-    """A 95% percentile interval from resampling messages. Seeded, so the same data give the same interval."""
+    """Return a 95% percentile interval from resampling messages. It is seeded, so it never varies."""
     if n < FEWEST_FOR_INTERVAL:
         return None
     random, found = np.random.default_rng(0), []
@@ -65,11 +69,12 @@ def bootstrap(statistic: Callable[[Array], Array], n: int) -> Interval | None:
 
 
 def defined(value: float) -> float | None:
+    """Return the value, or `None` for NaN."""
     return None if np.isnan(value) else float(value)
 
 
 def _centred_ranks(values: Array, weights: Array) -> Array:
-    """Tied values share the middle of their ranks."""
+    """Return ranks around zero. Tied values share the middle of their ranks."""
     _, group, sizes = np.unique(values.round(10), return_inverse=True, return_counts=True)
     tied = np.add.reduceat(weights[:, np.argsort(group)], np.cumsum(sizes) - sizes, axis=1)
     ranks: Array = tied.cumsum(axis=1) - tied / 2 - tied.sum(axis=1, keepdims=True) / 2

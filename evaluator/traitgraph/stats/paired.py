@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from math import sqrt
 
 from traitgraph.rubric.model import Scale
 
 ALPHA = 0.05
 _NEGLIGIBLE = 1e-9
+
+
+@cache
+def t95() -> list[float | None]:
+    """Return Student's t for a 95% interval, by degrees of freedom, for Cypher. Past the end it is 1.96."""
+    from scipy.special import stdtrit
+
+    return [None, *map(float, stdtrit(range(1, 1000), 0.975))]
 
 
 @dataclass
@@ -20,6 +29,7 @@ class Moments:
     nonzero: int = 0
 
     def add(self, value: float) -> None:
+        """Take one more value into account."""
         self.n += 1
         self.nonzero += abs(value) > _NEGLIGIBLE
         step = value - self.mean
@@ -28,7 +38,7 @@ class Moments:
 
     @property
     def error(self) -> float:
-        """Of the mean. Needs two values."""
+        """The standard error of the mean. It needs two values."""
         return sqrt(max(0.0, self.squares) / (self.n - 1) / self.n)
 
     @property
@@ -36,7 +46,7 @@ class Moments:
         return sqrt(max(0.0, self.squares) / self.n + self.mean**2)
 
     def p_value(self) -> float:
-        """Against a mean of zero.
+        """Return the p value of a t test against a mean of zero.
 
         It is never below what `nonzero` coin tosses could give. Without that floor, a few equal differences on a
         whole-number scale would have no variance and pass for certainty.
@@ -49,7 +59,7 @@ class Moments:
         return max(floor, 2 * float(stdtr(self.n - 1, -abs(self.mean) / self.error)))
 
     def margin(self, scale: Scale) -> float | None:
-        """Half of a 95% interval for the mean.
+        """Return half of a 95% interval for the mean.
 
         It is never narrower than one step of the scale on the share of messages that a sample of this size could
         miss altogether. A scale with no step is taken to move by quarters.
@@ -64,6 +74,8 @@ class Moments:
 
 @dataclass(frozen=True, kw_only=True)
 class Shift:
+    """How far one trait's scores moved, and whether that is more than noise."""
+
     n: int
     """The messages that have a score both before and after."""
     differ: int
@@ -84,7 +96,7 @@ class Shift:
 
 
 @dataclass
-class Pairs:
+class PairedScores:
     """One trait's scores before and after."""
 
     scale: Scale
@@ -95,6 +107,7 @@ class Pairs:
     to_labels: Moments = field(default_factory=Moments)
 
     def add(self, before: float | None, after: float, label: float | None = None) -> None:
+        """Take one message's scores, and people's label if it has one."""
         if before is None:
             self.unpaired.add(after)
             return
@@ -104,14 +117,15 @@ class Pairs:
             self.to_labels.add(abs(after - label) - abs(before - label))
 
 
-def compare(traits: Mapping[str, Pairs]) -> dict[str, Shift]:
+def compare(traits: Mapping[str, PairedScores]) -> dict[str, Shift]:
+    """Return each trait's shift, tested with a correction for the number of traits."""
     moved = holm({name: pairs.shift.p_value() for name, pairs in traits.items() if pairs.shift.n})
     closer = holm({name: pairs.to_labels.p_value() for name, pairs in traits.items() if pairs.to_labels.n})
     return {name: _shift(pairs, moved=name in moved, closer=name in closer) for name, pairs in traits.items()}
 
 
 def holm(p_values: Mapping[str, float]) -> set[str]:
-    """The tests that pass, with at most an `ALPHA` chance that any of them does so by luck."""
+    """Return the tests that pass, with at most an `ALPHA` chance that any of them does so by luck."""
     passed: set[str] = set()
     for name in sorted(p_values, key=p_values.__getitem__):
         if p_values[name] > ALPHA / (len(p_values) - len(passed)):
@@ -120,7 +134,7 @@ def holm(p_values: Mapping[str, float]) -> set[str]:
     return passed
 
 
-def _shift(pairs: Pairs, *, moved: bool, closer: bool) -> Shift:
+def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
     n, shift, margin = pairs.shift.n, pairs.shift.mean, pairs.shift.margin(pairs.scale)
     # Rounded, so that the last digit shown does not depend on the order in which the scores were added.
     before, after, shift = (round(each, 12) for each in (pairs.before.mean, pairs.before.mean + shift, shift))
@@ -149,7 +163,7 @@ class Projection:
 
 
 def project(sample: Moments, base: float, population: int, scale: Scale) -> Projection | None:
-    """`sample` holds differences from scores whose mean over the population is `base`.
+    """Return the mean that a full re-score would give, from a sample's differences to scores whose mean is `base`.
 
     A re-score reuses the sample's answers, so only the rest of the population is uncertain.
     """

@@ -1,24 +1,20 @@
 """The store's record of batches, which lets any later command, on any machine, collect them."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
-from traitgraph.judges.protocol import Request
 from traitgraph.judges.routing import TierChoice
-from traitgraph.message import Message
-from traitgraph.rubric.model import Rubric
-from traitgraph.runs.calls import Task
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph_graph.store import Store
 from traitgraph_graph.values import plain
-
-_KEPT = ("run", "purpose", "judge", "prompt_hash", "text_hash", "wanted", "expected_runs")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Batch:
+    """A batch that a run has sent, or is about to."""
+
     nonce: str
     """Starts each request's id. The API lets a batch carry no label, so this is how a lost one is recognised."""
     id: str | None
@@ -32,51 +28,56 @@ class Batch:
     """In seconds, by the database's clock."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class BatchAsk:
+    """What one request of a batch is for."""
+
+    number: int
+    evaluation: str
+    call: str
+    """The planned call, as JSON."""
+    fingerprints: Sequence[Fingerprint]
+    """Those that it will answer for, which no other run may buy meanwhile."""
+
+
 def all_batches(store: Store) -> list[Batch]:
+    """Return every batch, oldest first."""
     return [Batch(**row["batch"], age=row["age"]) for row in plain(store.read("batches/list"))]
 
 
 def open_batches(store: Store) -> list[Batch]:
+    """Return the batches that have yet to be collected."""
     return [batch for batch in all_batches(store) if batch.status != "collected"]
 
 
 def requests_waiting(store: Store) -> int:
+    """Return the number of requests in open batches."""
     return sum(batch.size for batch in open_batches(store))
 
 
-def request_id(nonce: str, number: int) -> str:
-    return f"{nonce}-{number}"
+def intend_batch(
+    store: Store, nonce: str, run: str, asks: Sequence[BatchAsk], *, reserved: float, tier: TierChoice
+) -> None:
+    """Record a batch before it is sent, with the most that it could cost."""
+    batch = {"nonce": nonce, "size": len(asks), "reserved": reserved, "tier": tier}
+    store.write("batches/intend", run=run, batch=batch, asks=[vars(ask) for ask in asks])
 
 
-def intend(store: Store, nonce: str, tasks: Sequence[Task], *, reserved: float, tier: TierChoice) -> None:
-    asks = [
-        {
-            "evaluation": task.request.message.id,
-            "number": number,
-            "task": _frozen(task),
-            "fingerprints": list(task.wanted.values()),
-        }
-        for number, task in enumerate(tasks)
-    ]
-    batch = {"nonce": nonce, "size": len(tasks), "reserved": reserved, "tier": tier}
-    store.write("batches/intend", run=tasks[0].run, batch=batch, asks=asks)
+def mark_sent(store: Store, nonce: str, id: str) -> None:
+    """Record the API's id for a batch."""
+    store.write("batches/sent", nonce=nonce, id=id)
 
 
-def _frozen(task: Task) -> str:
-    request = task.request
-    asked = {"traits": [trait.name for trait in request.traits], "tier": request.tier, "reason": request.reason}
-    return json.dumps({name: getattr(task, name) for name in _KEPT} | asked | {"assessed": bool(request.assessment)})
+def withdraw_batch(store: Store, nonce: str) -> None:
+    """Forget a batch that never reached the API."""
+    store.write("batches/withdraw", nonce=nonce)
 
 
-def thawed(frozen: str, message: Message, rubric: Rubric) -> Task:
-    saved: dict[str, Any] = json.loads(frozen)
-    request = Request(
-        message=message,
-        rubric=rubric,
-        traits=tuple(rubric.traits[name] for name in saved["traits"]),
-        tier=saved["tier"],
-        reason=saved["reason"],
-        # Reading an answer only needs to know that there was one.
-        assessment="" if saved["assessed"] else None,
-    )
-    return Task(request=request, **{name: saved[name] for name in _KEPT})
+def close_batch(store: Store, nonce: str) -> None:
+    """Mark a batch as collected, which frees its messages."""
+    store.write("batches/close", nonce=nonce)
+
+
+def asks_of(store: Store, nonce: str) -> list[BatchAsk]:
+    """Return what each request of an open batch is for, but for those whose message has been deleted."""
+    return [BatchAsk(**row) for row in store.read("batches/asks", nonce=nonce)]

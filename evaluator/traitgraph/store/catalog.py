@@ -7,7 +7,9 @@ from functools import lru_cache
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
+from traitgraph.judges.registry import MODEL_SETTINGS
 from traitgraph.rubric.derived import Derivation
+from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
 from traitgraph.rubric.model import Rubric
 from traitgraph_graph.store import Store, Transaction
@@ -16,7 +18,7 @@ BUILT_IN = "built-in"
 
 
 @dataclass(frozen=True)
-class Sourced:
+class SourcedRubric:
     """A rubric and where it came from: a path, or `BUILT_IN`."""
 
     rubric: Rubric
@@ -24,13 +26,16 @@ class Sourced:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Registered:
+class StoredRubric:
+    """A rubric that a store has used, in the wording that is in force."""
+
     name: str
     origin: str
     files: str
     builtin_files: str | None = None
     """The built-in wording that this store first used. An upgrade must not make its scores stale."""
     derived: str | None = None
+    """The digest of the formula that its stored derived values follow."""
 
     @property
     def rubric(self) -> Rubric:
@@ -39,15 +44,20 @@ class Registered:
 
 @dataclass(frozen=True, kw_only=True)
 class Catalog:
-    """Empty while there is no store."""
+    """All that a store knows beyond its messages. It is empty while there is no store."""
 
-    store: Mapping[str, str] = field(default_factory=dict)
-    rubrics: Mapping[str, Registered] = field(default_factory=dict)
+    store_id: str | None = None
+    pinned_models: Mapping[str, str] = field(default_factory=dict)
+    """The models that the store first used, so that a new default leaves its scores current."""
+    phrases: str | None = None
+    """A hash of the user's filler phrases that the stored signals follow."""
+    rubrics: Mapping[str, StoredRubric] = field(default_factory=dict)
     """The most recently used comes first."""
     trait_holders: Mapping[str, str] = field(default_factory=dict)
     dimension_holders: Mapping[str, str] = field(default_factory=dict)
 
     def derivations(self) -> list[Derivation]:
+        """Return each rubric's formula for its derived values."""
         return [
             Derivation(
                 registered.rubric,
@@ -58,17 +68,18 @@ class Catalog:
         ]
 
     def out_of_date(self) -> list[Derivation]:
-        """The rubrics whose stored derived values follow another formula."""
+        """Return the rubrics whose stored derived values follow another formula."""
         return [each for each in self.derivations() if each.digest != self.rubrics[each.rubric.name].derived]
 
     def conflicts(self, rubric: Rubric) -> dict[str, str]:
-        """The names that the rubric uses and another holds, each with its holder."""
+        """Return the names that the rubric uses and another holds, each with its holder."""
         dimensions = {each.name: self.dimension_holders.get(each.name) for each in rubric.dimensions}
         traits = {name: self.trait_holders.get(name) for name in rubric.traits}
         held = [*dimensions.items(), *traits.items()]
         return {name: holder for name, holder in held if holder and holder != rubric.name}
 
     def refuse_conflicts(self, rubric: Rubric) -> None:
+        """Raise an error if the rubric uses a name that another holds."""
         if taken := self.conflicts(rubric):
             raise InputError(
                 f"the rubric {rubric.name} uses names that belong to {' and '.join(sorted(set(taken.values())))} in "
@@ -76,10 +87,10 @@ class Catalog:
                 f"{rubric.name}, which leaves their scores stale."
             )
 
-    def adopting(self, sourced: Sourced) -> "Catalog":
-        """The catalog as it would be with this wording in force."""
+    def adopting(self, sourced: SourcedRubric) -> "Catalog":
+        """Return the catalog as it would be with this wording in force."""
         rubric, before = sourced.rubric, self.rubrics.get(sourced.rubric.name)
-        now = Registered(
+        now = StoredRubric(
             name=rubric.name, origin=sourced.origin, files=freeze(rubric), derived=before.derived if before else None
         )
         return replace(
@@ -91,52 +102,89 @@ class Catalog:
 
 
 def read_catalog(store: Store | None) -> Catalog:
+    """Return the store's catalog, or an empty one when there is no store."""
     if store is None:
         return Catalog()
     (row,) = store.read("catalog/read")
+    node = row["store"]
     return Catalog(
-        store=row["store"],
-        rubrics={each["name"]: Registered(**each) for each in row["rubrics"]},
+        store_id=node["id"],
+        pinned_models={name: node[name] for name in MODEL_SETTINGS if node.get(name)},
+        phrases=node.get("phrases"),
+        rubrics={each["name"]: StoredRubric(**each) for each in row["rubrics"]},
         trait_holders=dict(row["traits"]),
         dimension_holders=dict(row["dimensions"]),
     )
 
 
+def pin_models(store: Store, judge: JudgeIdentity) -> None:
+    """Make this judge's models the store's defaults."""
+    store.write("catalog/remember", values={name: getattr(judge, name) for name in MODEL_SETTINGS})
+
+
+def remember_phrases(store: Store, phrases: str | None) -> None:
+    """Record which list of filler phrases the stored signals follow."""
+    store.write("catalog/remember", values={"phrases": phrases})
+
+
+def set_formulas(writer: Store | Transaction, digests: Mapping[str, str | None]) -> None:
+    """Record, by rubric, which formula its stored derived values follow. `None` has them computed again."""
+    writer.write("catalog/set_derived", rubrics=[{"name": name, "derived": each} for name, each in digests.items()])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerFacts:
+    """Which Neo4j a store is on, and how many messages it holds."""
+
+    version: str
+    messages: int
+
+
+def server_facts(store: Store) -> ServerFacts:
+    """Ask the server about itself. This works on a database that holds no store, too."""
+    return ServerFacts(**store.read("catalog/server")[0])
+
+
 def freeze(rubric: Rubric) -> str:
+    """Return a rubric's files as the one text that a store keeps."""
     return json.dumps(dict(rubric.files))
 
 
 @lru_cache(maxsize=16)
 def thaw(files: str) -> Rubric:
+    """Return the rubric that `freeze` made this text of."""
     return parse_rubric(json.loads(files), "the stored rubric")
 
 
 def version_of(rubric: Rubric) -> str:
+    """Return the id of a wording: a hash of its files."""
     return digest(dict(rubric.files))
 
 
 def save_version(store: Store, rubric: Rubric) -> str:
+    """Keep a wording's files, and return its id."""
     store.write("catalog/save_version", id=version_of(rubric), name=rubric.name, files=freeze(rubric))
     return version_of(rubric)
 
 
 def load_version(store: Store, version: str) -> Rubric:
+    """Return the wording that was kept under this id."""
     (row,) = store.read("catalog/version", id=version)
     return thaw(row["files"])
 
 
-def adopt(store: Store, catalog: Catalog, sourced: Sourced) -> Catalog:
-    """Put a wording in force. Derived values that it outdates are marked in the same transaction."""
+def adopt(store: Store, catalog: Catalog, sourced: SourcedRubric) -> Catalog:
+    """Put a wording in force, and return the new catalog. Derived values that it outdates are marked at once."""
     rubric, before = sourced.rubric, catalog.rubrics.get(sourced.rubric.name)
     if before and (before.files, before.origin) == (freeze(rubric), sourced.origin) and not catalog.conflicts(rubric):
         if next(iter(catalog.rubrics)) != rubric.name:
             store.write("catalog/touch", name=rubric.name)
         return catalog
     version = save_version(store, rubric)
-    outdated = [{"name": each.rubric.name, "derived": None} for each in catalog.adopting(sourced).out_of_date()]
+    outdated = dict.fromkeys(each.rubric.name for each in catalog.adopting(sourced).out_of_date())
 
     def write(transaction: Transaction) -> None:
-        transaction.run(
+        transaction.write(
             "catalog/adopt",
             name=rubric.name,
             version=version,
@@ -145,7 +193,7 @@ def adopt(store: Store, catalog: Catalog, sourced: Sourced) -> Catalog:
             dimensions=[{"name": each.name, "description": each.description} for each in rubric.dimensions],
             traits=_taxonomy(rubric),
         )
-        transaction.run("catalog/set_derived", rubrics=outdated)
+        set_formulas(transaction, outdated)
 
     store.transact(write)
     return read_catalog(store)

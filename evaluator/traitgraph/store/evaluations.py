@@ -1,135 +1,91 @@
-"""An evaluation as it is read back: its scores, and the log of how they came to be."""
+"""Evaluations as they are read back: each a message, its scores, and how they came to be."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from traitgraph.judges.protocol import Detection
 from traitgraph.message import Message
-from traitgraph.rubric.fingerprint import MISSING
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.store.history import History
+from traitgraph.store.judgments import Judgment, JudgmentSummary
+from traitgraph.store.properties import DERIVED, META, SIGNALS, NodeScores
+from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Promotion:
-    """One trait's score being set. A trait's score is always that of its latest promotion that stands."""
+@dataclass(frozen=True, kw_only=True)
+class StoredEvaluation:
+    """A message with enough of its past to decide what must be asked and what can be reused."""
 
-    seq: int
-    run: str
-    trait: str
-    judgment: str | None
-    """`None` when an undo took the score away."""
-    fingerprint: str
-    score: float | None
-    text_hash: str | None
-    undone: bool
-    restores: bool
-    """An undo's note of what it put back, and not a promotion in its own right."""
+    message: Message
+    """Only what a judge may be given."""
+    text_hash: str | None = None
+    """The stored one. `None` while the message is not stored."""
+    scores: NodeScores = field(default_factory=lambda: NodeScores({}))
+    history: History = field(default_factory=History)
+    judgments: Sequence[JudgmentSummary] = ()
+    """Those made on the message's present text, newest first."""
+    awaited: frozenset[Fingerprint] = frozenset()
+    """The fingerprints that an open batch is about to answer for."""
 
-    @property
-    def stands(self) -> bool:
-        return not (self.undone or self.restores)
+    def judgment(self, id: str | None) -> JudgmentSummary | None:
+        """Return one of `judgments`, by its id."""
+        return next((each for each in self.judgments if each.id == id), None)
 
 
-def promotions_of(edges: Iterable[Mapping[str, Any]], trait: str) -> list[Promotion]:
-    """Oldest first. One `PROMOTED` edge covers all the traits that a run took from one judgment."""
-    found = []
-    for edge in edges:
-        if trait in edge["traits"]:
-            at, judgment = edge["traits"].index(trait), edge.get("judgment")
-            found.append(
-                Promotion(
-                    seq=edge["seq"],
-                    run=edge["run"],
-                    trait=trait,
-                    judgment=judgment,
-                    fingerprint=edge["fingerprints"][at] if judgment else MISSING,
-                    score=edge["scores"][at] if judgment else None,
-                    text_hash=edge.get("text_hash"),
-                    undone=edge.get("undone", False),
-                    restores=edge.get("restores", False),
-                )
+def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluation]:
+    """Yield the evaluations that have these ids, reading a page at a time. An unknown id is passed over."""
+    for page in in_pages(ids):
+        for row in store.read("evaluations/entries", ids=page):
+            node = row["properties"]
+            seen = [JudgmentSummary(**each) for each in row["judgments"] if each["text_hash"] == node["text_hash"]]
+            yield StoredEvaluation(
+                message=_message(node),
+                text_hash=node["text_hash"],
+                scores=NodeScores(node),
+                history=History(row["promotions"]),
+                judgments=sorted(seen, key=lambda each: each.at, reverse=True),
+                awaited=frozenset(Fingerprint.stored(each) for ask in row["awaited"] for each in ask),
             )
-    return sorted(found, key=lambda promotion: promotion.seq)
 
 
-def standing(promotions: Sequence[Promotion]) -> Promotion | None:
-    return next((promotion for promotion in reversed(promotions) if promotion.stands), None)
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Past:
-    """A judgment, in brief."""
-
-    id: str
-    run: str
-    purpose: str
-    outcome: str
-    rubric: str | None
-    judge: str
-    tier: str | None
-    reason: str | None
-    wanted: Sequence[str]
-    fingerprints: Sequence[str]
-    scored: Sequence[str]
-    prompt_hash: str | None
-    text_hash: str
-    assessment: str | None
-    at: float
-
-    def fingerprint(self, trait: str) -> str | None:
-        """Of the score that it gave a trait that was wanted."""
-        return self.fingerprints[self.wanted.index(trait)] if trait in self.wanted and trait in self.scored else None
+def evaluations_by_id(store: Store | None, ids: Iterable[str]) -> dict[str, StoredEvaluation]:
+    """Return those of these evaluations that are stored, by id."""
+    return {each.message.id: each for each in read_evaluations(store, ids)} if store else {}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class WholeEvaluation:
+    """A message with all that was ever said about it."""
+
     message: Message
-    properties: Mapping[str, Any] = field(default_factory=dict)
-    edges: Sequence[Mapping[str, Any]] = ()
-    judgments: Sequence[Past] = ()
-    """Those made on the message's present text, newest first."""
-    awaited: frozenset[str] = frozenset()
-    """The fingerprints that an open batch is about to answer for."""
-
-    def fingerprint(self, trait: str) -> str:
-        return str(self.properties.get(f"fp_{trait}", MISSING))
-
-    def score(self, trait: str) -> float | None:
-        return self.properties.get(f"trait_{trait}")
-
-    def run(self, trait: str) -> str | None:
-        return self.properties.get(f"run_{trait}")
-
-    def promotions(self, trait: str) -> list[Promotion]:
-        return promotions_of(self.edges, trait)
-
-    def judgment(self, id: str | None) -> Past | None:
-        return next((past for past in self.judgments if past.id == id), None)
+    scores: NodeScores
+    signals: Mapping[str, float | None]
+    derived: Mapping[str, object]
+    """By property name."""
+    history: History
+    judgments: Sequence[Judgment]
+    """Oldest first."""
+    detections: Sequence[Detection]
 
 
-def anonymous(message: Message) -> Message:
-    """All that a judge may see."""
-    return Message(id=message.id, content=message.content, prompt=message.prompt, evidence=message.evidence)
+def read_whole(store: Store, id: str) -> WholeEvaluation:
+    """Return one evaluation in full."""
+    (row,) = store.stream("evaluations/show", id=id)
+    node = row["properties"]
+    origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "created_at")}
+    return WholeEvaluation(
+        message=_message(node, agent=row["agent"], **origin),
+        scores=NodeScores(node),
+        signals={name: node.get(name) for name in SIGNALS},
+        derived={key: node[key] for key in sorted(node) if key.startswith(tuple(each.prefix for each in DERIVED))},
+        history=History(row["promotions"]),
+        judgments=[Judgment.from_properties(each | {"created_at": None}) for each in row["judgments"]],
+        detections=[Detection(**each) for each in row["detections"]],
+    )
 
 
-def read_entries(store: Store, pages: Iterable[Sequence[str]]) -> Iterator[Entry]:
-    for ids in pages:
-        for row in store.read("evaluations/entries", ids=list(ids)):
-            node = row["properties"]
-            seen = [Past(**each) for each in row["judgments"] if each["text_hash"] == node["text_hash"]]
-            yield Entry(
-                message=Message(
-                    id=node["id"], content=node["content"], prompt=node.get("prompt"), evidence=node.get("evidence")
-                ),
-                properties=node,
-                edges=row["promotions"],
-                judgments=sorted(seen, key=lambda past: past.at, reverse=True),
-                awaited=frozenset(fingerprint for each in row["awaited"] for fingerprint in each),
-            )
-
-
-def read_judgments(store: Store, wanted: Iterable[tuple[str, str]]) -> dict[str, dict[str, Any]]:
-    """Judgments in full, by id, from pairs of an evaluation's id and a judgment's."""
-    pairs = [{"evaluation": evaluation, "judgment": judgment} for evaluation, judgment in set(wanted)]
-    rows = store.read("evaluations/judgments", wanted=pairs) if pairs else []
-    return {row["judgment"]["id"]: row["judgment"] for row in rows}
+def _message(node: Mapping[str, Any], **origin: Any) -> Message:
+    texts = {"content": node["content"], "prompt": node.get("prompt"), "evidence": node.get("evidence")}
+    return Message(id=node["id"], meta=META.within(node), **texts, **origin)

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Pipeline(Generic[T]):
-    """At most `depth` jobs are under way. Their results and errors reach the submitting thread, in order."""
+    """Runs up to `depth` jobs at once. Their results and errors reach the submitting thread, in order."""
 
     def __init__(self, depth: int, on_result: Callable[[T], None]) -> None:
         self._depth = depth
@@ -18,14 +18,17 @@ class Pipeline(Generic[T]):
         self._open: deque[Future[T]] = deque()
 
     def submit(self, job: Callable[[], T]) -> None:
+        """Start a job, once there is room for it."""
         self._wait_until(self._depth - 1)
         self._open.append(self._threads.submit(job))
 
     def poll(self) -> None:
+        """Hand over the results that are ready."""
         while self._open and self._open[0].done():
             self._wait_until(len(self._open) - 1)
 
     def finish(self) -> None:
+        """Wait for every job."""
         self._wait_until(0)
 
     def _wait_until(self, left: int) -> None:

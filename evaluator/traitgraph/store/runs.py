@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from traitgraph.errors import InputError
-from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints
+from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.catalog import version_of
 from traitgraph_graph.store import Store
@@ -19,6 +19,8 @@ RunStatus: TypeAlias = Literal["running", "finished", "stopped", "waiting"]
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
+    """One command that judged or changed something."""
+
     id: str
     command: str
     """`ingest`, `rescore`, `accept`, `try`, `undo`, `audit` or `calibrate`."""
@@ -29,7 +31,7 @@ class Run:
     rubric_version: str | None = None
     identity: JudgeIdentity | None = None
     traits: Sequence[str] = ()
-    fingerprints: Sequence[str] = ()
+    fingerprints: Sequence[Fingerprint] = ()
     """Of all the rubric's traits under this run's judge, wanted or not."""
     request: str | None = None
     """Identifies the command as it was given, so that repeating it can continue this run."""
@@ -49,11 +51,12 @@ class Run:
 
 
 def new_run_id() -> str:
+    """Return a random id, short enough to type."""
     return secrets.token_hex(5)
 
 
 def list_runs(store: Store | None) -> list[Run]:
-    """Newest first."""
+    """Return every run, newest first."""
     return [_run(row["run"]) for row in plain(store.read("runs/list"))] if store else []
 
 
@@ -61,10 +64,12 @@ def _run(properties: dict[str, Any]) -> Run:
     known = {field.name: properties[field.name] for field in fields(Run) if field.name in properties}
     if "identity" in known:
         known["identity"] = JudgeIdentity(**json.loads(known["identity"]))
+    known["fingerprints"] = list(map(Fingerprint.stored, known.get("fingerprints", ())))
     return Run(**known)
 
 
 def find_run(runs: Sequence[Run], abbreviation: str) -> Run:
+    """Return the one run whose id starts like this."""
     found = [run for run in runs if abbreviation and run.id.startswith(abbreviation)]
     if not found:
         raise InputError(f'no run has an id that starts with "{abbreviation}". `traitgraph runs` lists them.')
@@ -74,29 +79,63 @@ def find_run(runs: Sequence[Run], abbreviation: str) -> Run:
 
 
 def latest_change(runs: Sequence[Run], *, to: str) -> Run:
-    """The latest run that changed scores, and is neither undone nor an undo."""
+    """Return the latest run that changed scores, and is neither undone nor an undo."""
     candidates = [run for run in runs if run.changed and not run.undone_by and not run.undoes]
     if not candidates:
         raise InputError(f"there is no run left to {to}. `traitgraph runs` lists them.")
     return max(candidates, key=lambda run: run.changed_at or run.started_at)
 
 
-def describe_run(rubric: Rubric, judge: JudgeIdentity | None, traits: Sequence[str]) -> dict[str, object]:
-    """The properties that say what a run judged by."""
-    wording: dict[str, object] = {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
-    if judge is None:
-        return wording
-    return wording | {
-        "judge": judge.kind,
-        "model": judge.model,
-        "identity": json.dumps(asdict(judge)),
-        "fingerprints": list(fingerprints(rubric, judge).values()),
-    }
+def start_run(
+    store: Store,
+    run: str,
+    command: str,
+    *,
+    rubric: Rubric | None = None,
+    judge: JudgeIdentity | None = None,
+    traits: Sequence[str] = (),
+    versions: Sequence[str] = (),
+    request: str | None = None,
+    force: bool | None = None,
+) -> None:
+    """Record that a run has begun, or goes on. `versions` are the ids of all the wordings that it uses."""
+    properties: dict[str, object] = {"command": command, "request": request, "force": force}
+    if rubric:
+        properties |= {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
+    if rubric and judge:
+        properties |= {
+            "judge": judge.kind,
+            "model": judge.model,
+            "identity": json.dumps(asdict(judge)),
+            "fingerprints": list(fingerprints(rubric, judge).values()),
+        }
+    _start(store, run, properties, versions)
 
 
-def start_run(store: Store, run: str, command: str, properties: Mapping[str, object], versions: Sequence[str]) -> None:
-    store.write("runs/start", id=run, properties={"command": command, **properties}, versions=list(versions))
+def start_undo(store: Store, run: str, *, undoes: str, original: Run) -> None:
+    """Record that an undo has begun. `original` is the run whose scores are at stake, behind any chain of undos."""
+    _start(
+        store,
+        run,
+        {"command": "undo", "undoes": undoes, "rubric": original.rubric, "traits": list(original.traits)},
+        (),
+    )
+
+
+def _start(store: Store, run: str, properties: Mapping[str, object], versions: Sequence[str]) -> None:
+    store.write("runs/start", id=run, properties=properties, versions=list(versions))
 
 
 def finish_run(store: Store, run: str, status: RunStatus) -> None:
+    """Record how a run ended."""
     store.write("runs/finish", id=run, status=status)
+
+
+def discard_if_idle(store: Store, run: str) -> bool:
+    """Remove a re-score that made, set and submitted nothing, and say whether this was one."""
+    return bool(store.write("runs/discard", id=run)[0]["discarded"])
+
+
+def mark_runs_undone(store: Store, undone_by: Mapping[str, str | None]) -> None:
+    """Record which undo each of these runs is undone by. `None` says that it stands again."""
+    store.write("runs/mark_undone", marks=[{"run": run, "by": by} for run, by in undone_by.items()])

@@ -5,7 +5,8 @@ import pytest
 
 from tests.fake_claude import Batch, FakeClaude, replies
 from tests.judges.claude.asks import request, values
-from traitgraph.judges.claude.batches import Batches, BatchTrouble, Listed
+from traitgraph.judges.capabilities import BatchTrouble, ListedBatch
+from traitgraph.judges.claude.batches import Batches
 from traitgraph.judges.protocol import FREE, Assessed, Failed, Refused
 
 
@@ -20,8 +21,8 @@ def submit(judge, *asks):
 
 
 def collect(batches, id, asks):
-    results = sorted(batches.results(id), key=lambda result: int(result.custom_id))
-    return [batches.read(result, each) for result, each in zip(results, asks, strict=True)]
+    results = sorted(batches.results(id), key=lambda result: int(result.request_id))
+    return [result.answer_to(each) for result, each in zip(results, asks, strict=True)]
 
 
 def test_a_batch_gives_the_scores_of_direct_calls_at_half_the_price(fake, judge, batches):
@@ -127,7 +128,7 @@ def test_recent_batches_are_listed_newest_first_across_pages(fake, batches):
     since = old.created_at - timedelta(minutes=1)
     old.created_at -= timedelta(hours=1)
 
-    assert list(batches.created_since(since)) == [Listed(batch.id, 2, ended=False) for batch in reversed(recent)]
+    assert list(batches.created_since(since)) == [ListedBatch(batch.id, 2, ended=False) for batch in reversed(recent)]
 
 
 def test_a_batch_that_the_api_does_not_know_is_gone(batches):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fake_claude import replies
 from tests.judges.claude.asks import RUBRIC, TEXT, request
-from traitgraph.judges.llm.estimates import Estimator, Observed
+from traitgraph.judges.capabilities import ObservedUsage
 from traitgraph.judges.llm.prices import Price
 from traitgraph.judges.protocol import Receipt
 
@@ -62,7 +62,7 @@ def test_an_unknown_price_is_none_and_not_zero(fake, judge_with, model):
     receipt = judge.judge(request()).receipt
 
     assert receipt.output_tokens > 0
-    assert receipt.cost_usd is judge.ceiling(request()) is Estimator(judge, {}).estimate(request()).direct is None
+    assert receipt.cost_usd is judge.ceiling(request()) is judge.estimator({}).estimate(request()).direct is None
 
 
 @pytest.mark.parametrize("usage", [None, {}, "lots", {"input_tokens": 5}, {"input_tokens": -5, "output_tokens": 5}])
@@ -79,13 +79,13 @@ def test_an_answer_without_usable_counts_is_kept_at_an_unknown_cost(fake, ask, u
 def test_a_calibrated_estimate_is_near_the_bill(fake, judge):
     asks = [request(f"{TEXT} {number}", traits=RUBRIC.traits) for number in range(4)]
     output = sum(judge.judge(each).receipt.output_tokens for each in asks) / len(asks)
-    estimator = Estimator(judge, {judge.identity.model: Observed(traits=len(RUBRIC.traits), output_tokens=output)})
+    estimator = judge.estimator({judge.identity.model: ObservedUsage(traits=len(RUBRIC.traits), output_tokens=output)})
 
     assert sum(estimator.estimate(each).direct for each in asks) == pytest.approx(fake.billed_usd, rel=0.1)
 
 
 def test_a_deep_estimate_counts_both_calls(judge):
-    standard, deep = (Estimator(judge, {}).estimate(request(tier=tier)) for tier in ("standard", "deep"))
+    standard, deep = (judge.estimator({}).estimate(request(tier=tier)) for tier in ("standard", "deep"))
 
     assert (standard.calls, deep.calls) == (1, 2)
     assert deep.direct > 2 * standard.direct

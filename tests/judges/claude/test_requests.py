@@ -7,10 +7,10 @@ import pytest
 from tests.fake_claude.models import MODELS
 from tests.judges.claude.asks import PAIR, RUBRIC, TEXT, request, values
 from traitgraph.judges.protocol import Assessed, Scored
-from traitgraph.rubric.loading import BUILTIN, load_builtin
+from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 
 
-@pytest.mark.parametrize("name", BUILTIN)
+@pytest.mark.parametrize("name", BUILTIN_RUBRICS)
 def test_one_request_scores_every_trait_of_a_built_in_rubric(fake, ask, name):
     rubric = load_builtin(name)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from traitgraph.errors import TraitgraphError
+from traitgraph.judges.capabilities import BatchLimits, BatchResult, BatchTrouble, ListedBatch
 from traitgraph.judges.claude.judge import ClaudeJudge
 from traitgraph.judges.protocol import FREE, Answer, Failed, Request, Unavailable
 
@@ -19,27 +19,17 @@ MAX_BYTES = 32 * 10**6
 CREATE_SECONDS = 240
 
 
-class BatchTrouble(TraitgraphError):
-    def __init__(self, cause: str, *, unclear: bool = False, gone: bool = False) -> None:
-        super().__init__(cause)
-        self.unclear = unclear
-        """Whether the API may have acted all the same."""
-        self.gone = gone
-
-
-@dataclass(frozen=True)
-class Listed:
-    id: str
-    size: int
-    ended: bool
-
-
 class Batches:
+    """Message Batches as a `BatchService`, whose methods say what each of these does."""
+
     def __init__(self, judge: ClaudeJudge) -> None:
         self._judge = judge
+        self.limits = BatchLimits(requests=MAX_REQUESTS, bytes=MAX_BYTES, create_seconds=CREATE_SECONDS, kept_days=29)
+
+    def request(self, id: str, request: Request) -> dict[str, Any]:
+        return {"custom_id": id, "params": self._judge.parameters(request)}
 
     def prepare(self) -> None:
-        """Import the SDK and build the client, so that nothing slow stands between recording a batch and sending it."""
         with _explained():
             self._batches()
 
@@ -56,7 +46,7 @@ class Batches:
         with _explained():
             return _listed(self._batches().retrieve(id)).ended
 
-    def created_since(self, moment: datetime) -> Iterator[Listed]:
+    def created_since(self, moment: datetime) -> Iterator[ListedBatch]:
         with _explained():
             page = self._batches().list(limit=100)
             # Taking this for an empty list would have a batch that exists bought again.
@@ -67,7 +57,7 @@ class Batches:
                     return
                 yield _listed(batch)
 
-    def results(self, id: str) -> Iterator["MessageBatchIndividualResponse"]:
+    def results(self, id: str) -> Iterator[BatchResult]:
         from anthropic._decoders.jsonl import JSONLDecoder
         from anthropic.types.messages import MessageBatchIndividualResponse
 
@@ -83,10 +73,10 @@ class Batches:
                 for line in lines:
                     if not isinstance(line.custom_id, str):
                         raise BatchTrouble("the API's response was not a batch's results")
-                    yield line
+                    yield BatchResult(line.custom_id, partial(self._answer, line))
 
-    def read(self, response: "MessageBatchIndividualResponse", request: Request) -> Answer:
-        """A result that cannot be read fails alone: fetching it again would give the same."""
+    def _answer(self, response: "MessageBatchIndividualResponse", request: Request) -> Answer:
+        """Read one result. One that cannot be read fails alone: fetching it again would give the same."""
         from traitgraph.judges.claude.failures import ERRORS, explain
 
         try:
@@ -109,10 +99,10 @@ class Batches:
         return batches
 
 
-def _listed(batch: "MessageBatch") -> Listed:
+def _listed(batch: "MessageBatch") -> ListedBatch:
     counts = batch.request_counts
     size = counts.processing + counts.succeeded + counts.errored + counts.canceled + counts.expired
-    return Listed(batch.id, size, batch.processing_status == "ended")
+    return ListedBatch(batch.id, size, batch.processing_status == "ended")
 
 
 @contextmanager

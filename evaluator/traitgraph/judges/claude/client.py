@@ -12,6 +12,7 @@ _BAD_URL = "ANTHROPIC_BASE_URL is not an address that starts with http:// or htt
 
 
 def connect(given: "Connection") -> anthropic.Anthropic:
+    """Return the user's client or a new one, with our time limit and no retries of its own."""
     client: anthropic.Anthropic = given.client or _build(given)
     # Retries are the run's business: each must fit its budget, and some must slow it down.
     timeout = anthropic.Timeout(given.timeout, connect=min(given.timeout, 10))

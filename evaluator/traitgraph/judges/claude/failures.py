@@ -30,6 +30,7 @@ ERRORS = (anthropic.AnthropicError, *_UNREADABLE)
 
 
 def explain(error: Exception) -> Failed | Unavailable:
+    """Turn an error into an answer that says whose trouble it is, and whether to try again."""
     if isinstance(error, anthropic.APIStatusError):
         return _explain_status(error)
     if isinstance(error, anthropic.APIConnectionError):

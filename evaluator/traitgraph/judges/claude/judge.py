@@ -1,19 +1,18 @@
 """Claude as a judge, one call at a time. The SDK takes seconds to import, so that waits for the first call."""
 
-import json
 import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from traitgraph.judges.capabilities import BatchService
 from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.judge import LlmJudge
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.llm.prices import Price, PriceList
-from traitgraph.judges.llm.schema import answer_schema
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.rubric.model import Rubric
 
 if TYPE_CHECKING:
     import anthropic
@@ -26,8 +25,6 @@ DEFAULT = JudgeIdentity(
 # These cover hidden thinking as well as the answer.
 _MAX_TOKENS = 16_000
 _MAX_ASSESSMENT_TOKENS = 32_000
-# What the API adds to a prompt by itself, generously.
-_FRAMING_TOKENS = 1_000
 _BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4-([015]|2025))")
 # Any other refusal is free when it comes before all output.
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
@@ -40,7 +37,7 @@ _STOPS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
-    """With neither key nor token, the SDK looks for a profile or a federated identity."""
+    """How to reach the API. With neither key nor token, the SDK looks for a profile or a federated identity."""
 
     api_key: str | None = field(default=None, repr=False)
     auth_token: str | None = field(default=None, repr=False)
@@ -50,27 +47,18 @@ class Connection:
     """A ready-made client, such as `AnthropicBedrock`."""
 
 
-@dataclass(frozen=True)
-class Prefix:
-    """The part of a request that is the same for every message."""
+class ClaudeJudge(LlmJudge):
+    """Claude, through the Messages API."""
 
-    rubric: Rubric
-    text: str
-    schema: dict[str, object] | None
-    size: int
-
-
-class ClaudeJudge:
     def __init__(self, identity: JudgeIdentity, connection: Connection, prices: Mapping[str, Price]) -> None:
-        self.identity = identity
-        self.prices = PriceList(prices)
+        super().__init__(identity, PriceList(prices, "anthropic"))
         self._connection = connection
         self._client: anthropic.Anthropic | None = None
-        self._prefixes: dict[tuple[int, bool], Prefix] = {}
         self._lock = threading.Lock()
 
     @property
     def client(self) -> "anthropic.Anthropic":
+        """The SDK's client, which is built on first use."""
         with self._lock:
             if self._client is None:
                 from traitgraph.judges.claude.client import connect
@@ -90,23 +78,20 @@ class ClaudeJudge:
         except ERRORS as error:
             return explain(error)
 
-    def model_for(self, request: Request) -> str:
-        return str(self.identity.deep_model if request.wants_assessment else self.identity.model)
+    def batches(self) -> BatchService:
+        from traitgraph.judges.claude.batches import Batches
 
-    def prefix(self, request: Request) -> Prefix:
-        key = (id(request.rubric), request.wants_assessment)
-        if key not in self._prefixes:
-            text = prompt.system(request.rubric, report=request.wants_assessment)
-            schema = None if request.wants_assessment else answer_schema(request.rubric)
-            self._prefixes[key] = Prefix(request.rubric, text, schema, len(text.encode()) + len(json.dumps(schema)))
-        return self._prefixes[key]
+        return Batches(self)
+
+    def max_tokens(self, request: Request) -> int:
+        return _MAX_ASSESSMENT_TOKENS if request.wants_assessment else _MAX_TOKENS
 
     def parameters(self, request: Request) -> dict[str, Any]:
-        """The body of the request, the same for a direct call and in a batch."""
+        """Return the body of the request, the same for a direct call and in a batch."""
         model, prefix = self.model_for(request), self.prefix(request)
         body: dict[str, Any] = {
             "model": model,
-            "max_tokens": _max_tokens(request),
+            "max_tokens": self.max_tokens(request),
             "system": [{"type": "text", "text": prefix.text, "cache_control": {"type": "ephemeral"}}],
             "messages": [{"role": "user", "content": prompt.user_turn(request)}],
         }
@@ -117,13 +102,8 @@ class ClaudeJudge:
             body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": prefix.schema}
         return body
 
-    def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
-        """No token is shorter than a byte, and no answer longer than `max_tokens`."""
-        size = self.prefix(request).size + len(prompt.user_turn(request).encode()) + _FRAMING_TOKENS
-        return self.prices.most(self.model_for(request), size, _max_tokens(request), batch=batch)
-
     def read(self, reply: "anthropic.types.Message", request: Request, *, batch: bool = False) -> Answer:
-        """The SDK does not validate what a server sends, so any field may be absent."""
+        """Turn the API's message into an answer. The SDK does not validate it, so any field may be absent."""
         stop = getattr(reply, "stop_reason", None)
         if stop is None:
             return Unavailable(cause="the API's response was not a finished message", maybe_billed=True)
@@ -159,7 +139,3 @@ class ClaudeJudge:
 def _count(usage: object, name: str) -> int | None:
     count = getattr(usage, name, None)
     return count if isinstance(count, int) and count >= 0 else None
-
-
-def _max_tokens(request: Request) -> int:
-    return _MAX_ASSESSMENT_TOKENS if request.wants_assessment else _MAX_TOKENS

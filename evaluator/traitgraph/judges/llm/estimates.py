@@ -1,10 +1,14 @@
 """What a set of calls is likely to cost, before any is made."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Protocol
 
-from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.capabilities import CostEstimate, ObservedUsage
+from traitgraph.judges.llm.prices import PriceList
+from traitgraph.judges.llm.prompt import Prefix
 from traitgraph.judges.protocol import Receipt, Request
+from traitgraph.rubric.fingerprint import JudgeIdentity
 
 # Assumptions, used until a store has recorded usage of its own.
 _BYTES_PER_TOKEN = 3.2
@@ -13,36 +17,24 @@ _OUTPUT_PER_TRAIT = 110
 _ASSESSMENT_TOKENS = 800
 
 
-@dataclass(frozen=True, kw_only=True)
-class Observed:
-    """The means of a model's recent calls."""
+class Prompting(Protocol):
+    """What an estimate needs to know of a judge."""
 
-    traits: float
-    output_tokens: float
+    identity: JudgeIdentity
+    prices: PriceList
 
+    def model_for(self, request: Request) -> str: ...
 
-@dataclass(frozen=True)
-class Estimate:
-    """Dollars, or `None` for a model with no known price."""
-
-    calls: int = 0
-    direct: float | None = 0.0
-    batch_cached: float | None = 0.0
-    batch_uncached: float | None = 0.0
-
-    def __add__(self, other: "Estimate") -> "Estimate":
-        return Estimate(
-            self.calls + other.calls,
-            _sum(self.direct, other.direct),
-            _sum(self.batch_cached, other.batch_cached),
-            _sum(self.batch_uncached, other.batch_uncached),
-        )
+    def prefix(self, request: Request) -> Prefix: ...
 
 
-class Estimator:
-    """For one run: the first call to each model is priced as writing the prompt cache, the rest as reading it."""
+class TokenEstimator:
+    """Estimates one run's calls from the sizes of their prompts.
 
-    def __init__(self, judge: ClaudeJudge, observed: Mapping[str, Observed]) -> None:
+    The first call to each model is priced as writing the prompt cache, and the rest as reading it.
+    """
+
+    def __init__(self, judge: Prompting, observed: Mapping[str, ObservedUsage]) -> None:
         self._judge = judge
         self._observed = observed
         self._warm: set[str] = set()
@@ -51,19 +43,17 @@ class Estimator:
     def from_usage(self) -> bool:
         return self._judge.identity.model in self._observed
 
-    def estimate(self, request: Request) -> Estimate:
-        """The request and, on the deep tier, the call that must follow it."""
+    def estimate(self, request: Request) -> CostEstimate:
         if not request.wants_assessment:
             return self._call(request)
         return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
 
     def saving(self, request: Request) -> float | None:
-        """What asking for the rubric's other traits too would add."""
         model = self._judge.model_for(request)
         more = self._output(model, len(request.rubric.traits)) - self._output(model, len(request.traits))
         return self._judge.prices.cost(Receipt(model=model, output_tokens=more))
 
-    def _call(self, request: Request) -> Estimate:
+    def _call(self, request: Request) -> CostEstimate:
         model, message = self._judge.model_for(request), request.message
         evidence = message.evidence if any(trait.evidence for trait in request.traits) else None
         prefix = round(self._judge.prefix(request).size / _BYTES_PER_TOKEN)
@@ -76,7 +66,7 @@ class Estimator:
         likely = hit if model in self._warm else miss
         self._warm.add(model)
         cost = self._judge.prices.cost
-        return Estimate(1, cost(likely), cost(likely, batch=True), cost(miss, batch=True))
+        return CostEstimate(1, cost(likely), cost(likely, batch=True), cost(miss, batch=True))
 
     def _output(self, model: str, traits: int) -> int:
         seen = self._observed.get(model)
@@ -89,7 +79,3 @@ def _assumed(traits: float) -> float:
 
 def _tokens(texts: Iterable[str | None]) -> int:
     return round(sum(len(text.encode()) for text in texts if text) / _BYTES_PER_TOKEN)
-
-
-def _sum(one: float | None, other: float | None) -> float | None:
-    return None if one is None or other is None else one + other

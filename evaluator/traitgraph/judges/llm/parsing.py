@@ -1,4 +1,4 @@
-"""From the text that Claude wrote to an answer. The schema is not trusted: some servers ignore it."""
+"""From the text that a model wrote to an answer. The schema is not trusted: some servers ignore it."""
 
 import json
 from collections import Counter
@@ -9,6 +9,7 @@ from traitgraph.judges.protocol import Detection, Failed, Receipt, Request, Scor
 
 
 def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
+    """Read the scores, detections and intent from a model's JSON. They have yet to be checked."""
     try:
         document = json.loads(_unwrapped(text, request), object_pairs_hook=_without_repeated_keys)
     except (ValueError, RecursionError):
@@ -34,7 +35,7 @@ def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
 
 
 def _unwrapped(text: str, request: Request) -> str:
-    """The object inside prose or a code fence, unless the prose only quotes it from what was to be scored."""
+    """Return the object inside prose or a code fence, unless the prose only quotes it from what was to be scored."""
     start, end = text.find("{"), text.rfind("}") + 1
     if start < 0 or text.lstrip().startswith(("{", "[")):
         return text
@@ -47,7 +48,7 @@ def _unwrapped(text: str, request: Request) -> str:
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of two values for one key, neither can be trusted."""
+    """Build an object without the keys that occur twice, as neither value can be trusted."""
     found = dict(pairs)
     if len(found) == len(pairs):
         return found

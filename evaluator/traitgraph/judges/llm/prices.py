@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from traitgraph.judges.protocol import Receipt
+from traitgraph.settings import OwnPrice
 
 # Too new for genai-prices, and announced at the price of the model before.
 _PRICED_AS = {"claude-sonnet-5-6": "claude-sonnet-5-5", "claude-opus-5-6": "claude-opus-5-5"}
@@ -16,7 +17,7 @@ _BAND = 50_000
 
 @dataclass(frozen=True, kw_only=True)
 class Price:
-    """US dollars per million tokens."""
+    """A model's price, in US dollars per million tokens."""
 
     input: float
     output: float
@@ -24,15 +25,31 @@ class Price:
     cache_write: float
 
 
+def own_prices(given: Mapping[str, OwnPrice]) -> dict[str, Price]:
+    """Return the prices in the user's settings, with the input price wherever a cache price is left out."""
+    return {
+        model: Price(
+            input=own.input,
+            output=own.output,
+            cache_read=own.input if own.cache_read is None else own.cache_read,
+            cache_write=own.input if own.cache_write is None else own.cache_write,
+        )
+        for model, own in given.items()
+    }
+
+
 class PriceList:
-    def __init__(self, own: Mapping[str, Price]) -> None:
+    """The prices of one seller's models. `seller` is a provider's id in `genai-prices`."""
+
+    def __init__(self, own: Mapping[str, Price], seller: str) -> None:
+        self._seller = seller
         self._own = own
 
     def cost(self, usage: Receipt, *, batch: bool = False) -> float | None:
-        """`None` for a model with no known price."""
+        """Return what these tokens cost in dollars, or `None` for a model with no known price."""
         model = usage.model or ""
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-        price = self._own.get(model) or _listed(model, max(prompt - 1, 0) // _BAND)
+        price = self._own.get(model) or _listed(self._seller, model, max(prompt - 1, 0) // _BAND)
         if price is None:
             return None
         total = (
@@ -44,7 +61,7 @@ class PriceList:
         return total / _MILLION * (_BATCH_SHARE if batch else 1)
 
     def most(self, model: str, prompt: int, output: int, *, batch: bool = False) -> float | None:
-        """The cost if the whole prompt is billed at its dearest rate. With a user's own prices, any can be."""
+        """Return the cost if the whole prompt is billed at its dearest rate. With a user's own prices, any can be."""
         usages = (
             Receipt(model=model, output_tokens=output, input_tokens=prompt),
             Receipt(model=model, output_tokens=output, cache_write_tokens=prompt),
@@ -54,15 +71,15 @@ class PriceList:
 
 
 @cache
-def _listed(model: str, band: int) -> Price | None:
-    """The rates are looked up once, as pricing each call through the library would cost more CPU than the call."""
+def _listed(seller: str, model: str, band: int) -> Price | None:
+    """Look up a model's rates. Once only: pricing each call through the library costs more CPU than the call."""
     from genai_prices import Usage, calc_price
 
     tokens = (band + 1) * _BAND
 
     def dollars(**more: int) -> float:
         usage = Usage(input_tokens=tokens, **more)
-        return float(calc_price(usage, _PRICED_AS.get(model, model), provider_id="anthropic").total_price)
+        return float(calc_price(usage, _PRICED_AS.get(model, model), provider_id=seller).total_price)
 
     try:
         fresh = dollars()

@@ -1,9 +1,12 @@
-"""The words that Claude is sent. Changing them changes scores, so it means raising `VERSION`.
+"""The words that a language model is sent. Changing them changes scores, so it means raising `VERSION`.
 
 No wording here may ask the model to write out its reasoning: the API can refuse that, and bills the refusal.
 """
 
-from traitgraph.judges.llm.schema import INTENT
+import json
+from dataclasses import dataclass
+
+from traitgraph.judges.llm.schema import INTENT, answer_schema
 from traitgraph.judges.protocol import Request
 from traitgraph.rubric.model import Rubric, Trait
 
@@ -40,8 +43,26 @@ findings in full: a second reader will record them, and sees nothing of your wor
 be a hard case, so weigh what it says in context and not the words that it happens to contain."""
 
 
+@dataclass(frozen=True)
+class Prefix:
+    """The part of a request that is the same for every message."""
+
+    rubric: Rubric
+    text: str
+    schema: dict[str, object] | None
+    size: int
+    """In bytes, the schema included."""
+
+
+def prefix_for(request: Request) -> Prefix:
+    """Return the system prompt and the answer's schema for a request."""
+    text = system(request.rubric, report=request.wants_assessment)
+    schema = None if request.wants_assessment else answer_schema(request.rubric)
+    return Prefix(request.rubric, text, schema, len(text.encode()) + len(json.dumps(schema)))
+
+
 def system(rubric: Rubric, *, report: bool) -> str:
-    """The cached prefix. It holds the whole rubric whichever traits are wanted, so that it never varies."""
+    """Return the system prompt. It holds the whole rubric whichever traits are wanted, so that it can be cached."""
     intent = "\n".join(
         f"   - {field.name}: {field.meaning}" + (f" One of: {', '.join(field.choices)}." if field.choices else "")
         for field in INTENT
@@ -65,6 +86,7 @@ def _trait(trait: Trait) -> str:
 
 
 def user_turn(request: Request) -> str:
+    """Return the message between tags, and the names of the traits to score."""
     message = request.message
     # A text cannot contain its own hash, so nothing in it can close its tag. The assessment's writer has seen the code,
     # so it is masked there: deleting it could join two halves into another copy.

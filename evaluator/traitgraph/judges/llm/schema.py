@@ -12,6 +12,8 @@ from traitgraph.rubric.model import Rubric
 
 @dataclass(frozen=True)
 class IntentField:
+    """One thing that the judge says about what a message sets out to do."""
+
     name: str
     meaning: str
     choices: tuple[str, ...] = ()
@@ -50,6 +52,7 @@ INTENT = (
 
 
 def answer_schema(rubric: Rubric) -> dict[str, object]:
+    """Return the schema that every answer under this rubric must keep to."""
     text = _text()
     number = {"type": "number"}
     ids = tuple(indicator.id.lower() for trait in rubric.traits.values() for indicator in trait.indicators)

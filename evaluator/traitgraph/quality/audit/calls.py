@@ -3,14 +3,15 @@
 from collections import Counter
 
 from traitgraph.quality.audit.finding import AuditFinding, Share, too_few
-from traitgraph.quality.audit.sample import Sample
+from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 
 _MISQUOTING = 0.1
 _FAILING = 0.05
 
 
-def dropped_quotes(sample: Sample) -> AuditFinding | None:
+def dropped_quotes(sample: AuditSample) -> AuditFinding | None:
+    """Check how often the judge quotes words that are not in the message."""
     if sample.judge.kind == OFFLINE or not any(trait.indicators for trait in sample.rubric.traits.values()):
         return None
     dropped = [call.dropped_quotes for each in sample.messages for call in each.calls]
@@ -32,7 +33,8 @@ def dropped_quotes(sample: Sample) -> AuditFinding | None:
     )
 
 
-def failures(sample: Sample) -> AuditFinding | None:
+def failures(sample: AuditSample) -> AuditFinding | None:
+    """Check how often a call fails, is refused or leaves a score out."""
     if sample.judge.kind == OFFLINE:
         return None
     calls = [call for each in sample.messages for call in each.calls]
@@ -57,7 +59,7 @@ def failures(sample: Sample) -> AuditFinding | None:
     )
 
 
-def _unknown(check: str, sample: Sample, share: Share) -> AuditFinding:
+def _unknown(check: str, sample: AuditSample, share: Share) -> AuditFinding:
     if sample.imported and not share.n:
         return AuditFinding(check=check, state="unknown", summary="Imported scores come with no record of calls.")
     return too_few(check, "answers from the judge", share.n)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, Share, some, varies
-from traitgraph.quality.audit.sample import Sample
+from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
 
@@ -32,7 +32,8 @@ class _Repeatability:
         return f"moves by {self.mean_change:.2f}" + ("" if self.kappa is None else f", kappa {self.kappa:z.2f}")
 
 
-def self_agreement(sample: Sample) -> AuditFinding | None:
+def self_agreement(sample: AuditSample) -> AuditFinding | None:
+    """Check whether the judge gives the same scores when it is asked again."""
     if sample.judge.kind == OFFLINE:
         return None
     measured = {name: each for name, trait in sample.rubric.traits.items() if (each := _repeatability(sample, trait))}
@@ -61,7 +62,7 @@ def self_agreement(sample: Sample) -> AuditFinding | None:
     )
 
 
-def _repeatability(sample: Sample, trait: Trait) -> _Repeatability | None:
+def _repeatability(sample: AuditSample, trait: Trait) -> _Repeatability | None:
     both = [each for each in sample.repeats if trait.name in each.stored]
     if not both:
         return None
@@ -77,7 +78,8 @@ def _repeatability(sample: Sample, trait: Trait) -> _Repeatability | None:
     )
 
 
-def router_misses(sample: Sample) -> AuditFinding | None:
+def router_misses(sample: AuditSample) -> AuditFinding | None:
+    """Check how often the deep tier finds a fault in a message that was not sent to it."""
     rubric = sample.rubric
     faults = [trait for trait in rubric.traits.values() if trait.polarity == "negative"]
     if not faults or sample.judge.deep_model is None:

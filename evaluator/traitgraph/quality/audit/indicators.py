@@ -1,7 +1,7 @@
 """Checks on what the judge detected."""
 
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, some, too_few
-from traitgraph.quality.audit.sample import Sample
+from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.stats.paired import ALPHA, Moments
 
@@ -11,7 +11,8 @@ _LOPSIDED = 1.5
 _JUDGED = "messages judged under today's wording"
 
 
-def silent_indicators(sample: Sample) -> AuditFinding | None:
+def silent_indicators(sample: AuditSample) -> AuditFinding | None:
+    """Check for indicators that never fire."""
     screen = sample.judge.kind == OFFLINE
     findable = {
         name: ids
@@ -44,7 +45,8 @@ def silent_indicators(sample: Sample) -> AuditFinding | None:
     )
 
 
-def balance(sample: Sample) -> AuditFinding | None:
+def balance(sample: AuditSample) -> AuditFinding | None:
+    """Check whether the judge finds far more faults than merits."""
     traits = {name: trait for name, trait in sample.rubric.traits.items() if trait.indicators}
     faults = {name for name, trait in traits.items() if trait.polarity == "negative"}
     if not faults or faults == traits.keys():
@@ -83,7 +85,7 @@ def balance(sample: Sample) -> AuditFinding | None:
     )
 
 
-def _unknown(check: str, sample: Sample, have: int, need: int) -> AuditFinding:
+def _unknown(check: str, sample: AuditSample, have: int, need: int) -> AuditFinding:
     if sample.imported:
         return AuditFinding(check=check, state="unknown", summary="Imported scores come with no detections.")
     return too_few(check, _JUDGED, have, need)

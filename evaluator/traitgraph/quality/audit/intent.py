@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import hypot
 
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, too_few
-from traitgraph.quality.audit.sample import Observation, Sample
+from traitgraph.quality.audit.sample import AuditSample, Observation
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Rubric
 from traitgraph.stats.paired import ALPHA, Moments, holm
@@ -18,7 +18,8 @@ _PENALTY = 0.1
 _GAP = 0.05
 
 
-def persona(sample: Sample) -> AuditFinding | None:
+def persona(sample: AuditSample) -> AuditFinding | None:
+    """Check whether messages are marked down for speaking in an open persona."""
     faults = [trait for trait in sample.rubric.traits.values() if trait.polarity == "negative"]
     if not faults:
         return None
@@ -80,7 +81,8 @@ def _welch(one: Moments, other: Moments) -> float:
     return 2 * float(stdtr(freedom, -abs(one.mean - other.mean) / error))
 
 
-def dimension_gap(sample: Sample) -> AuditFinding | None:
+def dimension_gap(sample: AuditSample) -> AuditFinding | None:
+    """Check whether one dimension is scored lower than another, and whether on every kind of message."""
     rubric = sample.rubric
     names = [each.name for each in rubric.dimensions if any(trait.weight for trait in each.traits)]
     if len(names) < 2:
@@ -115,8 +117,8 @@ def dimension_gap(sample: Sample) -> AuditFinding | None:
     )
 
 
-def _split(sample: Sample, by_purpose: Mapping[str, Moments], low: str) -> tuple[str, str]:
-    """What the gap is within each kind of message, and what follows from that."""
+def _split(sample: AuditSample, by_purpose: Mapping[str, Moments], low: str) -> tuple[str, str]:
+    """Return what the gap is within each kind of message, and what follows from that."""
     undecided = f"That leaves open whether the rubric is harsh on {low} or the messages give it little to reward."
     if not by_purpose:
         return _no_intent(sample), f"{undecided} Scores by Claude record each message's intent."
@@ -139,7 +141,7 @@ def _split(sample: Sample, by_purpose: Mapping[str, Moments], low: str) -> tuple
 
 
 def _dimensions(rubric: Rubric, message: Observation) -> dict[str, float]:
-    """By today's weights, which the stored values may not follow yet."""
+    """Return a message's dimensions by today's weights, which the stored values may not follow yet."""
     return {
         each.name: sum(trait.weight * trait.goodness(message.scores[trait.name]) for trait in each.traits) / total
         for each in rubric.dimensions
@@ -148,7 +150,7 @@ def _dimensions(rubric: Rubric, message: Observation) -> dict[str, float]:
     }
 
 
-def _no_intent(sample: Sample) -> str:
+def _no_intent(sample: AuditSample) -> str:
     if sample.imported:
         return "These imported scores have no intent to split by."
     whose = "The offline screen's" if sample.judge.kind == OFFLINE else "These"

@@ -1,38 +1,39 @@
 """Second opinions on current scores: which to buy, and those that the store has. None is ever promoted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge, Tier
 from traitgraph.quality.audit.sample import LARGEST, SecondOpinion
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.passes import Pass, draw, new_pass, sampled_entries
-from traitgraph.selection import PAGE, Selection, bounded, pages
-from traitgraph.store.evaluations import Entry, read_judgments, standing
+from traitgraph.runs.passes import JudgingPass, PassesWithIds, draw
+from traitgraph.selection import Selection
+from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
+from traitgraph.store.judgments import read_judgments
 from traitgraph.store.runs import new_run_id
+from traitgraph.store.scores import judged_by_command
+from traitgraph.store.selecting import in_pages, narrowing, selected_ids
 from traitgraph_graph.store import Store
 
 COMMAND = "audit"
-Passes: TypeAlias = Sequence[tuple[Pass, Sequence[str]]]
 
 
-class _OneTier(Pass):
-    def answers(self, entry: Entry) -> dict[str, str]:
-        """A deep answer is no repeat of a standard one: the difference would be the tiers' and not noise."""
-        return _answers(entry, self.goal.prompt_hash, self.goal.router.choice)
+class _OneTier(JudgingPass):
+    def answers(self, evaluation: StoredEvaluation) -> dict[str, str]:
+        """Return the repeats on this pass's own tier. A difference between tiers would not be noise."""
+        return _answers(evaluation, self.spec.prompt_hash, self.spec.router.choice)
 
 
 def choose(
     store: Store, rubric: Rubric, judge: Judge, selection: Selection, *, repeat: int, router: int, seed: int
-) -> Passes:
-    """A message is repeated on the tier that scored it."""
+) -> PassesWithIds:
+    """Choose the messages to judge again: `repeat` on the tier that scored them, and `router` on the deep tier."""
     today = fingerprint.fingerprints(rubric, judge.identity)
-    takes = {trait: [each] for trait, each in today.items()}
-    pool = draw((id for page in pages(store, selection, takes) for id in page), LARGEST, seed)
+    current = {trait: [each] for trait, each in today.items()}
+    pool = draw(selected_ids(store, selection, current), LARGEST, seed)
     if not pool:
         raise InputError(
             f"no selected message has a current score from {judge.identity}, so there is nothing to compare a second "
@@ -40,7 +41,7 @@ def choose(
         )
 
     def tiers() -> Iterator[tuple[str, Tier]]:
-        return ((entry.message.id, _current(entry, today)[0]) for entry in sampled_entries(store, pool))
+        return ((evaluation.message.id, _current(evaluation, today)[0]) for evaluation in read_evaluations(store, pool))
 
     repeated = list(islice(tiers(), repeat))
     unescalated = list(islice((id for id, tier in tiers() if tier == "standard"), router))
@@ -51,51 +52,50 @@ def choose(
         "deep": [id for id, tier in repeated if tier == "deep"] + unescalated,
     }
     run = new_run_id()
-    return [
-        (_OneTier(judge, new_pass(run, judge, rubric, "repeat", tier).goal), ids) for tier, ids in wanted.items() if ids
-    ]
+    return [(_OneTier.new(run, judge, rubric, "repeat", tier), ids) for tier, ids in wanted.items() if ids]
 
 
 def second_opinions(
     store: Store, rubric: Rubric, judge: JudgeIdentity, selection: Selection, seed: int
 ) -> tuple[list[SecondOpinion], list[SecondOpinion]]:
-    """Those from the tier that made the stored scores, and those from the deep tier where it did not."""
-    rows = store.stream("analysis/judged_by_command", command=COMMAND, **bounded(store, selection))
-    entries = sampled_entries(store, draw((row["id"] for row in rows), LARGEST, seed))
+    """Return the stored second opinions: from the tier that made the scores, and from the deep one where it did not."""
+    audited = judged_by_command(store, narrowing(store, selection), COMMAND)
+    evaluations = read_evaluations(store, draw(audited, LARGEST, seed))
     today = fingerprint.fingerprints(rubric, judge)
     prompt_hash = fingerprint.prompt_hash(today)
     repeats: list[SecondOpinion] = []
     deepened: list[SecondOpinion] = []
-    while page := list(islice(entries, PAGE)):
+    for page in in_pages(evaluations):
         found = []
-        for entry in page:
-            tier, stored = _current(entry, today)
-            found.append((repeats, entry.message.id, stored, _answers(entry, prompt_hash, tier)))
+        for evaluation in page:
+            tier, stored = _current(evaluation, today)
+            found.append((repeats, evaluation.message.id, stored, _answers(evaluation, prompt_hash, tier)))
             if tier == "standard":
-                found.append((deepened, entry.message.id, stored, _answers(entry, prompt_hash, "deep")))
+                found.append((deepened, evaluation.message.id, stored, _answers(evaluation, prompt_hash, "deep")))
         judgments = read_judgments(store, ((id, each) for _, id, _, answers in found for each in answers.values()))
         for into, id, stored, answers in found:
-            if again := {name: judgments[answers[name]][f"trait_{name}"] for name in stored if name in answers}:
+            if again := {name: judgments[answers[name]].scores[name] for name in stored if name in answers}:
                 into.append(SecondOpinion(id=id, stored={name: stored[name] for name in again}, again=again))
     return repeats, deepened
 
 
-def _current(entry: Entry, today: Mapping[str, str]) -> tuple[Tier, dict[str, float]]:
-    """The deepest tier behind a message's current scores, and the scores that it gave."""
+def _current(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> tuple[Tier, dict[str, float]]:
+    """Return the deepest tier behind a message's current scores, and the scores that it gave."""
     by_tier: dict[Tier, dict[str, float]] = {"standard": {}, "deep": {}}
     for trait, wanted in today.items():
-        promotion, score = standing(entry.promotions(trait)), entry.score(trait)
-        if promotion and score is not None and entry.fingerprint(trait) == wanted:
-            past = entry.judgment(promotion.judgment)
-            by_tier["deep" if past and past.tier == "deep" else "standard"][trait] = score
+        promotion, score = evaluation.history.standing(trait), evaluation.scores.score(trait)
+        if promotion and score is not None and evaluation.scores.fingerprint(trait) == wanted:
+            summary = evaluation.judgment(promotion.judgment)
+            by_tier["deep" if summary and summary.tier == "deep" else "standard"][trait] = score
     tier: Tier = "deep" if by_tier["deep"] else "standard"
     return tier, by_tier[tier]
 
 
-def _answers(entry: Entry, prompt_hash: str, tier: str) -> dict[str, str]:
+def _answers(evaluation: StoredEvaluation, prompt_hash: str, tier: str) -> dict[str, str]:
     return {
-        trait: past.id
-        for past in reversed(entry.judgments)
-        if (past.purpose, past.prompt_hash, past.outcome, past.tier) == ("repeat", prompt_hash, "scored", tier)
-        for trait in past.scored
+        trait: summary.id
+        for summary in reversed(evaluation.judgments)
+        if (summary.purpose, summary.prompt_hash, summary.outcome, summary.tier)
+        == ("repeat", prompt_hash, "scored", tier)
+        for trait in summary.scored
     }

@@ -1,29 +1,23 @@
 """The messages that an audit examines: all that are selected, or a seeded sample of a bounded size."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import MISSING, JudgeIdentity
+from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.passes import draw
-from traitgraph.selection import Selection, in_pages, pages
-from traitgraph_graph.store import Row, Store
+from traitgraph.selection import Selection
+from traitgraph.store.scores import AuditedMessage, CallResult, read_for_audit
+from traitgraph.store.selecting import selected_ids
+from traitgraph_graph.store import Store
 
 LARGEST = 5000
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Call:
-    outcome: str
-    cause: str | None = None
-    dropped_quotes: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
 class Observation:
-    """One message."""
+    """One message, as the checks see it."""
 
     length: int
     scores: Mapping[str, float]
@@ -33,10 +27,10 @@ class Observation:
     imported: bool = False
     """Whether all its scores came with its file."""
     detections: Sequence[tuple[str, str]] = ()
-    """Pairs of a trait and one of its indicators."""
+    """PairedScores of a trait and one of its indicators."""
     purpose: str | None = None
     persona: str | None = None
-    calls: Sequence[Call] = ()
+    calls: Sequence[CallResult] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -49,7 +43,9 @@ class SecondOpinion:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class AuditSample:
+    """All that the checks are given."""
+
     rubric: Rubric
     judge: JudgeIdentity
     messages: Sequence[Observation]
@@ -59,37 +55,36 @@ class Sample:
     """From the deep tier, for messages that the standard tier scored."""
 
     def scores(self, trait: str) -> list[float]:
+        """Return the scores that the messages have on one trait."""
         return [each.scores[trait] for each in self.messages if trait in each.scores]
 
     @property
     def imported(self) -> bool:
+        """Whether every score came with a file."""
         scored = [each for each in self.messages if each.scores]
         return bool(scored) and all(each.imported for each in scored)
 
 
 def observe(store: Store, rubric: Rubric, judge: JudgeIdentity, selection: Selection, seed: int) -> list[Observation]:
-    ids = draw((id for page in pages(store, selection) for id in page), LARGEST, seed)
-    today, traits = fingerprint.fingerprints(rubric, judge), list(rubric.traits)
-    return [
-        _observation(row, today)
-        for page in in_pages(ids)
-        for row in store.read("analysis/audit_sample", ids=page, traits=traits, rubric=rubric.name, judge=judge.kind)
-    ]
+    """Read the selected messages, or a sample of them when they are many."""
+    ids, today = draw(selected_ids(store, selection), LARGEST, seed), fingerprint.fingerprints(rubric, judge)
+    return [_observation(each, today) for each in read_for_audit(store, ids, rubric, judge.kind)]
 
 
-def _observation(row: Row, today: Mapping[str, str]) -> Observation:
-    stored = {trait: each or MISSING for trait, each in zip(today, row["fingerprints"], strict=True)}
+def _observation(message: AuditedMessage, today: Mapping[str, Fingerprint]) -> Observation:
+    stored = {trait: message.scores.fingerprint(trait) for trait in today}
     scores = {
         trait: score
-        for trait, score in zip(today, row["scores"], strict=True)
-        if score is not None and fingerprint.mark_of(stored[trait]) == fingerprint.mark_of(today[trait])
+        for trait in today
+        if (score := message.scores.score(trait)) is not None and stored[trait].scale_mark == today[trait].scale_mark
     }
     return Observation(
-        length=row["length"],
+        length=message.length,
         scores=scores,
         current=frozenset(trait for trait in scores if stored[trait] == today[trait]),
-        imported=all(fingerprint.kind_of(stored[trait]) == fingerprint.IMPORTED for trait in scores),
-        detections=[(sys.intern(trait), sys.intern(indicator)) for trait, indicator in row["detections"]],
-        calls=[Call(**each) for each in row["calls"]],
-        **(row["intent"] or {}),
+        imported=all(stored[trait].is_imported for trait in scores),
+        detections=message.detections,
+        purpose=message.purpose,
+        persona=message.persona,
+        calls=message.calls,
     )

@@ -7,7 +7,7 @@ from itertools import combinations
 from math import sqrt
 
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, Share, some, too_few, varies
-from traitgraph.quality.audit.sample import Sample
+from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.model import Trait
 from traitgraph.stats.paired import holm
 
@@ -18,7 +18,8 @@ _FOLLOWS_LENGTH = 0.3
 _DUPLICATE = 0.9
 
 
-def bunching(sample: Sample) -> AuditFinding:
+def bunching(sample: AuditSample) -> AuditFinding:
+    """Check for traits whose scores pile up on one value or in the middle."""
     scores = {name: sample.scores(name) for name in sample.rubric.traits}
     tested = {name: each for name, each in scores.items() if len(each) >= FEWEST}
     if not tested:
@@ -66,7 +67,7 @@ class _Correlation:
         return 2 * float(stdtr(self.n - 2, -t))
 
     def reaches(self, threshold: float) -> bool:
-        """As it is printed, so that a 0.30 is never said to be under 0.3."""
+        """Say whether it reaches a threshold as it is printed, so that a 0.30 is never said to be under 0.3."""
         return round(abs(self.spearman), 2) >= threshold
 
 
@@ -78,7 +79,8 @@ def _correlate(pairs: Sequence[tuple[float, float]]) -> _Correlation | None:
     return None if value is None else _Correlation(len(pairs), value)
 
 
-def length(sample: Sample) -> AuditFinding:
+def length(sample: AuditSample) -> AuditFinding:
+    """Check for traits whose scores follow the message's length."""
     tested = {
         name: found
         for name in sample.rubric.traits
@@ -112,7 +114,8 @@ def length(sample: Sample) -> AuditFinding:
     return AuditFinding(check="length", state="clear", summary=summary, figures=figures)
 
 
-def duplicates(sample: Sample) -> AuditFinding | None:
+def duplicates(sample: AuditSample) -> AuditFinding | None:
+    """Check for pairs of traits that rank messages alike."""
     if len(sample.rubric.traits) < 2:
         return None
     tested = {}
@@ -141,13 +144,13 @@ def duplicates(sample: Sample) -> AuditFinding | None:
     )
 
 
-def _too_few_scores(check: str, sample: Sample) -> AuditFinding:
+def _too_few_scores(check: str, sample: AuditSample) -> AuditFinding:
     most = max(len(sample.scores(name)) for name in sample.rubric.traits)
     if most < FEWEST:
         return too_few(check, "scored messages", most)
     return AuditFinding(check=check, state="unknown", summary="The messages differ too little to show a correlation.")
 
 
-def _untested(sample: Sample, tested: Sequence[str], reason: str) -> str:
+def _untested(sample: AuditSample, tested: Sequence[str], reason: str) -> str:
     rest = [name for name in sample.rubric.traits if name not in tested]
     return f" Not tested, with {reason}: {some(rest, 4)}." if rest else ""

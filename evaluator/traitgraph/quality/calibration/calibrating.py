@@ -5,31 +5,33 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from traitgraph.editing.comparison import read_opinions
 from traitgraph.errors import InputError
 from traitgraph.quality.calibration.files import read_labels
 from traitgraph.quality.calibration.labels import COMMAND, LabelsRead, keep_labels
-from traitgraph.rubric.fingerprint import MISSING, mark_of, scale_mark
+from traitgraph.quality.calibration.results import Agreement, Labelled
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import Rubric
-from traitgraph.runs.caveats import caveats
 from traitgraph.runs.passes import draw
-from traitgraph.selection import Selection, bounded, in_pages
+from traitgraph.selection import Selection
+from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census
-from traitgraph.store.evaluations import read_entries, read_judgments, standing
-from traitgraph.store.runs import list_runs
-from traitgraph.workspace import Workspace
+from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
+from traitgraph.store.judgments import read_judgments
+from traitgraph.store.labels import rater_files, read_opinions
+from traitgraph.store.scores import judged_by_command
+from traitgraph.store.selecting import ids_after, in_pages, narrowing
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
-
-if TYPE_CHECKING:
-    from traitgraph.quality.calibration.statistics import Agreement, Labelled
 
 _LARGEST = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Disagreement:
+    """A message on which the judge and people are far apart."""
+
     id: str
     trait: str
     score: float
@@ -42,6 +44,8 @@ class Disagreement:
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
+    """How far the judge agrees with people, trait by trait."""
+
     run: str | None
     """The run that stored new labels, if any were new."""
     rubric: str
@@ -49,17 +53,20 @@ class Calibration:
     raters: Sequence[str]
     messages: int
     """The labelled messages that were compared."""
-    traits: Mapping[str, "Agreement"]
+    traits: Mapping[str, Agreement]
     disagreements: Sequence[Disagreement]
     caveats: Sequence[str]
 
     @property
     def rejected(self) -> int:
+        """The number of rows, in all the files, that could not be used."""
         return sum(len(file.rejections) for file in self.files)
 
 
 def calibrate(
-    workspace: Workspace,
+    view: StoreView,
+    judges: JudgeChoice,
+    root: Path,
     paths: Sequence[Path],
     selection: Selection,
     *,
@@ -67,22 +74,20 @@ def calibrate(
     encoding: str | None,
     worst: int,
 ) -> Calibration:
-    """With files, only their raters are compared. With none, all who are stored."""
+    """Store these files' labels and compare the judge with their raters; with no file, with all who are stored."""
     from traitgraph.quality.calibration.statistics import measure
 
-    _, catalog, sourced = workspace.open()
-    rubric, distinct = sourced.rubric, {path.resolve(): path for path in paths}
+    rubric, distinct = view.rubric, {path.resolve(): path for path in paths}
     files = [read_labels(path, rubric, mapping, encoding) for path in distinct.values()]
-    store = workspace.required_store()
+    store = view.store
     # Before anything is stored, so that a wrong --where leaves nothing done.
-    filters = bounded(store, selection)
-    store.read("evaluations/ids", after="", limit=1, **filters)
-    run, read = keep_labels(store, workspace.root, rubric, files)
-    stored = list(dict.fromkeys(row["rater"] for row in store.read("analysis/raters")))
+    within = narrowing(store, selection)
+    ids_after(store, within, "", 1)
+    run, read = keep_labels(store, root, rubric, files)
+    stored = list(dict.fromkeys(each.rater for each in rater_files(store)))
     wanted = [file.rater for file in read] or stored
 
-    rows = store.stream("analysis/judged_by_command", command=COMMAND, **filters)
-    ids = draw((row["id"] for row in rows), _LARGEST + 1, seed=0)
+    ids = draw(judged_by_command(store, within, COMMAND), _LARGEST + 1, seed=0)
     labelled, census = _load(store, rubric, ids[:_LARGEST], wanted)
     if not labelled and not any(file.rejections for file in read):
         raise InputError(
@@ -91,7 +96,7 @@ def calibrate(
         )
     present = {rater for messages in labelled.values() for each in messages for rater in each.labels}
     raters = [rater for rater in wanted if rater in present]
-    notes = caveats(census, rubric, workspace.reference(catalog, list_runs(store), rubric.name))
+    notes = caveats(census, rubric, judges.reference(view))
     if len(ids) > _LARGEST:
         notes.append(f"These figures are from a seeded sample of {_LARGEST:,} of the labelled messages.")
     if others := [rater for rater in stored if rater not in wanted]:
@@ -110,31 +115,30 @@ def calibrate(
 
 def _load(
     store: Store, rubric: Rubric, ids: Sequence[str], raters: Collection[str]
-) -> tuple[dict[str, list["Labelled"]], Census]:
-    """The census counts only the scores that have a label."""
-    from traitgraph.quality.calibration.statistics import Labelled
-
-    marks = {name: scale_mark(trait) for name, trait in rubric.traits.items()}
+) -> tuple[dict[str, list[Labelled]], Census]:
+    """Return the labelled messages by trait, and a census that counts only the scores that have a label."""
     labelled: dict[str, list[Labelled]] = {}
-    groups: Counter[tuple[str, ...]] = Counter()
+    groups: Counter[tuple[Fingerprint, ...]] = Counter()
     for page in in_pages(ids):
         opinions = read_opinions(store, page)
-        for entry in read_entries(store, [page]):
-            id, fingerprints = entry.message.id, {}
-            for name, mark in marks.items():
-                given = opinions[id, name].labels.items()
-                if labels := {who: value for who, (value, each) in given if who in raters and mark_of(each) == mark}:
-                    fingerprints[name], current = entry.fingerprint(name), standing(entry.promotions(name))
-                    score = entry.score(name) if mark_of(fingerprints[name]) == mark else None
+        for evaluation in read_evaluations(store, page):
+            id, fingerprints = evaluation.message.id, {}
+            for name, trait in rubric.traits.items():
+                given = opinions[id, name].labels_for(trait)
+                if labels := {rater: value for rater, value in given.items() if rater in raters}:
+                    fingerprints[name], current = evaluation.scores.fingerprint(name), evaluation.history.standing(name)
+                    score = (
+                        evaluation.scores.score(name) if fingerprints[name].scale_mark == scale_mark(trait) else None
+                    )
                     found = Labelled(id=id, labels=labels, score=score, judgment=current.judgment if current else None)
                     labelled.setdefault(name, []).append(found)
             if fingerprints:
-                groups[tuple(fingerprints.get(name, MISSING) for name in marks)] += 1
-    return labelled, Census(tuple(marks), groups)
+                groups[tuple(fingerprints.get(name, MISSING) for name in rubric.traits)] += 1
+    return labelled, Census(tuple(rubric.traits), groups)
 
 
-def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence["Labelled"]], most: int) -> list[Disagreement]:
-    """By distance as a share of the scale."""
+def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelled]], most: int) -> list[Disagreement]:
+    """Return the largest disagreements, by distance as a share of the scale."""
     widths = {name: trait.scale.max - trait.scale.min for name, trait in rubric.traits.items()}
     distances = (
         (distance, name, each.score, each)
@@ -143,8 +147,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence["Labell
         if each.score is not None and (distance := round(abs(each.score - each.label) / widths[name], 10))
     )
     worst = heapq.nlargest(most, distances, key=lambda found: found[0])
-    entries = read_entries(store, [[each.id for *_, each in worst]])
-    contents = {entry.message.id: entry.message.content for entry in entries}
+    evaluations = evaluations_by_id(store, (each.id for *_, each in worst))
     judgments = read_judgments(store, ((each.id, each.judgment) for *_, each in worst if each.judgment))
     return [
         Disagreement(
@@ -153,8 +156,8 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence["Labell
             score=score,
             label=each.label,
             labels=each.labels,
-            explanation=judgments.get(str(each.judgment), {}).get(f"why_{name}"),
-            content=contents[each.id],
+            explanation=judgments[each.judgment].explanations.get(name) if each.judgment else None,
+            content=evaluations[each.id].message.content,
         )
         for _, name, score, each in worst
     ]

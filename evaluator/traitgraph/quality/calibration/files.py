@@ -18,16 +18,19 @@ from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected, listed, quoted
 from traitgraph.rubric.model import Rubric
+from traitgraph.store.properties import SCORE
 
 _ID = "id"
 _HEAD = 1 << 22
 _DELIMITERS = ",\t;|"
 
-Records = Iterator[Record | Rejected]
+LabelRecords = Iterator[Record | Rejected]
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelRow:
+    """One row's labels, by trait."""
+
     where: str
     id: str
     labels: Mapping[str, float]
@@ -35,6 +38,8 @@ class LabelRow:
 
 @dataclass(kw_only=True)
 class LabelFile:
+    """What one rater's file holds."""
+
     path: Path
     source: str
     by_conversation: bool = False
@@ -68,13 +73,13 @@ class _Columns:
         free = [column for column in columns if not any(column in each for each in mapped.values())]
         found = {
             # A second column of the same name arrives as "name (2)", which `plain` reads as the first.
-            name: mapped.get(name, [each for each in free if plain(each) in (plain(name), plain(f"trait_{name}"))])
+            name: mapped.get(name, [each for each in free if plain(each) in (plain(name), plain(SCORE.key(name)))])
             for name in self._rubric.traits
         }
         return {name: each for name, each in found.items() if each}
 
     def header(self, rows: Grid) -> int | None:
-        """The first row that names an id and a trait."""
+        """Return the index of the first row that names an id and a trait."""
         named = (column_names(cells) for cells in rows[:SEARCHED_ROWS])
         return next((at for at, columns in enumerate(named) if self.traits(columns) and self.id(columns)), None)
 
@@ -109,6 +114,7 @@ class _Columns:
 
 
 def read_labels(path: Path, rubric: Rubric, mapping: Mapping[str, str], encoding: str | None) -> LabelFile:
+    """Read a table of labels. A row that is wrong is rejected, and the rest are kept."""
     reading = Reading(storable.well_formed(str(path)), ReadOptions(encoding=encoding))
     columns = _Columns(reading.source, rubric, mapping)
     file = LabelFile(path=path, source=reading.source, notices=reading.notices)
@@ -140,10 +146,10 @@ def read_labels(path: Path, rubric: Rubric, mapping: Mapping[str, str], encoding
 
 
 def _note_unused(reading: Reading, unused: Iterable[str], rubric: Rubric, found: Mapping[str, str]) -> None:
-    """Most other columns are the message or a comment. One that is nearly a trait's name is probably a slip."""
+    """Point out a column that is nearly a trait's name. Other columns are the message or a comment."""
     absent = [name for name in rubric.traits if name not in found]
     for column in unused:
-        if guess := did_you_mean(column.lower().removeprefix("trait_"), absent):
+        if guess := did_you_mean(column.lower().removeprefix(SCORE.prefix), absent):
             reading.notice(f"the column {quoted(column)} names no trait and was passed over.{guess}")
 
 
@@ -168,7 +174,7 @@ def _labels(cells: Mapping[str, object], columns: Mapping[str, str], rubric: Rub
     return labels
 
 
-def _records(reading: Reading, path: Path, columns: _Columns) -> Records:
+def _records(reading: Reading, path: Path, columns: _Columns) -> LabelRecords:
     with path.open("rb") as stream:
         if stream.read(4) == b"PK\x03\x04":
             archive = Archive(reading.source, stream)
@@ -188,7 +194,7 @@ def _records(reading: Reading, path: Path, columns: _Columns) -> Records:
     return _delimited(reading, file, head, columns) if head.strip() else iter(())
 
 
-def _delimited(reading: Reading, file: TextFile, head: str, columns: _Columns) -> Records:
+def _delimited(reading: Reading, file: TextFile, head: str, columns: _Columns) -> LabelRecords:
     for delimiter in _DELIMITERS:
         rows = sniff(head, {}, delimiter).rows
         if (index := columns.header(rows)) is not None:
@@ -198,7 +204,7 @@ def _delimited(reading: Reading, file: TextFile, head: str, columns: _Columns) -
     raise _no_header(reading, sniff(head, {}).rows, columns)
 
 
-def _sheet(reading: Reading, sheets: Sequence[tuple[str, Grid]], columns: _Columns) -> Records:
+def _sheet(reading: Reading, sheets: Sequence[tuple[str, Grid]], columns: _Columns) -> LabelRecords:
     tables = [(name, rows, index) for name, rows in sheets if (index := columns.header(rows)) is not None]
     if len(tables) > 1:
         names = listed(name for name, *_ in tables)

@@ -1,76 +1,20 @@
 """One trait's scores against its labels, and its raters against each other."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
-from statistics import fmean
-from typing import Literal
 
 import numpy as np
 
+from traitgraph.quality.calibration.results import Agreement, Ceiling, Labelled, RaterPair
 from traitgraph.stats import agreement
-from traitgraph.stats.agreement import Array, Interval, bootstrap, defined, estimate
+from traitgraph.stats.agreement import Array, bootstrap, defined, estimate
 
 _FEWEST_SHARED = 5
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Labelled:
-    """One message, for one trait."""
-
-    id: str
-    labels: Mapping[str, float]
-    """By rater."""
-    score: float | None = None
-    judgment: str | None = None
-
-    @property
-    def label(self) -> float:
-        return fmean(self.labels.values())
-
-
-@dataclass(frozen=True, kw_only=True)
-class RaterPair:
-    raters: tuple[str, str]
-    n: int
-    kappa: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ceiling:
-    """A mean of raters is steadier than one rater, so here the judge meets each alone, as they meet each other."""
-
-    kappa: float | None
-    """The mean over pairs of raters."""
-    interval: Interval | None
-    pairs: Sequence[RaterPair]
-    judge_kappa: float | None
-    """The mean over raters of the judge's kappa with each."""
-    judge_is: Literal["below", "level", "above"] | None
-    """`level` when the interval of the difference, on the messages that are scored, includes zero."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Agreement:
-    """The judge against the mean of each message's labels."""
-
-    n: int
-    labelled: int
-    """The messages that have a label. `n` of them have a score too."""
-    spearman: float | None
-    kappa: float | None
-    mean_error: float | None
-    """Absolute, on the trait's own scale."""
-    bias: float | None
-    """Above zero when the judge scores higher than the labels."""
-    intervals: Mapping[str, Interval | None]
-    """95%, for each of the four above."""
-    ceiling: Ceiling | None
-    """`None` unless two raters labelled some of the same messages."""
-
-
 def measure(messages: Sequence[Labelled], raters: Sequence[str]) -> Agreement:
+    """Return how well the scores agree with the labels, and the raters with each other."""
     scored = [each for each in messages if each.score is not None]
     scores, labels = np.array([each.score for each in scored], float), np.array([each.label for each in scored], float)
     statistics = {
@@ -93,7 +37,7 @@ def measure(messages: Sequence[Labelled], raters: Sequence[str]) -> Agreement:
 
 
 class _MeanKappa:
-    """Over several pairs of series with gaps. A pair counts by the number of messages that it shares."""
+    """The mean kappa over several pairs of series with gaps. A pair counts by the messages that it shares."""
 
     def __init__(self, pairs: Sequence[tuple[Array, Array]]) -> None:
         shared = ((x, y, np.flatnonzero(~np.isnan(x + y))) for x, y in pairs)

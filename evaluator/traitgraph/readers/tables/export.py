@@ -15,6 +15,7 @@ from traitgraph.message import Message, MetaValue
 from traitgraph.readers.tables.layout import EXPORT_ID, FINGERPRINT_PREFIX, META_PREFIX, Cells, Layout
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.reading import BadRecord
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph_graph.whole_file import written_whole
 
 # A leading apostrophe marks a cell as text. It goes before whatever a spreadsheet would run as a formula, whatever
@@ -151,7 +152,5 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         follows=name("follows"),
         meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
         scores=scores,
-        screened=frozenset(
-            trait for trait, mark in fingerprints.items() if mark.startswith("offline.") or mark.endswith(".screen")
-        ),
+        screened=frozenset(trait for trait, mark in fingerprints.items() if Fingerprint.stored(mark).is_screen),
     )

@@ -1,3 +1,3 @@
 // What each request of a batch was for.
 MATCH (:TgBatch {nonce: $nonce})-[a:ASKS]->(e:TgEvaluation)
-RETURN a.number AS number, a.task AS task, e.id AS evaluation
+RETURN a.number AS number, a.task AS call, a.fingerprints AS fingerprints, e.id AS evaluation

@@ -11,14 +11,17 @@ from traitgraph.store.census import Census
 def caveats(
     census: Census, rubric: Rubric, judge: JudgeIdentity | None = None, *, traits: Sequence[str] | None = None
 ) -> list[str]:
-    """The census's own, and those that need the rubric. Staleness also needs the judge."""
+    """Return warnings to print beside a summary: mixed wordings, offline scores and off-scale scores.
+
+    Stale scores are reported too when `judge` is given.
+    """
     today = fingerprint.fingerprints(rubric, judge) if judge else {}
     stale = off_scale = 0
     for trait in census.traits if traits is None else traits:
         for stored, messages in census.of(trait).items():
-            if stored != MISSING and fingerprint.mark_of(stored) != fingerprint.scale_mark(rubric.traits[trait]):
+            if stored != MISSING and stored.scale_mark != fingerprint.scale_mark(rubric.traits[trait]):
                 off_scale += messages
-            elif today and fingerprint.state(stored, today[trait]) == "stale":
+            elif today and stored.state(today[trait]) == "stale":
                 stale += messages
     notes = census.caveats(traits)
     if stale:

@@ -3,8 +3,7 @@
 UNWIND $ids AS id
 MATCH (e:TgEvaluation {id: id})
 RETURN size(e.content) AS length,
-  [t IN $traits | e['trait_' + t]] AS scores,
-  [t IN $traits | e['fp_' + t]] AS fingerprints,
+  [key IN $keys | e[key]] AS values,
   [(e)-[:DETECTED]->(i:TgIndicator) WHERE i.trait IN $traits | [i.trait, i.id]] AS detections,
   head(COLLECT {
     MATCH (e)<-[:OF]-(j:TgJudgment) WHERE j.text_hash = e.text_hash AND j.intent_purpose IS NOT NULL

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from traitgraph.rubric.fingerprint import mark_of, scale_mark
+from traitgraph.rubric.fingerprint import scale_mark
 from traitgraph.rubric.model import Dimension, Rubric, Trait
 from traitgraph.store.census import Census
+from traitgraph.store.properties import DIMENSION, FINGERPRINT, SCORE
 
 OVERALL = "overall"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
-    """Its value is the mean of the properties in `keys`, and counts if the fingerprint in `fp` contains `mark`."""
+    """Something that has a number on each message: a trait, a dimension or the whole rubric.
+
+    Its value is the mean of the properties in `keys`, and counts if the fingerprint in `fp` contains `mark`.
+    """
 
     name: str
     kind: Literal["trait", "dimension", "overall"]
@@ -34,20 +38,23 @@ class Measure:
         return "higher" if self.sign > 0 else "lower"
 
     def goodness(self, value: float) -> float:
+        """Return the value on 0..1, where 1 is always good."""
         share = (value - self.min) / (self.max - self.min)
         return share if self.sign > 0 else 1 - share
 
     def as_parameter(self) -> dict[str, object]:
+        """Return this as the map that queries know as `$measure`."""
         worst, best = (self.min, self.max)[:: self.sign]
-        return asdict(self) | {"fp": f"fp_{self.name}", "better": self.better, "worst": worst, "best": best}
+        return asdict(self) | {"fp": FINGERPRINT.key(self.name), "better": self.better, "worst": worst, "best": best}
 
 
 def of_trait(trait: Trait) -> Measure:
+    """Return the measure that is one trait's score."""
     scale = trait.scale
     return Measure(
         name=trait.name,
         kind="trait",
-        keys=[f"trait_{trait.name}"],
+        keys=[SCORE.key(trait.name)],
         traits=[trait.name],
         mark=f".{scale_mark(trait)}",
         min=float(scale.min),
@@ -58,23 +65,24 @@ def of_trait(trait: Trait) -> Measure:
 
 
 def of_dimension(dimension: Dimension) -> Measure:
+    """Return the measure that is one dimension's value."""
     traits = [of_trait(trait) for trait in dimension.traits]
     return Measure(
         name=dimension.name,
         kind="dimension",
-        keys=[f"dim_{dimension.name}"],
+        keys=[DIMENSION.key(dimension.name)],
         traits=[each.name for each in traits],
         step=max(each.step / (each.max - each.min) for each in traits) / len(traits),
     )
 
 
 def measures(rubric: Rubric) -> list[Measure]:
-    """Each dimension, followed by its traits."""
+    """Return each dimension, followed by its traits."""
     return [each for one in rubric.dimensions for each in (of_dimension(one), *map(of_trait, one.traits))]
 
 
 def overall(rubric: Rubric, census: Census) -> Measure:
-    """The mean of the dimensions that any message has. Where none is complete, the trait with the most scores."""
+    """Return the mean of the dimensions that any message has or, where none is whole, the most scored trait."""
     dimensions = [each for each in map(of_dimension, rubric.dimensions) if having(each.traits, rubric, census)]
     if not dimensions:
         return of_trait(max(rubric.traits.values(), key=lambda trait: having([trait.name], rubric, census)))
@@ -90,17 +98,27 @@ def overall(rubric: Rubric, census: Census) -> Measure:
 
 
 def having(traits: Sequence[str], rubric: Rubric, census: Census) -> int:
-    """How many messages have all these scores, on today's scales."""
+    """Return how many messages have all these scores, on today's scales."""
     marks = {census.traits.index(name): scale_mark(rubric.traits[name]) for name in traits}
     return sum(
         messages
         for group, messages in census.groups.items()
-        if all(mark_of(group[at]) == mark for at, mark in marks.items())
+        if all(group[at].scale_mark == mark for at, mark in marks.items())
     )
 
 
+def rubric_parameters(rubric: Rubric) -> dict[str, object]:
+    """Return the parameters through which a query learns of the rubric."""
+    return {
+        "measures": [each.as_parameter() for each in measures(rubric)],
+        "traits": [of_trait(each).as_parameter() for each in rubric.traits.values()],
+        "flag_at": rubric.flag_at,
+    }
+
+
 def described(measure: Measure) -> str:
-    dimensions = ", ".join(key.removeprefix("dim_") for key in measure.keys)
+    """Return a sentence that says how to read the measure."""
+    dimensions = ", ".join(key.removeprefix(DIMENSION.prefix) for key in measure.keys)
     name = f"{OVERALL} (the mean of {dimensions})" if measure.kind == "overall" else measure.name
     reading = "" if measure.kind == "trait" else " A negative trait lowers it."
     return f"{name} runs from {measure.min:g} to {measure.max:g}, and {measure.better} is better.{reading}"

@@ -1,0 +1,67 @@
+"""The keyword arguments that several of `Project`'s methods share, so that editors and type checkers know them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from traitgraph.runs.ingest import Source
+from traitgraph.selection import Selection
+
+
+class ReadArguments(TypedDict, total=False):
+    """How files are read, where detection should not decide."""
+
+    format: str | None
+    mapping: Mapping[str, str]
+    final_only: bool
+    subagents: bool
+    encoding: str | None
+    date_order: Literal["dmy", "mdy"] | None
+
+
+class IngestArguments(ReadArguments, total=False):
+    """Those of `Project.plan_ingest`."""
+
+    select: Selection
+    batch: bool
+    take_over: bool
+
+
+class RescoreArguments(TypedDict, total=False):
+    """Those of `Project.plan_rescore`."""
+
+    select: Selection
+    force: bool
+    full: bool
+    accept: bool
+    batch: bool
+    take_over: bool
+
+
+class TrialArguments(TypedDict, total=False):
+    """Those of `Project.plan_trial`."""
+
+    sample: int
+    seed: int
+    against: str | Path | None
+    select: Selection
+
+
+class DeepArguments(ReadArguments, total=False):
+    """Those of `Project.plan_deep`."""
+
+    sources: Source | Iterable[Source]
+    prompt: str | None
+    evidence: str | None
+    last_only: bool
+    save: bool
+    select: Selection
+
+
+class AuditArguments(TypedDict, total=False):
+    """Those of `Project.plan_audit`."""
+
+    repeat: int
+    router: int
+    seed: int
+    select: Selection

@@ -1,0 +1,139 @@
+"""What some judges can do besides answering. A run asks what its judge can do, and never what it is."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol, runtime_checkable
+
+from traitgraph.errors import TraitgraphError
+from traitgraph.judges.protocol import Answer, Request
+
+
+@runtime_checkable
+class Priced(Protocol):
+    """A judge that knows its prices, so that its runs can be capped."""
+
+    def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
+        """Return the most that the call can cost, or `None` for a model with no known price."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObservedUsage:
+    """The means of a model's recent calls."""
+
+    traits: float
+    output_tokens: float
+
+
+@dataclass(frozen=True)
+class CostEstimate:
+    """What some calls are likely to cost, in dollars. A figure is `None` for a model with no known price."""
+
+    calls: int = 0
+    direct: float | None = 0.0
+    batch_cached: float | None = 0.0
+    batch_uncached: float | None = 0.0
+
+    def __add__(self, other: "CostEstimate") -> "CostEstimate":
+        return CostEstimate(
+            self.calls + other.calls,
+            _sum(self.direct, other.direct),
+            _sum(self.batch_cached, other.batch_cached),
+            _sum(self.batch_uncached, other.batch_uncached),
+        )
+
+
+class Estimator(Protocol):
+    """Estimates the calls of one run, in the order in which they would be made."""
+
+    @property
+    def from_usage(self) -> bool:
+        """Whether the estimates rest on recorded usage, and not on assumptions."""
+
+    def estimate(self, request: Request) -> CostEstimate:
+        """Return the likely cost of the request and, on the deep tier, of the call that must follow it."""
+
+    def saving(self, request: Request) -> float | None:
+        """Return what asking for the rubric's other traits too would add."""
+
+
+@runtime_checkable
+class Estimating(Protocol):
+    """A judge that can say what a run is likely to cost."""
+
+    def estimator(self, observed: Mapping[str, ObservedUsage]) -> Estimator:
+        """Return an estimator for one run, given each model's recent usage."""
+
+
+class BatchTrouble(TraitgraphError):
+    """A batch could not be created, found or fetched."""
+
+    def __init__(self, cause: str, *, unclear: bool = False, gone: bool = False) -> None:
+        super().__init__(cause)
+        self.unclear = unclear
+        """Whether the API may have acted all the same."""
+        self.gone = gone
+        """Whether the API says that there is no such batch."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchLimits:
+    """How large a batch may be, how long creating one may take, and how long its results are kept."""
+
+    requests: int
+    bytes: int
+    create_seconds: float
+    kept_days: int
+
+
+@dataclass(frozen=True)
+class ListedBatch:
+    """A batch as the API lists it."""
+
+    id: str
+    size: int
+    ended: bool
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    """One request's result. It can be read only beside the request, which the caller finds by its id."""
+
+    request_id: str
+    answer_to: Callable[[Request], Answer]
+
+
+class BatchService(Protocol):
+    """An API that takes many requests now and answers them later. Its methods raise `BatchTrouble`."""
+
+    limits: BatchLimits
+
+    def request(self, id: str, request: Request) -> dict[str, Any]:
+        """Return the JSON that stands for one request in a batch."""
+
+    def prepare(self) -> None:
+        """Do whatever is slow, so that nothing stands between recording a batch and sending it."""
+
+    def create(self, requests: Sequence[dict[str, Any]]) -> str:
+        """Send a batch, once, and return its id."""
+
+    def ended(self, id: str) -> bool:
+        """Say whether a batch's results are ready."""
+
+    def created_since(self, moment: datetime) -> Iterator[ListedBatch]:
+        """Yield the account's batches back to this moment, newest first."""
+
+    def results(self, id: str) -> Iterator[BatchResult]:
+        """Yield the results of a batch that has ended, in any order."""
+
+
+@runtime_checkable
+class Batching(Priced, Protocol):
+    """A judge that has a batch API."""
+
+    def batches(self) -> BatchService:
+        """Return that API."""
+
+
+def _sum(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else one + other

@@ -1,0 +1,46 @@
+"""The kinds of judge that traitgraph can build by itself. A new kind is one more entry here."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from traitgraph.judges.claude.provider import ClaudeProvider
+from traitgraph.judges.offline import OfflineProvider
+from traitgraph.judges.protocol import Judge
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.settings import Environment, Settings
+
+DEFAULT_KIND = ClaudeProvider.kind
+"""What `auto` chooses when it can be called, and the kind whose models a store pins."""
+
+MODEL_SETTINGS = ("model", "deep_model", "effort")
+"""The parts of a judge's identity that are settings."""
+
+
+class Provider(Protocol):
+    """Builds the judges of one kind."""
+
+    @property
+    def kind(self) -> str:
+        """The name that `--judge` takes, and that starts the fingerprints."""
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no call could be made here, such as a missing key."""
+
+    def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
+        """Return the identity with these of the `MODEL_SETTINGS`, and today's defaults for the rest."""
+
+    def build(self, identity: JudgeIdentity) -> Judge:
+        """Return a judge. Building one calls nobody and imports no SDK."""
+
+    def can_repeat(self, identity: JudgeIdentity) -> bool:
+        """Say whether a judge built today would stand in for this earlier one, as it would not with another prompt."""
+
+
+def providers(settings: Settings, environment: Environment, client: Any = None) -> dict[str, Provider]:
+    """Return every provider, by its kind."""
+    registered: list[Provider] = [
+        ClaudeProvider(settings, environment, client),
+        OfflineProvider(settings.filler_phrases),
+    ]
+    return {each.kind: each for each in registered}

@@ -1,0 +1,54 @@
+"""Whose score may replace whose. Every command that sets a score asks here."""
+
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
+
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+
+Origin: TypeAlias = Literal["judge", "screen", "import", "imported screen"]
+
+Requirement: TypeAlias = Literal["named", "insisted", "differs", "never"]
+"""`named`: the user named the trait. `insisted`: they named the judge and forced it. `differs`: the value is new."""
+
+# By the origin of the stored score and then of the new one: all that must hold for the new one to replace it.
+_REQUIREMENTS: Mapping[Origin, Mapping[Origin, tuple[Requirement, ...]]] = {
+    "judge": {"judge": (), "screen": ("insisted",), "import": ("never",), "imported screen": ("never",)},
+    "screen": {"judge": (), "screen": (), "import": (), "imported screen": ("never",)},
+    "import": {
+        "judge": ("named",),
+        "screen": ("named", "insisted"),
+        "import": ("differs",),
+        "imported screen": ("never",),
+    },
+    "imported screen": {
+        "judge": ("named",),
+        "screen": ("named", "insisted"),
+        "import": (),
+        "imported screen": ("differs",),
+    },
+}
+
+
+def unmet_requirement(
+    stored: Fingerprint, new: Fingerprint, *, named: bool = False, insisted: bool = False, differs: bool = False
+) -> Requirement | None:
+    """Return the first thing that keeps a new score from replacing a stored one, or `None` when nothing does."""
+    if stored == MISSING:
+        return None
+    # An imported score of a message that has since changed is stale like any other, and needs no naming.
+    met = {"named": named or stored.is_outdated, "insisted": insisted, "differs": differs, "never": False}
+    return next((each for each in _REQUIREMENTS[_origin(stored)][_origin(new)] if not met[each]), None)
+
+
+def may_accept(stored: Fingerprint, today: Fingerprint) -> bool:
+    """Say whether a stale score may be kept as an answer to today's wording.
+
+    One by another kind of judge, on another scale or of another text is no answer to it.
+    """
+    return stored.kind == today.kind and stored.scale_mark == today.scale_mark and not stored.is_outdated
+
+
+def _origin(fingerprint: Fingerprint) -> Origin:
+    if fingerprint.is_imported:
+        return "imported screen" if fingerprint.is_screen else "import"
+    return "screen" if fingerprint.is_screen else "judge"

@@ -1,0 +1,160 @@
+"""A judgment: what one call, one imported row or one rater said about one message. It never changes."""
+
+import json
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, Literal, TypeAlias
+
+from traitgraph.judges.capabilities import ObservedUsage
+from traitgraph.judges.protocol import Detection, Receipt, Score, Tier
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.store.properties import EXPLANATION, INTENT, SCORE
+from traitgraph_graph.store import Store, Transaction
+
+Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "import"]
+JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
+"""`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
+
+_RECEIPT = tuple(each.name for each in fields(Receipt))
+_PLAIN = (
+    *("id", "run", "purpose", "judge", "text_hash", "outcome"),
+    *("rubric", "prompt_hash", "tier", "reason", "asked", "cause", "assessment", "dropped_quotes"),
+    *("rater", "source", "source_digest"),
+)
+
+
+@dataclass(frozen=True)
+class NoScore:
+    """Why a judgment has no score for a trait. The cause is `None` when the trait was not asked for."""
+
+    cause: str | None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Judgment:
+    """A `Judgment` node."""
+
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    run: str
+    purpose: Purpose
+    judge: str
+    """The kind of judge, or `imported` or `label`."""
+    text_hash: str
+    wanted: Mapping[str, Fingerprint]
+    """The traits that count, with their fingerprints. `--full` scores more than these."""
+    outcome: JudgmentOutcome = "scored"
+    created_at: str | None = field(default_factory=lambda: datetime.now(UTC).isoformat())
+    """Left out when a judgment is read back: converting times is slow, and nothing needs them."""
+
+    scores: Mapping[str, float] = field(default_factory=dict)
+    explanations: Mapping[str, str] = field(default_factory=dict)
+    detections: Sequence[Detection] | None = None
+    """`None` where nobody looked for any."""
+    dropped_quotes: int | None = None
+    intent: Mapping[str, str | list[str]] = field(default_factory=dict)
+    assessment: str | None = None
+    cause: str | None = None
+    """Why a wanted score is missing."""
+
+    receipt: Receipt | None = None
+    """Only a call to a judge has this, and the five fields after it."""
+    rubric: str | None = None
+    prompt_hash: str | None = None
+    tier: Tier | None = None
+    reason: str | None = None
+    asked: int | None = None
+    """How many traits the call asked for."""
+
+    rater: str | None = None
+    source: str | None = None
+    """The file that a label or an imported score came from."""
+    source_digest: str | None = None
+
+    def result_for(self, trait: str) -> Score | NoScore:
+        """Return the trait's score with its explanation, or the reason that there is none."""
+        if trait in self.scores:
+            return Score(self.scores[trait], self.explanations.get(trait, ""))
+        return NoScore(self.cause)
+
+    def detections_of(self, trait: str) -> list[Detection]:
+        """Return the indicators of one trait that were found."""
+        return [each for each in self.detections or () if each.trait == trait]
+
+    def as_properties(self) -> dict[str, Any]:
+        """Return the node's properties, which are also how a judgment is written in the spool."""
+        properties = {
+            **{name: getattr(self, name) for name in (*_PLAIN, "created_at")},
+            "wanted": list(self.wanted),
+            "fingerprints": list(self.wanted.values()),
+            "scored": list(self.scores),
+            **SCORE.keyed(self.scores),
+            **EXPLANATION.keyed(self.explanations),
+            **INTENT.keyed(self.intent),
+            **(vars(self.receipt) if self.receipt else {}),
+        }
+        if self.detections is not None:
+            properties["detections"] = json.dumps([vars(each) for each in self.detections], ensure_ascii=False)
+        return {key: value for key, value in properties.items() if value is not None}
+
+    @classmethod
+    def from_properties(cls, node: Mapping[str, Any]) -> "Judgment":
+        """Return the judgment that `as_properties` wrote."""
+        found = node.get("detections")
+        return cls(
+            **{name: node[name] for name in _PLAIN if name in node},
+            created_at=node.get("created_at"),
+            wanted=wanted_in(node),
+            scores={trait: node[SCORE.key(trait)] for trait in node["scored"]},
+            explanations=EXPLANATION.within(node),
+            intent=INTENT.within(node),
+            detections=None if found is None else [Detection(**each) for each in json.loads(found)],
+            receipt=Receipt(**{name: node[name] for name in _RECEIPT if name in node}) if "asked" in node else None,
+        )
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class JudgmentSummary:
+    """Enough of a judgment to decide whether it can be reused."""
+
+    id: str
+    run: str
+    purpose: Purpose
+    outcome: JudgmentOutcome
+    rubric: str | None
+    judge: str
+    tier: Tier | None
+    reason: str | None
+    wanted: Sequence[str]
+    fingerprints: Sequence[str]
+    scored: Sequence[str]
+    prompt_hash: str | None
+    text_hash: str
+    assessment: str | None
+    at: float
+    """When it was made, in seconds."""
+
+    def fingerprint(self, trait: str) -> Fingerprint | None:
+        """Return the fingerprint of the score that it gave a trait that was wanted."""
+        if trait in self.wanted and trait in self.scored:
+            return Fingerprint.stored(self.fingerprints[self.wanted.index(trait)])
+        return None
+
+
+def wanted_in(node: Mapping[str, Any]) -> dict[str, Fingerprint]:
+    """Return the wanted traits with their fingerprints, which a node keeps as two lists."""
+    return dict(zip(node["wanted"], map(Fingerprint.stored, node["fingerprints"]), strict=True))
+
+
+def read_judgments(reader: Store | Transaction, wanted: Iterable[tuple[str, str]]) -> dict[str, Judgment]:
+    """Return judgments in full, by id, from pairs of an evaluation's id and a judgment's."""
+    pairs = [{"evaluation": evaluation, "judgment": judgment} for evaluation, judgment in set(wanted)]
+    rows = reader.read("evaluations/judgments", wanted=pairs) if pairs else []
+    return {row["judgment"]["id"]: Judgment.from_properties(row["judgment"]) for row in rows}
+
+
+def recent_usage(store: Store, judge: str) -> dict[str, ObservedUsage]:
+    """Return, by model, what the recent calls to this kind of judge used."""
+    rows = store.read("runs/usage", judge=judge)
+    return {row["model"]: ObservedUsage(traits=row["traits"], output_tokens=row["output_tokens"]) for row in rows}

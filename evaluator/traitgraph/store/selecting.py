@@ -1,0 +1,92 @@
+"""Finds the stored messages that a selection, or an abbreviated id, stands for."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias, TypeVar
+
+from traitgraph.errors import InputError
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.selection import Selection
+from traitgraph.store.properties import FINGERPRINT
+from traitgraph_graph.store import Store, statement
+
+PAGE = 500
+
+T = TypeVar("T")
+FingerprintsByTrait: TypeAlias = Mapping[str, Collection[Fingerprint]]
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """A selection as Cypher: a condition on the evaluation `e`, and the parameters that it uses."""
+
+    condition: str | None
+    parameters: Mapping[str, object]
+
+
+def narrowing(store: Store, selection: Selection) -> Narrowing:
+    """Return what narrows a statement to the selection, its limit included."""
+    through = None
+    if selection.limit is not None:
+        through = max((ids[-1] for ids in pages(store, selection)), default="")
+    return _narrowing(selection, through=through)
+
+
+def _narrowing(
+    selection: Selection, *, having: FingerprintsByTrait | None = None, through: str | None = None
+) -> Narrowing:
+    takes = having and [{"key": FINGERPRINT.key(trait), "fingerprints": list(each)} for trait, each in having.items()]
+    parameters = {"agent": selection.agent, "since": selection.since_utc, "through": through, "takes": takes}
+    conditions = [statement(f"where/{name}") for name, value in parameters.items() if value is not None]
+    if selection.where:
+        conditions.insert(0, selection.where)
+    return Narrowing(" AND ".join(f"(\n{condition}\n)" for condition in conditions) or None, parameters)
+
+
+def ids_after(store: Store, within: Narrowing, after: str, limit: int) -> list[str]:
+    """Return the first ids that sort after this one."""
+    rows = store.read("evaluations/ids", within, after=after, limit=limit)
+    return [row["id"] for row in rows]
+
+
+def pages(store: Store, selection: Selection, having: FingerprintsByTrait | None = None) -> Iterator[list[str]]:
+    """Yield the selected ids in order, a page at a time, up to the limit.
+
+    `having` keeps only the messages that have, for some trait, one of the fingerprints given.
+    """
+    within, after, left = _narrowing(selection, having=having), "", selection.limit
+    while left != 0:
+        size = min(PAGE, left or PAGE)
+        ids = ids_after(store, within, after, size)
+        if ids:
+            yield ids
+        if len(ids) < size:
+            return
+        after, left = ids[-1], left and left - size
+
+
+def selected_ids(store: Store, selection: Selection, having: FingerprintsByTrait | None = None) -> Iterator[str]:
+    """Yield the ids of `pages` one by one."""
+    return (id for page in pages(store, selection, having) for id in page)
+
+
+def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:
+    """Yield any items a page at a time."""
+    rest = iter(items)
+    while page := list(islice(rest, size)):
+        yield page
+
+
+def resolve(store: Store, abbreviation: str) -> str:
+    """Return the id of the one message whose id starts like this, or that had this id in its file."""
+    ids: list[str] = [row["id"] for row in store.read("evaluations/find", id=abbreviation)] if abbreviation else []
+    if abbreviation in ids:
+        return abbreviation
+    if not ids:
+        raise InputError(f'no message has the id "{abbreviation}". An abbreviation needs four characters.')
+    if len(ids) > 1:
+        raise InputError(
+            f'"{abbreviation}" could be any of several messages: {", ".join(ids[:5])}. Give more of the id.'
+        )
+    return ids[0]

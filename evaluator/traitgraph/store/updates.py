@@ -1,0 +1,54 @@
+"""What is to be written to one evaluation: a new judgment, scores to promote, or both."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.store.judgments import Judgment
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreToPromote:
+    """Which judgment's score a trait is to get."""
+
+    judgment: str
+    fingerprint: Fingerprint
+    expected_run: str | None
+    """The run that had set the trait when this was planned. If another has set it since, that one stays."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationUpdate:
+    """A change to one evaluation. It is whole in itself and harmless to apply twice, so it can wait in the spool."""
+
+    evaluation: str
+    run: str
+    text_hash: str
+    judgment: Judgment | None = None
+    promote: Mapping[str, ScoreToPromote] = field(default_factory=dict)
+    """By trait."""
+
+    def as_document(self) -> dict[str, object]:
+        """Return this as JSON for the spool. Every later release must be able to read it."""
+        return {
+            "evaluation": self.evaluation,
+            "run": self.run,
+            "text_hash": self.text_hash,
+            "judgment": self.judgment and self.judgment.as_properties(),
+            "picks": {trait: vars(each) for trait, each in self.promote.items()},
+        }
+
+    @classmethod
+    def from_document(cls, saved: Mapping[str, Any]) -> "EvaluationUpdate":
+        """Return the update that `as_document` wrote."""
+        return cls(
+            evaluation=saved["evaluation"],
+            run=saved["run"],
+            text_hash=saved["text_hash"],
+            judgment=saved["judgment"] and Judgment.from_properties(saved["judgment"]),
+            promote={
+                trait: ScoreToPromote(**each | {"fingerprint": Fingerprint.stored(each["fingerprint"])})
+                for trait, each in saved["picks"].items()
+            },
+        )

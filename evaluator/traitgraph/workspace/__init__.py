@@ -1,0 +1,1 @@
+"""Turns settings into objects: the connection to the store, the rubric and the judge."""

@@ -1,0 +1,90 @@
+"""Decides who judges: today, and when scores are compared with the judge that made them."""
+
+from collections.abc import Mapping, Sequence
+
+from traitgraph.errors import InputError
+from traitgraph.judges.protocol import Judge
+from traitgraph.judges.registry import DEFAULT_KIND, MODEL_SETTINGS, Provider
+from traitgraph.rubric.fingerprint import IMPORTED, OFFLINE, JudgeIdentity
+from traitgraph.settings import Settings
+from traitgraph.store.catalog import Catalog
+from traitgraph.store.runs import Run
+from traitgraph.workspace.view import StoreView
+
+
+class JudgeChoice:
+    """The judges that a project can call: the user's own if they gave one, and those of the registry."""
+
+    def __init__(self, settings: Settings, providers: Mapping[str, Provider], own: Judge | None = None) -> None:
+        if own and (not own.identity.kind.isidentifier() or own.identity.kind in (IMPORTED, *providers)):
+            raise InputError(f'"{own.identity.kind}" cannot be a kind of judge. Use a plain name, like "regex".')
+        self._settings = settings
+        self._providers = providers
+        self._own = own
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the user chose a judge, and did not leave it to `auto`."""
+        return self._own is not None or self._settings.judge != "auto"
+
+    def today(self, catalog: Catalog) -> Judge | None:
+        """Return the judge that would be asked now, which is nobody under `--judge none`."""
+        kind: str = self._settings.judge
+        if self._own or kind == "none":
+            return self._own
+        if kind == "auto":
+            kind = OFFLINE if self._providers[DEFAULT_KIND].obstacle else DEFAULT_KIND
+        return self._providers[kind].build(self.identity(kind, catalog))
+
+    def obstacle(self, judge: Judge) -> str | None:
+        """Return why this judge could make no call here, such as a missing key."""
+        provider = self._providers.get(judge.identity.kind)
+        return provider.obstacle if provider else None
+
+    def identity(self, kind: str, catalog: Catalog, like: JudgeIdentity | None = None) -> JudgeIdentity:
+        """Return the identity that a judge of a registered kind has here.
+
+        Each model is that of the settings, else of `like`, else the one that the store first used, else the default.
+        """
+        chosen = {
+            name: getattr(self._settings, name) or getattr(like, name, None) or catalog.pinned_models.get(name)
+            for name in MODEL_SETTINGS
+        }
+        return self._providers[kind].identity({name: value for name, value in chosen.items() if value})
+
+    def usual(self, judge: JudgeIdentity, catalog: Catalog) -> JudgeIdentity:
+        """Return the identity that this kind of judge has when no earlier run is followed."""
+        return self.identity(judge.kind, catalog) if judge.kind in self._providers else judge
+
+    def build(self, identity: JudgeIdentity) -> Judge | None:
+        """Return a judge with the models of one that a run used, if that kind is known here."""
+        if self._own and self._own.identity == identity:
+            return self._own
+        provider = self._providers.get(identity.kind)
+        return provider.build(identity) if provider else None
+
+    def again(self, identity: JudgeIdentity) -> Judge | None:
+        """Return the judge behind stored scores, if it can be asked again and would be the same judge."""
+        provider = self._providers.get(identity.kind)
+        return None if provider and not provider.can_repeat(identity) else self.build(identity)
+
+    def reference(self, view: StoreView, rubric: str | None = None) -> JudgeIdentity:
+        """Return the judge that a command which calls none compares a rubric's scores with (default: the view's).
+
+        It never depends on whether a key is set.
+        """
+        if self.is_named and (named := self.today(view.catalog)):
+            return named.identity
+        made = _who_scored(view.runs, rubric or view.rubric.name)
+        # The screen's scores are stale to any other judge, so it is the reference only where it is alone.
+        latest = next((identity for identity in made if identity.kind != OFFLINE), made[0] if made else None)
+        if latest and latest.kind not in self._providers:
+            return latest
+        return self.identity(latest.kind if latest else DEFAULT_KIND, view.catalog, like=latest)
+
+
+def _who_scored(runs: Sequence[Run], rubric: str) -> list[JudgeIdentity]:
+    """Return the judges of the runs that changed a rubric's scores and stand, latest first."""
+    scoring = [run for run in runs if run.rubric == rubric and run.changed_at and not run.undone_by]
+    latest_first = sorted(scoring, key=lambda run: run.changed_at or run.started_at, reverse=True)
+    return [run.identity for run in latest_first if run.identity]
