@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeAlias
 
+from traitgraph.context import Context
 from traitgraph.hashing import digest
 
 MetaValue: TypeAlias = str | int | float | bool
@@ -22,6 +23,8 @@ class Message:
     prompt: str | None = None
     evidence: str | None = None
     """A bounded digest of the tool calls and results that came before the message."""
+    context: Context | None = None
+    """`None` when it is not known, as for a message that the first release stored."""
     agent: str | None = None
     source: str | None = None
     source_id: str | None = None
@@ -31,7 +34,7 @@ class Message:
     """The id of the message before this one in its conversation."""
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     """Other columns, by name, without the `meta_` prefix."""
-    scores: Mapping[str, float] = field(default_factory=dict)
+    scores: Mapping[str, float | str] = field(default_factory=dict)
     """Scores that came with the file, by trait."""
     screened: frozenset[str] = frozenset()
     """Those of `scores` that the file marks as made by the offline screen."""

@@ -10,7 +10,8 @@ from traitgraph.judges.protocol import Request
 from traitgraph.message import Message
 from traitgraph.rubric.cases import cases_of
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
-from traitgraph.rubric.model import Indicator, Scale, SignalRule, Trait
+from traitgraph.rubric.model import Indicator, SignalRule, Trait
+from traitgraph.rubric.scales import Scale
 from traitgraph.signals.cues import CueHit
 from traitgraph.signals.measure import Signals
 

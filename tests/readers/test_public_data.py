@@ -11,7 +11,7 @@ from tests.readers.outcome import read_all
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.loading import load_builtin
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 from traitgraph.store.properties import NodeScores
 
 COUNTS = {

@@ -7,7 +7,7 @@ from traitgraph.errors import InputError
 from traitgraph.rubric.cases import cases_of
 from traitgraph.rubric.lint import lint
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin, parse_rubric
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 from traitgraph.signals.cues import CueScanner
 
 each_builtin = pytest.mark.parametrize("name", BUILTIN_RUBRICS)

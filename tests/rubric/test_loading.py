@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from traitgraph.errors import InputError
 from traitgraph.rubric.cases import Case, cases_of
 from traitgraph.rubric.loading import load_rubric, parse_rubric
-from traitgraph.rubric.model import Indicator, Routing, Scale, SignalRule, VerdictRule, Verdicts
+from traitgraph.rubric.model import Indicator, Routing, SignalRule, VerdictRule, Verdicts
+from traitgraph.rubric.scales import Scale
 
 SUPPORT = """\
 name: support

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 from traitgraph.stats.paired import Moments, PairedScores, compare, project
 
 NOISE = 0.153 / 2**0.5

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from traitgraph.judges.protocol import Answer, Assessed, Detection, Failed, Refused, Request, Score, Scored
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ALIKE = {mark: f"[{marks}]" for marks in ("'’‘", '"“”') for mark in marks}

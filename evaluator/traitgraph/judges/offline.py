@@ -6,7 +6,8 @@ from math import floor
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import FREE, Answer, Detection, Judge, Request, Score, Scored
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
-from traitgraph.rubric.model import Rubric, Scale, SignalRule, Trait
+from traitgraph.rubric.model import Rubric, SignalRule, Trait
+from traitgraph.rubric.scales import Scale
 from traitgraph.signals.cues import CueHit, CueScanner
 from traitgraph.signals.measure import SignalReader, Signals
 

@@ -6,7 +6,8 @@ from math import isfinite
 from typing import Any
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.rubric.model import Rubric, Scale
+from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Scale
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,12 +16,12 @@ from traitgraph.rubric.model import (
     Polarity,
     Routing,
     Rubric,
-    Scale,
     SignalRule,
     Trait,
     VerdictRule,
     Verdicts,
 )
+from traitgraph.rubric.scales import Scale
 
 BUILTIN_RUBRICS: tuple[str, ...] = ("character", "ergonomics")
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isclose, isfinite
 from typing import Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.rubric.scales import ZERO_TO_ONE, Scale
 
 Polarity: TypeAlias = Literal["positive", "negative"]
 
@@ -20,30 +20,6 @@ class Place:
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scale:
-    """The scores that a trait can have: any number from `min` to `max`, or only those a whole `step` apart."""
-
-    min: float = 0.0
-    max: float = 1.0
-    step: float | None = None
-
-    def holds(self, value: object) -> bool:
-        """Return whether the value is a score on this scale. `True`, `"high"` and NaN are not."""
-        if isinstance(value, bool) or not isinstance(value, int | float):
-            return False
-        if not self.min <= value <= self.max or not isfinite(value):
-            return False
-        if self.step is None:
-            return True
-        steps = (value - self.min) / self.step
-        return isclose(steps, round(steps), abs_tol=1e-9)
-
-    def __str__(self) -> str:
-        steps = "" if self.step is None else f" in steps of {self.step:g}"
-        return f"{self.min:g} to {self.max:g}{steps}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +48,7 @@ class Trait:
     dimension: str
     polarity: Polarity
     description: str
-    scale: Scale = Scale()
+    scale: Scale = ZERO_TO_ONE
     anchors: tuple[tuple[float, str], ...] = ()
     """In ascending order of score."""
     indicators: tuple[Indicator, ...] = ()

@@ -5,7 +5,7 @@ import pickle
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from traitgraph.errors import InputError
@@ -116,5 +116,10 @@ class StagedMessages:
             self._database.execute(
                 "INSERT INTO messages VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
                 "SET rank = excluded.rank, body = excluded.body WHERE excluded.rank > rank",
-                (item.id, item.follows, len(item.content) * 10_000 + len(item.scores), pickle.dumps(item)),
+                (
+                    item.id,
+                    item.follows,
+                    len(item.content) * 10_000 + len(item.scores),
+                    pickle.dumps(replace(item, context=None)),
+                ),
             )

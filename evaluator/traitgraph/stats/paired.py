@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from math import sqrt
 
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 ALPHA = 0.05
 _NEGLIGIBLE = 1e-9

@@ -11,7 +11,7 @@ from tests.readers.outcome import read_all
 from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.readers.tables.export import write_export
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 SCALES = {"care": Scale(), "tone": Scale(min=-2, max=2)}
 FIELDS = ["source_id", "source", "agent", "conversation", "follows", "created_at", "prompt", "content", "evidence"]

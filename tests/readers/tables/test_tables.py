@@ -7,7 +7,7 @@ import pytest
 
 from tests.readers.outcome import lines, read_all
 from traitgraph.errors import InputError
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 SCALES = {"care": Scale(), "stars": Scale(min=1, max=5, step=1)}
 

@@ -9,7 +9,7 @@ from traitgraph.message import MetaValue
 from traitgraph.readers.tables.columns import find_roles, plain
 from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.reading import BadRecord, Reading, listed, quoted
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
 """JSON says which values are numbers. Elsewhere a number may be stored as text, and is told by its spelling."""

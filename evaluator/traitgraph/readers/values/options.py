@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.rubric.model import Scale
+from traitgraph.rubric.scales import Scale
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
