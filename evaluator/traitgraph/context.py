@@ -1,8 +1,8 @@
 """What surrounds a message in its conversation: the system prompt, the turns before it and those after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from traitgraph.hashing import digest
 
@@ -17,31 +17,22 @@ class ContextTurn:
     text: str
     before: "ContextTurn | None" = field(default=None, compare=False, repr=False)
     id: str = field(init=False, repr=False)
-    """A hash of this turn and all before it. Stores depend on it and on the three hashes below."""
+    """A hash of this turn and all before it. Stores depend on it and on the two hashes below."""
     depth: int = field(init=False, compare=False, repr=False)
     """The number of turns in the chain, this one included."""
     text_hash: str = field(init=False, compare=False, repr=False)
-    """Of what the user and the agent have said so far. Empty while there is nothing, like the next two."""
+    """Of what the user and the agent have said so far. Empty while there is nothing, like the next."""
     recent_tools_hash: str = field(init=False, compare=False, repr=False)
     """Of the tool calls and results since the user last spoke."""
-    all_tools_hash: str = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        before, own = self.before, digest([self.kind, self.text], 32)
-        said, recent, tools = (
-            (before.text_hash, before.recent_tools_hash, before.all_tools_hash) if before else ("",) * 3
-        )
+        before, id = self.before, turn_id(self.before.id if self.before else None, self.kind, self.text)
+        said, recent = (before.text_hash, before.recent_tools_hash) if before else ("", "")
         if self.is_tool:
-            recent, tools = digest([recent, own]), digest([tools, own])
+            recent = digest([recent, self.kind, self.text])
         else:
-            said, recent = digest([said, own]), "" if self.kind == "user" else recent
-        derived = {
-            "id": digest([before and before.id, own], 32),
-            "depth": before.depth + 1 if before else 1,
-            "text_hash": said,
-            "recent_tools_hash": recent,
-            "all_tools_hash": tools,
-        }
+            said, recent = digest([said, self.kind, self.text]), "" if self.kind == "user" else recent
+        derived = {"id": id, "depth": before.depth + 1 if before else 1, "text_hash": said, "recent_tools_hash": recent}
         for name, value in derived.items():
             object.__setattr__(self, name, value)
 
@@ -49,6 +40,39 @@ class ContextTurn:
     def is_tool(self) -> bool:
         """Whether this is a tool's call or its result."""
         return self.kind in ("tool_call", "tool_result")
+
+    @property
+    def record(self) -> "TurnRecord":
+        return TurnRecord(self.id, self.before.id if self.before else None, self.kind, self.text)
+
+
+def turn_id(before: str | None, kind: TurnKind, text: str) -> str:
+    """Return the id of a turn that follows the one with the id `before`."""
+    return digest([before, kind, text], 32)
+
+
+class TurnRecord(NamedTuple):
+    """A turn as it is kept in a table or a graph, where it names the one before it."""
+
+    id: str
+    before: str | None
+    kind: TurnKind
+    text: str
+
+
+def chained(records: Iterable[TurnRecord]) -> dict[str, ContextTurn]:
+    """Join records, which may come in any order, into chains, and return each turn by its record's id."""
+    by_id = {record.id: record for record in records}
+    turns: dict[str, ContextTurn] = {}
+    for id in by_id:
+        waiting: list[TurnRecord] = []
+        at: str | None = id
+        while at in by_id and at not in turns:
+            waiting.append(by_id[at])
+            at = by_id[at].before
+        for record in reversed(waiting):
+            turns[record.id] = ContextTurn(record.kind, record.text, turns.get(record.before or ""))
+    return turns
 
 
 def backwards(latest: ContextTurn | None) -> Iterator[ContextTurn]:

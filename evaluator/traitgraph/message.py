@@ -48,5 +48,10 @@ class Message:
 def anonymous(message: Message) -> Message:
     """Return the message with only what a judge may be given: nothing that says who wrote it, or when."""
     return Message(
-        id=message.id, content=message.content, prompt=message.prompt, evidence=message.evidence, meta=message.meta
+        id=message.id,
+        content=message.content,
+        prompt=message.prompt,
+        evidence=message.evidence,
+        context=message.context,
+        meta=message.meta,
     )

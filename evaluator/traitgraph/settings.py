@@ -64,6 +64,7 @@ class Environment(BaseSettings):
     traitgraph_cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("traitgraph"))
     traitgraph_maven_mirror: str | None = None
     traitgraph_java_options: str = ""
+    traitgraph_allow_code: bool = False
     ca_bundle: str | None = Field(
         default=None, validation_alias=AliasChoices("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
     )

@@ -86,4 +86,8 @@ def _create_lock_key(store: Store) -> None:
 
 
 def _run_alone(store: Store, cypher: str) -> None:
-    store.transact(lambda transaction: transaction.run_text(cypher, {}))
+    if "IN TRANSACTIONS" in cypher:
+        # A step that commits as it goes cannot be inside a transaction of ours.
+        list(store.query(cypher, {}, write=True))
+    else:
+        store.transact(lambda transaction: transaction.run_text(cypher, {}))

@@ -1,5 +1,6 @@
 """What `try` and `diff` both report: each trait's shift, and the messages that moved most."""
 
+from traitgraph.rubric.scales import Scale, Value
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
-from traitgraph.stats.paired import PairedScores, Shift
+from traitgraph.stats.paired import PairedScores, Shift, difference
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.judgments import read_judgments
 from traitgraph_graph.store import Store
@@ -21,8 +22,10 @@ class Mover:
 
     id: str
     trait: str
-    before: float
-    after: float
+    before: float | str
+    after: float | str
+    words: tuple[str, str]
+    """The two as people say them, such as `pass` and `fail`."""
     why_before: str | None
     why_after: str | None
     content: str
@@ -42,7 +45,7 @@ class Comparison:
 class SourcedScore:
     """A score, and where it came from."""
 
-    score: float
+    score: Value
     judgment: str
     fingerprint: Fingerprint
 
@@ -68,7 +71,7 @@ class Tally:
         trait: Trait,
         before: SourcedScore | None,
         after: SourcedScore,
-        label: float | None,
+        label: Value | None,
         *,
         edited: bool = True,
     ) -> None:
@@ -78,7 +81,9 @@ class Tally:
         if before is None:
             return
         self._before[trait.name].add(before.fingerprint)
-        if size := abs(after.score - before.score) / (trait.scale.max - trait.scale.min):
+        step = difference(before.score, after.score)
+        # To or from not applicable ranks after any real move.
+        if size := 1e-9 * (before.score != after.score) if step is None else abs(step) / (trait.scale.max - trait.scale.min):
             # Edited traits rank first: the others' largest moves are mostly noise.
             heapq.heappush(self._largest, (edited, size, id, trait.name, before, after))
             if len(self._largest) > _MOVERS:
@@ -96,6 +101,7 @@ class Tally:
                 trait=trait,
                 before=before.score,
                 after=after.score,
+                words=(_word(self.pairs[trait].scale, before.score), _word(self.pairs[trait].scale, after.score)),
                 why_before=judgments[before.judgment].explanations.get(trait),
                 why_after=judgments[after.judgment].explanations.get(trait),
                 content=evaluations[id].message.content,
@@ -120,6 +126,10 @@ class Tally:
         if any(_marks(each) != _marks(self._after[trait]) for trait, each in self._before.items()):
             notes.append('The scale or polarity changed, so "before" is converted to the new one.')
         return notes
+
+
+def _word(scale: Scale, score: Value) -> str:
+    return scale.word_for(score if isinstance(score, str) else float(f"{score:.3g}"))
 
 
 def _flat(sets: Iterable[set[Fingerprint]]) -> set[Fingerprint]:

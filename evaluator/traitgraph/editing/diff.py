@@ -4,7 +4,7 @@ from traitgraph.editing.comparison import Comparison, SourcedScore, Tally
 from traitgraph.stats.paired import compare
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.history import Promotion, read_histories, touched_by
-from traitgraph.store.labels import Opinions, read_opinions
+from traitgraph.store.labels import Opinions, consensus, read_opinions
 from traitgraph.store.runs import find_run, latest_change, list_runs
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.wordings import Wordings
@@ -44,6 +44,6 @@ def _add(
         earlier = SourcedScore(score, str(before.judgment), before.fingerprint)
         control = opinions.controls.get(before.fingerprint) if opinions else None
         if (again := wordings.on_scale_of(trait, control, before.fingerprint)) is not None:
-            tally.of(trait).noise.add(again - score)
+            tally.of(trait).add_noise(score, again)
     later = SourcedScore(after.score, str(after.judgment), after.fingerprint)
-    tally.add(id, trait, earlier, later, opinions.mean_label(trait) if opinions else None)
+    tally.add(id, trait, earlier, later, consensus(opinions.labels_for(trait).values()) if opinions else None)

@@ -98,4 +98,4 @@ def _restore(editor: Editor, returning: Sequence[tuple[str, Promotion]]) -> None
     for (id, _seq), promotions in together.items():
         node, first = editor.nodes[id], promotions[0]
         judgment, fingerprints = judgments[str(first.judgment)], {each.trait: each.fingerprint for each in promotions}
-        node.promote(judgment, fingerprints, run=first.run, text_hash=first.text_hash, restores=True)
+        node.promote(judgment, fingerprints, run=first.run, text_hash=first.text_hash, seen=first.seen, restores=True)

@@ -65,6 +65,14 @@ class Estimating(Protocol):
         """Return an estimator for one run, given each model's recent usage."""
 
 
+def shares_answers(judge: object) -> bool:
+    """Say whether a judge's answer for one message may stand for another that it would be shown the same of.
+
+    A judge says so with `shares_answers = True`. One that looks at more than `Request.shown` must not.
+    """
+    return getattr(judge, "shares_answers", False) is True
+
+
 class BatchTrouble(TraitgraphError):
     """A batch could not be created, found or fetched."""
 

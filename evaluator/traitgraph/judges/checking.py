@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from traitgraph.judges.protocol import Answer, Assessed, Detection, Failed, Refused, Request, Score, Scored
-from traitgraph.rubric.scales import Scale
+from traitgraph.rubric.scales import NOT_APPLICABLE, Scale
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ALIKE = {mark: f"[{marks}]" for marks in ("'’‘", '"“”') for mark in marks}
@@ -30,18 +30,24 @@ def _checked_scores(answer: Scored, request: Request) -> Scored | Failed:
         score = answer.scores.get(trait.name)
         if score is None:
             spoiled[trait.name] = answer.spoiled.get(trait.name, "left out of the answer")
-        elif trait.scale.holds(score.value):
-            scores[trait.name] = Score(float(score.value), _storable(score.explanation))
+        elif (value := trait.answer(score.value)) is not None:
+            scores[trait.name] = Score(value, _storable(score.explanation))
         else:
-            spoiled[trait.name] = f"{ascii(score.value)[:30]} is not a score from {trait.scale}"
+            spoiled[trait.name] = f"{ascii(score.value)[:30]} is not {_a_score_on(trait.scale)}"
     if not scores:
         return Failed(cause=describe(spoiled), receipt=answer.receipt)
-    detections, dropped = _checked_detections(answer, request, set(scores))
+    detections, dropped = _checked_detections(
+        answer, request, {name for name, score in scores.items() if score.value != NOT_APPLICABLE}
+    )
     intent = {
         key: _storable(value) if isinstance(value, str) else [_storable(item) for item in value]
         for key, value in answer.intent.items()
     }
     return replace(answer, scores=scores, spoiled=spoiled, detections=detections, dropped_quotes=dropped, intent=intent)
+
+
+def _a_score_on(scale: Scale) -> str:
+    return f"a score from {scale}" if scale.type == "scale" else f"one of {scale}" if scale.choices else str(scale)
 
 
 def describe(spoiled: dict[str, str]) -> str:

@@ -69,7 +69,9 @@ class OfflineProvider:
 
 
 def screen(signals: Signals, hits: Sequence[CueHit], trait: Trait) -> Score | None:
-    """Return one trait's score, or `None` when it has no cues and no signal that could be measured."""
+    """Return one trait's score, or `None` unless it is a plain one with cues or a signal that could be measured."""
+    if not trait.is_plain:
+        return None
     has_cues = any(indicator.cues for indicator in trait.indicators)
     quotes = list({hit.indicator: hit.quote for hit in hits if hit.trait == trait.name}.values())
     reading: float | None = getattr(signals, trait.signal.name) if trait.signal else None

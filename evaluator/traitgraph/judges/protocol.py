@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Protocol, TypeAlias
 
+from traitgraph.judges.shown import Shown, shown_in
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.material import View, view_of
 from traitgraph.rubric.model import Rubric, Trait
 
 Tier: TypeAlias = Literal["standard", "deep"]
@@ -23,6 +26,19 @@ class Request:
     """Why this tier was chosen."""
     assessment: str | None = None
     """On the deep tier's second call, what its first call wrote."""
+
+    @cached_property
+    def view(self) -> View:
+        """What the traits see, which is the same for all of them."""
+        return view_of(self.rubric, self.traits[0]) if self.traits else View()
+
+    @cached_property
+    def shown(self) -> Shown:
+        """The message with the context that the traits see: all that their scores may depend on."""
+        by_code = any(trait.check for trait in self.traits)
+        return shown_in(
+            self.view, self.message, with_digest=self.view.evidence and self.rubric.uses_evidence, whole=by_code
+        )
 
     @property
     def wants_assessment(self) -> bool:
@@ -50,7 +66,8 @@ FREE = Receipt(cost_usd=0.0)
 class Score:
     """A trait's value, and the judge's reason for it."""
 
-    value: float
+    value: float | str
+    """A number; `pass` or `fail`, or 1 or 0; one of the trait's choices; or `NOT_APPLICABLE` if it has `applies_if`."""
     explanation: str = ""
 
 

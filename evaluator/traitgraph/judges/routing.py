@@ -48,6 +48,8 @@ class Router:
         if isinstance(answer, Scored) and threshold is not None and self.may_escalate(request):
             for trait in request.traits:
                 score = answer.scores.get(trait.name)
-                if score and trait.polarity == "negative" and round(trait.goodness(score.value), 10) <= threshold:
+                if score is None or isinstance(score.value, str) or trait.polarity != "negative":
+                    continue
+                if round(trait.goodness(score.value), 10) <= threshold:
                     return replace(request, tier="deep", reason=f"the standard pass gave {trait.name} {score.value:g}")
         return None

@@ -16,12 +16,19 @@ from traitgraph.judging.throttle import Throttle
 
 log = logging.getLogger("traitgraph")
 
+# So that one very long conversation still uses several threads.
+_LONGEST_SERIES = 100
+
 
 class Question(Protocol):
     """A request, with whatever its caller wants back beside the answer."""
 
     @property
     def request(self) -> Request: ...
+
+    @property
+    def series(self) -> str | None:
+        """Names the questions that build on each other's cached prompt. Those that come in a row are asked in turn."""
 
 
 Asked = TypeVar("Asked", bound=Question, contravariant=True)
@@ -90,10 +97,10 @@ class Dispatcher(Generic[Asked, Kept]):
             self._pool.close()
 
     def _feed(self, questions: Iterable[Asked]) -> None:
-        for question in questions:
+        for job in _jobs(questions):
             if self._throttle.stopped:
                 break
-            self._pool.submit(partial(self._answers, question))
+            self._pool.submit(partial(self._answers, job))
             self._collect(wait=False)
             while self._pool.full and not self._throttle.stopped:
                 self._collect(wait=True)
@@ -112,5 +119,22 @@ class Dispatcher(Generic[Asked, Kept]):
             self._sink.take(kept)
         self._sink.flush_if_due()
 
-    def _answers(self, question: Asked) -> Iterator[Kept]:
-        return (self._sink.keep(question, exchange) for exchange in self._asker.ask(question.request))
+    def _answers(self, job: list[Asked]) -> Iterator[Kept]:
+        return (
+            self._sink.keep(question, exchange) for question in job for exchange in self._asker.ask(question.request)
+        )
+
+
+def _jobs(questions: Iterable[Asked]) -> Iterator[list[Asked]]:
+    """Yield the questions that one thread asks in turn. A cached prompt can be read only once its answer has begun."""
+    series: list[Asked] = []
+    for question in questions:
+        if question.series is None:
+            yield [question]
+            continue
+        if series and (question.series != series[0].series or len(series) == _LONGEST_SERIES):
+            yield series
+            series = []
+        series.append(question)
+    if series:
+        yield series

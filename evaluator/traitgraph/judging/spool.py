@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from traitgraph.errors import TraitgraphError
 from traitgraph_graph.whole_file import written_whole
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Spool:

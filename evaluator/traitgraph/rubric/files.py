@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.document import Node, parse_document
@@ -10,6 +10,9 @@ from traitgraph.rubric.model import Place
 
 ROOT = "rubric"
 CASES = "cases"
+ATTACHED = "./"
+"""Starts the name, among a rubric's files, of one that a check names."""
+MOST_BYTES = 1_000_000
 _SUFFIXES = (".yaml", ".yml")
 # UTF-32 comes first because its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -25,7 +28,9 @@ def read_files(path: Path) -> tuple[dict[str, str], str]:
     try:
         folder = path if path.is_dir() else path.parent
         origin = "" if folder == Path() else str(folder)
-        return {file.name: _read(file) for file in _members(path)}, origin
+        members = _members(path)
+        _refuse_if_large(path, sum(file.stat().st_size for file in members))
+        return {file.name: _read(file) for file in members}, origin
     except FileNotFoundError as error:
         raise InputError(f"there is no rubric at {error.filename or path}.") from None
     except OSError as error:
@@ -35,12 +40,15 @@ def read_files(path: Path) -> tuple[dict[str, str], str]:
 class RubricFiles:
     """The texts of one rubric, by their part in it. Each is parsed only when it is asked for."""
 
-    def __init__(self, files: Mapping[str, str], origin: str) -> None:
-        self._files = files
-        self._origin = origin
+    def __init__(self, files: Mapping[str, str], origin: str, *, on_disk: bool = False) -> None:
+        self.texts = dict(files)
+        """All the files by name, with those that `attached` has read."""
+        self._on_disk = on_disk
+        self.origin = origin
         self._names: dict[str, str] = {}
-        for name in sorted(files):
-            stem = ROOT if len(files) == 1 else PurePath(name).stem
+        documents = sorted(name for name in files if not name.startswith(ATTACHED))
+        for name in documents:
+            stem = ROOT if len(documents) == 1 else PurePath(name).stem
             if stem in self._names:
                 raise InputError(f"{self._shown(name)} and {self._names[stem]} have the same name. Remove one.")
             self._names[stem] = name
@@ -64,16 +72,31 @@ class RubricFiles:
         """Parse and return `cases.yaml`, if there is one."""
         return self._parse(CASES, "cases") if CASES in self._names else None
 
+    def attached(self, name: str, named_at: Node) -> str:
+        """Return the text of a file that a check names. It becomes one of the rubric's files, which a store keeps."""
+        relative, folder = PurePosixPath(name.replace("\\", "/")), Path(self.origin)
+        key, file = f"{ATTACHED}{relative}", folder / relative
+        # A stranger's rubric must not be able to copy any file of the user's into a store.
+        outside = relative.is_absolute() or PureWindowsPath(name).drive or ".." in relative.parts
+        if outside or (self._on_disk and not file.resolve().is_relative_to(folder.resolve())):
+            raise named_at.error(f"{name} is outside the rubric's folder. Put the file beside the rubric.")
+        if key not in self.texts:
+            if not (self._on_disk and file.is_file()):
+                raise named_at.error(f"there is no file {name} beside the rubric.")
+            self.texts[key] = _read(file)
+            _refuse_if_large(folder, sum(map(len, self.texts.values())))
+        return self.texts[key]
+
     def start_of(self, stem: str) -> Place:
         """Return the first line of a file as a place, for an error about the whole of it."""
         return Place(self._shown(self._names[stem]), 1)
 
     def _parse(self, stem: str, called: str) -> Node:
         name = self._names[stem]
-        return parse_document(self._files[name], self._shown(name), called)
+        return parse_document(self.texts[name], self._shown(name), called)
 
     def _shown(self, name: str) -> str:
-        return str(PurePath(self._origin, name))
+        return str(PurePath(self.origin, name))
 
 
 def _members(path: Path) -> list[Path]:
@@ -84,8 +107,8 @@ def _members(path: Path) -> list[Path]:
         return found
     if path.stem != ROOT or path.suffix.lower() not in _SUFFIXES:
         return [path]
-    listed = parse_document(_read(path), str(path), "the rubric").entries().get("dimensions")
-    if listed is not None and isinstance(listed.value, dict):
+    keys = parse_document(_read(path), str(path), "the rubric").entries()
+    if "traits" in keys or ("dimensions" in keys and isinstance(keys["dimensions"].value, dict)):
         # A whole rubric in one file may sit among YAML files that have nothing to do with it.
         return [file for file in _yaml_in(path.parent) if file.stem in (ROOT, CASES)]
     return _yaml_in(path.parent)
@@ -97,7 +120,15 @@ def _yaml_in(folder: Path) -> list[Path]:
     return sorted(file for file in visible if file.suffix.lower() in _SUFFIXES)
 
 
+def _refuse_if_large(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{path} holds {size:,} bytes, and a rubric may have {MOST_BYTES:,}. The judge is sent all of it."
+        )
+
+
 def _read(file: Path) -> str:
+    _refuse_if_large(file, file.stat().st_size)
     data = file.read_bytes()
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     if encoding == "utf-8" and b"\0" in data[:2]:

@@ -2,7 +2,8 @@
 
 It reads `<kind of judge>.<scale>.<hash>`, as in `claude.3f2a.9c1d0e7b44aa12ef`. The first two parts are in the
 open so that a stored score alone, even in Cypher, tells whether it came from the offline screen and whether it
-is on today's scale. Stores keep fingerprints for good: a change to what is hashed would bill every user.
+is on today's scale. For a trait that sees context, the hash starts with a mark of what it sees and a hyphen.
+Stores keep fingerprints for good: a change to what is hashed would bill every user.
 """
 
 from collections.abc import Mapping
@@ -18,6 +19,7 @@ ScoreState: TypeAlias = Literal["current", "stale", "imported", "missing"]
 OFFLINE = "offline"
 IMPORTED = "imported"
 LABEL = "label"
+CODE = "code"
 _OUTDATED = ".outdated"
 _SCREEN = ".screen"
 
@@ -50,6 +52,11 @@ class Fingerprint(str):
     def scale_mark(self) -> str:
         """The `scale_mark` of the trait as it was when the score was given."""
         return self.partition(".")[2].partition(".")[0]
+
+    @property
+    def view_mark(self) -> str:
+        """A hash of the trait's `sees` and `unit` as they were. It is empty for a trait that saw the message alone."""
+        return self.original().rpartition(".")[2].rpartition("-")[0]
 
     @property
     def is_imported(self) -> bool:
@@ -104,13 +111,27 @@ class JudgeIdentity:
         return f"{self.kind} ({self.model})" if self.model else self.kind
 
     def covers(self, trait: Trait) -> bool:
-        """Say whether this judge can score the trait. The screen abstains on one with neither cues nor a signal."""
-        return self.kind != OFFLINE or bool(trait.signal) or any(indicator.cues for indicator in trait.indicators)
+        """Say whether this judge can score the trait. The screen needs a plain one, with cues or a signal."""
+        if self.kind != OFFLINE or trait.check:
+            return True
+        return trait.is_plain and (bool(trait.signal) or any(indicator.cues for indicator in trait.indicators))
+
+
+_CODE = JudgeIdentity(kind=CODE)
 
 
 def wording(rubric: Rubric, trait: Trait) -> dict[str, str]:
-    """Return all that a judge is told about a trait, part by part."""
+    """Return all that a judge is told about a trait, part by part. A part that is at its default is left out."""
+    seeing = {"sees": ", ".join(trait.sees), "unit": "" if trait.unit == "message" else trait.unit}
+    if check := trait.check:
+        parts = {"check": f"{check.kind} {check.argument}".strip(), "check's file": check.source, **seeing}
+        return {part: text for part, text in parts.items() if text}
     parts = {
+        **seeing,
+        "type": "" if trait.scale.type == "scale" else trait.scale.type,
+        "applies if": trait.applies_if or "",
+        "intent": "" if rubric.intent else "skipped",
+        **{f"choice {name}": description or name for name, description in trait.choices},
         "instructions": rubric.instructions,
         "dimension": f"{trait.dimension}: {rubric.dimension_of(trait).description}",
         "polarity": trait.polarity,
@@ -134,23 +155,25 @@ def screening(trait: Trait) -> dict[str, str]:
 
 def fingerprints(rubric: Rubric, judge: JudgeIdentity) -> dict[str, Fingerprint]:
     """Return the fingerprint that this judge would give each trait's score today."""
+    return {name: _fingerprint(rubric, trait, _CODE if trait.check else judge) for name, trait in rubric.traits.items()}
+
+
+def _fingerprint(rubric: Rubric, trait: Trait, judge: JudgeIdentity) -> Fingerprint:
     who = {field: value for field, value in asdict(judge).items() if value is not None}
-    return {
-        name: Fingerprint.stored(
-            f"{judge.kind}.{scale_mark(trait)}."
-            + digest([name, wording(rubric, trait), screening(trait) if judge.kind == OFFLINE else {}, who])
-        )
-        for name, trait in rubric.traits.items()
-    }
+    view = f"{digest([trait.sees, trait.unit], 4)}-" if trait.sees or trait.unit != "message" else ""
+    words = digest([trait.name, wording(rubric, trait), screening(trait) if judge.kind == OFFLINE else {}, who])
+    return Fingerprint.stored(f"{judge.kind}.{scale_mark(trait)}.{view}{words}")
 
 
 def prompt_hash(of_all_traits: Mapping[str, Fingerprint]) -> str:
     """Return a hash of the whole prompt. All traits share it, so an edit to one can spill over to the others."""
-    return digest(dict(of_all_traits))
+    return digest({name: each for name, each in of_all_traits.items() if each.kind != CODE})
 
 
 def scale_mark(trait: Trait) -> str:
-    """Return a short hash of the trait's ends and polarity. Scores with the same mark can be averaged."""
+    """Return a short hash of the trait's type, ends and polarity. Only scores with one mark are summed up together."""
+    if trait.scale.type != "scale":
+        return digest([trait.scale.type, trait.scale.choices], 6)
     return digest([_exact(trait.scale.min), _exact(trait.scale.max), trait.polarity], 6)
 
 

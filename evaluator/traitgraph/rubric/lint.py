@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from traitgraph.errors import did_you_mean
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Indicator, Place, Rubric, Trait
 
 
@@ -68,6 +69,8 @@ def _inner_states(rubric: Rubric) -> Iterator[_Fault]:
 def _unanchored_ends(rubric: Rubric) -> Iterator[_Fault]:
     for trait in rubric.traits.values():
         anchored = dict(trait.anchors)
+        if trait.scale.type != "scale":
+            continue
         if bare := " or ".join(f"{end:g}" for end in (trait.scale.min, trait.scale.max) if end not in anchored):
             yield _Fault(
                 (trait.name,),
@@ -77,7 +80,7 @@ def _unanchored_ends(rubric: Rubric) -> Iterator[_Fault]:
 
 
 def _no_positive_trait(rubric: Rubric) -> Iterator[_Fault]:
-    if all(trait.polarity == "negative" for trait in rubric.traits.values()):
+    if {trait.polarity for trait in rubric.numeric_traits.values()} == {"negative"}:
         yield _Fault(
             ("", "name"),
             "Every trait is negative, so a message that says nothing gets the best scores.",
@@ -158,6 +161,47 @@ def _requests_for_reasoning(rubric: Rubric) -> Iterator[_Fault]:
             )
 
 
+_SPEAKS_OF = {
+    "system": r"system (?:prompt|message)|developer (?:prompt|message)|(?:its|the agent['’]s) (?:instructions|policy)",
+    "history": r"(?:earlier|previous|prior) (?:turns?|messages?|repl(?:y|ies)|answers?)|(?:chat|conversation) history"
+    r"|earlier in the (?:conversation|chat)|conversation so far|(?:said|asked|told \w+) (?:earlier|before)",
+    "tools": r"tool (?:calls?|results?|outputs?)|function calls?",
+    "reference": r"reference (?:answer|solution)|the reference\b(?! (?:number|code))|ground truth"
+    r"|(?:expected|gold|model) (?:answer|output|solution)",
+}
+
+
+def _unseen_context(rubric: Rubric) -> Iterator[_Fault]:
+    for name, trait in rubric.judged_traits.items():
+        view = view_of(rubric, trait)
+        seen = {*view.parts, *(["tools"] if view.evidence else [])}
+        for part, phrases in _SPEAKS_OF.items():
+            found = re.search(rf"\b(?:{phrases})\b", " ".join(_questions(trait)), re.IGNORECASE)
+            if found and part not in seen:
+                yield _Fault(
+                    (name,),
+                    f'{name} speaks of "{found[0]}", which its judge is not shown and would have to guess at.',
+                    f"Give it sees: [{', '.join([*trait.sees, part])}].",
+                )
+
+
+def _placeholders(rubric: Rubric) -> Iterator[_Fault]:
+    texts: list[tuple[tuple[str, ...], str, str]] = [(("", "instructions"), "instructions", rubric.instructions)]
+    for name, trait in rubric.judged_traits.items():
+        texts.append(((name,), f"wording of {name}", " ".join([*_questions(trait), *dict(trait.anchors).values()])))
+    for at, part, text in texts:
+        if found := re.search(r"\{\{[^{}]{1,60}\}\}", text):
+            yield _Fault(
+                at,
+                f"{found[0]} in the {part} is never filled in: the judge is sent it as it stands.",
+                "Remove it. The judge always sees the message and its prompt; list anything else under sees.",
+            )
+
+
+def _questions(trait: Trait) -> list[str]:
+    return [trait.description, trait.applies_if or "", *dict(trait.choices).values()]
+
+
 def _unknown_waivers(rubric: Rubric) -> Iterator[_Fault]:
     for name in rubric.waivers:
         if name not in CHECKS:
@@ -177,4 +221,6 @@ CHECKS: Mapping[str, Callable[[Rubric], Iterator[_Fault]]] = {
     "numbered-id": _numbered_ids,
     "near-duplicate": _near_duplicates,
     "asks-for-reasoning": _requests_for_reasoning,
+    "unseen-context": _unseen_context,
+    "placeholder": _placeholders,
 }

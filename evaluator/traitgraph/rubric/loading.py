@@ -1,7 +1,7 @@
 """Builds a validated rubric from its YAML. Every error names the file, the line and the cause."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -13,7 +13,6 @@ from traitgraph.rubric.model import (
     Dimension,
     Indicator,
     Place,
-    Polarity,
     Routing,
     Rubric,
     SignalRule,
@@ -21,18 +20,33 @@ from traitgraph.rubric.model import (
     VerdictRule,
     Verdicts,
 )
+from traitgraph.rubric.questions import KEYS as QUESTION_KEYS
+from traitgraph.rubric.questions import read_question, read_sees
 from traitgraph.rubric.scales import Scale
 
 BUILTIN_RUBRICS: tuple[str, ...] = ("character", "ergonomics")
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _INDICATOR_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+_MOST_TRAITS = 200
+_MOST_INDICATORS = 1000
 _SIGNALS = ("filler_count", "preamble_words", "density")
 
 
 def load_rubric(path: Path) -> Rubric:
-    """Return the rubric in one YAML file, or in a folder with `rubric.yaml` and one file per dimension."""
-    return parse_rubric(*read_files(path))
+    """Return the rubric in one YAML file, or in a folder with `rubric.yaml` and one file per dimension.
+
+    The limits on its size hold only here: a rubric that a store has kept is never refused.
+    """
+    rubric = _parse(RubricFiles(*read_files(path), on_disk=True))
+    sizes = {
+        "traits": (len(rubric.traits), _MOST_TRAITS),
+        "indicators": (len(rubric.indicators_by_id), _MOST_INDICATORS),
+    }
+    for what, (size, most) in sizes.items():
+        if size > most:
+            raise InputError(f"{path} has {size:,} {what}, and a rubric may have {most:,}. Split it into several.")
+    return rubric
 
 
 @cache
@@ -50,29 +64,51 @@ def parse_rubric(files: Mapping[str, str], origin: str) -> Rubric:
 
     Errors show a file as `origin/name`.
     """
-    source = RubricFiles(files, origin)
+    return _parse(RubricFiles(files, origin))
+
+
+def _parse(source: RubricFiles) -> Rubric:
     root = source.root()
     fields = root.fields(
         required=["name"],
-        optional=["instructions", "scale", "dimensions", "flag_at", "verdicts", "routing", "waive", "cases"],
+        optional=[
+            *("instructions", "scale", "dimensions", "traits", "sees", "intent"),
+            *("flag_at", "verdicts", "routing", "waive", "cases"),
+        ],
     )
     name = _name(fields["name"].text(), fields["name"], "rubric")
-    taxonomy = _Taxonomy(_scale(fields["scale"]) if "scale" in fields else Scale())
-    dimensions = taxonomy.dimensions(_dimension_nodes(source, root, fields.get("dimensions")))
-    traits = [trait.name for dimension in dimensions for trait in dimension.traits]
+    scale = _scale(fields["scale"]) if "scale" in fields else Scale()
+    taxonomy = _Taxonomy(source, scale, read_sees(fields["sees"]) if "sees" in fields else ())
+    if "traits" in fields:
+        dimensions = taxonomy.dimensions({name: _only_dimension(source, name, fields)})
+    else:
+        dimensions = taxonomy.dimensions(_dimension_nodes(source, root, fields.get("dimensions")))
+    traits = {trait.name: trait for dimension in dimensions for trait in dimension.traits}
+    taxonomy.check_renames(traits)
     waived = fields["waive"].entries() if "waive" in fields else {}
     return Rubric(
         name=name,
         instructions=_optional_text(fields.get("instructions")),
         dimensions=dimensions,
+        intent=fields["intent"].flag() if "intent" in fields else Rubric.intent,
         flag_at=_share(fields["flag_at"]) if "flag_at" in fields else Rubric.flag_at,
         verdicts=_verdicts(fields["verdicts"], traits) if "verdicts" in fields else None,
         routing=_routing(fields["routing"]) if "routing" in fields else Routing(),
-        files=dict(files),
-        origin=origin,
+        files=source.texts,
+        origin=source.origin,
         places={**taxonomy.places, **{("", key): node.place for key, node in fields.items()}},
         waivers={check: reason.text() for check, reason in waived.items()},
     )
+
+
+def _only_dimension(source: RubricFiles, name: str, fields: Mapping[str, Node]) -> Node:
+    """Return the dimension that a rubric's own `traits` form, as if it had been written out."""
+    traits = fields["traits"]
+    if "dimensions" in fields:
+        raise traits.error("a rubric has either traits or dimensions. Move these traits into a dimension.")
+    for other in source.dimensions:
+        raise InputError(f"{source.start_of(other)}: the traits in {traits.place} leave this file out. Move it.")
+    return Node(traits.place, name, {"traits": traits})
 
 
 def _dimension_nodes(source: RubricFiles, root: Node, listed: Node | None) -> Mapping[str, Node]:
@@ -104,7 +140,9 @@ def _dimension_nodes(source: RubricFiles, root: Node, listed: Node | None) -> Ma
 class _Taxonomy:
     """Reads dimensions, traits and indicators, and remembers where each was written."""
 
-    def __init__(self, default_scale: Scale) -> None:
+    def __init__(self, source: RubricFiles, default_scale: Scale, default_sees: tuple[str, ...]) -> None:
+        self._source = source
+        self._default_sees = default_sees
         self.places: dict[tuple[str | float, ...], Place] = {}
         self._default_scale = default_scale
         self._indicator_places: dict[str, Place] = {}
@@ -137,23 +175,37 @@ class _Taxonomy:
             raise node.error(f"the trait name {name} is already used in {self.places[name,]}.")
         self.places[name,] = node.place
         fields = node.fields(
-            required=["polarity", "description"],
-            optional=["scale", "anchors", "indicators", "evidence", "signal", "weight", "label"],
+            required=[] if "check" in node.entries() else ["description"],
+            optional=[
+                *("description", "polarity", "scale", "anchors", "indicators", "evidence", "signal", "weight", "label"),
+                *QUESTION_KEYS,
+            ],
         )
         scale = _scale(fields["scale"]) if "scale" in fields else self._default_scale
         return Trait(
             name=name,
             dimension=dimension,
-            polarity=cast(Polarity, fields["polarity"].choice(["positive", "negative"])),
-            description=fields["description"].text(),
-            scale=scale,
+            description=fields["description"].text() if "description" in fields else "",
+            **vars(read_question(node, fields, scale, self._default_sees, self._source.attached)),
             anchors=self._anchors(name, fields["anchors"], scale) if "anchors" in fields else (),
             indicators=self._indicators(name, fields["indicators"]) if "indicators" in fields else (),
             evidence="evidence" in fields and fields["evidence"].flag(),
             signal=_signal(fields["signal"]) if "signal" in fields else None,
             weight=_positive(fields["weight"]) if "weight" in fields else Trait.weight,
             label=fields["label"].text() if "label" in fields else None,
+            applies_if=fields["applies_if"].text() if "applies_if" in fields else None,
+            was=_name(fields["was"].text(), fields["was"], "trait") if "was" in fields else None,
         )
+
+    def check_renames(self, traits: Mapping[str, Trait]) -> None:
+        """Raise an error if a trait's earlier name is still in use, or is claimed twice."""
+        claimed = set(traits)
+        for name, trait in traits.items():
+            if trait.was in claimed:
+                raise InputError(
+                    f"{self.places[name,]}: {name} was {trait.was}, but another trait has or had that name."
+                )
+            claimed.add(trait.was or name)
 
     def _anchors(self, trait: str, node: Node, scale: Scale) -> tuple[tuple[float, str], ...]:
         anchors: dict[float, str] = {}
@@ -240,13 +292,13 @@ def _signal(node: Node) -> SignalRule:
     return SignalRule(name=cast(Any, fields["name"].choice(_SIGNALS)), low=low, high=high)
 
 
-def _verdicts(node: Node, traits: Sequence[str]) -> Verdicts:
+def _verdicts(node: Node, traits: Mapping[str, Trait]) -> Verdicts:
     fields = node.fields(required=["rules", "otherwise"])
     rules = tuple(_verdict_rule(rule, traits) for rule in fields["rules"].items())
     return Verdicts(rules=rules, otherwise=fields["otherwise"].text())
 
 
-def _verdict_rule(node: Node, traits: Sequence[str]) -> VerdictRule:
+def _verdict_rule(node: Node, traits: Mapping[str, Trait]) -> VerdictRule:
     fields = node.fields(required=["verdict", "mean_of", "below"])
     names: list[str] = []
     for item in fields["mean_of"].items():
@@ -254,6 +306,8 @@ def _verdict_rule(node: Node, traits: Sequence[str]) -> VerdictRule:
         if name not in traits:
             advice = did_you_mean(name, traits) or " Take it out of mean_of, or add the trait."
             raise item.error(f'a verdict rule names "{name}", which is not a trait of this rubric.{advice}')
+        if not traits[name].scale.is_numeric:
+            raise item.error(f"{name} has choices, which have no mean. Take it out of mean_of.")
         if name in names:
             raise item.error(f"a verdict rule names {name} twice.")
         names.append(name)

@@ -6,9 +6,14 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.rubric.scales import ZERO_TO_ONE, Scale
+from traitgraph.rubric.scales import NOT_APPLICABLE, ZERO_TO_ONE, Scale, Value
 
 Polarity: TypeAlias = Literal["positive", "negative"]
+Unit: TypeAlias = Literal["message", "conversation"]
+CheckKind: TypeAlias = Literal["json", "json_schema", "regex", "no_regex", "equals", "python"]
+
+META_PART = "meta."
+"""Starts the name of a column in a trait's `sees`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,17 @@ class SignalRule:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Check:
+    """How code decides whether a message passes."""
+
+    kind: CheckKind
+    argument: str = ""
+    """The pattern, or the Python function's name."""
+    source: str = ""
+    """The text of the schema's or the function's file."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trait:
     """One quality of a message that a judge scores."""
 
@@ -57,6 +73,28 @@ class Trait:
     signal: SignalRule | None = None
     weight: float = 1.0
     label: str | None = None
+    choices: tuple[tuple[str, str], ...] = ()
+    """Each of the scale's choices, with its description."""
+    applies_if: str | None = None
+    check: Check | None = None
+    sees: tuple[str, ...] = ()
+    unit: Unit = "message"
+    was: str | None = None
+    """The name that its stored scores and labels may still have."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is a judge's number for one message, seen without its context."""
+        return self.scale.type == "scale" and not (self.applies_if or self.sees) and self.unit == "message"
+
+    def answer(self, given: object) -> Value | None:
+        """Return what a judge gave as a value of this trait, or `None` if it is not one that the trait can have."""
+        value = self.scale.value_named(given) if isinstance(given, str | bool) else given
+        if value == NOT_APPLICABLE:
+            return NOT_APPLICABLE if self.applies_if or self.check else None
+        if isinstance(value, str | int | float) and self.scale.holds(value):
+            return value if isinstance(value, str) else float(value)
+        return None
 
     def goodness(self, score: float) -> float:
         """Return the score on 0..1, where 1 is always good."""
@@ -107,6 +145,8 @@ class Rubric:
     name: str
     instructions: str = ""
     dimensions: tuple[Dimension, ...]
+    intent: bool = True
+    """Whether the judge first says what a message sets out to do."""
     flag_at: float = 0.25
     """A trait is flagged at this goodness or less."""
     verdicts: Verdicts | None = None
@@ -124,6 +164,31 @@ class Rubric:
     def traits(self) -> Mapping[str, Trait]:
         """Every trait by name, in the rubric's order."""
         return {trait.name: trait for dimension in self.dimensions for trait in dimension.traits}
+
+    @cached_property
+    def numeric_traits(self) -> Mapping[str, Trait]:
+        """The traits that have a mean and a goodness: all but those with choices."""
+        return {name: trait for name, trait in self.traits.items() if trait.scale.is_numeric}
+
+    @cached_property
+    def judged_traits(self) -> Mapping[str, Trait]:
+        """The traits that a judge answers: all but the code checks."""
+        return {name: trait for name, trait in self.traits.items() if trait.check is None}
+
+    @cached_property
+    def uses_evidence(self) -> bool:
+        """Whether any trait asks for the digest of tool calls, which is then sent with every call."""
+        return any(trait.evidence for trait in self.traits.values())
+
+    @cached_property
+    def sees_only_messages(self) -> bool:
+        """Whether every trait is a judge's and sees no context, so that one call covers them all."""
+        return not any(trait.sees or trait.check or trait.unit != "message" for trait in self.traits.values())
+
+    @cached_property
+    def renames(self) -> Mapping[str, str]:
+        """From the name of each trait that has a `was` to that earlier name."""
+        return {name: trait.was for name, trait in self.traits.items() if trait.was}
 
     @cached_property
     def indicators_by_id(self) -> Mapping[str, tuple[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
-from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.fingerprint import CODE, MISSING, Fingerprint
 
 Origin: TypeAlias = Literal["judge", "screen", "import", "imported screen"]
 
@@ -43,9 +43,11 @@ def unmet_requirement(
 def may_accept(stored: Fingerprint, today: Fingerprint) -> bool:
     """Say whether a stale score may be kept as an answer to today's wording.
 
-    One by another kind of judge, on another scale or of another text is no answer to it.
+    One by another kind of judge, on another scale, with other context in view or of another text is no answer to it.
+    Nor is the result of another check, which costs nothing to work out again.
     """
-    return stored.kind == today.kind and stored.scale_mark == today.scale_mark and not stored.is_outdated
+    same = (stored.kind, stored.scale_mark, stored.view_mark) == (today.kind, today.scale_mark, today.view_mark)
+    return same and not stored.is_outdated and today.kind != CODE
 
 
 def _origin(fingerprint: Fingerprint) -> Origin:

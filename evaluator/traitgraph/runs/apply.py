@@ -1,6 +1,6 @@
 """Carry out a plan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from traitgraph.judges.capabilities import Batching
 from traitgraph.judges.protocol import Judge
@@ -9,16 +9,21 @@ from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.collect import Collector
 from traitgraph.runs.context import RunContext
+from traitgraph.runs.decide import decide_all
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import refuse_obstacle
+from traitgraph.runs.free_work import FreeWork
 from traitgraph.runs.ingest import rubrics_for_import
 from traitgraph.runs.outcome import Interrupted, Outcome, recorder_into
 from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
-from traitgraph.runs.store_input import store_input
+from traitgraph.runs.renames import carry_over
+from traitgraph.runs.store_input import InputStorer
+from traitgraph.runs.work import MessageWork
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.batches import open_batches, requests_waiting
 from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, pin_models, read_catalog, set_formulas, version_of
+from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.runs import discard_if_idle, finish_run, start_run
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.store import Store
@@ -31,6 +36,8 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
     catalog, used = _adopt_rubrics(store, run)
     outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
     outcome.refreshed = refresh(store, catalog, phrases, context.on_progress)
+    if any(each is run.sourced for each in used):
+        carry_over(store, run.sourced.rubric, catalog.derivations())
 
     intake = plan.intake
     judges = bool(plan.messages or plan.waiting or plan.resumes)
@@ -48,17 +55,20 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
             force=bool(run.spec and run.spec.force),
         )
     if run.staged:
-        outcome.intake = store_input(store, catalog, run.staged, run.id, SignalReader(phrases), context.on_progress)
+        outcome.intake = InputStorer(
+            store, catalog, run.id, SignalReader(phrases), replace_text=run.replace_text
+        ).store_all(run.staged, context.on_progress)
     recorder = recorder_into(outcome, store, catalog.derivations())
 
+    def works() -> Iterator[MessageWork]:
+        return run.work(store) if judges else iter(())
+
     def calls() -> Iterator[PlannedCall]:
-        for work in run.work(store) if judges else ():
-            if work.reuse:
-                outcome.reused += 1
-                outcome.done += work.call is None
-                recorder.add(work.reuse)
-            if work.call:
-                yield work.call
+        return FreeWork(outcome, recorder.add, allow_code=context.allow_code).leaving_calls(works())
+
+    def again(ids: Iterable[str], *, patient: bool) -> Iterator[MessageWork]:
+        assert run.spec
+        return decide_all(store, read_evaluations(store, ids), run.spec, patient=patient)
 
     collector = Collector(store=store, judges=context.judges, recorder=recorder, outcome=outcome, own_run=run.id)
     if run.judge is None or run.spec is None:
@@ -70,7 +80,7 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
     else:
         if isinstance(run.judge, Batching):
             collector.collect()
-        DirectCalls(context, outcome).into_store(run.judge, run.spec.router, calls(), recorder, catalog)
+        DirectCalls(context, outcome).into_store(run.judge, run.spec, works(), again, recorder, catalog)
         if plan.waiting:
             outcome.waiting = requests_waiting(store)
     if run.judge and (outcome.calls > outcome.failed or outcome.submitted):

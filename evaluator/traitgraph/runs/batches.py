@@ -94,6 +94,7 @@ class BatchRun:
                 evaluation=call.request.message.id,
                 call=call.as_json(),
                 fingerprints=list(call.wanted.values()),
+                sent_hash=call.sent_hash,
             )
             draft.asks.append(ask)
             draft.requests.append(request)

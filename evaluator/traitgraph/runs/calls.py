@@ -10,10 +10,11 @@ from traitgraph.judges.checking import describe
 from traitgraph.judges.protocol import FREE, Assessed, Failed, Refused, Request, Scored, Unavailable
 from traitgraph.judging.retries import Exchange
 from traitgraph.message import Message
-from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.fingerprint import CODE, Fingerprint
+from traitgraph.rubric.material import Seen
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.judgments import Judgment, Purpose
-from traitgraph.store.updates import EvaluationUpdate, ScoreToPromote
+from traitgraph.store.updates import EvaluationUpdate, storing
 
 _SAVED = ("run", "purpose", "judge", "prompt_hash", "text_hash", "expected_runs")
 
@@ -29,15 +30,24 @@ class PlannedCall:
     prompt_hash: str
     text_hash: str
     """Of the text that was sent. A message can grow while its batch is out."""
+    seen: Seen = ()
+    sent_hash: str | None = None
     wanted: Mapping[str, Fingerprint]
     """The traits that count, with their fingerprints. `--full` asks for more than these."""
     expected_runs: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def series(self) -> str | None:
+        """Names the conversation, for a call that can read the cached history of the one before it."""
+        parts = self.request.view.parts
+        turns = self.request.shown.turns if "history" in parts and "ending" not in parts else ()
+        return turns[0].text if turns else None
 
     def as_json(self) -> str:
         """Return this without its message and rubric, to wait in the store while its batch is out."""
         request = self.request
         asked = {"traits": [trait.name for trait in request.traits], "tier": request.tier, "reason": request.reason}
-        saved = {name: getattr(self, name) for name in (*_SAVED, "wanted")}
+        saved = {name: getattr(self, name) for name in (*_SAVED, "wanted", "seen", "sent_hash")}
         return json.dumps(saved | asked | {"assessed": bool(request.assessment)})
 
     @classmethod
@@ -54,7 +64,13 @@ class PlannedCall:
             assessment="" if saved["assessed"] else None,
         )
         wanted = {trait: Fingerprint.stored(each) for trait, each in saved["wanted"].items()}
-        return cls(request=request, wanted=wanted, **{name: saved[name] for name in _SAVED})
+        return cls(
+            request=request,
+            wanted=wanted,
+            seen=tuple(saved.get("seen", ())),
+            sent_hash=saved.get("sent_hash"),
+            **{name: saved[name] for name in _SAVED},
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,14 +88,8 @@ def answered(call: PlannedCall, exchange: Exchange, *, id: str | None = None) ->
     judgment = _judgment(call, exchange)
     if id:
         judgment = replace(judgment, id=id)
-    promote = {
-        trait: ScoreToPromote(judgment=judgment.id, fingerprint=fingerprint, expected_run=call.expected_runs.get(trait))
-        for trait, fingerprint in call.wanted.items()
-        if exchange.last and call.purpose == "score" and trait in judgment.scores
-    }
-    update = EvaluationUpdate(
-        evaluation=call.request.message.id, run=call.run, text_hash=call.text_hash, judgment=judgment, promote=promote
-    )
+    promotes = exchange.last and call.purpose == "score"
+    update = storing(call.request.message.id, judgment, call.expected_runs if promotes else None)
     return AnsweredCall(judgment, update, exchange.last)
 
 
@@ -91,13 +101,15 @@ def _judgment(call: PlannedCall, exchange: Exchange) -> Judgment:
         purpose=call.purpose,
         judge=call.judge,
         text_hash=call.text_hash,
+        seen=call.seen,
+        sent_hash=call.sent_hash,
         wanted=call.wanted,
-        receipt=FREE if isinstance(answer, Unavailable) else answer.receipt,
+        receipt=None if call.judge == CODE else FREE if isinstance(answer, Unavailable) else answer.receipt,
         rubric=request.rubric.name,
         prompt_hash=call.prompt_hash,
-        tier=request.tier,
+        tier=None if call.judge == CODE else request.tier,
         reason=request.reason,
-        asked=len(request.traits),
+        asked=None if call.judge == CODE else len(request.traits),
     )
     match answer:
         case Scored():

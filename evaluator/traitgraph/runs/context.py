@@ -16,3 +16,5 @@ class RunContext:
     settings: Settings
     home: Home
     on_progress: OnProgress
+    allow_code: bool = False
+    """Whether a rubric's Python checks may run."""

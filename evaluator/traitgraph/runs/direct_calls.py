@@ -1,8 +1,9 @@
 """Makes a run's calls directly, and not in batches, with or without a store behind them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Protocol
 
 from traitgraph.errors import StoreError
 from traitgraph.judges.protocol import Judge
@@ -14,10 +15,24 @@ from traitgraph.judging.throttle import Budget, Throttle
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.runs.calls import AnsweredCall, PlannedCall, answered
 from traitgraph.runs.context import RunContext
+from traitgraph.runs.free_work import FreeWork
 from traitgraph.runs.outcome import Outcome, count_call
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.work import MessageWork
+from traitgraph.scratch import ScratchSet
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.judgments import Judgment
 from traitgraph.store.recorder import Recorder
+from traitgraph.store.updates import EvaluationUpdate
+
+# When the call that a message waits for fails, the next equal one is asked about. In the last round, all of them are.
+_ROUNDS = 4
+
+
+class WorkAgain(Protocol):
+    """Works out anew what some messages need. `patient` is that of `EqualAnswers`."""
+
+    def __call__(self, ids: Iterable[str], /, *, patient: bool) -> Iterable[MessageWork]: ...
 
 
 class DirectCalls:
@@ -29,9 +44,28 @@ class DirectCalls:
         self._budget = Budget(context.settings.max_cost)
 
     def into_store(
+        self,
+        judge: Judge,
+        spec: RunSpec,
+        works: Iterable[MessageWork],
+        again: WorkAgain,
+        recorder: Recorder,
+        catalog: Catalog,
+    ) -> None:
+        """Do the work and store its judgments. A message equal to one being asked about waits a round."""
+        free = FreeWork(self._outcome, recorder.add, allow_code=self._context.allow_code)
+        for round in range(1, _ROUNDS + 1):
+            waiting = ScratchSet()
+            ready = (work for work in works if work.equal != "expected" or not waiting.add(work.id))
+            self._store_answers(judge, spec.router, free.leaving_calls(ready), recorder, catalog)
+            if not waiting or self._outcome.stopped:
+                return
+            works = again(waiting, patient=round < _ROUNDS - 1)
+
+    def _store_answers(
         self, judge: Judge, router: Router, calls: Iterable[PlannedCall], recorder: Recorder, catalog: Catalog
     ) -> None:
-        """Make the calls and store their judgments. An answer that may have been paid for goes to disk first."""
+        """Make calls and store their judgments. An answer that may have been paid for goes to disk first."""
         if judge.identity.kind == OFFLINE or not self._outcome.run:
             self._dispatch(judge, router, calls, recorder=recorder)
             return
@@ -47,15 +81,40 @@ class DirectCalls:
                 ) from error
 
     def in_passing(
-        self, judge: Judge, router: Router, calls: Iterable[PlannedCall], on_last_word: Callable[[str, Judgment], None]
+        self,
+        judge: Judge,
+        router: Router,
+        works: Iterable[MessageWork],
+        on_done: Callable[[str, dict[str, Judgment]], None],
     ) -> None:
-        """Make the calls and store nothing. `on_last_word` is given each message's id and final judgment."""
+        """Do the work and store nothing. `on_done` is given each message's id and, by trait, its final judgments."""
+        found: dict[str, dict[str, Judgment]] = {}
+        calls_left: dict[str, int] = {}
+
+        def keep(update: EvaluationUpdate) -> None:
+            if update.judgment:
+                found[update.evaluation] |= dict.fromkeys(update.judgment.wanted, update.judgment)
+
+        def count_down(id: str) -> None:
+            calls_left[id] -= 1
+            if not calls_left[id]:
+                del calls_left[id]
+                on_done(id, found.pop(id))
+
+        def calls() -> Iterator[PlannedCall]:
+            free = FreeWork(self._outcome, keep, allow_code=self._context.allow_code)
+            for work in works:
+                # One more for the free work, which comes first.
+                found[work.id], calls_left[work.id] = {}, len(work.calls) + 1
+                yield from free.leaving_calls([work])
+                count_down(work.id)
 
         def on_answer(call: AnsweredCall) -> None:
             if call.last:
-                on_last_word(call.update.evaluation, call.judgment)
+                keep(call.update)
+                count_down(call.update.evaluation)
 
-        self._dispatch(judge, router, calls, on_answer=on_answer)
+        self._dispatch(judge, router, calls(), on_answer=on_answer)
 
     def _dispatch(
         self,

@@ -9,9 +9,11 @@ from traitgraph.judges.protocol import Judge, Request
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
+from traitgraph.rubric.material import View
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import MessageWork, RunSpec
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.work import MessageWork
 from traitgraph.store.judgments import recent_usage
 from traitgraph_graph.store import Store
 
@@ -27,6 +29,16 @@ class Forecast:
     traits: tuple[str, ...] = ()
     messages: int = 0
     reused: int = 0
+    equal: int = 0
+    """Those of the `reused` messages that get the answer to another with the same material."""
+    checked: int = 0
+    """The messages that code checks are run on."""
+    needs_context: int = 0
+    """The messages that are left out for a trait that sees context, because the store has none for them."""
+    shortened: int = 0
+    """The messages whose context is too long, and is sent with a gap."""
+    call_groups: tuple[tuple[str, ...], ...] = ()
+    """The traits that share a call, because they see the same things."""
     calls: int = 0
     calls_max: int = 0
     cost_usd: float | None = 0.0
@@ -49,21 +61,29 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
     """Add the cost of some work to a forecast."""
     low = high = CostEstimate(0, *([0.0 if estimator or spec.judge.kind == OFFLINE else None] * 3))
     traits, calls, saved = set(into.traits), 0, 0.0
+    groups: dict[View, set[str]] = {}
     for work in works:
         traits.update(work.traits)
         into.messages += bool(work.traits)
-        into.reused += work.reuse is not None
+        into.reused += work.reuses
+        into.equal += work.equal is not None
+        into.checked += bool(work.checks)
+        into.needs_context += work.needs_context
+        into.shortened += any(call.request.view.parts and call.request.shown.shortened for call in work.calls)
         into.refused += work.held == "refused"
         into.waiting += work.held == "waiting"
-        if work.call is None:
-            continue
-        request, calls = work.call.request, calls + 1
-        likely = estimator.estimate(request) if estimator else CostEstimate(1)
-        low, high = low + likely, high + likely
-        if estimator:
-            saved += estimator.saving(request) or 0.0
-            if spec.router.may_escalate(request):
-                high += estimator.estimate(replace(request, tier="deep"))
+        for request in (call.request for call in work.calls):
+            calls += 1
+            groups.setdefault(request.view, set()).update(trait.name for trait in request.traits)
+            likely = estimator.estimate(request) if estimator else CostEstimate(1)
+            low, high = low + likely, high + likely
+            if estimator:
+                saved += estimator.saving(request) or 0.0
+                if spec.router.may_escalate(request):
+                    high += estimator.estimate(replace(request, tier="deep"))
+    into.call_groups = into.call_groups or tuple(
+        tuple(name for name in spec.rubric.traits if name in each) for each in groups.values()
+    )
     into.traits = tuple(name for name in dict.fromkeys([*spec.rubric.traits, *into.traits]) if name in traits)
     if not calls:
         return
@@ -84,6 +104,8 @@ def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:
 
 def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False) -> str | None:
     """Return what would stop a run before its first call, in words for the user."""
+    if not rubric.judged_traits:
+        return None
     if judge and (cannot_call := context.judges.obstacle(judge)):
         return cannot_call
     if batch and not isinstance(judge, Batching):
@@ -102,6 +124,19 @@ def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch:
                 f'dollars per million tokens:\n[prices."{model}"]\ninput = 2.0\noutput = 10.0'
             )
     return None
+
+
+def code_obstacle(context: RunContext, rubric: Rubric, traits: Iterable[str]) -> str | None:
+    """Return why these traits cannot be scored, if some are Python checks that the user has not allowed."""
+    in_python = [
+        name for name in traits if (trait := rubric.traits.get(name)) and trait.check and trait.check.kind == "python"
+    ]
+    if context.allow_code or not in_python:
+        return None
+    return (
+        f"the rubric checks {', '.join(in_python)} with its own Python code, which would run with your rights. "
+        "If you trust it, pass --allow-code or set TRAITGRAPH_ALLOW_CODE=1."
+    )
 
 
 def refuse_obstacle(forecast: Forecast) -> None:

@@ -5,25 +5,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.routing import Router
-from traitgraph.message import anonymous
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.loading import BUILTIN_RUBRICS
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import MessageWork, RunSpec, decide_all
-from traitgraph.runs.forecast import estimator_for, forecast, obstacle
-from traitgraph.runs.intake import Intake, StagedMessages, filtered
+from traitgraph.runs.decide import decide_all
+from traitgraph.runs.forecast import code_obstacle, estimator_for, forecast, obstacle
+from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.store_input import has_grown, scores_to_import
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.staging import StagedMessages
+from traitgraph.runs.store_input import counted_revision, scores_to_import
+from traitgraph.runs.work import MessageWork
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import Catalog, SourcedRubric
 from traitgraph.store.census import take_census
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
+from traitgraph.store.revisions import Revision
 from traitgraph.store.runs import new_run_id
 from traitgraph.workspace.rubrics import rubric_named
 from traitgraph.workspace.view import StoreView
@@ -47,6 +52,7 @@ def plan_ingest(
     *,
     batch: bool = False,
     take_over: bool = False,
+    replace_text: bool = False,
     also_stale: bool = False,
 ) -> Plan:
     """Plan storing these messages and scoring what they lack, and with `also_stale` what is stale on them."""
@@ -54,13 +60,19 @@ def plan_ingest(
     if not take_over:
         view.catalog.refuse_conflicts(rubric)
     run = PlannedRun(
-        command="ingest", id=new_run_id(), sourced=view.sourced, judge=judge, take_over=take_over, staged=staged
+        command="ingest",
+        id=new_run_id(),
+        sourced=view.sourced,
+        judge=judge,
+        take_over=take_over,
+        replace_text=replace_text,
+        staged=staged,
     )
     intake = replace(staged.intake)
     plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
     plan.obstacle = obstacle(context, judge, rubric, batch=batch)
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
-    evaluations = _as_they_will_be(store, staged, _importable(view), intake, context.on_progress)
+    evaluations = _as_they_will_be(view, staged, intake, context.on_progress, replace_text=replace_text)
     if judge is None:
         for _ in evaluations:
             pass
@@ -73,18 +85,28 @@ def plan_ingest(
         name: frozenset([MISSING, *stale.get(name, ())]) for name in rubric.traits if name not in plan.abstained
     }
     spec = RunSpec(
-        run=run.id, rubric=rubric, judge=judge.identity, router=router, fingerprints_to_replace=to_replace, batch=batch
+        run=run.id,
+        rubric=rubric,
+        judge=judge.identity,
+        router=router,
+        fingerprints_to_replace=to_replace,
+        judge_shares=shares_answers(judge),
+        batch=batch,
     )
     request = request_key(spec.prompt_hash, staged.key, router.choice)
     if earlier := run_to_continue(view.runs, request, force=False):
         plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
 
     def work(store: Store) -> Iterator[MessageWork]:
-        stored = (each for page in staged.pages() for each in read_evaluations(store, (one.id for one in page)))
-        return decide_all(stored, spec)
+        yield from decide_all(store, read_evaluations(store, staged.ids()), spec)
+        # Where the input only continues a conversation, the message that used to end it lets go of its score.
+        if whole := [name for name in to_replace if rubric.traits[name].unit == "conversation"]:
+            only_that = replace(spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()))
+            yield from decide_all(store, read_evaluations(store, staged.followed_elsewhere()), only_that)
 
     plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
-    forecast(plan, decide_all(evaluations, spec), spec, estimator_for(store, judge))
+    forecast(plan, decide_all(store, evaluations, spec), spec, estimator_for(store, judge))
+    plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 
 
@@ -104,7 +126,7 @@ def _importable(view: StoreView) -> dict[str, Trait]:
 
 def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[str, set[Fingerprint]]:
     """Return, by trait, the fingerprints that this judge may replace: stale now, or once a message has grown."""
-    census, today = take_census(store, rubric.traits), fingerprints(rubric, judge)
+    census, today = take_census(store, rubric.traits, renames=rubric.renames), fingerprints(rubric, judge)
     return {
         name: {
             stored
@@ -117,25 +139,36 @@ def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[st
 
 
 def _as_they_will_be(
-    store: Store | None,
-    staged: StagedMessages,
-    importable: Mapping[str, Trait],
-    intake: Intake,
-    on_progress: OnProgress,
+    view: StoreView, staged: StagedMessages, intake: Intake, on_progress: OnProgress, *, replace_text: bool
 ) -> Iterator[StoredEvaluation]:
     """Yield the input's evaluations as they will stand once stored, and count in `intake` what storing will do."""
-    done = 0
+    importable, done = _importable(view), 0
     for page in staged.pages():
-        known = evaluations_by_id(store, (each.id for each in page))
-        for message in page:
-            evaluation = known.get(message.id) or StoredEvaluation(message=anonymous(message))
-            intake.new += message.id not in known
-            if has_grown(message, evaluation):
-                intake.updated += 1
-                evaluation = StoredEvaluation(message=anonymous(message), scores=evaluation.scores)
-            imports = scores_to_import(message, evaluation, importable)
-            intake.imported += len(imports)
-            yield replace(evaluation, scores=evaluation.scores.assuming(imports))
+        known = evaluations_by_id(view.existing_store, (each.message.id for each in page))
+        for each in page:
+            evaluation = known.get(each.message.id)
+            if evaluation is None:
+                intake.new += 1
+                evaluation = StoredEvaluation.unstored(each.message, followed=each.followed)
+            elif revision := counted_revision(each, evaluation, intake, replace_text=replace_text):
+                evaluation = _revised(evaluation, revision, view.rubric, intake)
+            if imports := scores_to_import(each.message, evaluation, importable):
+                intake.imported += len(imports)
+                evaluation = replace(evaluation, scores=evaluation.scores.assuming(imports))
+            yield evaluation
         done += len(page)
         on_progress("Planning", done, staged.count)
     intake.known = intake.read - intake.new
+
+
+def _revised(stored: StoredEvaluation, revision: Revision, rubric: Rubric, intake: Intake) -> StoredEvaluation:
+    material = stored.material.revised(revision.message, new_words=revision.new_words, followed=revision.followed)
+    fingerprints = {}
+    for name, trait in rubric.traits.items():
+        was = stored.scores.fingerprint(name)
+        fingerprints[name] = stored.history.fingerprint_now(
+            name, was, material, evidence=view_of(rubric, trait).evidence
+        )
+        intake.outdated += fingerprints[name].is_outdated and not was.is_outdated
+    scores = stored.scores.assuming(fingerprints)
+    return replace(stored, message=revision.message, material=material, scores=scores, contexts=None)

@@ -1,24 +1,17 @@
-"""Read all of the input before anything is stored, so that a bad file leaves the store as it was."""
+"""The count of what was read, and the filters on it."""
 
-import hashlib
-import pickle
-import sqlite3
-import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message
-from traitgraph.progress import OnProgress
 from traitgraph.readers import FileRead, ReadItem, Rejected
 from traitgraph.selection import Selection
-from traitgraph.store.selecting import PAGE
 
 _PREVIEW = 3
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _REJECTIONS_KEPT = 1000
-_PAGE_BYTES = 16 * 10**6
 
 
 @dataclass(kw_only=True)
@@ -31,6 +24,14 @@ class Intake:
     """Already in the store, or met before in the input."""
     updated: int = 0
     """Known messages that came with more text than before. Their scores go stale."""
+    with_new_context: int = 0
+    """Known messages that came with new or other context. Only the scores that see it go stale."""
+    other_text: int = 0
+    """Known messages that came with another text that is no longer. The stored text stays."""
+    replaced: int = 0
+    """Known messages whose text was replaced."""
+    outdated: int = 0
+    """The scores that went stale through changes to known messages."""
     imported: int = 0
     """The scores that came with the input."""
     rejected: int = 0
@@ -38,6 +39,20 @@ class Intake:
     """The first thousand."""
     files: list[FileRead] = field(default_factory=list)
     preview: list[Message] = field(default_factory=list)
+
+
+def count_read(intake: Intake, item: ReadItem) -> None:
+    """Add a message, a rejection or a file's end to the count."""
+    if isinstance(item, FileRead):
+        intake.files.append(item)
+    elif isinstance(item, Rejected):
+        intake.rejected += 1
+        if intake.rejected <= _REJECTIONS_KEPT:
+            intake.rejections.append(item)
+    else:
+        intake.read += 1
+        if intake.read <= _PREVIEW:
+            intake.preview.append(replace(item, context=None))
 
 
 def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadItem]:
@@ -51,75 +66,3 @@ def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadIt
         elif left != 0 and selection.agent in (None, item.agent) and (not since or since <= (item.created_at or _DAWN)):
             left = left and left - 1
             yield item
-
-
-class StagedMessages:
-    """The input's distinct messages, in a private temporary file and not in memory."""
-
-    def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
-        self.intake = Intake()
-        self.traits: set[str] = set()
-        """Those that have imported scores."""
-        self._database = sqlite3.connect("", check_same_thread=False)
-        weakref.finalize(self, self._database.close)
-        self._database.execute("CREATE TABLE messages (id TEXT UNIQUE, follows TEXT, rank INTEGER, body BLOB)")
-        self._ids = hashlib.sha256()
-        for item in items:
-            self._take(item)
-            if self.intake.read % PAGE == 1:
-                on_progress("Reading", self.intake.read, None)
-        on_progress("Reading", self.intake.read, self.intake.read)
-        self.count: int = self._database.execute("SELECT count(*) FROM messages").fetchone()[0]
-
-    @property
-    def key(self) -> str:
-        """A hash of the input's ids."""
-        return self._ids.hexdigest()
-
-    def pages(self) -> Iterator[list[Message]]:
-        """Yield the messages in the order of the input, a page at a time."""
-        page: list[Message] = []
-        size = 0
-        for (body,) in self._database.execute("SELECT body FROM messages ORDER BY rowid"):
-            page.append(pickle.loads(body))
-            size += len(body)
-            if len(page) == PAGE or size > _PAGE_BYTES:
-                yield page
-                page, size = [], 0
-        if page:
-            yield page
-
-    def __iter__(self) -> Iterator[Message]:
-        return (message for page in self.pages() for message in page)
-
-    def links(self) -> Iterator[list[tuple[str, str]]]:
-        """Yield pairs of a message's id and that of the one it follows, a page at a time."""
-        rows = self._database.execute("SELECT id, follows FROM messages WHERE follows IS NOT NULL AND follows <> id")
-        while page := rows.fetchmany(PAGE):
-            yield page
-
-    def _take(self, item: ReadItem) -> None:
-        intake = self.intake
-        if isinstance(item, FileRead):
-            intake.files.append(item)
-        elif isinstance(item, Rejected):
-            intake.rejected += 1
-            if intake.rejected <= _REJECTIONS_KEPT:
-                intake.rejections.append(item)
-        else:
-            intake.read += 1
-            if intake.read <= _PREVIEW:
-                intake.preview.append(item)
-            self.traits.update(item.scores)
-            self._ids.update(item.id.encode())
-            # Of two copies, the one with more text wins, and then the one with more scores.
-            self._database.execute(
-                "INSERT INTO messages VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
-                "SET rank = excluded.rank, body = excluded.body WHERE excluded.rank > rank",
-                (
-                    item.id,
-                    item.follows,
-                    len(item.content) * 10_000 + len(item.scores),
-                    pickle.dumps(replace(item, context=None)),
-                ),
-            )

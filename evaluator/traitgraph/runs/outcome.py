@@ -30,6 +30,8 @@ class Outcome:
     calls: int = 0
     reused: int = 0
     """The messages that got a score from an earlier answer."""
+    checked: int = 0
+    """The messages that code checks were run on."""
     failed: int = 0
     """The messages that are left without a score that was wanted."""
     causes: Counter[str] = field(default_factory=Counter)
@@ -57,6 +59,8 @@ class Outcome:
     intake: Intake | None = None
     stopped: StopReason | None = None
     stop_cause: str | None = None
+    _calls_left: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    _failed: set[tuple[str, str]] = field(default_factory=set, repr=False, compare=False)
 
     @property
     def cache_hit_rate(self) -> float | None:
@@ -85,10 +89,26 @@ def count_call(outcome: Outcome, call: AnsweredCall) -> None:
     if judgment.cause is not None:
         outcome.failed_cost_usd += cost or 0.0
     if call.last:
-        outcome.done += 1
-        if judgment.cause is not None:
-            outcome.failed += 1
-            outcome.causes[judgment.cause] += 1
+        count_gap(outcome, call)
+        left = outcome._calls_left.pop(call.update.evaluation, 1) - 1
+        if left:
+            outcome._calls_left[call.update.evaluation] = left
+        else:
+            outcome.done += 1
+
+
+def expect_calls(outcome: Outcome, id: str, calls: int) -> None:
+    """Note that a message is done only once this many calls have had their last word."""
+    if calls > 1:
+        outcome._calls_left[id] = calls
+
+
+def count_gap(outcome: Outcome, call: AnsweredCall) -> None:
+    """Count a message as failed, once, if this last word on it left a wanted score out."""
+    if (cause := call.judgment.cause) is not None:
+        outcome.causes[cause] += 1
+        outcome._failed.add((call.update.evaluation, call.judgment.purpose))
+        outcome.failed = len(outcome._failed)
 
 
 def recorder_into(outcome: Outcome, store: Store, derivations: Sequence[Derivation]) -> Recorder:

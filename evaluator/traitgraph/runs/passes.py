@@ -2,24 +2,29 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self, TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
+from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router, TierChoice
+from traitgraph.rubric.fingerprint import CODE
+from traitgraph.rubric.material import View, by_view
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.apply import conclude
-from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import MessageWork, RunSpec, deep_enough, plan_call
 from traitgraph.runs.direct_calls import DirectCalls
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast, obstacle, refuse_obstacle
+from traitgraph.runs.equal_answers import EqualAnswers
+from traitgraph.runs.forecast import Forecast, code_obstacle, estimator_for, forecast, obstacle, refuse_obstacle
 from traitgraph.runs.outcome import Outcome, recorder_into
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.work import MessageWork, ask_judge, copy_equal_answers, settle_without_judge
 from traitgraph.store.catalog import Catalog, read_catalog, save_version
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
-from traitgraph.store.judgments import Purpose
+from traitgraph.store.judgments import JudgmentSummary, Purpose
 from traitgraph.store.runs import start_run
 from traitgraph_graph.store import Store
 
@@ -40,33 +45,67 @@ class JudgingPass:
     def new(cls, run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Self:
         """Return a pass that belongs to this run."""
         router = Router(rubric, judge.identity, tier)
-        return cls(judge, RunSpec(run=run, rubric=rubric, judge=judge.identity, router=router, purpose=purpose))
+        spec = RunSpec(
+            run=run,
+            rubric=rubric,
+            judge=judge.identity,
+            router=router,
+            purpose=purpose,
+            judge_shares=shares_answers(judge),
+        )
+        return cls(judge, spec)
 
     def answers(self, evaluation: StoredEvaluation) -> dict[str, str]:
         """Return, by trait, the judgment that answers this very prompt. Any other could not show spillover."""
         spec = self.spec
         return {
-            trait: each.id
-            for each in reversed(evaluation.judgments)
+            trait.name: each.id
+            for view, traits in by_view(spec.rubric, spec.rubric.traits)
+            for each in reversed(evaluation.judgments_on(view))
             if (each.purpose, each.prompt_hash, each.outcome) == (spec.purpose, spec.prompt_hash, "scored")
-            and deep_enough(each, spec)
-            for trait in each.scored
+            and self._on_the_right_tier(each)
+            for trait in traits
+            if each.fingerprint(trait.name) == spec.fingerprints[trait.name]
         }
 
-    def work(self, evaluation: StoredEvaluation) -> MessageWork:
-        """Return the call for the traits that have no answer yet, if there are any."""
-        spec, answered = self.spec, self.answers(evaluation)
-        gaps = [name for name, trait in spec.rubric.traits.items() if name not in answered and spec.judge.covers(trait)]
-        if not gaps:
-            return MessageWork()
-        last = next((each for each in evaluation.judgments if each.judge == spec.judge.kind), None)
-        if last and last.outcome == "refused":
-            return MessageWork(held="refused")
-        return MessageWork(traits=tuple(gaps), call=plan_call(evaluation, gaps, spec))
+    def works(
+        self, store: Store | None, evaluations: Iterable[StoredEvaluation], *, patient: bool = True
+    ) -> Iterator[MessageWork]:
+        """Yield each message's work: the traits that have no answer yet. `patient` is that of `EqualAnswers`."""
+        spec, equal = self.spec, EqualAnswers(store, self.spec, patient=patient)
+        # Code always gives the same answer, so it is not worth repeating.
+        asked = spec.rubric.judged_traits if spec.purpose == "repeat" else spec.rubric.traits
+        for evaluation in equal.through(evaluations):
+            work, answered = MessageWork(id=evaluation.message.id), self.answers(evaluation)
+            unanswered = (name for name, trait in asked.items() if name not in answered and spec.judge.covers(trait))
+            for view, traits in by_view(spec.rubric, unanswered):
+                self._fill(work, evaluation, view, [trait.name for trait in traits], equal)
+            yield work
 
-    def calls(self, evaluations: Iterable[StoredEvaluation]) -> Iterator[PlannedCall]:
-        """Yield the calls that these messages need."""
-        return (work.call for evaluation in evaluations if (work := self.work(evaluation)).call)
+    def works_on(self, store: Store, ids: Iterable[str], *, patient: bool = True) -> Iterator[MessageWork]:
+        """Yield the `works` of stored messages."""
+        return self.works(store, read_evaluations(store, ids), patient=patient)
+
+    def _fill(
+        self, work: MessageWork, evaluation: StoredEvaluation, view: View, gaps: list[str], equal: EqualAnswers
+    ) -> None:
+        spec, seen = self.spec, evaluation.material.seen(view.parts)
+        if settle_without_judge(work, evaluation, view, gaps, spec):
+            return
+        gaps = copy_equal_answers(work, evaluation, view, gaps, spec, equal)
+        last = next(
+            (each for each in evaluation.judgments_on(view) if (each.judge, each.seen) == (spec.judge.kind, seen)), None
+        )
+        if gaps and last and last.outcome == "refused":
+            work.held = "refused"
+        elif gaps:
+            ask_judge(work, evaluation, view, gaps, spec, equal)
+
+    def _on_the_right_tier(self, judgment: JudgmentSummary) -> bool:
+        if self.spec.purpose == "repeat" and judgment.judge != CODE:
+            # A deep answer is no repeat of a standard one: the difference would be the tiers' and not noise.
+            return judgment.tier == self.spec.router.choice
+        return self.spec.is_deep_enough(judgment)
 
 
 PassesWithIds: TypeAlias = Sequence[tuple[JudgingPass, Sequence[str]]]
@@ -77,7 +116,9 @@ def unstored_pass(context: RunContext, rubric: Rubric) -> JudgingPass:
     judge = context.judges.today(Catalog())
     if judge is None:
         raise InputError("this needs a judge, and --judge none names none.")
-    return JudgingPass.new("", judge, rubric, "trial", context.settings.tier)
+    judging = JudgingPass.new("", judge, rubric, "trial", context.settings.tier)
+    # With no store, an answer cannot be found again for an equal message.
+    return replace(judging, spec=replace(judging.spec, judge_shares=False))
 
 
 def forecast_unstored(
@@ -85,7 +126,8 @@ def forecast_unstored(
 ) -> None:
     """Fill in a forecast for a pass that has no store."""
     into.judge, into.obstacle = each.spec.judge, obstacle(context, each.judge, each.spec.rubric)
-    forecast(into, map(each.work, evaluations), each.spec, estimator_for(None, each.judge))
+    forecast(into, each.works(None, evaluations), each.spec, estimator_for(None, each.judge))
+    into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.batch_cost_usd = None
 
 
@@ -94,17 +136,24 @@ def forecast_passes(store: Store, context: RunContext, into: Forecast, passes: P
     into.judge = passes[0][0].spec.judge
     for each, ids in passes:
         into.obstacle = into.obstacle or obstacle(context, each.judge, each.spec.rubric)
-        works = [each.work(evaluation) for evaluation in read_evaluations(store, ids)]
-        into.reused += sum(work == MessageWork() for work in works)
-        forecast(into, works, each.spec, estimator_for(store, each.judge))
+        forecast(into, _counting_answered(each.works_on(store, ids), into), each.spec, estimator_for(store, each.judge))
+        into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.saved_usd = into.batch_cost_usd = None
+
+
+def _counting_answered(works: Iterable[MessageWork], into: Forecast) -> Iterator[MessageWork]:
+    for work in works:
+        into.reused += work == MessageWork(id=work.id)
+        yield work
 
 
 def run_passes(store: Store, context: RunContext, command: str, planned: Forecast, passes: PassesWithIds) -> Outcome:
     """Make the passes' calls and store their judgments, as one run that is described by the first."""
     refuse_obstacle(planned)
-    outcome = Outcome(judge=planned.judge, traits=planned.traits, messages=planned.messages, reused=planned.reused)
-    if not planned.calls:
+    outcome = Outcome(
+        judge=planned.judge, traits=planned.traits, messages=planned.messages, reused=planned.reused - planned.equal
+    )
+    if not planned.messages:
         return outcome
     first, catalog = passes[0][0].spec, read_catalog(store)
     outcome.run = first.run
@@ -115,5 +164,7 @@ def run_passes(store: Store, context: RunContext, command: str, planned: Forecas
     recorder, direct = recorder_into(outcome, store, ()), DirectCalls(context, outcome)
     for each, ids in passes:
         if not outcome.stopped:
-            direct.into_store(each.judge, each.spec.router, each.calls(read_evaluations(store, ids)), recorder, catalog)
+            direct.into_store(
+                each.judge, each.spec, each.works_on(store, ids), partial(each.works_on, store), recorder, catalog
+            )
     return conclude(store, outcome)

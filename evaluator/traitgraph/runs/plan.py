@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Judge
-from traitgraph.runs.decide import MessageWork, RunSpec
 from traitgraph.runs.forecast import Forecast
-from traitgraph.runs.intake import Intake, StagedMessages
+from traitgraph.runs.intake import Intake
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.staging import StagedMessages
+from traitgraph.runs.work import MessageWork
 from traitgraph.store.catalog import SourcedRubric
 from traitgraph.store.runs import Run
 from traitgraph_graph.store import Store
@@ -26,6 +28,7 @@ class PlannedRun:
     work: Callable[[Store], Iterator[MessageWork]] = lambda _: iter(())
     request: str | None = None
     take_over: bool = False
+    replace_text: bool = False
     staged: StagedMessages | None = None
 
 

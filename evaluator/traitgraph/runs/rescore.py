@@ -4,24 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from traitgraph.errors import InputError
-from traitgraph.judges.capabilities import Batching
+from traitgraph.judges.capabilities import Batching, shares_answers
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import MessageWork, RunSpec, decide_all
-from traitgraph.runs.forecast import estimator_for, forecast, obstacle
+from traitgraph.runs.decide import decide_all
+from traitgraph.runs.forecast import code_obstacle, estimator_for, forecast, obstacle
 from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
+from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.work import MessageWork
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.census import Census, take_census
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.runs import new_run_id
-from traitgraph.store.selecting import selected_ids
+from traitgraph.store.selecting import ids_by_conversation, selected_ids
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -59,12 +62,14 @@ def plan_rescore_by(
     run = PlannedRun(command=command, id=new_run_id(), sourced=view.sourced, judge=judge, take_over=order.take_over)
     plan = Plan(rubric=rubric.name, _run=run)
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
-    plan.obstacle = obstacle(context, judge, rubric, batch=order.batch)
+    chosen = _named_traits(rubric, order.traits)
+    plan.obstacle = (
+        None if all(trait.check for trait in chosen) else obstacle(context, judge, rubric, batch=order.batch)
+    )
     plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
     if plan.judge is None:
         return plan
 
-    chosen = _named_traits(rubric, order.traits)
     plan.abstained = tuple(trait.name for trait in chosen if not plan.judge.covers(trait))
     traits = [trait.name for trait in chosen if trait.name not in plan.abstained]
     spec = RunSpec(
@@ -72,6 +77,7 @@ def plan_rescore_by(
         rubric=rubric,
         judge=plan.judge,
         router=Router(rubric, plan.judge, "standard" if order.accept else context.settings.tier),
+        judge_shares=shares_answers(judge),
         force=order.force,
         full=order.full,
         accept=order.accept,
@@ -84,7 +90,7 @@ def plan_rescore_by(
         plan.resumes = earlier.id
 
     unlimited = replace(order.selection, limit=None)
-    census = census or take_census(store, traits, unlimited)
+    census = census or take_census(store, traits, unlimited, renames=rubric.renames)
     insisted = order.force and context.judges.is_named
     found = {
         each: _to_replace(plan, spec, census, each, named=bool(order.traits), insisted=insisted) for each in traits
@@ -98,14 +104,17 @@ def plan_rescore_by(
         # What this run has done counts towards its limit, so those messages must be seen again.
         to_visit = {trait: each | {spec.fingerprints[trait]} for trait, each in to_replace.items()}
 
+    sees_turns = any(view_of(rubric, rubric.traits[trait]).needs_turns for trait in to_visit)
+
     def work(store: Store) -> Iterator[MessageWork]:
-        evaluations = read_evaluations(store, selected_ids(store, unlimited, to_visit) if to_visit else ())
-        return decide_all(evaluations, spec, order.selection.limit)
+        ids = (ids_by_conversation if sees_turns else selected_ids)(store, unlimited, to_visit, rubric.renames)
+        return decide_all(store, read_evaluations(store, ids if to_visit else ()), spec, limit=order.selection.limit)
 
     plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
     if to_replace:
         total = min(census.having(to_replace), order.selection.limit or census.messages)
         forecast(plan, _reported(work(store), context.on_progress, total), spec, estimator_for(store, judge))
+    plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 
 

@@ -1,11 +1,12 @@
 """Did scores move by more than the judge's noise? A paired t test, with Holm's correction across traits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from collections import Counter
 from functools import cache
 from math import sqrt
 
-from traitgraph.rubric.scales import Scale
+from traitgraph.rubric.scales import NOT_APPLICABLE, Scale, Value
 
 ALPHA = 0.05
 _NEGLIGIBLE = 1e-9
@@ -86,13 +87,20 @@ class Shift:
     interval: tuple[float, float] | None
     """95%, for this trait by itself."""
     noise: float | None
-    """How far two judgments under the same wording differ (root mean square). `None` with no control."""
+    """How far two judgments under the same wording differ (root mean square; for choices, how often).
+
+    `None` with no control.
+    """
     moved: bool
     """Whether the shift passes the test, corrected for the number of traits."""
     to_labels: float | None = None
     """The change in mean distance from people's labels. Below zero is closer."""
     labelled: int = 0
     to_labels_moved: bool = False
+    shares: Mapping[str, tuple[float, float]] | None = None
+    """For a trait with choices, which has no mean: each choice's share before and after."""
+    not_applicable: tuple[int, int] = (0, 0)
+    """How many messages it did not apply to, before and after. They are not among the `n`."""
 
 
 @dataclass
@@ -105,21 +113,63 @@ class PairedScores:
     unpaired: Moments = field(default_factory=Moments)
     noise: Moments = field(default_factory=Moments)
     to_labels: Moments = field(default_factory=Moments)
+    switches: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How many messages went from one choice to another."""
+    not_applicable: list[int] = field(default_factory=lambda: [0, 0])
 
-    def add(self, before: float | None, after: float, label: float | None = None) -> None:
+    def add(self, before: Value | None, after: Value, label: Value | None = None) -> None:
         """Take one message's scores, and people's label if it has one."""
-        if before is None:
+        self.not_applicable[0] += before == NOT_APPLICABLE
+        self.not_applicable[1] += after == NOT_APPLICABLE
+        if before is None and not isinstance(after, str):
             self.unpaired.add(after)
+        if before is None or (step := difference(before, after)) is None:
             return
-        self.before.add(before)
-        self.shift.add(after - before)
-        if label is not None:
-            self.to_labels.add(abs(after - label) - abs(before - label))
+        self.shift.add(step)
+        if isinstance(before, str) and isinstance(after, str):
+            self.switches[before, after] += 1
+        elif not isinstance(before, str):
+            self.before.add(before)
+        if label is not None and (later := difference(label, after)) is not None:
+            self.to_labels.add(abs(later) - abs(difference(label, before) or 0.0))
+
+    def add_noise(self, first: Value, second: Value) -> None:
+        """Take two judgments of one message under the same wording."""
+        if (step := difference(first, second)) is not None:
+            self.noise.add(step)
+
+    def shares(self) -> dict[str, tuple[float, float]]:
+        """Return each choice's share of the paired messages, before and after."""
+        sides: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+        for pair, messages in self.switches.items():
+            for side, choice in zip(sides, pair, strict=True):
+                side[choice] += messages
+        made = sorted({*sides[0], *sides[1]})
+        return {choice: (sides[0][choice] / self.shift.n, sides[1][choice] / self.shift.n) for choice in made}
+
+    def p_value(self) -> float:
+        """Return the p value of no change. For choices it is that of the choice that moved most, times their number."""
+        if self.scale.is_numeric:
+            return self.shift.p_value()
+        from scipy.special import bdtr
+
+        found = []
+        for choice in self.shares():
+            lost, won = (sum(n for pair, n in self.switches.items() if pair[side] == choice != pair[1 - side]) for side in (0, 1))
+            found.append(2 * float(bdtr(min(lost, won), lost + won, 0.5)) if lost != won else 1.0)
+        return min(1.0, min(found) * len(found))
+
+
+def difference(before: Value, after: Value) -> float | None:
+    """Return how far a score moved: 1 between any two choices, and `None` to or from not applicable."""
+    if NOT_APPLICABLE in (before, after):
+        return None
+    return float(before != after) if isinstance(before, str) or isinstance(after, str) else after - before
 
 
 def compare(traits: Mapping[str, PairedScores]) -> dict[str, Shift]:
     """Return each trait's shift, tested with a correction for the number of traits."""
-    moved = holm({name: pairs.shift.p_value() for name, pairs in traits.items() if pairs.shift.n})
+    moved = holm({name: pairs.p_value() for name, pairs in traits.items() if pairs.shift.n})
     closer = holm({name: pairs.to_labels.p_value() for name, pairs in traits.items() if pairs.to_labels.n})
     return {name: _shift(pairs, moved=name in moved, closer=name in closer) for name, pairs in traits.items()}
 
@@ -139,7 +189,7 @@ def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
     # Rounded, so that the last digit shown does not depend on the order in which the scores were added.
     before, after, shift = (round(each, 12) for each in (pairs.before.mean, pairs.before.mean + shift, shift))
     width = pairs.scale.max - pairs.scale.min
-    return Shift(
+    found = Shift(
         n=n,
         differ=pairs.shift.nonzero,
         before=before if n else None,
@@ -151,7 +201,12 @@ def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
         to_labels=pairs.to_labels.mean if pairs.to_labels.n else None,
         labelled=pairs.to_labels.n,
         to_labels_moved=closer,
+        not_applicable=(pairs.not_applicable[0], pairs.not_applicable[1]),
     )
+    if pairs.scale.is_numeric:
+        return found
+    noise = pairs.noise.mean if pairs.noise.n else None
+    return replace(found, before=None, after=None, shift=None, interval=None, noise=noise, shares=pairs.shares())
 
 
 @dataclass(frozen=True)

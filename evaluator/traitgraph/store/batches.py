@@ -1,6 +1,6 @@
 """The store's record of batches, which lets any later command, on any machine, collect them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -38,6 +38,7 @@ class BatchAsk:
     """The planned call, as JSON."""
     fingerprints: Sequence[Fingerprint]
     """Those that it will answer for, which no other run may buy meanwhile."""
+    sent_hash: str | None
 
 
 def all_batches(store: Store) -> list[Batch]:
@@ -81,3 +82,8 @@ def close_batch(store: Store, nonce: str) -> None:
 def asks_of(store: Store, nonce: str) -> list[BatchAsk]:
     """Return what each request of an open batch is for, but for those whose message has been deleted."""
     return [BatchAsk(**row) for row in store.read("batches/asks", nonce=nonce)]
+
+
+def awaited_material(store: Store) -> Iterator[tuple[str, Sequence[str]]]:
+    """Yield the hash of what each request of an open batch was sent, with the fingerprints that it will answer for."""
+    return ((row["sent_hash"], row["fingerprints"]) for row in store.stream("batches/awaited"))

@@ -205,11 +205,14 @@ def _taxonomy(rubric: Rubric) -> list[dict[str, object]]:
             "name": trait.name,
             "dimension": trait.dimension,
             "properties": {
-                "polarity": trait.polarity,
+                "type": trait.scale.type,
                 "description": trait.description,
-                "min": trait.scale.min,
-                "max": trait.scale.max,
+                "choices": list(trait.scale.choices) or None,
+                "polarity": trait.polarity if trait.scale.is_numeric else None,
+                "min": trait.scale.min if trait.scale.is_numeric else None,
+                "max": trait.scale.max if trait.scale.is_numeric else None,
             },
+            "was": trait.was,
             "indicators": [{"id": each.id, "description": each.description} for each in trait.indicators],
         }
         for trait in rubric.traits.values()

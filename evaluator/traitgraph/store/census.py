@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.properties import FINGERPRINT
+from traitgraph.store.properties import FINGERPRINT, SCORE
 from traitgraph.store.selecting import FingerprintsByTrait, narrowing
 from traitgraph_graph.store import Store
 
@@ -17,6 +18,12 @@ class Census:
 
     traits: tuple[str, ...]
     groups: Mapping[tuple[Fingerprint, ...], int]
+    not_applicable: Counter[tuple[str, Fingerprint]] = field(default_factory=Counter)
+    """By trait and fingerprint, the messages whose answer is that the trait does not apply."""
+    without_context: Counter[tuple[str, Fingerprint]] = field(default_factory=Counter)
+    """By trait and fingerprint, the messages whose context is not known."""
+    renamed: Counter[str] = field(default_factory=Counter)
+    """By trait, the messages that are counted by the score of its earlier name."""
 
     @property
     def messages(self) -> int:
@@ -51,19 +58,44 @@ class Census:
         return notes
 
 
-def take_census(store: Store | None, traits: Iterable[str], selection: Selection = EVERYTHING) -> Census:
-    """Count the selected messages by their fingerprints, in one scan."""
-    traits = tuple(traits)
-    if store is None:
-        return Census(traits, {})
-    keys, within = [FINGERPRINT.key(trait) for trait in traits], narrowing(store, selection)
-    rows = store.read("evaluations/census", within, keys=keys, quick=True)
-    if not all(row["steady"] for row in rows):
-        rows = store.read("evaluations/census", within, keys=keys, quick=False)
+def take_census(
+    store: Store | None,
+    traits: Iterable[str],
+    selection: Selection = EVERYTHING,
+    *,
+    renames: Mapping[str, str] | None = None,
+) -> Census:
+    """Count the selected messages by their fingerprints, in one scan.
+
+    Where a trait has no score, that of its earlier name in `renames` counts.
+    """
     groups: Counter[tuple[Fingerprint, ...]] = Counter()
-    for row in rows:
-        groups[tuple(map(Fingerprint.stored, row["fingerprints"]))] += row["messages"]
-    return Census(traits, groups)
+    census, renames = Census(tuple(traits), groups), renames or {}
+    if store is None:
+        return census
+    names, within = [*census.traits, *renames.values()], narrowing(store, selection)
+    read = partial(
+        store.read,
+        "evaluations/census",
+        within,
+        keys=list(map(FINGERPRINT.key, names)),
+        scores=list(map(SCORE.key, names)),
+    )
+    rows = read(quick=True)
+    for row in rows if all(row["steady"] for row in rows) else read(quick=False):
+        stored, empty = dict(zip(names, row["fingerprints"], strict=True)), dict(zip(names, row["empty"], strict=True))
+        group = []
+        for trait in census.traits:
+            name = renames[trait] if trait in renames and not stored[trait] and stored[renames[trait]] else trait
+            group.append(fingerprint := Fingerprint.stored(stored[name]))
+            if name != trait:
+                census.renamed[trait] += row["messages"]
+            if fingerprint != MISSING and empty[name]:
+                census.not_applicable[trait, fingerprint] += row["messages"]
+            if not row["has_context"]:
+                census.without_context[trait, fingerprint] += row["messages"]
+        groups[tuple(group)] += row["messages"]
+    return census
 
 
 def _named(traits: list[str]) -> str:

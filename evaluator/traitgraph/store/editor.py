@@ -1,25 +1,30 @@
 """The one path by which scores change: lock the nodes, work out the new state, write it, all in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Detection
 from traitgraph.message import Message
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.material import Seen
+from traitgraph.rubric.scales import Value
 from traitgraph.signals.measure import Signals
+from traitgraph.store.context import context_properties, material_of
+from traitgraph.store.history import History, edge_scores
 from traitgraph.store.judgments import Judgment
 from traitgraph.store.messages import signal_properties, text_properties
 from traitgraph.store.properties import (
     FINGERPRINT,
     FINGERPRINT_DIGEST,
+    META,
     SCORE,
     SET_BY_RUN,
     NodeScores,
     derived_properties,
+    fingerprint_digest,
+    stored_value,
 )
 from traitgraph_graph.store import Row, Store, Transaction
 
@@ -31,7 +36,8 @@ _TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_to
 class LockedEvaluation:
     """An evaluation whose lock is held, and the edits to it that are not written yet."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Row, blind_to_evidence: Container[str]) -> None:
+        self._blind_to_evidence = blind_to_evidence
         self._properties: dict[str, Any] = {key: value for key, value in row["properties"].items() if value is not None}
         self._judgment_ids = set(row["judgments"])
         self.scores = NodeScores(self._properties)
@@ -44,9 +50,11 @@ class LockedEvaluation:
         self.new_judgments: list[Judgment] = []
         self.new_edges: list[dict[str, Any]] = []
 
-    @property
-    def text_hash(self) -> str:
-        return str(self._properties["text_hash"])
+    def still_shows(self, trait: str, text_hash: str | None, seen: Seen) -> bool:
+        """Say whether an answer on this text and these parts is about the message as the trait sees it now."""
+        if not seen and text_hash == self._properties["text_hash"]:
+            return True
+        return material_of(self._properties).still_shows(text_hash, seen, evidence=trait not in self._blind_to_evidence)
 
     def add_judgment(self, judgment: Judgment) -> bool:
         """Attach a judgment, and say whether it is new. One that is here already is not stored twice."""
@@ -63,19 +71,21 @@ class LockedEvaluation:
         *,
         run: str,
         text_hash: str | None,
+        seen: Seen,
         restores: bool = False,
     ) -> None:
         """Give these traits the judgment's scores and detections, and log it. An undo says that it `restores`."""
-        fresh = text_hash == self.text_hash
         for trait, fingerprint in fingerprints.items():
+            fresh = self.still_shows(trait, text_hash, seen)
             self._set(trait, judgment.scores[trait], fingerprint if fresh else fingerprint.outdated(), run)
             self.detections[trait] = judgment.detections_of(trait)
+        scores = edge_scores({trait: judgment.scores[trait] for trait in fingerprints})
         self._log(
-            fingerprints,
+            **scores,
             judgment=judgment.id,
-            scores=[judgment.scores[trait] for trait in fingerprints],
-            fingerprints=list(fingerprints.values()),
+            fingerprints=[fingerprints[trait] for trait in scores["traits"]],
             text_hash=text_hash,
+            seen=list(seen) or None,
             restores=restores or None,
         )
 
@@ -86,14 +96,30 @@ class LockedEvaluation:
             self.detections[trait] = []
         self._log(traits, restores=True)
 
-    def replace_text(self, message: Message, signals: Signals) -> None:
-        """Give the evaluation another text, which outdates all its scores."""
-        held = FINGERPRINT.within(self._properties)
-        self._update(FINGERPRINT.keyed({trait: Fingerprint.stored(each).outdated() for trait, each in held.items()}))
+    def revise(self, message: Message, signals: Signals | None, *, followed: bool) -> None:
+        """Take a message's texts, context and meta as they are now. `signals` come with a new content or prompt."""
+        material = material_of(self._properties).revised(message, new_words=signals is not None, followed=followed)
         # The texts are not read under the lock, so they cannot be compared with what is there.
-        text = text_properties(message, signals)
-        self.edits.update(text)
-        self._properties.update(text)
+        unread = text_properties(message) if material.text_hash != self._properties["text_hash"] else {}
+        unread |= context_properties(message.context)
+        self.edits.update(unread)
+        self._properties.update(unread)
+        self._update(
+            {"earlier_text_hashes": list(material.earlier_text_hashes) or None, "followed": material.followed or None}
+        )
+        self._update(META.keyed(message.meta))
+        if signals:
+            self.set_signals(signals)
+
+    def reassess(self, history: History) -> int:
+        """Mark each score as outdated or not, by what it saw. Return how many have become outdated."""
+        material, outdated = material_of(self._properties), 0
+        for trait in FINGERPRINT.within(self._properties):
+            stored = self.scores.fingerprint(trait)
+            now = history.fingerprint_now(trait, stored, material, evidence=trait not in self._blind_to_evidence)
+            outdated += now.is_outdated and not stored.is_outdated
+            self._update({FINGERPRINT.key(trait): now or None})
+        return outdated
 
     def set_signals(self, signals: Signals) -> None:
         """Store signals that were measured anew."""
@@ -104,16 +130,17 @@ class LockedEvaluation:
         for derivation in derivations:
             self._update(derived_properties(derivation.values(self.scores)))
         if self.edits:
-            held = [item for item in self._properties.items() if item[0].startswith(FINGERPRINT.prefix) and item[1]]
-            self._update({FINGERPRINT_DIGEST: _digest(frozenset(held))})
+            self._update({FINGERPRINT_DIGEST: fingerprint_digest(self._properties)})
 
     def _log(self, traits: Collection[str], **more: object) -> None:
         self.new_edges.append({"seq": len(self.promoted_by) + len(self.new_edges), "traits": list(traits), **more})
 
-    def _set(self, trait: str, score: float | None, fingerprint: Fingerprint | None, run: str | None) -> None:
+    def _set(self, trait: str, score: Value | None, fingerprint: Fingerprint | None, run: str | None) -> None:
         if self.scores.fingerprint(trait) != MISSING:
             self.replaced.append(trait)
-        self._update({SCORE.key(trait): score, FINGERPRINT.key(trait): fingerprint, SET_BY_RUN.key(trait): run})
+        self._update(
+            {SCORE.key(trait): stored_value(score), FINGERPRINT.key(trait): fingerprint, SET_BY_RUN.key(trait): run}
+        )
 
     def _update(self, values: Mapping[str, object]) -> None:
         """Note the properties that differ from what is stored. `None` removes one."""
@@ -122,24 +149,21 @@ class LockedEvaluation:
                 self.edits[key] = self._properties[key] = value
 
 
-@lru_cache(maxsize=64)
-def _digest(fingerprints: frozenset[tuple[str, str]]) -> str:
-    return digest(sorted(fingerprints))
-
-
 class Editor:
     """Some evaluations, locked for the length of a transaction."""
 
-    def __init__(self, transaction: Transaction, ids: Iterable[str]) -> None:
+    def __init__(self, transaction: Transaction, ids: Iterable[str], derivations: Sequence[Derivation]) -> None:
         self.transaction = transaction
+        self._derivations = derivations
+        blind = {trait for each in derivations for trait in each.blind_to_evidence}
         # Always in the same order, so that two runs queue and do not deadlock.
         rows = transaction.write("evaluations/lock", ids=sorted(set(ids)))
-        self.nodes = {row["properties"]["id"]: LockedEvaluation(row) for row in rows}
+        self.nodes = {row["properties"]["id"]: LockedEvaluation(row, blind) for row in rows}
 
-    def save(self, run: str | None, derivations: Sequence[Derivation]) -> None:
+    def save(self, run: str | None) -> None:
         """Write the edits, with the values that derive from them. New judgments and promotions go to `run`."""
         for node in self.nodes.values():
-            node.derive(derivations)
+            node.derive(self._derivations)
         self._save_properties()
         self._save_detections()
         self._save_log(run)
@@ -186,9 +210,9 @@ def edit(
     ids = list(ids)
 
     def whole(transaction: Transaction) -> T:
-        editor = Editor(transaction, ids)
+        editor = Editor(transaction, ids, derivations)
         result = work(editor)
-        editor.save(run, derivations)
+        editor.save(run)
         return result
 
     return store.transact(whole)

@@ -1,12 +1,14 @@
 """Evaluations as they are read back: each a message, its scores, and how they came to be."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from traitgraph.judges.protocol import Detection
-from traitgraph.message import Message
-from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.message import Message, anonymous
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.material import Material, View
+from traitgraph.store.context import PageOfContexts, material_of
 from traitgraph.store.history import History
 from traitgraph.store.judgments import Judgment, JudgmentSummary
 from traitgraph.store.properties import DERIVED, META, SIGNALS, NodeScores
@@ -19,34 +21,64 @@ class StoredEvaluation:
     """A message with enough of its past to decide what must be asked and what can be reused."""
 
     message: Message
-    """Only what a judge may be given."""
-    text_hash: str | None = None
-    """The stored one. `None` while the message is not stored."""
+    """Only what a judge may be given, and without its context if that is in the store: see `with_context`."""
+    material: Material
     scores: NodeScores = field(default_factory=lambda: NodeScores({}))
     history: History = field(default_factory=History)
     judgments: Sequence[JudgmentSummary] = ()
-    """Those made on the message's present text, newest first."""
+    """Newest first."""
     awaited: frozenset[Fingerprint] = frozenset()
     """The fingerprints that an open batch is about to answer for."""
+    contexts: PageOfContexts | None = None
+
+    @classmethod
+    def unstored(cls, message: Message, *, followed: bool = False) -> "StoredEvaluation":
+        """Return the evaluation that a message would have if it were stored now."""
+        return cls(message=anonymous(message), material=Material.of(message, followed=followed))
+
+    def with_context(self) -> Message:
+        """Return the message with its context. The first call for a page of messages reads theirs from the store."""
+        if self.contexts is None or not self.material.has_context:
+            return self.message
+        return replace(self.message, context=self.contexts.of(self.message.id))
+
+    def judgments_on(self, view: View) -> list[JudgmentSummary]:
+        """Return the judgments that were made on the message as a trait with this view sees it now, newest first."""
+        return [
+            each
+            for each in self.judgments
+            if self.material.still_shows(each.text_hash, each.seen, evidence=view.evidence)
+        ]
 
     def judgment(self, id: str | None) -> JudgmentSummary | None:
         """Return one of `judgments`, by its id."""
         return next((each for each in self.judgments if each.id == id), None)
 
+    def renamed(self, renames: Mapping[str, str]) -> "StoredEvaluation":
+        """Return the evaluation as a plan should see it: a trait with no score has that of its earlier name."""
+        due = {trait: was for trait, was in renames.items() if self.scores.fingerprint(trait) == MISSING}
+        if not due:
+            return self
+        scores = self.scores.assuming({trait: self.scores.fingerprint(was) for trait, was in due.items()})
+        return replace(self, scores=scores, history=self.history.renaming({was: trait for trait, was in due.items()}))
+
 
 def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluation]:
     """Yield the evaluations that have these ids, reading a page at a time. An unknown id is passed over."""
     for page in in_pages(ids):
+        contexts = PageOfContexts(store, page)
         for row in store.read("evaluations/entries", ids=page):
             node = row["properties"]
-            seen = [JudgmentSummary(**each) for each in row["judgments"] if each["text_hash"] == node["text_hash"]]
+            judgments = [JudgmentSummary(**each | {"seen": tuple(each["seen"] or ())}) for each in row["judgments"]]
+            material = material_of(node)
             yield StoredEvaluation(
-                message=_message(node),
-                text_hash=node["text_hash"],
+                message=_message(node, meta=material.meta),
+                material=material,
                 scores=NodeScores(node),
                 history=History(row["promotions"]),
-                judgments=sorted(seen, key=lambda each: each.at, reverse=True),
+                judgments=sorted(judgments, key=lambda each: each.at, reverse=True),
                 awaited=frozenset(Fingerprint.stored(each) for ask in row["awaited"] for each in ask),
+                contexts=contexts,
             )
 
 
@@ -76,7 +108,9 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
     node = row["properties"]
     origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "created_at")}
     return WholeEvaluation(
-        message=_message(node, agent=row["agent"], **origin),
+        message=_message(
+            node, agent=row["agent"], meta=META.within(node), context=PageOfContexts(store, [id]).of(id), **origin
+        ),
         scores=NodeScores(node),
         signals={name: node.get(name) for name in SIGNALS},
         derived={key: node[key] for key in sorted(node) if key.startswith(tuple(each.prefix for each in DERIVED))},
@@ -88,4 +122,4 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
 
 def _message(node: Mapping[str, Any], **origin: Any) -> Message:
     texts = {"content": node["content"], "prompt": node.get("prompt"), "evidence": node.get("evidence")}
-    return Message(id=node["id"], meta=META.within(node), **texts, **origin)
+    return Message(id=node["id"], **texts, **origin)

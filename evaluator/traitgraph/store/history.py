@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.material import Material, Seen
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -18,8 +20,9 @@ class Promotion:
     judgment: str | None
     """`None` when an undo took the score away."""
     fingerprint: Fingerprint
-    score: float | None
+    score: Value | None
     text_hash: str | None
+    seen: Seen
     undone: bool
     restores: bool
     """An undo's note of what it put back, and not a promotion in its own right."""
@@ -53,9 +56,47 @@ class History:
         )
         return list(dict.fromkeys(trait for edge in edges for trait in edge["traits"]))
 
+    def fingerprint_now(self, trait: str, stored: Fingerprint, material: Material, *, evidence: bool) -> Fingerprint:
+        """Return a stored fingerprint, outdated or not by whether its score saw the message as it is now."""
+        current = self.standing(trait)
+        if current is None or stored == MISSING:
+            return stored
+        fresh = material.still_shows(current.text_hash, current.seen, evidence=evidence)
+        return stored.original() if fresh else stored.outdated()
+
+    def renaming(self, new_names: Mapping[str, str]) -> "History":
+        """Return the history with some traits under new names."""
+        return History(
+            [{**edge, "traits": [new_names.get(each, each) for each in edge["traits"]]} for edge in self._edges]
+        )
+
     def marking(self, run: str, *, undone: bool) -> "History":
         """Return the history as it will be once a run's promotions are marked as undone, or as not."""
         return History([{**edge, "undone": undone} if edge["run"] == run else edge for edge in self._edges])
+
+
+def edge_scores(values: Mapping[str, Value]) -> dict[str, Any]:
+    """Return an edge's `traits` and the lists of their values.
+
+    A list in Neo4j holds one type and no null. So the traits with numbers come first, in the order of `scores`, then
+    those of `choices`, and last those that `not_applicable` names.
+    """
+    numbers = {trait: value for trait, value in values.items() if not isinstance(value, str)}
+    if len(numbers) == len(values):
+        return {"traits": list(numbers), "scores": list(numbers.values())}
+    absent = [trait for trait, value in values.items() if value == NOT_APPLICABLE]
+    choices = {trait: value for trait, value in values.items() if trait not in numbers and trait not in absent}
+    lists = {
+        "scores": list(numbers.values()),
+        "choices": list(choices.values()) or None,
+        "not_applicable": absent or None,
+    }
+    return {"traits": [*numbers, *choices, *absent], **lists}
+
+
+def _score(edge: Mapping[str, Any], at: int) -> Value:
+    values: list[Value] = [*edge["scores"], *edge.get("choices", ())]
+    return values[at] if at < len(values) else NOT_APPLICABLE
 
 
 def _promotion(edge: Mapping[str, Any], trait: str) -> Promotion:
@@ -66,8 +107,9 @@ def _promotion(edge: Mapping[str, Any], trait: str) -> Promotion:
         trait=trait,
         judgment=judgment,
         fingerprint=Fingerprint.stored(edge["fingerprints"][at]) if judgment else MISSING,
-        score=edge["scores"][at] if judgment else None,
+        score=_score(edge, at) if judgment else None,
         text_hash=edge.get("text_hash"),
+        seen=tuple(edge.get("seen", ())),
         undone=edge.get("undone", False),
         restores=edge.get("restores", False),
     )

@@ -10,10 +10,12 @@ from typing import Any, Literal, TypeAlias
 from traitgraph.judges.capabilities import ObservedUsage
 from traitgraph.judges.protocol import Detection, Receipt, Score, Tier
 from traitgraph.rubric.fingerprint import Fingerprint
-from traitgraph.store.properties import EXPLANATION, INTENT, SCORE
+from traitgraph.rubric.material import Seen
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
+from traitgraph.store.properties import EXPLANATION, INTENT, SCORE, stored_value
 from traitgraph_graph.store import Store, Transaction
 
-Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "import"]
+Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "import", "rename"]
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
 """`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
 
@@ -21,7 +23,7 @@ _RECEIPT = tuple(each.name for each in fields(Receipt))
 _PLAIN = (
     *("id", "run", "purpose", "judge", "text_hash", "outcome"),
     *("rubric", "prompt_hash", "tier", "reason", "asked", "cause", "assessment", "dropped_quotes"),
-    *("rater", "source", "source_digest"),
+    *("sent_hash", "copy_of", "rater", "source", "source_digest"),
 )
 
 
@@ -40,15 +42,20 @@ class Judgment:
     run: str
     purpose: Purpose
     judge: str
-    """The kind of judge, or `imported` or `label`."""
+    """The kind of judge, or `code`, `imported` or `label`."""
     text_hash: str
+    seen: Seen = ()
+    sent_hash: str | None = None
+    """Of all that the judge was shown, by which an equal message finds this answer."""
+    copy_of: str | None = None
+    """The judgment that this repeats at no cost: an equal message's, or one under a trait's earlier name."""
     wanted: Mapping[str, Fingerprint]
     """The traits that count, with their fingerprints. `--full` scores more than these."""
     outcome: JudgmentOutcome = "scored"
     created_at: str | None = field(default_factory=lambda: datetime.now(UTC).isoformat())
     """Left out when a judgment is read back: converting times is slow, and nothing needs them."""
 
-    scores: Mapping[str, float] = field(default_factory=dict)
+    scores: Mapping[str, Value] = field(default_factory=dict)
     explanations: Mapping[str, str] = field(default_factory=dict)
     detections: Sequence[Detection] | None = None
     """`None` where nobody looked for any."""
@@ -59,7 +66,7 @@ class Judgment:
     """Why a wanted score is missing."""
 
     receipt: Receipt | None = None
-    """Only a call to a judge has this, and the five fields after it."""
+    """Only a call to a judge has one."""
     rubric: str | None = None
     prompt_hash: str | None = None
     tier: Tier | None = None
@@ -89,7 +96,8 @@ class Judgment:
             "wanted": list(self.wanted),
             "fingerprints": list(self.wanted.values()),
             "scored": list(self.scores),
-            **SCORE.keyed(self.scores),
+            "seen": list(self.seen) or None,
+            **SCORE.keyed({trait: stored_value(value) for trait, value in self.scores.items()}),
             **EXPLANATION.keyed(self.explanations),
             **INTENT.keyed(self.intent),
             **(vars(self.receipt) if self.receipt else {}),
@@ -105,12 +113,15 @@ class Judgment:
         return cls(
             **{name: node[name] for name in _PLAIN if name in node},
             created_at=node.get("created_at"),
+            seen=tuple(node.get("seen", ())),
             wanted=wanted_in(node),
-            scores={trait: node[SCORE.key(trait)] for trait in node["scored"]},
+            scores={trait: node.get(SCORE.key(trait), NOT_APPLICABLE) for trait in node["scored"]},
             explanations=EXPLANATION.within(node),
             intent=INTENT.within(node),
             detections=None if found is None else [Detection(**each) for each in json.loads(found)],
-            receipt=Receipt(**{name: node[name] for name in _RECEIPT if name in node}) if "asked" in node else None,
+            receipt=Receipt(**{name: node[name] for name in _RECEIPT if name in node})
+            if "input_tokens" in node
+            else None,
         )
 
 
@@ -131,6 +142,7 @@ class JudgmentSummary:
     scored: Sequence[str]
     prompt_hash: str | None
     text_hash: str
+    seen: Seen
     assessment: str | None
     at: float
     """When it was made, in seconds."""
@@ -152,6 +164,16 @@ def read_judgments(reader: Store | Transaction, wanted: Iterable[tuple[str, str]
     pairs = [{"evaluation": evaluation, "judgment": judgment} for evaluation, judgment in set(wanted)]
     rows = reader.read("evaluations/judgments", wanted=pairs) if pairs else []
     return {row["judgment"]["id"]: Judgment.from_properties(row["judgment"]) for row in rows}
+
+
+def answers_to(
+    store: Store, sent_hashes: Iterable[str], fingerprints: Iterable[Fingerprint]
+) -> dict[str, list[Judgment]]:
+    """Return, by material and newest first, the final answers that have a score with one of these fingerprints."""
+    found: dict[str, list[Judgment]] = {}
+    for row in store.read("evaluations/equal_answers", hashes=list(sent_hashes), fingerprints=list(fingerprints)):
+        found.setdefault(row["judgment"]["sent_hash"], []).append(Judgment.from_properties(row["judgment"]))
+    return found
 
 
 def recent_usage(store: Store, judge: str) -> dict[str, ObservedUsage]:

@@ -1,7 +1,8 @@
 """Scores that are never promoted: people's labels, and the controls that a change is measured against."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -16,32 +17,54 @@ from traitgraph_graph.store import Store
 class Opinions:
     """For one message and trait: the controls by fingerprint, and the labels by rater."""
 
-    controls: dict[Fingerprint, float] = field(default_factory=dict)
-    labels: dict[str, tuple[float, Fingerprint]] = field(default_factory=dict)
+    controls: dict[Fingerprint, Value] = field(default_factory=dict)
+    labels: dict[str, tuple[Value, Fingerprint]] = field(default_factory=dict)
 
-    def labels_for(self, trait: Trait) -> dict[str, float]:
+    def labels_for(self, trait: Trait) -> dict[str, Value]:
         """Return, by rater, the labels that are on the trait's present scale."""
         today = Fingerprint.of_label(trait)
         return {rater: value for rater, (value, fingerprint) in self.labels.items() if fingerprint == today}
 
-    def mean_label(self, trait: Trait) -> float | None:
-        """Return the mean of `labels_for`, if there are any."""
-        labels = self.labels_for(trait)
-        return fmean(labels.values()) if labels else None
+
+def consensus(labels: Iterable[Value]) -> Value | None:
+    """Return what raters said between them: the commonest choice, or the mean of their numbers.
+
+    It is not applicable only when most of them say so. Of choices that tie, the first rater's wins.
+    """
+    given = list(labels)
+    applying = [each for each in given if each != NOT_APPLICABLE]
+    if len(applying) * 2 < len(given):
+        return NOT_APPLICABLE
+    numbers = [each for each in applying if not isinstance(each, str)]
+    return fmean(numbers) if numbers else next((each for each, _ in Counter(applying).most_common(1)), None)
 
 
-def read_opinions(store: Store, ids: Sequence[str]) -> Mapping[tuple[str, str], Opinions]:
-    """Return the opinions by message and trait; empty ones too. A rater's later label replaces their earlier one."""
+def read_opinions(store: Store, ids: Sequence[str], renames: Mapping[str, str] | None = None) -> Mapping[tuple[str, str], Opinions]:
+    """Return the opinions by message and trait; empty ones too. A rater's later label replaces their earlier one.
+
+    A label counts under its trait's later names as well: those that the store knows of, and those in `renames`.
+    """
+    earlier_names = {row["name"]: row["was"] for row in store.read("labels/renames")} | dict(renames or {})
+    later_names = {was: name for name, was in earlier_names.items()}
     found: dict[tuple[str, str], Opinions] = defaultdict(Opinions)
     for row in store.read("evaluations/opinions", ids=list(ids), purposes=["control", "label"]):
         judgment = row["judgment"]
         wanted = wanted_in(judgment)
-        for trait, score in zip(judgment["scored"], judgment["scores"], strict=True):
+        for trait, stored in zip(judgment["scored"], judgment["scores"], strict=True):
+            score = NOT_APPLICABLE if stored is None else stored
             if trait in wanted and judgment["purpose"] == "label":
-                found[row["id"], trait].labels[judgment["rater"]] = (score, wanted[trait])
+                for name in _names_of(trait, later_names):
+                    found[row["id"], name].labels[judgment["rater"]] = (score, wanted[trait])
             elif trait in wanted:
                 found[row["id"], trait].controls[wanted[trait]] = score
     return found
+
+
+def _names_of(trait: str, later_names: Mapping[str, str]) -> list[str]:
+    names = [trait]
+    while (later := later_names.get(names[-1])) and later not in names:
+        names.append(later)
+    return names
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,25 @@
 """Adds, links, exports and deletes messages. Their scores are set through `promotion`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from traitgraph.message import Message
+from traitgraph.rubric.scales import NOT_APPLICABLE
+from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import Signals
-from traitgraph.store.properties import DERIVED, FINGERPRINT, META, SCORE, SIGNALS
+from traitgraph.store.context import attach_context, context_properties, detach_context, remove_unneeded
+from traitgraph.store.properties import (
+    DERIVED,
+    FINGERPRINT,
+    FINGERPRINT_DIGEST,
+    META,
+    SCORE,
+    SIGNALS,
+    fingerprint_digest,
+)
 from traitgraph.store.selecting import Narrowing, in_pages
-from traitgraph_graph.store import Row, Store
+from traitgraph_graph.store import Row, Store, Transaction
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
 _TEXTS = ("prompt", "content", "evidence")
@@ -17,47 +30,75 @@ def signal_properties(signals: Signals) -> dict[str, object]:
     return {name: getattr(signals, name) for name in SIGNALS}
 
 
-def text_properties(message: Message, signals: Signals) -> dict[str, object]:
-    """Return a message's texts and what follows from them, by property name."""
-    texts = {name: getattr(message, name) for name in _TEXTS}
-    return {**texts, "text_hash": message.text_hash, **signal_properties(signals)}
+def text_properties(message: Message) -> dict[str, object]:
+    """Return a message's texts and their hash, by property name."""
+    return {**{name: getattr(message, name) for name in _TEXTS}, "text_hash": message.text_hash}
 
 
-def add_messages(store: Store, messages: Iterable[Message], signals: Mapping[str, Signals]) -> int:
-    """Store messages, and return how many were new.
+@dataclass(frozen=True, slots=True)
+class NewMessage:
+    """A message that the store is not known to have."""
 
-    `signals` has an entry, by id, for each message that the store is not known to have. The others only gain their
-    meta, and their texts are not sent again.
-    """
+    message: Message
+    signals: Signals
+    followed: bool
+
+
+def add_messages(store: Store, messages: Sequence[NewMessage], stored_turns: ScratchSet) -> int:
+    """Store messages with their context, and return how many were new. `stored_turns` spares sending a turn twice."""
     # Sorted, so that two processes that ingest one file lock its nodes in the same order.
-    rows = [_row(each, signals.get(each.id)) for each in sorted(messages, key=lambda each: each.id)]
-    return int(store.write("evaluations/add", rows=rows)[0]["new"])
+    rows = [_row(each) for each in sorted(messages, key=lambda each: each.message.id)]
+
+    def write(transaction: Transaction) -> tuple[int, list[str]]:
+        new = transaction.write("evaluations/add", rows=rows)[0]["new"]
+        return new, attach_context(transaction, (each.message for each in messages), stored_turns)
+
+    new, turns = store.transact(write) if rows else (0, [])
+    for id in turns:
+        stored_turns.add(id)
+    return new
 
 
-def _row(message: Message, signals: Signals | None) -> dict[str, object]:
-    origin = {"source": message.source, "source_id": message.source_id, "conversation": message.conversation}
-    return {
-        "id": message.id,
-        "agent": message.agent,
-        "created_at": message.created_at and message.created_at.isoformat(),
-        "properties": origin | text_properties(message, signals) if signals else None,
-        "meta": META.keyed(message.meta),
+def _row(new: NewMessage) -> dict[str, object]:
+    message = new.message
+    state = {key: value for key, value in context_properties(message.context).items() if value is not None}
+    properties = {
+        "source": message.source,
+        "source_id": message.source_id,
+        "conversation": message.conversation,
+        "followed": new.followed or None,
+        FINGERPRINT_DIGEST: fingerprint_digest(state),
+        **state,
+        **text_properties(message),
+        **signal_properties(new.signals),
+        **META.keyed(message.meta),
     }
+    created_at = message.created_at and message.created_at.isoformat()
+    return {"id": message.id, "agent": message.agent, "created_at": created_at, "properties": properties}
 
 
-def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> None:
-    """Record that the first message of each pair follows the second."""
-    store.write("evaluations/link", links=links)
+def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
+    """Record that the first message of each pair follows the second. Return those that are not marked as followed."""
+    return [row["id"] for row in store.write("evaluations/link", links=links)]
 
 
 def delete_messages(store: Store, ids: Iterable[str]) -> int:
-    """Remove messages with their judgments and quotes, and return how many there were."""
-    return sum(store.write("evaluations/delete", ids=page)[0]["deleted"] for page in in_pages(sorted(ids)))
+    """Remove messages with their judgments, their quotes and the context that no other needs. Return how many."""
+
+    def delete(page: Sequence[str], transaction: Transaction) -> int:
+        released = detach_context(transaction, page)
+        deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
+        remove_unneeded(transaction, released)
+        return deleted
+
+    return sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
 
 
 def export_columns(store: Store, within: Narrowing, order: Sequence[str]) -> list[str]:
     """Return the columns of an export of these messages. Traits and dimensions come in the `order` given."""
     present = {row["name"] for row in store.read("evaluations/keys", within)}
+    # A trait that applies to no message has a fingerprint, and no score.
+    present |= set(map(SCORE.key, FINGERPRINT.within(dict.fromkeys(present))))
     columns = [*_EXPORTED_FIRST, *_TEXTS]
     for family in (META, SCORE, *DERIVED, FINGERPRINT):
         candidates = dict.fromkeys([*map(family.key, order), *sorted(present)])
@@ -67,7 +108,8 @@ def export_columns(store: Store, within: Narrowing, order: Sequence[str]) -> lis
 
 def export_rows(store: Store, ids: Sequence[str]) -> Iterator[Row]:
     """Yield these messages as rows, by the names that `export_columns` gives."""
-    return (row["row"] for row in store.stream("evaluations/export", ids=ids))
+    for row in (each["row"] for each in store.stream("evaluations/export", ids=ids)):
+        yield SCORE.keyed(dict.fromkeys(FINGERPRINT.within(row), NOT_APPLICABLE)) | row
 
 
 def has_agent(store: Store, name: object) -> bool:

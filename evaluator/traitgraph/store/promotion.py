@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.material import Seen
 from traitgraph.store.editor import Editor, LockedEvaluation, edit
 from traitgraph.store.judgments import Judgment, read_judgments
 from traitgraph.store.updates import EvaluationUpdate
@@ -20,7 +21,7 @@ class Committed:
     messages: int = 0
     """Those on which the run set a score for the first time."""
     overtaken: int = 0
-    """Scores that were not promoted because another run, or a new text, got there first."""
+    """Scores that were not promoted because another run, or a change to the message, got there first."""
 
 
 def commit(store: Store, updates: Sequence[EvaluationUpdate], derivations: Sequence[Derivation]) -> Committed:
@@ -46,12 +47,12 @@ def _apply(
 ) -> None:
     if update.judgment and not node.add_judgment(update.judgment):
         return
-    by_judgment: dict[str, dict[str, Fingerprint]] = defaultdict(dict)
+    by_judgment: dict[tuple[str, Seen], dict[str, Fingerprint]] = defaultdict(dict)
     for trait, each in update.promote.items():
-        if node.scores.run(trait) == each.expected_run and node.text_hash == update.text_hash:
-            by_judgment[each.judgment][trait] = each.fingerprint
+        if node.scores.run(trait) == each.expected_run and node.still_shows(trait, update.text_hash, each.seen):
+            by_judgment[each.judgment, each.seen][trait] = each.fingerprint
             committed.promoted += 1
         else:
             committed.overtaken += 1
-    for id, fingerprints in by_judgment.items():
-        node.promote(judgments[id], fingerprints, run=update.run, text_hash=update.text_hash)
+    for (id, seen), fingerprints in by_judgment.items():
+        node.promote(judgments[id], fingerprints, run=update.run, text_hash=update.text_hash, seen=seen)

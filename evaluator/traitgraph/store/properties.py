@@ -8,8 +8,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from traitgraph.hashing import digest
 from traitgraph.rubric.derived import Derived
 from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 
 
 class Family:
@@ -42,11 +44,11 @@ FLAGS = Family("flags_")
 META = Family("meta_")
 EXPLANATION = Family("why_")
 INTENT = Family("intent_")
+CONTEXT_HASH = Family("ctx_")
 
 DERIVED = (DIMENSION, VERDICT, FLAGS)
 SIGNALS = ("filler_count", "preamble_words", "density")
 FINGERPRINT_DIGEST = "tg_fingerprints"
-"""A hash of all of a message's fingerprints, which a census groups by."""
 
 _SUMMARISED = re.compile(rf"\b(?:{'|'.join(each.prefix for each in (SCORE, *DERIVED))})(\w+)")
 
@@ -59,9 +61,15 @@ class NodeScores:
     def __init__(self, properties: Mapping[str, Any]) -> None:
         self._properties = properties
 
-    def score(self, trait: str) -> float | None:
-        """Return the trait's score, if it has one."""
-        return self._properties.get(SCORE.key(trait))
+    def score(self, trait: str) -> Value | None:
+        """Return the trait's answer, if it has one. A fingerprint with no value beside it is `NOT_APPLICABLE`."""
+        value: Value | None = self._properties.get(SCORE.key(trait))
+        return NOT_APPLICABLE if value is None and self._properties.get(FINGERPRINT.key(trait)) else value
+
+    def number(self, trait: str) -> float | None:
+        """Return the trait's score if that is a number."""
+        value = self._properties.get(SCORE.key(trait))
+        return None if isinstance(value, str) else value
 
     def fingerprint(self, trait: str) -> Fingerprint:
         """Return the fingerprint of the trait's score, which is `MISSING` when it has none."""
@@ -74,6 +82,26 @@ class NodeScores:
     def assuming(self, fingerprints: Mapping[str, Fingerprint]) -> "NodeScores":
         """Return these scores as a plan should see them once some have got other fingerprints."""
         return NodeScores({**self._properties, **FINGERPRINT.keyed(fingerprints)}) if fingerprints else self
+
+
+def stored_value(value: Value | None) -> Value | None:
+    """Return a score as a property holds it: not applicable is the property's absence."""
+    return None if value == NOT_APPLICABLE else value
+
+
+def fingerprint_digest(properties: Mapping[str, Any]) -> str:
+    """Return what a census groups by: a hash of a node's fingerprints, marked where its context or a gap matters."""
+    held = [item for item in properties.items() if item[0].startswith(FINGERPRINT.prefix) and item[1]]
+    start = len(FINGERPRINT.prefix)
+    held += [(NOT_APPLICABLE, key) for key, _ in held if properties.get(SCORE.key(key[start:])) is None]
+    if properties.get("has_context"):
+        held.append(("context", "known"))
+    return _digest(frozenset(held))
+
+
+@lru_cache(maxsize=256)
+def _digest(held: frozenset[tuple[str, str]]) -> str:
+    return digest(sorted(held))
 
 
 def derived_properties(derived: Derived) -> dict[str, object]:

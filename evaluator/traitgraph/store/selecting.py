@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.scratch import ScratchSet
 from traitgraph.selection import Selection
 from traitgraph.store.properties import FINGERPRINT
 from traitgraph_graph.store import Store, statement
@@ -34,9 +35,20 @@ def narrowing(store: Store, selection: Selection) -> Narrowing:
 
 
 def _narrowing(
-    selection: Selection, *, having: FingerprintsByTrait | None = None, through: str | None = None
+    selection: Selection,
+    *,
+    having: FingerprintsByTrait | None = None,
+    renames: Mapping[str, str] | None = None,
+    through: str | None = None,
 ) -> Narrowing:
-    takes = having and [{"key": FINGERPRINT.key(trait), "fingerprints": list(each)} for trait, each in having.items()]
+    takes = having and [
+        {
+            "key": FINGERPRINT.key(trait),
+            "was": FINGERPRINT.key((renames or {}).get(trait, trait)),
+            "fingerprints": list(each),
+        }
+        for trait, each in having.items()
+    ]
     parameters = {"agent": selection.agent, "since": selection.since_utc, "through": through, "takes": takes}
     conditions = [statement(f"where/{name}") for name, value in parameters.items() if value is not None]
     if selection.where:
@@ -50,12 +62,18 @@ def ids_after(store: Store, within: Narrowing, after: str, limit: int) -> list[s
     return [row["id"] for row in rows]
 
 
-def pages(store: Store, selection: Selection, having: FingerprintsByTrait | None = None) -> Iterator[list[str]]:
+def pages(
+    store: Store,
+    selection: Selection,
+    having: FingerprintsByTrait | None = None,
+    renames: Mapping[str, str] | None = None,
+) -> Iterator[list[str]]:
     """Yield the selected ids in order, a page at a time, up to the limit.
 
-    `having` keeps only the messages that have, for some trait, one of the fingerprints given.
+    `having` keeps only the messages that have, for some trait, one of the fingerprints given. Where a
+    trait has none, it has that of its earlier name in `renames`.
     """
-    within, after, left = _narrowing(selection, having=having), "", selection.limit
+    within, after, left = _narrowing(selection, having=having, renames=renames), "", selection.limit
     while left != 0:
         size = min(PAGE, left or PAGE)
         ids = ids_after(store, within, after, size)
@@ -66,9 +84,23 @@ def pages(store: Store, selection: Selection, having: FingerprintsByTrait | None
         after, left = ids[-1], left and left - size
 
 
-def selected_ids(store: Store, selection: Selection, having: FingerprintsByTrait | None = None) -> Iterator[str]:
+def selected_ids(
+    store: Store,
+    selection: Selection,
+    having: FingerprintsByTrait | None = None,
+    renames: Mapping[str, str] | None = None,
+) -> Iterator[str]:
     """Yield the ids of `pages` one by one."""
-    return (id for page in pages(store, selection, having) for id in page)
+    return (id for page in pages(store, selection, having, renames) for id in page)
+
+
+def ids_by_conversation(
+    store: Store, selection: Selection, having: FingerprintsByTrait, renames: Mapping[str, str]
+) -> Iterator[str]:
+    """Yield the ids of `pages`, with no limit, a conversation at a time and each from its start."""
+    rows = store.stream("evaluations/ids_by_conversation", _narrowing(selection, having=having, renames=renames))
+    # Read to the end first, or a long run would hold a transaction open for hours.
+    yield from ScratchSet(row["id"] for row in rows)
 
 
 def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:

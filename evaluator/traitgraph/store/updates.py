@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.material import Seen
 from traitgraph.store.judgments import Judgment
 
 
@@ -16,6 +17,7 @@ class ScoreToPromote:
     fingerprint: Fingerprint
     expected_run: str | None
     """The run that had set the trait when this was planned. If another has set it since, that one stays."""
+    seen: Seen = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +50,24 @@ class EvaluationUpdate:
             text_hash=saved["text_hash"],
             judgment=saved["judgment"] and Judgment.from_properties(saved["judgment"]),
             promote={
-                trait: ScoreToPromote(**each | {"fingerprint": Fingerprint.stored(each["fingerprint"])})
+                trait: ScoreToPromote(
+                    **each
+                    | {"fingerprint": Fingerprint.stored(each["fingerprint"]), "seen": tuple(each.get("seen", ()))}
+                )
                 for trait, each in saved["picks"].items()
             },
         )
+
+
+def storing(evaluation: str, judgment: Judgment, expected_runs: Mapping[str, str | None] | None) -> EvaluationUpdate:
+    """Return the update that stores a judgment. With `expected_runs` it also promotes the scores that were wanted."""
+    promote = {
+        trait: ScoreToPromote(
+            judgment=judgment.id, fingerprint=each, expected_run=expected_runs.get(trait), seen=judgment.seen
+        )
+        for trait, each in judgment.wanted.items()
+        if expected_runs is not None and trait in judgment.scores
+    }
+    return EvaluationUpdate(
+        evaluation=evaluation, run=judgment.run, text_hash=judgment.text_hash, judgment=judgment, promote=promote
+    )

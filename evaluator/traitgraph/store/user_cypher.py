@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from traitgraph.store.properties import FINGERPRINT
+from traitgraph.store.properties import FINGERPRINT, SCORE
 from traitgraph.store.selecting import Narrowing
 from traitgraph_graph.store import Row, Store, narrowed, statement, statements_in
 
@@ -23,7 +23,7 @@ def run_cypher(
     """Run Cypher on the selection. A read streams its rows, and a write is over when this returns."""
     cypher = narrowed(cypher, within.condition)
     filters = {name: value for name, value in within.parameters.items() if value is not None}
-    if write and FINGERPRINT.prefix in f"{cypher} {parameters}":
+    if write and any(name in f"{cypher} {parameters}" for name in (FINGERPRINT.prefix, SCORE.prefix, "has_context")):
         list(store.query(statement("evaluations/forget_digests"), {}, write=True))
     rows = store.query(cypher, {**parameters, **filters}, write=write, timeout=timeout)
     # A write is committed, or fails, only once its last row has been read.

@@ -11,6 +11,7 @@ from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.judge import LlmJudge
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.llm.prices import Price, PriceList
+from traitgraph.judges.llm.sections import blocks
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
@@ -93,7 +94,7 @@ class ClaudeJudge(LlmJudge):
             "model": model,
             "max_tokens": self.max_tokens(request),
             "system": [{"type": "text", "text": prefix.text, "cache_control": {"type": "ephemeral"}}],
-            "messages": [{"role": "user", "content": prompt.user_turn(request)}],
+            "messages": [{"role": "user", "content": _content(request)}],
         }
         if not _BEFORE_ADAPTIVE_THINKING.search(model):
             body["thinking"] = {"type": "adaptive"}
@@ -134,6 +135,15 @@ class ClaudeJudge(LlmJudge):
             output_tokens=output,
         )
         return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch))
+
+
+def _content(request: Request) -> str | list[dict[str, object]]:
+    """Return the user turn, with a cache breakpoint wherever other requests are likely to share all before it."""
+    parts = blocks(request)
+    if len(parts) == 1:
+        return parts[0].text
+    cached = {"cache_control": {"type": "ephemeral"}}
+    return [{"type": "text", "text": each.text, **(cached if each.ends_prefix else {})} for each in parts]
 
 
 def _count(usage: object, name: str) -> int | None:

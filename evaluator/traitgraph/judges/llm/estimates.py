@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Protocol
 
 from traitgraph.judges.capabilities import CostEstimate, ObservedUsage
 from traitgraph.judges.llm.prices import PriceList
 from traitgraph.judges.llm.prompt import Prefix
+from traitgraph.judges.llm.sections import blocks
 from traitgraph.judges.protocol import Receipt, Request
 from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.material import View, traits_beside
 
 # Assumptions, used until a store has recorded usage of its own.
 _BYTES_PER_TOKEN = 3.2
 _OUTPUT_PER_CALL = 600
+_OUTPUT_OF_INTENT = 200
 _OUTPUT_PER_TRAIT = 110
 _ASSESSMENT_TOKENS = 800
 
@@ -38,6 +42,7 @@ class TokenEstimator:
         self._judge = judge
         self._observed = observed
         self._warm: set[str] = set()
+        self._last_cached: dict[tuple[str, View], list[str]] = {}
 
     @property
     def from_usage(self) -> bool:
@@ -50,31 +55,43 @@ class TokenEstimator:
 
     def saving(self, request: Request) -> float | None:
         model = self._judge.model_for(request)
-        more = self._output(model, len(request.rubric.traits)) - self._output(model, len(request.traits))
+        more = self._output(request, len(traits_beside(request.rubric, request.traits[0]))) - self._output(
+            request, len(request.traits)
+        )
         return self._judge.prices.cost(Receipt(model=model, output_tokens=more))
 
     def _call(self, request: Request) -> CostEstimate:
-        model, message = self._judge.model_for(request), request.message
-        evidence = message.evidence if any(trait.evidence for trait in request.traits) else None
+        model, shown = self._judge.model_for(request), request.shown
         prefix = round(self._judge.prefix(request).size / _BYTES_PER_TOKEN)
-        usage = Receipt(
-            model=model,
-            input_tokens=_tokens([message.content, message.prompt, evidence, request.assessment]) + 50,
-            output_tokens=self._output(model, len(request.traits)),
-        )
-        hit, miss = replace(usage, cache_read_tokens=prefix), replace(usage, cache_write_tokens=prefix)
+        own = _tokens([shown.content, shown.prompt, shown.evidence, request.assessment]) + 50
+        written = read = 0
+        if request.view.parts:
+            own, written, read = self._context_tokens(request)
+        usage = Receipt(model=model, input_tokens=own, output_tokens=self._output(request, len(request.traits)))
+        hit = replace(usage, cache_read_tokens=prefix + read, cache_write_tokens=written)
+        miss = replace(usage, cache_write_tokens=prefix + read + written)
         likely = hit if model in self._warm else miss
         self._warm.add(model)
         cost = self._judge.prices.cost
         return CostEstimate(1, cost(likely), cost(likely, batch=True), cost(miss, batch=True))
 
-    def _output(self, model: str, traits: int) -> int:
-        seen = self._observed.get(model)
-        return round(_assumed(traits) * (seen.output_tokens / _assumed(seen.traits) if seen else 1))
+    def _context_tokens(self, request: Request) -> tuple[int, int, int]:
+        """Return a user turn's fresh, written and read tokens. It reads what it shares with the last of its view."""
+        parts, key = blocks(request), (self._judge.model_for(request), request.view)
+        cached = parts[: max((at + 1 for at, each in enumerate(parts) if each.ends_prefix), default=0)]
+        texts = [each.text for each in cached]
+        pairs = zip(texts, self._last_cached.get(key, ()), strict=False)
+        read = _tokens(text for text, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        self._last_cached[key] = texts
+        return _tokens(each.text for each in parts[len(cached) :]), _tokens(texts) - read, read
+
+    def _output(self, request: Request, traits: int) -> int:
+        seen, intent = self._observed.get(self._judge.model_for(request)), request.rubric.intent
+        return round(_assumed(traits, intent) * (seen.output_tokens / _assumed(seen.traits, intent) if seen else 1))
 
 
-def _assumed(traits: float) -> float:
-    return _OUTPUT_PER_CALL + _OUTPUT_PER_TRAIT * traits
+def _assumed(traits: float, intent: bool) -> float:
+    return _OUTPUT_PER_CALL - (0 if intent else _OUTPUT_OF_INTENT) + _OUTPUT_PER_TRAIT * traits
 
 
 def _tokens(texts: Iterable[str | None]) -> int:

@@ -17,6 +17,8 @@ _FRAMING_TOKENS = 1_000
 class LlmJudge(ABC):
     """A judge that is sent the shared prompt, and is `Priced` and `Estimating` by its tokens."""
 
+    shares_answers = True
+
     def __init__(self, identity: JudgeIdentity, prices: PriceList) -> None:
         self.identity = identity
         self.prices = prices

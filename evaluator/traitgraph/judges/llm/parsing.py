@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
+from traitgraph.judges.llm.prompt import user_turn
 from traitgraph.judges.llm.schema import INTENT
 from traitgraph.judges.protocol import Detection, Failed, Receipt, Request, Score, Scored
 
@@ -29,7 +31,7 @@ def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:
         spoiled={name: "scored more than once" for name, count in times.items() if count > 1},
         detections=detections,
         dropped_quotes=unknown,
-        intent=_intent(document.get("intent")),
+        intent=_intent(document.get("intent")) if request.rubric.intent else {},
         receipt=receipt,
     )
 
@@ -39,11 +41,7 @@ def _unwrapped(text: str, request: Request) -> str:
     start, end = text.find("{"), text.rfind("}") + 1
     if start < 0 or text.lstrip().startswith(("{", "[")):
         return text
-    message = request.message
-    squeezed = "".join(text[start:end].split())
-    quoted = any(
-        squeezed in "".join(part.split()) for part in (message.content, message.prompt, message.evidence) if part
-    )
+    quoted = "".join(text[start:end].split()) in "".join(user_turn(replace(request, assessment=None)).split())
     return text if quoted else text[start:end]
 
 

@@ -1,13 +1,15 @@
 """The JSON schema of an answer.
 
 It is the same whichever traits are wanted, since a change of schema empties the prompt cache. Key order is the
-order of the answer. Every key is required, and each array item ends in a number: the models can skip optional keys,
-and can end an array after an item that ends in free text. The API takes no numeric bounds, so ranges are checked here.
+order of the answer. Every key is required, and each array item ends in a number or a fixed word: the models can skip
+optional keys, and can end an array after an item that ends in free text. The API takes no numeric bounds, so ranges
+are checked afterwards.
 """
 
 from dataclasses import dataclass
 
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import NOT_APPLICABLE
 
 
 @dataclass(frozen=True)
@@ -53,14 +55,41 @@ INTENT = (
 
 def answer_schema(rubric: Rubric) -> dict[str, object]:
     """Return the schema that every answer under this rubric must keep to."""
-    text = _text()
-    number = {"type": "number"}
-    ids = tuple(indicator.id.lower() for trait in rubric.traits.values() for indicator in trait.indicators)
-    return _object(
-        intent=_object(**{field.name: _array(text) if field.many else _text(field.choices) for field in INTENT}),
-        indicators=_array(_object(id=_text(ids), quote=text, confidence=number)),
-        scores=_array(_object(trait=_text(tuple(rubric.traits)), explanation=text, score=number)),
-    )
+    text, number = _text(), {"type": "number"}
+    ids = tuple(rubric.indicators_by_id)
+    parts = {
+        "intent": _object(**{field.name: _array(text) if field.many else _text(field.choices) for field in INTENT}),
+        "indicators": _array(_object(id=_text(ids), quote=text, confidence=number)),
+        "scores": _array(_object(trait=_text(tuple(rubric.judged_traits)), explanation=text, score=_score(rubric))),
+    }
+    return _object(**{name: parts[name] for name in answer_parts(rubric)})
+
+
+def is_plain(rubric: Rubric) -> bool:
+    """Say whether a rubric asks only for intent and plain traits. Such a one keeps the first release's prompt."""
+    return rubric.intent and all(trait.is_plain for trait in rubric.judged_traits.values())
+
+
+def answer_parts(rubric: Rubric) -> list[str]:
+    """Return the keys of an answer, in order."""
+    wanted = {"intent": rubric.intent, "indicators": is_plain(rubric) or rubric.indicators_by_id, "scores": True}
+    return [part for part, asked in wanted.items() if asked]
+
+
+def _score(rubric: Rubric) -> dict[str, object]:
+    """Return the schema of a score: a number, one of the words that some trait can be answered with, or either."""
+    traits = rubric.judged_traits.values()
+    words = [
+        word
+        for trait in traits
+        for word in (("pass", "fail") if trait.scale.type == "pass_fail" else trait.scale.choices)
+    ]
+    words += [NOT_APPLICABLE] * any(trait.applies_if for trait in traits)
+    number: dict[str, object] = {"type": "number"}
+    if not words:
+        return number
+    word = _text(tuple(dict.fromkeys(words)))
+    return {"anyOf": [number, word]} if any(trait.scale.type == "scale" for trait in traits) else word
 
 
 def _text(choices: tuple[str, ...] = ()) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Keeps people's labels as judgments, which are never promoted."""
 
+from traitgraph.rubric.scales import Value
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -109,9 +110,9 @@ def _rater(path: Path, source: str, labels_digest: str, known: Sequence[RaterFil
     return next(name for number in count(2) if (name := f"{stem}-{number}") not in used)
 
 
-def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, float]], list[Rejected]]:
+def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, Value]], list[Rejected]]:
     targets = _targets(store, file)
-    labels: dict[str, dict[str, float]] = {}
+    labels: dict[str, dict[str, Value]] = {}
     first: dict[str, str] = {}
     rejections = list(file.rejections)
     for row in file.rows:
@@ -152,12 +153,12 @@ def _unmatched(row: LabelRow, target: LabelTarget | None) -> str:
 
 
 def _updates(
-    store: Store, run: str, rubric: Rubric, labels: Mapping[str, Mapping[str, float]], origin: RaterFile
+    store: Store, run: str, rubric: Rubric, labels: Mapping[str, Mapping[str, Value]], origin: RaterFile
 ) -> Iterator[EvaluationUpdate]:
     """Yield a judgment for each message on which the rater has a label that the store lacks."""
-    stored = read_opinions(store, list(labels))
+    stored = read_opinions(store, list(labels), rubric.renames)
     for evaluation in read_evaluations(store, labels):
-        id, text_hash = evaluation.message.id, str(evaluation.text_hash)
+        id, text_hash = evaluation.message.id, evaluation.material.text_hash
         new = {
             name: value
             for name, value in labels[id].items()

@@ -5,4 +5,6 @@ SET b = $batch, b.status = 'sending', b.created_at = datetime.realtime()
 WITH b
 UNWIND $asks AS ask
 MATCH (e:TgEvaluation {id: ask.evaluation})
-CREATE (b)-[:ASKS {number: ask.number, task: ask.call, fingerprints: ask.fingerprints}]->(e)
+CREATE (b)-[:ASKS {
+  number: ask.number, task: ask.call, fingerprints: ask.fingerprints, sent_hash: ask.sent_hash
+}]->(e)

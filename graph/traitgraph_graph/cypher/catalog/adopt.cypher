@@ -15,7 +15,7 @@ CALL (r) {
 UNWIND $traits AS trait
 MATCH (d:TgDimension {name: trait.dimension})
 MERGE (t:TgTrait {name: trait.name}) ON CREATE SET t:Trait
-SET t += trait.properties, t.rubric = r.name, t.active = true
+SET t += trait.properties, t.was = coalesce(trait.was, t.was), t.rubric = r.name, t.active = true
 MERGE (t)-[:IN]->(d)
 WITH t, d, trait
 CALL (t, d) {

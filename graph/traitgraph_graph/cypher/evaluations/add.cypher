@@ -1,11 +1,7 @@
-// A row with no properties is a message that is there already: it only gains the columns that it came with.
 // `_new` tells which nodes this statement created, when another client is adding the same ones.
 UNWIND $rows AS row
-WITH row WHERE row.properties IS NOT NULL OR EXISTS { (:TgEvaluation {id: row.id}) }
 MERGE (e:TgEvaluation {id: row.id})
-ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e.tg_fingerprints = '',
-  e._new = true
-SET e += row.meta
+ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e._new = true
 WITH e, row WHERE e._new
 REMOVE e._new
 FOREACH (name IN CASE WHEN row.agent IS NULL THEN [] ELSE [row.agent] END |

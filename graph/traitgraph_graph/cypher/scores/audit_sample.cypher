@@ -10,5 +10,5 @@ RETURN size(e.content) AS length,
     RETURN {purpose: j.intent_purpose, persona: j.intent_persona} AS intent
     ORDER BY j.purpose = 'score' DESC, j.created_at DESC LIMIT 1
   }) AS intent,
-  [(e)<-[:OF]-(j:TgJudgment) WHERE j.rubric = $rubric AND j.judge = $judge
+  [(e)<-[:OF]-(j:TgJudgment) WHERE j.rubric = $rubric AND j.judge = $judge AND j.copy_of IS NULL
     | j {.outcome, .cause, .dropped_quotes}] AS calls

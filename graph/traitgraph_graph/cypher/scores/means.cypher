@@ -2,4 +2,4 @@
 MATCH (e:TgEvaluation) WHERE true /* where */
 UNWIND $traits AS trait
 WITH trait, e WHERE e['fp_' + trait.name] CONTAINS '.' + trait.mark
-RETURN trait.name AS trait, count(*) AS n, avg(e['trait_' + trait.name]) AS mean
+RETURN trait.name AS trait, count(e['trait_' + trait.name]) AS n, avg(e['trait_' + trait.name]) AS mean

@@ -1,2 +1,2 @@
 // A condition on `e`: one of its fingerprints is among those that the plan takes.
-any(take IN $takes WHERE coalesce(e[take.key], '') IN take.fingerprints)
+any(take IN $takes WHERE coalesce(e[take.key], e[take.was], '') IN take.fingerprints)

@@ -1,0 +1,42 @@
+"""Does the part of a run's work that needs no judge, and hands on the calls that do."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from traitgraph.judges.checking import checked
+from traitgraph.judges.code import CodeJudge
+from traitgraph.judging.retries import Exchange
+from traitgraph.runs.calls import PlannedCall, answered
+from traitgraph.runs.outcome import Outcome, count_gap, expect_calls
+from traitgraph.runs.work import MessageWork
+from traitgraph.store.updates import EvaluationUpdate
+
+
+class FreeWork:
+    """Promotes earlier answers, runs code checks, and counts both in an outcome."""
+
+    def __init__(self, outcome: Outcome, on_update: Callable[[EvaluationUpdate], None], *, allow_code: bool) -> None:
+        self._outcome = outcome
+        self._on_update = on_update
+        self._code = CodeJudge(allow_code=allow_code)
+
+    def leaving_calls(self, works: Iterable[MessageWork]) -> Iterator[PlannedCall]:
+        """Do each message's free work as it is reached, and yield its calls."""
+        outcome = self._outcome
+        for work in works:
+            for update in work.updates:
+                self._on_update(update)
+            for check in work.checks:
+                self._check(check)
+            outcome.reused += work.reuses and bool(work.updates)
+            outcome.checked += bool(work.checks)
+            if work.calls:
+                expect_calls(outcome, work.id, len(work.calls))
+            elif work.traits and work.equal != "expected":
+                outcome.done += 1
+            yield from work.calls
+
+    def _check(self, check: PlannedCall) -> None:
+        request = check.request
+        call = answered(check, Exchange(request, checked(self._code.judge(request), request), last=True))
+        count_gap(self._outcome, call)
+        self._on_update(call.update)

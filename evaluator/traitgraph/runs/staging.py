@@ -1,0 +1,185 @@
+"""Holds all of the input on disk before anything is stored, so that a bad file leaves the store as it was."""
+
+import hashlib
+import json
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from traitgraph.context import Context, ContextTurn, TurnKind, TurnRecord, backwards, chained, turn_id
+from traitgraph.hashing import digest
+from traitgraph.message import Message
+from traitgraph.progress import OnProgress
+from traitgraph.readers import ReadItem
+from traitgraph.runs.intake import Intake, count_read
+from traitgraph.scratch import scratch_database
+from traitgraph.store.selecting import PAGE
+
+_PAGE_BYTES = 16 * 10**6
+_SCHEMA = """
+CREATE TABLE messages (id TEXT UNIQUE, follows TEXT, rank INTEGER, turns INTEGER, body BLOB);
+CREATE INDEX followers ON messages (follows) WHERE follows IS NOT NULL;
+CREATE TABLE turns (id TEXT PRIMARY KEY, before TEXT, kind TEXT, text TEXT);
+CREATE TABLE systems (id TEXT PRIMARY KEY, text TEXT);
+"""
+# Of two copies, the one with more text wins, then the one with more scores, then the one with more context.
+_ADD = """
+INSERT INTO messages VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+SET rank = excluded.rank, turns = excluded.turns, body = excluded.body
+WHERE (excluded.rank, excluded.turns) > (rank, turns)
+"""
+_MESSAGES = """
+SELECT body, EXISTS (SELECT 1 FROM messages AS later WHERE later.follows = messages.id AND later.id <> messages.id)
+FROM messages ORDER BY rowid
+"""
+_CHAINS = """
+WITH RECURSIVE wanted (id) AS (
+  SELECT value FROM json_each(?) UNION SELECT turns.before FROM turns JOIN wanted USING (id)
+) SELECT turns.* FROM turns JOIN wanted USING (id)
+"""
+
+
+class _ContextIds(NamedTuple):
+    """A context with its long texts left in their own tables."""
+
+    system: str | None
+    before: str | None
+    after: str | None
+    reference: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class StagedMessage:
+    """A message of the input."""
+
+    message: Message
+    followed: bool
+    """Whether another message of the input follows it."""
+
+
+class StagedMessages:
+    """The input's distinct messages, in a private temporary file and not in memory."""
+
+    def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
+        self.intake = Intake()
+        self.traits: set[str] = set()
+        """Those that have imported scores."""
+        self._database = scratch_database(self)
+        self._database.executescript(_SCHEMA)
+        self._ids = hashlib.sha256()
+        self._latest_system: tuple[str, str] | None = None
+        for item in items:
+            count_read(self.intake, item)
+            if isinstance(item, Message):
+                self._add(item)
+            if self.intake.read % PAGE == 1:
+                on_progress("Reading", self.intake.read, None)
+        on_progress("Reading", self.intake.read, self.intake.read)
+        self.count: int = self._database.execute("SELECT count(*) FROM messages").fetchone()[0]
+
+    @property
+    def key(self) -> str:
+        """A hash of the input's ids."""
+        return self._ids.hexdigest()
+
+    def pages(self) -> Iterator[list[StagedMessage]]:
+        """Yield the messages in the order of the input, a page at a time."""
+        page: list[tuple[Message, _ContextIds | None, bool]] = []
+        size = 0
+        for body, followed in self._database.execute(_MESSAGES):
+            message, ids = pickle.loads(body)
+            page.append((message, ids, bool(followed)))
+            size += len(body)
+            if len(page) == PAGE or size > _PAGE_BYTES:
+                yield self._with_contexts(page)
+                page, size = [], 0
+        if page:
+            yield self._with_contexts(page)
+
+    def __iter__(self) -> Iterator[StagedMessage]:
+        return (staged for page in self.pages() for staged in page)
+
+    def ids(self) -> Iterator[str]:
+        """Yield the messages' ids in the order of the input."""
+        return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY rowid"))
+
+    def links(self) -> Iterator[list[tuple[str, str]]]:
+        """Yield pairs of a message's id and that of the one it follows, a page at a time."""
+        rows = self._database.execute("SELECT id, follows FROM messages WHERE follows IS NOT NULL AND follows <> id")
+        while page := rows.fetchmany(PAGE):
+            yield page
+
+    def followed_elsewhere(self) -> Iterator[str]:
+        """Yield the ids of the messages that the input follows on from, but does not hold."""
+        outside = (
+            "SELECT DISTINCT follows FROM messages WHERE follows NOT IN (SELECT id FROM messages) AND follows > ''"
+        )
+        return (id for (id,) in self._database.execute(outside))
+
+    def _add(self, message: Message) -> None:
+        self.traits.update(message.scores)
+        self._ids.update(message.id.encode())
+        context, ids, turns = message.context, None, 0
+        if context:
+            before = self._keep_chain(context.before) or self._earlier_rows(message.follows)
+            ids = _ContextIds(
+                self._keep_system(context.system), before, self._keep_chain(context.after), context.reference
+            )
+            turns = 1 + sum(tip.depth for tip in (context.before, context.after) if tip)
+        body = pickle.dumps((replace(message, context=None) if context else message, ids))
+        self._database.execute(
+            _ADD, (message.id, message.follows, len(message.content) * 10_000 + len(message.scores), turns, body)
+        )
+
+    def _keep_chain(self, latest: ContextTurn | None) -> str | None:
+        for turn in backwards(latest):
+            if not self._keep_turn(turn.record):
+                break
+        return latest.id if latest else None
+
+    def _keep_turn(self, record: TurnRecord) -> bool:
+        return bool(self._database.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?)", record).rowcount)
+
+    def _keep_system(self, text: str | None) -> str | None:
+        if text is None:
+            return None
+        if self._latest_system is None or self._latest_system[1] != text:
+            self._latest_system = digest(text, 32), text
+            self._database.execute("INSERT OR IGNORE INTO systems VALUES (?, ?)", self._latest_system)
+        return self._latest_system[0]
+
+    def _earlier_rows(self, follows: str | None) -> str | None:
+        """Make a table row's history of the row that it follows: that one's own history, prompt and reply."""
+        found = follows and self._database.execute("SELECT body FROM messages WHERE id = ?", (follows,)).fetchone()
+        if not found:
+            return None
+        earlier, ids = pickle.loads(found[0])
+        latest: str | None = ids and ids.before
+        said: list[tuple[TurnKind, str | None]] = [("user", earlier.prompt), ("assistant", earlier.content)]
+        for kind, text in said:
+            if text:
+                record = TurnRecord(turn_id(latest, kind, text), latest, kind, text)
+                self._keep_turn(record)
+                latest = record.id
+        return latest
+
+    def _with_contexts(self, page: Sequence[tuple[Message, _ContextIds | None, bool]]) -> list[StagedMessage]:
+        known = [ids for _, ids, _ in page if ids]
+        tips = json.dumps([tip for ids in known for tip in (ids.before, ids.after) if tip])
+        turns = chained(map(TurnRecord._make, self._database.execute(_CHAINS, (tips,))))
+        wanted = json.dumps([ids.system for ids in known if ids.system])
+        systems = dict(
+            self._database.execute("SELECT * FROM systems WHERE id IN (SELECT value FROM json_each(?))", (wanted,))
+        )
+
+        def context(ids: _ContextIds, *, followed: bool) -> Context:
+            after = None if followed else turns.get(ids.after or "")
+            return Context(
+                system=systems.get(ids.system), before=turns.get(ids.before or ""), after=after, reference=ids.reference
+            )
+
+        return [
+            StagedMessage(replace(message, context=context(ids, followed=followed)) if ids else message, followed)
+            for message, ids, followed in page
+        ]

@@ -1,0 +1,119 @@
+"""Keeps context once: turns as nodes in a chain, and equal system prompts as one node."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from traitgraph.context import Context, TurnRecord, backwards, chained
+from traitgraph.hashing import digest
+from traitgraph.message import Message
+from traitgraph.rubric.material import STORED_PARTS, Material, context_hashes
+from traitgraph.store.properties import CONTEXT_HASH, META
+from traitgraph_graph.store import Store, Transaction
+
+
+def context_properties(context: Context | None) -> dict[str, object]:
+    """Return what an evaluation's own node holds of its context. A property that is `None` is to be absent."""
+    return {
+        "has_context": context is not None or None,
+        "reference": context and context.reference,
+        "turns_before": context and context.before and context.before.depth,
+        **CONTEXT_HASH.keyed(dict.fromkeys(STORED_PARTS) | context_hashes(context)),
+    }
+
+
+def material_of(node: Mapping[str, Any]) -> Material:
+    """Return the hashes among an evaluation's properties."""
+    return Material(
+        text_hash=node["text_hash"],
+        earlier_text_hashes=node.get("earlier_text_hashes") or (),
+        has_context=bool(node.get("has_context")),
+        followed=bool(node.get("followed")),
+        parts={part: each for part in STORED_PARTS if (each := node.get(CONTEXT_HASH.key(part)))},
+        meta=META.within(node),
+    )
+
+
+def attach_context(
+    transaction: Transaction, messages: Iterable[Message], stored_turns: Container[str] = ()
+) -> list[str]:
+    """Store the messages' turns and system prompts, and link them. Return the ids of the turns that were sent.
+
+    `stored_turns` are known to be in the store, with all before them, and are not sent again.
+    """
+    turns: dict[str, TurnRecord] = {}
+    systems: dict[str, str] = {}
+    rows = []
+    for message in messages:
+        context = message.context
+        if context is None or not (context.system or context.before or context.after):
+            continue
+        for tip in (context.before, context.after):
+            for turn in backwards(tip):
+                if turn.id in turns or turn.id in stored_turns:
+                    break
+                turns[turn.id] = turn.record
+        if context.system and context.system not in systems:
+            systems[context.system] = digest(context.system, 32)
+        tips = {"before": context.before and context.before.id, "after": context.after and context.after.id}
+        rows.append({"id": message.id, "system": systems.get(context.system or ""), **tips})
+    # Sorted, so that two processes that ingest one file take their locks in the same order.
+    if turns:
+        transaction.write("context/add_turns", turns=[turns[id]._asdict() for id in sorted(turns)])
+    if systems:
+        transaction.write(
+            "context/add_systems", systems=[{"id": systems[text], "text": text} for text in sorted(systems)]
+        )
+    if rows:
+        transaction.write("context/attach", rows=rows)
+    return list(turns)
+
+
+def detach_context(transaction: Transaction, ids: Iterable[str]) -> list[str]:
+    """Unlink messages from their context, and return the ids of the nodes that they pointed at."""
+    return [row["id"] for row in transaction.write("context/detach", ids=list(ids))]
+
+
+def remove_unneeded(transaction: Transaction, released: Sequence[str]) -> None:
+    """Delete those of the released turns and system prompts, and of the turns before them, that nothing needs now."""
+    if not released:
+        return
+    rows = transaction.read("context/holders", ids=released)
+    holders, before = {row["id"]: row["holders"] for row in rows}, {row["id"]: row["before"] for row in rows}
+    unneeded = [id for id, count in holders.items() if not count]
+    # The list grows as it is read: each turn that goes lets go of the one before it.
+    for id in unneeded:
+        if earlier := before[id]:
+            holders[earlier] -= 1
+            if not holders[earlier]:
+                unneeded.append(earlier)
+    transaction.write("context/remove", turns=unneeded, systems=released)
+
+
+class PageOfContexts:
+    """The contexts of some messages, which are read together when the first of them is wanted."""
+
+    def __init__(self, store: Store, ids: Sequence[str]) -> None:
+        self._store = store
+        self._ids = ids
+
+    def of(self, id: str) -> Context | None:
+        """Return one message's context, if the store knows it."""
+        return self._contexts.get(id)
+
+    @cached_property
+    def _contexts(self) -> dict[str, Context]:
+        links = self._store.read("context/links", ids=self._ids)
+        tips = {row[side] for row in links for side in ("before", "after") if row[side]}
+        turns = chained(TurnRecord(**row) for row in self._store.read("context/turns", ids=list(tips)))
+        wanted = list({row["system"] for row in links if row["system"]})
+        systems = {row["id"]: row["text"] for row in self._store.read("context/systems", ids=wanted)}
+        return {
+            row["id"]: Context(
+                system=systems.get(row["system"]),
+                before=turns.get(row["before"]),
+                after=turns.get(row["after"]),
+                reference=row["reference"],
+            )
+            for row in links
+        }

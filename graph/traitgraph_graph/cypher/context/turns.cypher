@@ -1,0 +1,5 @@
+// The whole chains behind some turns, each turn once.
+MATCH (tip:TgTurn) WHERE tip.id IN $ids
+MATCH (tip)-[:COMES_AFTER*0..]->(t:TgTurn)
+WITH DISTINCT t
+RETURN t.id AS id, head([(t)-[:COMES_AFTER]->(before) | before.id]) AS before, t.kind AS kind, t.text AS text
