@@ -58,7 +58,7 @@ def selection() -> "Selection":
 def reading() -> dict[str, Any]:
     """The keyword arguments of `Project.plan_ingest` that say how files are read."""
     chosen = given("reading")
-    return chosen | {"mapping": pairs("--map", chosen["mapping"])}
+    return chosen | {"mapping": pairs("--map", chosen["mapping"]), "set": pairs("--set", chosen["set"])}
 
 
 def pairs(flag: str, words: tuple[str, ...]) -> dict[str, str]:
@@ -142,8 +142,18 @@ reading_options = together(
         "mapping",
         multiple=True,
         metavar="ROLE=COLUMN",
-        help="Which column holds the content, prompt, agent, id, time, conversation or evidence.",
+        help="Which column holds the content, prompt, agent, id, time, conversation, evidence, reference, history or "
+        "system prompt (system=).",
     ),
+    _kept(
+        "reading",
+        "--set",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="agent=NAME or meta.KEY=VALUE, for every message. It replaces the file's own.",
+    ),
+    _kept("reading", "--actions", is_flag=True, help="Make a turn that only calls tools a message too."),
+    _kept("reading", "--no-context", is_flag=True, help="Leave out system prompts, history, tools and references."),
     _kept("reading", "--final-only", is_flag=True, help="Keep only the last message of each turn."),
     _kept("reading", "--subagents", is_flag=True, help="Include subagents' messages."),
     _kept("reading", "--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis..."),

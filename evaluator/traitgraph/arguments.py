@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from traitgraph.message import MetaValue
 from traitgraph.runs.ingest import Source
 from traitgraph.selection import Selection
 
@@ -15,6 +16,9 @@ class ReadArguments(TypedDict, total=False):
     mapping: Mapping[str, str]
     final_only: bool
     subagents: bool
+    actions: bool
+    no_context: bool
+    set: Mapping[str, MetaValue]
     encoding: str | None
     date_order: Literal["dmy", "mdy"] | None
 

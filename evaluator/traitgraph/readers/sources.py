@@ -22,6 +22,7 @@ from traitgraph.readers.files.decoding import decode
 from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import NoContentColumn
+from traitgraph.readers.values import overrides
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import (
     FileRead,
@@ -56,7 +57,7 @@ def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOpti
     """
     for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
         if are_rows:
-            reading = Reading("python", options, format="rows")
+            reading = overrides.start_reading("python", options, "rows")
             rows = (Record(f"item {number}", _without_arrays(row)) for number, row in enumerate(stretch, 1))
             yield from _counted(reading, read_once(reading, rows))
         else:
@@ -75,10 +76,10 @@ def _without_arrays(row: object) -> object:
 
 
 def _counted(reading: Reading, items: Iterable[MessageOrRejection]) -> Iterator[ReadItem]:
-    messages = 0
+    messages, meta = 0, overrides.meta_to_set(reading.options)
     for item in items:
         messages += isinstance(item, Message)
-        yield item
+        yield overrides.as_asked(reading, item, meta) if isinstance(item, Message) else item
     yield reading.finished(messages)
 
 
@@ -154,12 +155,12 @@ def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, de
     elif magic and options.format == "xlsx":
         raise UnknownFormat(f"{source} is not an .xlsx workbook.")
     else:
-        reading = Reading(source, options)
+        reading = overrides.start_reading(source, options)
         yield from _counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
 
 
 def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[ReadItem]:
-    archive, reading = Archive(source, stream), Reading(source, options)
+    archive, reading = Archive(source, stream), overrides.start_reading(source, options)
 
     def read_member(name: str, member: str) -> Iterator[ReadItem]:
         return _read_bytes(member, partial(archive.open, name), archive.members[name].compress_size, options, depth)

@@ -10,13 +10,14 @@ from traitgraph.readers.files.decoding import TextFile, decode
 from traitgraph.readers.files.json_stream import FILLER, json_lines
 from traitgraph.readers.files.unpacking import Archive
 from traitgraph.readers.tables import workbook
-from traitgraph.readers.tables.columns import find_roles, plain
+from traitgraph.readers.tables.columns import find_roles
 from traitgraph.readers.tables.delimited import sniff, split_rows
 from traitgraph.readers.tables.header import SEARCHED_ROWS, Grid, column_names, likeliest_header, named_rows
 from traitgraph.readers.tables.layout import EXPORT_ID
 from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected, listed, quoted
+from traitgraph.readers.values.storable import plain
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.properties import SCORE
 

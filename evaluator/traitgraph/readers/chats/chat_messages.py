@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from itertools import groupby
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.conversation import Conversation, Role, Turn, tool_call, tool_result
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.references import reference_in
+from traitgraph.readers.chats.turns import Role, Turn, action, calls_among, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects
@@ -15,7 +17,8 @@ _SPELLINGS: dict[Role, tuple[str, ...]] = {
     "user": ("user", "human", "customer", "prompter"),
     "assistant": ("assistant", "gpt", "chatgpt", "model", "ai", "bot", "agent", "claude", "bard", "bing"),
     "system": ("system", "developer"),
-    "tool": ("tool", "function", "ipython", "observation", "tool_response", "function_response", "function_call"),
+    "tool_call": ("function_call",),
+    "tool_result": ("tool", "function", "ipython", "observation", "tool_response", "function_response"),
 }
 ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
 
@@ -35,10 +38,11 @@ def recognises(record: Mapping[str, object]) -> bool:
 
 
 def _said(record: Mapping[str, object]) -> Sequence[object]:
-    return next((as_list(record[key]) for key in _TURN_KEYS if _is_chat(record.get(key))), ())
+    return next((as_list(record[key]) for key in _TURN_KEYS if is_chat(record.get(key))), ())
 
 
-def _is_chat(value: object) -> bool:
+def is_chat(value: object) -> bool:
+    """Return whether the value is a list of turns that have a `role`."""
     return any("role" in turn for turn in objects(value))
 
 
@@ -51,7 +55,7 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
         if isinstance(reply, str):
             said.append({"role": "assistant", "content": reply})
     elif len(said) == 1 and (prompt := record.get("prompt")):
-        said[:0] = as_list(prompt) if _is_chat(prompt) else [{"role": "user", "content": prompt}]
+        said[:0] = as_list(prompt) if is_chat(prompt) else [{"role": "user", "content": prompt}]
     return messages_of(reading, record, said)
 
 
@@ -69,12 +73,22 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
                 if key not in _NOT_META and isinstance(value, str | int | float)
             }
         ),
+        reference=reference_in(record, reading.options.mapping),
     )
-    conversation.add(Turn("system", text_of(record.get("system"))))
-    for message in said:
+    system = text_of(record.get("system"))
+    key = reading.options.mapping.get("system", "system")
+    conversation.add(Turn("system", text_of(at(record, *key.split("."))), hashed=system))
+    for message in _with_calls_joined(said):
         for turn in turns_of(message):
             conversation.add(turn)
     return conversation.take_messages()
+
+
+def _with_calls_joined(said: Iterable[object]) -> Iterator[object]:
+    """Yield the API messages. Calls that stand in the list by themselves become one turn of the assistant's."""
+    for are_calls, items in groupby(said, lambda item: at(item, "type") == "function_call" and not at(item, "role")):
+        stretch = list(items)
+        yield from [{"role": "assistant", "content": stretch}] if are_calls else stretch
 
 
 def turns_of(message: object) -> Iterator[Turn]:
@@ -93,21 +107,25 @@ def turns_of(message: object) -> Iterator[Turn]:
         raise BadRecord(
             f"a turn has the role {quoted(message.get('role'))}, which is not user, assistant, system or tool"
         )
-    if spelled == "function_call":
-        yield tool_call(None, content)
-    elif role == "tool":
+    if role == "tool_call":
+        yield from action(Turn("assistant", ""), tool_call(None, content))
+    elif role == "tool_result":
         yield tool_result(text_of(content) or content, failed=bool(message.get("error")))
     elif role == "assistant":
         text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
-        yield replace(
-            Turn(role, text, time=time_or_none(first(message, *_TIME_KEYS))),
-            source_id=storable.name(message.get("id")),
-            agent=storable.name(first(message, "model", "name")),
-        )
-        yield from tool_turns(content)
+        tools = list(tool_turns(content))
         for call in objects(message.get("tool_calls")) + objects([message.get("function_call")]):
             function = as_object(call.get("function")) or call
-            yield tool_call(first(function, "name", "function"), function.get("arguments"))
+            tools.append(tool_call(first(function, "name", "function"), function.get("arguments")))
+        yield Turn(
+            role,
+            text,
+            calls=calls_among(tools),
+            source_id=storable.name(message.get("id")),
+            agent=storable.name(first(message, "model", "name")),
+            time=time_or_none(first(message, *_TIME_KEYS)),
+        )
+        yield from tools
     else:
         results = list(tool_turns(content))
         yield from results
@@ -148,7 +166,7 @@ def reply_in(cell: object) -> object:
     """
     if not isinstance(cell, list | Mapping):
         return cell
-    message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if _is_chat(cell) else cell)
+    message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if is_chat(cell) else cell)
     if "role" in as_object(message):
         return None if at(message, "role") == "user" else text_of(at(message, "content"))
     if any(block.get("type") in ("text", "output_text") for block in objects(cell)):
@@ -158,7 +176,7 @@ def reply_in(cell: object) -> object:
 
 def prompt_in(cell: object) -> object:
     """Return what the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
-    if not _is_chat(cell):
+    if not is_chat(cell):
         return cell
     asked = [text_of(turn.get("content")) for turn in objects(cell) if turn.get("role") == "user"]
     return next(filter(None, reversed(asked)), None)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import text_of
-from traitgraph.readers.chats.conversation import Conversation, Turn, tool_call, tool_result
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.turns import Turn, action, tool_call, tool_result
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first
@@ -36,7 +37,7 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
     )
     nodes = as_object(record["mapping"])
     for key in _path(nodes, as_text(record.get("current_node"))):
-        if turn := _turn(key, as_object(at(nodes[key], "message")), name):
+        for turn in _turns(key, as_object(at(nodes[key], "message")), name):
             conversation.add(turn)
     return conversation.take_messages()
 
@@ -60,20 +61,27 @@ def _path(nodes: Mapping[str, object], current: str) -> list[str]:
     return list(reversed(path))
 
 
-def _turn(key: str, message: Mapping[str, object], conversation: str | None) -> Turn | None:
+def _turns(key: str, message: Mapping[str, object], conversation: str | None) -> list[Turn]:
     role, content = at(message, "author", "role"), as_object(message.get("content"))
     # Spoken replies are transcribed in an object among the parts; image objects have no text.
     text = text_of(as_list(content.get("parts"))) or as_text(first(content, "text", "result"))
     if role == "tool":
-        return tool_result(text) if text else None
+        return [tool_result(text)] if text else []
+    if role in ("system", "developer") or content.get("content_type") == "user_editable_context":
+        custom_instructions = text_of([content.get("user_profile"), content.get("user_instructions")])
+        return [Turn("system", text or custom_instructions, hashed="")]
     if role == "assistant" and message.get("recipient") not in (None, "all"):
-        return tool_call(message["recipient"], text)
+        return action(_reply(key, message, conversation, ""), tool_call(message["recipient"], text))
     if content.get("content_type") not in _SPOKEN or at(message, "metadata", "is_visually_hidden_from_conversation"):
-        return None
+        return []
     if role == "user":
-        return Turn("user", text)
+        return [Turn("user", text)]
     if role != "assistant" or message.get("channel") == "analysis":
-        return None
+        return []
+    return [_reply(key, message, conversation, text)]
+
+
+def _reply(key: str, message: Mapping[str, object], conversation: str | None, text: str) -> Turn:
     source_id = storable.name(message.get("id")) or storable.name(key)
     return Turn(
         "assistant",

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from traitgraph.message import Message
+from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.chat_messages import text_of, tool_turns
-from traitgraph.readers.chats.conversation import Branch, Conversation, Turn, tool_call
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.turns import Turn, calls_among, tool_call
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_text, objects
@@ -69,13 +71,15 @@ def _turns(message: Mapping[str, object], conversation: str | None) -> Iterator[
     if message.get("sender") in ("human", "user"):
         yield Turn("user", text)
     elif message.get("sender") == "assistant":
-        yield from tool_turns(blocks)
-        yield from (tool_call("artifact", body.strip()) for tag, body in _ASIDE.findall(text) if tag == "antArtifact")
+        artifacts = [tool_call("artifact", body.strip()) for tag, body in _ASIDE.findall(text) if tag == "antArtifact"]
+        tools = [*tool_turns(blocks), *artifacts]
         source_id = storable.name(message.get("uuid"))
-        yield Turn(
+        reply = Turn(
             "assistant",
             _ASIDE.sub("", text),
+            calls=calls_among(tools),
             id=ids.exported_chat_id("claude-ai", source_id, conversation),
             source_id=source_id,
             time=time_or_none(message.get("created_at")),
         )
+        yield from [*tools, reply] if reply.text.strip() else [reply, *tools]

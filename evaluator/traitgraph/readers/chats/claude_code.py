@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.chat_messages import texts_of, tool_turns
-from traitgraph.readers.chats.conversation import Branch, Conversation, Turn
+from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.turns import Turn, calls_among
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_object, as_text, at, first
@@ -172,7 +174,7 @@ def _is_subagent(line: Mapping[str, object]) -> bool:
 def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[MessageOrRejection]:
     """Yield the replies in a transcript, and a `Rejected` for each bad line.
 
-    A message's lines can be anywhere in the file, so its text is held to the end. Tool output is abridged first.
+    A message's lines can be anywhere in the file, so its text is held to the end.
     """
     reading.format = "claude-code"
     tree = _Tree()
@@ -201,10 +203,8 @@ def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> I
     for step in tree.steps:
         step.branch = (step.parent and step.parent.branch) or conversation.root
         try:
-            for turn in (replace(step.turn, text="\n\n".join(step.texts)), *step.tools):
+            for turn in (replace(step.turn, text="\n\n".join(step.texts), calls=calls_among(step.tools)), *step.tools):
                 step.branch = conversation.add(turn, step.branch)
         except BadRecord as error:
             yield reading.reject(step.where, error)
-        if not reading.options.final_only:
-            yield from conversation.take_messages()
     yield from conversation.take_messages()

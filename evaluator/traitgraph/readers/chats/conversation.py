@@ -1,90 +1,45 @@
-"""From turns to messages: gives each reply its prompt, its evidence and the reply before it."""
+"""From turns to messages: gives each reply its id, prompt, evidence and context, and the message before it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal, TypeAlias
+from itertools import islice
 
+from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.message import Message, MetaValue
+from traitgraph.readers.chats.branch import Branch
+from traitgraph.readers.chats.turns import Turn, within_limit
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.reading import Reading
 
-Role: TypeAlias = Literal["user", "assistant", "tool", "system", "command"]
-"""A `command` is something that the user ran rather than said, such as a slash command."""
 
-_EVIDENCE_ITEM_CHARACTERS = 600
-_EVIDENCE_CHARACTERS = 4000
+@dataclass(slots=True)
+class _HeldMessage:
+    """A message that is not handed over yet, since it may turn out to be the last of its turn or of its branch."""
 
+    id: str
+    content: str
+    turn: Turn
+    branch: Branch
+    """Up to the message, but without it."""
+    is_reply: bool
+    ending: ContextTurn | None = None
+    """The latest turn of its branch, for as long as no message follows it."""
+    is_followed: bool = False
 
-@dataclass(frozen=True, slots=True)
-class Turn:
-    """One thing said or done in a conversation, whichever format it came from."""
-
-    role: Role
-    text: str
-    id: str | None = None
-    """Set only where the source names its messages uniquely."""
-    source_id: str | None = None
-    agent: str | None = None
-    time: datetime | None = None
-    conversation: str | None = None
-    meta: Mapping[str, MetaValue] = field(default_factory=dict)
-    scores: Mapping[str, float] = field(default_factory=dict)
-
-
-def tool_call(name: object, arguments: object) -> Turn:
-    """Return the turn for a call to a tool, abridged for use as evidence."""
-    parts = (storable.as_written(part) for part in (name, arguments) if part)
-    return Turn("tool", _abridged(f"call: {' '.join(parts)}"))
-
-
-def tool_result(output: object, *, failed: bool = False) -> Turn:
-    """Return the turn for a tool's output or error, abridged for use as evidence."""
-    text = "" if output is None else storable.as_written(output).strip()
-    return Turn("tool", _abridged(f"{'error' if failed else 'result'}: {text}"))
-
-
-def _abridged(text: str) -> str:
-    # Both ends are kept: a command's output opens with what it is and closes with how it went.
-    half = _EVIDENCE_ITEM_CHARACTERS // 2
-    if len(text) <= 2 * half:
-        return text
-    return f"{text[:half]} [{len(text) - 2 * half:,} characters left out] {text[-half:]}"
-
-
-@dataclass(frozen=True, slots=True)
-class Branch:
-    """All that a reply needs to know of the turns that lead to it. A fork is two turns added to the same branch."""
-
-    history: str = ""
-    prompt: str | None = None
-    evidence: tuple[str, ...] = ()
-    evidence_left_out: int = 0
-    latest: str | None = None
-    """The id of the latest reply."""
-    before_prompt: str | None = None
-    """The id of the latest reply before the prompt."""
-
-    @property
-    def answered(self) -> bool:
-        """Whether there has been a reply since the prompt."""
-        return self.latest != self.before_prompt
-
-    def asked(self, prompt: str | None) -> "Branch":
-        """Return the branch with a new prompt, and no evidence yet."""
-        return Branch(self.history, prompt, latest=self.latest, before_prompt=self.latest)
-
-    def with_evidence(self, text: str) -> "Branch":
-        """Return the branch with one more call or result, dropping the oldest to stay within the limit."""
-        evidence, left_out = (*self.evidence, text), self.evidence_left_out
-        while sum(map(len, evidence)) + len(evidence) > _EVIDENCE_CHARACTERS:
-            evidence, left_out = evidence[1:], left_out + 1
-        return replace(self, evidence=evidence, evidence_left_out=left_out)
-
-    def evidence_text(self) -> str | None:
-        """Return the calls and results since the prompt as one text, which says how many were left out."""
-        note = [f"[{self.evidence_left_out} earlier calls and results left out]"] if self.evidence_left_out else []
-        return "\n".join([*note, *self.evidence]) or None
+    def after(self) -> ContextTurn | None:
+        """Return the turns that follow the last message of a branch, as a chain of their own."""
+        if self.is_followed or self.ending is None:
+            return None
+        start = self.branch.turns.depth if self.branch.turns else 0
+        own_kind, own_left = ("assistant", 1) if self.is_reply else ("tool_call", len(self.turn.calls))
+        chain = None
+        for turn in reversed(list(islice(backwards(self.ending), self.ending.depth - start))):
+            if own_left and turn.kind == own_kind:
+                own_left -= 1
+            else:
+                chain = ContextTurn(turn.kind, turn.text, chain)
+        return chain
 
 
 class Conversation:
@@ -98,61 +53,120 @@ class Conversation:
         agent: str | None = None,
         time: datetime | None = None,
         meta: Mapping[str, MetaValue] | None = None,
+        reference: str | None = None,
     ) -> None:
+        """Start a conversation. Its `reference` is the answer that its last reply should give."""
         self._reading, self._name, self._agent, self._time, self._meta = reading, name, agent, time, meta or {}
+        self._reference, self._options = reference, reading.options
         self.root = self.tip = Branch(history=name or "")
-        self._replies: list[tuple[Message, Branch]] = []
+        self._drafts: list[_HeldMessage] = []
+        self._drafts_by_id: dict[str | None, _HeldMessage] = {}
 
     def add(self, turn: Turn, after: Branch | None = None) -> Branch:
         """Add a turn at the end of a branch (by default, after the turn added last), and return the longer branch."""
         branch = after or self.tip
-        text = storable.trimmed(turn.text)
-        if text is not None:
-            agent = (turn.agent or self._agent) if turn.role == "assistant" else None
-            branch = replace(branch, history=ids.history_id(branch.history, turn.role, agent, text))
+        evidence = storable.trimmed(turn.evidence)
+        text = None if evidence else storable.trimmed(turn.text)
+        if hashed := text if turn.hashed is None else storable.trimmed(turn.hashed):
+            agent = self._agent_of(turn) if turn.role == "assistant" else None
+            history = ids.history_id(branch.history, "tool" if evidence else turn.role, agent, hashed)
+            branch = replace(branch, history=history)
         if turn.role == "user":
             # A user's turn with no text, such as a picture, is still not answered by the words of the turn before.
             branch = branch.asked(text or (None if branch.answered else branch.prompt))
         elif turn.role == "command" and branch.answered:
             branch = branch.asked(None)
-        elif turn.role == "tool" and text is not None:
-            branch = branch.with_evidence(text)
+        elif evidence:
+            branch = branch.with_evidence(evidence)
         elif turn.role == "assistant" and text is not None:
-            branch = replace(branch, latest=self._reply(turn, text, branch))
+            branch = self._add_reply(turn, text, branch)
+        elif turn.role == "assistant" and any(turn.calls):
+            branch = self._add_action(turn, branch)
+        if not self._options.no_context:
+            branch = branch.with_context(turn)
+            for last in (branch.latest, branch.latest_reply):
+                if draft := self._drafts_by_id.get(last):
+                    draft.ending = branch.turns
         self.tip = branch
         return branch
 
-    def _reply(self, turn: Turn, text: str, branch: Branch) -> str:
+    def take_messages(self) -> list[Message]:
+        """Return the messages that have not been taken yet. Call it when the conversation has ended."""
+        return self._take(len(self._drafts))
+
+    def take_settled_messages(self) -> list[Message]:
+        """Return the messages that no later turn can change, in a conversation that does not fork."""
+        if self._name is None:
+            return []
+        settled = len(self._drafts)
+        if not self._options.no_context:
+            settled = next((at for at, draft in enumerate(self._drafts) if not draft.is_followed), settled)
+        if self._options.final_only:
+            while settled and self._drafts[settled - 1].branch.before_prompt == self._prompt_after(settled):
+                settled -= 1
+        return self._take(settled)
+
+    def _prompt_after(self, count: int) -> str | None:
+        """Return what marks the turn of the message after the first `count`, which may be still to come."""
+        return (self._drafts[count].branch if count < len(self._drafts) else self.tip).before_prompt
+
+    def _agent_of(self, turn: Turn) -> str | None:
+        return self._reading.agent(turn.agent or self._agent)
+
+    def _add_reply(self, turn: Turn, text: str, branch: Branch) -> Branch:
         message_id = turn.id or branch.history
         # A conversation with no name takes one from its first reply, which stays the same as it grows.
         self._name = self._name or message_id[:16]
-        follows = branch.before_prompt if self._reading.options.final_only else branch.latest
-        message = Message(
-            id=message_id,
-            content=text,
+        self._keep(_HeldMessage(message_id, text, turn, branch, is_reply=True))
+        return replace(branch, latest=message_id, latest_reply=message_id, answered=True)
+
+    def _add_action(self, turn: Turn, branch: Branch) -> Branch:
+        if not self._options.actions:
+            self._reading.actions_left_out += 1
+            return branch
+        content = storable.trimmed(within_limit("\n".join(turn.calls))) or ""
+        # The branch's history does not take this hash, so later ids are the same with and without `--actions`.
+        message_id = turn.id or ids.history_id(branch.history, "action", self._agent_of(turn), content)
+        self._keep(_HeldMessage(message_id, content, turn, branch, is_reply=False))
+        return replace(branch, latest=message_id)
+
+    def _keep(self, draft: _HeldMessage) -> None:
+        # An action does not take the ending from the reply before it, whose context must not depend on `--actions`.
+        for before in (draft.branch.latest, draft.branch.latest_reply):
+            if (earlier := self._drafts_by_id.get(before)) and (draft.is_reply or not earlier.is_reply):
+                earlier.is_followed = True
+        self._drafts.append(draft)
+        self._drafts_by_id[draft.id] = draft
+
+    def _take(self, count: int) -> list[Message]:
+        drafts, self._drafts = self._drafts[:count], self._drafts[count:]
+        for draft in drafts:
+            self._drafts_by_id.pop(draft.id, None)
+        if drafts:
+            self._name = self._name or drafts[0].id[:16]
+        if self._options.final_only:
+            # At a fork, a reply can be continued on one branch and be the last of its turn on the other.
+            continued = {draft.branch.latest for draft in drafts if draft.branch.latest != draft.id}
+            continued -= {draft.branch.before_prompt for draft in drafts}
+            drafts = [draft for draft in drafts if draft.id not in continued]
+        return [self._message(draft) for draft in drafts]
+
+    def _message(self, draft: _HeldMessage) -> Message:
+        turn, branch = draft.turn, draft.branch
+        follows = branch.before_prompt if self._options.final_only else branch.latest
+        reference = turn.reference or (self._reference if draft.is_reply and not draft.is_followed else None)
+        return Message(
+            id=draft.id,
+            content=draft.content,
             prompt=branch.prompt,
             evidence=branch.evidence_text(),
-            agent=turn.agent or self._agent,
+            context=Context(system=branch.system, before=branch.turns, after=draft.after(), reference=reference),
+            agent=self._agent_of(turn),
             source=self._reading.source,
             source_id=turn.source_id,
             conversation=turn.conversation or self._name,
             created_at=turn.time or self._time,
-            follows=None if follows == message_id else follows,
+            follows=None if follows == draft.id else follows,
             meta={**self._meta, **turn.meta},
             scores=turn.scores,
         )
-        self._replies.append((message, branch))
-        return message_id
-
-    def take_messages(self) -> list[Message]:
-        """Return the replies added since the last call.
-
-        Call it between turns, when it is known which reply was the last.
-        """
-        replies, self._replies = self._replies, []
-        if not self._reading.options.final_only:
-            return [message for message, _ in replies]
-        # At a fork, a reply can be continued on one branch and be the last of its turn on the other.
-        continued = {branch.latest for message, branch in replies if branch.answered and branch.latest != message.id}
-        continued -= {branch.before_prompt for _, branch in replies}
-        return [message for message, _ in replies if message.id not in continued]

@@ -8,6 +8,7 @@ from functools import partial
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import turns_of
 from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.files.json_stream import Cursor, Malformed
 from traitgraph.readers.files.unpacking import Archive
@@ -81,11 +82,22 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
         name=storable.name(f"{task}/{source_id}/{epoch}"),
         time=time_or_none(first(sample, "completed_at", "started_at") or run.get("created")),
         meta=storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores}),
+        reference=reference_text(sample.get("target")),
     )
     agent = storable.name(run.get("model"))
     attachments = as_object(sample.get("attachments") or at(sample, "transcript", "content"))
+
+    def attached(text: str) -> str:
+        return _ATTACHMENT.sub(lambda match: str(attachments.get(match[1], match[0])), text)
+
     for message in as_list(sample["messages"]):
         for turn in turns_of(message):
-            text = _ATTACHMENT.sub(lambda match: str(attachments.get(match[1], match[0])), turn.text)
-            conversation.add(replace(turn, text=text, source_id=source_id, agent=agent or turn.agent))
+            whole = replace(
+                turn,
+                text=attached(turn.text),
+                hashed=turn.hashed and attached(turn.hashed),
+                evidence=turn.evidence and attached(turn.evidence),
+                calls=tuple(map(attached, turn.calls)),
+            )
+            conversation.add(replace(whole, source_id=source_id, agent=agent or turn.agent))
     return conversation.take_messages()

@@ -1,13 +1,18 @@
 """promptfoo's results: one row for each prompt, provider and test."""
 
-import json
+import re
 from collections.abc import Mapping, Sequence
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import prompt_in, reply_in
+from traitgraph.readers.chats.references import reference_in, reference_text
+from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.values import ids, storable
-from traitgraph.readers.values.json_values import as_object, at, first, objects
+from traitgraph.readers.values.json_values import as_object, at, first, objects, parsed
 from traitgraph.readers.values.reading import Reading
+
+_ASSERTS_AN_ANSWER = ("equals", "similar", "factuality", "model-graded-factuality", "levenshtein", "rouge-n", "bleu")
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 def path_to_rows(document: Mapping[str, object]) -> Sequence[str] | None:
@@ -35,7 +40,7 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
         return []
     prompt = storable.trimmed(_prompt(at(row, "prompt", "raw")))
     provider = row.get("provider")
-    agent = storable.name(first(provider, "label", "id") if isinstance(provider, Mapping) else provider)
+    agent = reading.agent(storable.name(first(provider, "label", "id") if isinstance(provider, Mapping) else provider))
     source_id = storable.name(row.get("id"))
     variables = as_object(row.get("vars") or at(row, "testCase", "vars"))
     meta = {
@@ -50,6 +55,11 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
             id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
             content=content,
             prompt=prompt,
+            context=context_of_row(
+                prompt=prompt,
+                prompt_cell=at(row, "prompt", "raw"),
+                reference=reference_in(variables, reading.options.mapping) or _asserted_answer(row, variables),
+            ),
             agent=agent,
             source=reading.source,
             source_id=source_id,
@@ -60,9 +70,15 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
 
 def _prompt(raw: object) -> object:
     """Return what the user said in a raw prompt. A chat prompt is stored as JSON inside the string."""
-    try:
-        chat = json.loads(raw) if isinstance(raw, str) and raw.lstrip().startswith("[") else raw
-    except (ValueError, RecursionError):
-        return raw
-    asked = prompt_in(chat)
+    asked = prompt_in(parsed(raw))
     return asked if isinstance(asked, str) else raw
+
+
+def _asserted_answer(row: Mapping[str, object], variables: Mapping[str, object]) -> str | None:
+    """Return the answer with which one of the test's assertions compares the whole reply, if one does."""
+    for assertion in objects(at(row, "testCase", "assert")):
+        if assertion.get("type") in _ASSERTS_AN_ANSWER and (answer := reference_text(assertion.get("value"))):
+            filled = _VARIABLE.sub(lambda match: storable.trimmed(variables.get(match[1])) or match[0], answer)
+            # What is left of a template, or the name of a file, is not the answer.
+            return None if "{{" in filled or filled.startswith("file://") else filled
+    return None

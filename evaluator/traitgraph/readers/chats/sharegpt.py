@@ -25,7 +25,11 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
     said = list(_said(record))
     if chosen := record.get("chosen"):
         said += [{"from": "gpt", "value": chosen}] if isinstance(chosen, str) else as_list(chosen)[-1:] or [chosen]
-    turns = (
-        {"role": turn.get("from"), "content": turn.get("value")} if isinstance(turn, Mapping) else turn for turn in said
-    )
-    return messages_of(reading, record, turns)
+    return messages_of(reading, record, map(as_api_message, said))
+
+
+def as_api_message(turn: object) -> object:
+    """Return a turn of `from` and `value` as one of `role` and `content`. Anything else is returned as it is."""
+    if isinstance(turn, Mapping) and "from" in turn:
+        return {"role": turn.get("from"), "content": turn.get("value")}
+    return turn

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from traitgraph.context import Context
 from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.readers.files.decoding import TextFile
@@ -21,5 +22,7 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
             f"{limits.MESSAGE_CHARACTERS:,} characters. If it holds many messages, name its format with --format."
         )
     if content := storable.trimmed(re.sub(r"\r\n?", "\n", text)):
-        message_id = ids.row_id(source_id=None, agent=None, prompt=None, content=content)
-        yield Message(id=message_id, content=content, source=reading.source)
+        message_id = ids.row_id(source_id=None, agent=reading.named_agent, prompt=None, content=content)
+        yield Message(
+            id=message_id, content=content, context=Context(), agent=reading.named_agent, source=reading.source
+        )

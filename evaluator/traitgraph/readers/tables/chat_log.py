@@ -8,10 +8,13 @@ from datetime import datetime
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.conversation import Conversation
-from traitgraph.readers.tables.columns import plain
+from traitgraph.readers.chats.references import reference_text
+from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_text
 from traitgraph.readers.values.reading import Reading, quoted
+from traitgraph.readers.values.storable import plain
+from traitgraph.rubric.scales import Value
 
 _SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerole", "sendertype", "author")
 _OPEN_CONVERSATIONS = 10_000
@@ -38,6 +41,8 @@ class ChatLog:
     def __init__(self, reading: Reading, speaker: str) -> None:
         self._reading, self._speaker = reading, speaker
         self._open: OrderedDict[str | None, Conversation] = OrderedDict()
+        self._in_file_order: OrderedDict[str, Message | None] = OrderedDict()
+        """A place for each message, which stays empty until it is known whether its conversation ends with it."""
         if reading.mapping.get("agent") == speaker:
             del reading.mapping["agent"]
         reading.notice(f"{quoted(speaker)} says who spoke: the assistant's rows are messages, the user's are prompts")
@@ -48,11 +53,14 @@ class ChatLog:
         cell: Mapping[str, object],
         time: datetime | None,
         meta: Mapping[str, MetaValue],
-        scores: Mapping[str, float],
+        scores: Mapping[str, Value],
     ) -> list[Message]:
         """Add a row's turns to its conversation, and return the messages that are now complete."""
         said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
-        turns = [replace(turn, text=storable.whole(turn.text)) for turn in chat_messages.turns_of(said)]
+        turns = list(chat_messages.turns_of(said))
+        for turn in turns:
+            storable.whole(turn.evidence or turn.text)
+        reference = reference_text(cell.get("reference"))
         name = storable.name(cell.get("conversation"))
         agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None
         source_id = storable.name(cell.get("id"))
@@ -60,20 +68,35 @@ class ChatLog:
 
         conversation = self._open.pop(name, None) or Conversation(self._reading, name=name)
         self._open[name] = conversation
-        ready = []
+        if (system := storable.trimmed(cell.get("system"))) and system not in (conversation.tip.system or ""):
+            conversation.add(Turn("system", system, hashed=""))
         for turn in turns:
-            if turn.role == "user":
-                ready += conversation.take_messages()
-            elif turn.role == "assistant":
-                turn = replace(turn, agent=agent, source_id=source_id, time=time, meta=meta, scores=scores)
-            conversation.add(turn)
-        if not self._reading.options.final_only:
-            ready += conversation.take_messages()
+            if turn.role == "assistant":
+                turn = replace(
+                    turn, agent=agent, source_id=source_id, time=time, meta=meta, scores=scores, reference=reference
+                )
+            before, after = conversation.tip, conversation.add(turn)
+            # Under `--final-only` a message takes its place when the next prompt shows that it ended its turn.
+            final_only = self._reading.options.final_only
+            old, new = (branch.before_prompt if final_only else branch.latest for branch in (before, after))
+            if new and new != old:
+                self._in_file_order.setdefault(new)
+        settled = conversation.take_settled_messages()
         if len(self._open) > _OPEN_CONVERSATIONS:
-            ready += self._open.popitem(last=False)[1].take_messages()
-        return ready
+            settled += self._open.popitem(last=False)[1].take_messages()
+        return self._next_in_order(settled)
 
     def close(self) -> Iterator[Message]:
         """Yield the messages that were still held back when the table ended."""
         for conversation in self._open.values():
-            yield from conversation.take_messages()
+            yield from self._next_in_order(conversation.take_messages())
+        yield from filter(None, self._in_file_order.values())
+
+    def _next_in_order(self, settled: list[Message]) -> list[Message]:
+        """Put messages in their places, and return those that no longer wait for an earlier one."""
+        self._in_file_order.update({message.id: message for message in settled})
+        ready = []
+        while message := next(iter(self._in_file_order.values()), None):
+            del self._in_file_order[message.id]
+            ready.append(message)
+        return ready

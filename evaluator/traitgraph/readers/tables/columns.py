@@ -1,12 +1,12 @@
 """Finds which column plays which role, by the names that people usually give them."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.readers.chats.references import usual_reference_key
+from traitgraph.readers.values.options import CONTEXT_ROLES
 from traitgraph.readers.values.reading import UnknownFormat, listed, quoted
-from traitgraph.readers.values.storable import snake_case
+from traitgraph.readers.values.storable import plain, snake_case
 
 
 def _names(words: str) -> tuple[str, ...]:
@@ -44,15 +44,6 @@ class NoContentColumn(UnknownFormat):
     """An error for a table in which no column has a usual name for the message."""
 
 
-@lru_cache(maxsize=4096)
-def plain(column: str) -> str:
-    """Return a column's name in the form in which names are compared.
-
-    `Created At`, `createdAt` and `created_at (UTC)` are one name.
-    """
-    return snake_case(re.sub(r"(?<=.)\([^()]*\)\s*$", "", column)).replace("_", "")
-
-
 def _known(columns: Iterable[object]) -> list[str]:
     return [column for column in columns if isinstance(column, str) and len(column) < 200]
 
@@ -88,9 +79,10 @@ def find_roles(
     source: str, columns: Collection[str], mapping: Mapping[str, str], passed_over: Collection[str] = ()
 ) -> dict[str, str]:
     """Return the column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
-    roles = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
+    mapped = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
+    roles = {role: column for role, column in mapped.items() if role not in CONTEXT_ROLES}
     free = [column for column in _known(columns) if column not in roles.values() and column not in passed_over]
-    if "content" not in mapping and (candidates := _content_candidates(free)):
+    if "content" not in mapping and (candidates := _content_candidates([c for c in free if c not in mapped.values()])):
         if len(candidates) > 1:
             raise InputError(
                 f"{source}: the messages could be in any of {listed(candidates)}. "
@@ -107,6 +99,12 @@ def find_roles(
         if usual and role not in mapping:
             roles[role] = min(usual, key=lambda column: (names.index(plain(column)), column))
     return roles
+
+
+def find_context_roles(columns: Collection[str], mapping: Mapping[str, str]) -> dict[str, str]:
+    """Return the columns that hold the reference, the history and the system prompt. They may have another role too."""
+    wanted = {"reference": usual_reference_key(columns), **mapping}
+    return {role: column for role in CONTEXT_ROLES if (name := wanted.get(role)) and (column := _named(name, columns))}
 
 
 def _content_candidates(columns: Collection[str]) -> list[str]:

@@ -12,6 +12,7 @@ from typing import IO, Literal
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
+from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.tables.layout import EXPORT_ID, FINGERPRINT_PREFIX, META_PREFIX, Cells, Layout
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.reading import BadRecord
@@ -136,7 +137,10 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
     content, prompt = text(roles["content"]), text(roles.get("prompt"))
     if not content:
         raise BadRecord('there is no message in "content"')
-    agent, source_id, scores = name(roles.get("agent")), name(roles.get("id")), layout.scores(row)
+    agent, source_id = name(roles.get("agent")), name(roles.get("id"))
+    scores = layout.scores({c: text(c) if isinstance(row[c], str) else row[c] for c in layout.traits})
+    # An export does not hold the context, which must not pass for there having been none.
+    given = {role: cell for role, column in layout.context.items() if (cell := text(column))}
     fingerprints = {trait: text(FINGERPRINT_PREFIX + trait) or "" for trait in scores}
     return Message(
         # A row that was added in a spreadsheet has no id yet.
@@ -144,6 +148,7 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         content=content,
         prompt=prompt,
         evidence=text(roles.get("evidence")),
+        context=context_of_row(prompt=prompt, **given) if given else None,
         agent=agent,
         source=text("source"),
         source_id=source_id,

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from traitgraph.message import MetaValue
-from traitgraph.readers.tables.columns import find_roles, plain
+from traitgraph.readers.tables.columns import find_context_roles, find_roles
 from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.reading import BadRecord, Reading, listed, quoted
-from traitgraph.rubric.scales import Scale
+from traitgraph.rubric.scales import Scale, Value
 
 Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
 """JSON says which values are numbers. Elsewhere a number may be stored as text, and is told by its spelling."""
@@ -33,7 +33,6 @@ _EXPORT_OWN = re.compile(
     rf"{EXPORT_ID}|source|follows|filler_count|preamble_words|density"
     rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
 )
-_NOT_A_QUANTITY = re.compile(r"(^|_)(id|zip|postcode|phone|version)$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,22 +40,26 @@ class Layout:
     """What each column of a table is for: a role, a trait's score or meta."""
 
     roles: Mapping[str, str]
+    context: Mapping[str, str]
+    """The columns for the reference, the history and the system prompt."""
     exported: bool
     traits: Mapping[str, tuple[str, Scale]]
     meta: Mapping[str, str]
     prompt_input: str | None
     """Instruction data sets split the prompt over `instruction` and `input`."""
 
-    def scores(self, row: Mapping[str, object]) -> dict[str, float]:
+    def scores(self, row: Mapping[str, object]) -> dict[str, Value]:
         """Return the row's scores by trait. Raises `BadRecord` for one that is not on its trait's scale."""
         scores = {}
         for column, (trait, scale) in self.traits.items():
-            if storable.is_absent(row[column]):
-                continue
-            score = numerals.score(row[column])
-            if score is None or not scale.holds(score):
-                raise BadRecord(f"{TRAIT_PREFIX}{trait} is {quoted(row[column])}, which is not a score from {scale}")
-            scores[trait] = score
+            try:
+                score = numerals.answer(row[column], scale)
+            except numerals.OffScale as error:
+                raise BadRecord(
+                    f"{TRAIT_PREFIX}{trait} is {quoted(row[column])}, which is not {error.wanted}"
+                ) from None
+            if score is not None:
+                scores[trait] = score
         return scores
 
     def meta_values(self, row: Mapping[str, object], cells: Cells) -> dict[str, MetaValue]:
@@ -64,8 +67,8 @@ class Layout:
         values = {}
         for column, name in self.meta.items():
             value = storable.meta_value(row[column])
-            if cells != "typed" and isinstance(value, str) and not _NOT_A_QUANTITY.search(name):
-                value = numerals.typed(value, decimal_comma=cells == "text with decimal commas")
+            if cells != "typed" and value is not None:
+                value = numerals.typed_meta(name, value, decimal_comma=cells == "text with decimal commas")
             if value is not None:
                 values[name] = value
         return values
@@ -77,13 +80,16 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
     exported = EXPORT_ID in columns
     mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping
     roles = find_roles(reading.source, columns, mapping, passed_over)
+    if reading.named_agent and (column := roles.pop("agent", None)):
+        reading.notice(f"--set agent names the agent, so {quoted(column)} is kept as meta")
+    context = find_context_roles(columns, options.mapping)
     others = [column for column in columns if column not in roles.values()]
     if exported:
         others = [column for column in others if not _EXPORT_OWN.fullmatch(column)]
 
     prompt_input = None
-    if "prompt" not in mapping and plain(roles.get("prompt", "")) == "instruction":
-        prompt_input = next((column for column in others if plain(column) == "input"), None)
+    if "prompt" not in mapping and storable.plain(roles.get("prompt", "")) == "instruction":
+        prompt_input = next((column for column in others if storable.plain(column) == "input"), None)
 
     by_trait = {storable.snake_case(TRAIT_PREFIX + trait): (trait, scale) for trait, scale in options.scales.items()}
     scored = {column: name for column in others if (name := storable.snake_case(column)).startswith(TRAIT_PREFIX)}
@@ -101,4 +107,4 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
         if exported and re.match(f"{META_PREFIX}.", column)
     }
     meta = kept | storable.meta_names((column for column in rest if column not in kept), taken=kept.values())
-    return Layout(roles=roles, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input)
+    return Layout(roles=roles, context=context, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input)

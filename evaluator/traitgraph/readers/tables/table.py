@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from typing import TypeAlias
@@ -9,6 +10,7 @@ from typing import TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
 from traitgraph.readers.tables.columns import require_columns
 from traitgraph.readers.tables.export import exported_message
@@ -111,21 +113,23 @@ class _Table:
         if all(map(storable.is_blank, row.values())):
             return ()
         layout = self._layout(row)
-        cell = {role: row[column] for role, column in layout.roles.items()}
+        cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
         if self._chat_log:
             return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
         if "content" not in cell:
             raise BadRecord(f"no key holds a message; the keys are {listed(row)}")
         if layout.exported:
-            return [exported_message(row, layout, time, self._cells)]
+            message = exported_message(row, layout, time, self._cells)
+            return [replace(message, agent=self._reading.agent(message.agent))]
 
         content = storable.trimmed(chat_messages.reply_in(cell["content"]))
         if content is None:
             raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
         asked = [chat_messages.prompt_in(cell.get("prompt")), row[layout.prompt_input] if layout.prompt_input else None]
         prompt = "\n\n".join(filter(None, map(storable.trimmed, asked))) or None
-        agent, source_id, conversation = (storable.name(cell.get(role)) for role in ("agent", "id", "conversation"))
+        agent = self._reading.agent(storable.name(cell.get("agent")))
+        source_id, conversation = storable.name(cell.get("id")), storable.name(cell.get("conversation"))
         follows = self._latest.get(conversation) if conversation else None
         message_id = ids.row_id(
             source_id=source_id, agent=agent, prompt=prompt, content=content, conversation=conversation, follows=follows
@@ -135,6 +139,9 @@ class _Table:
             content=content,
             prompt=prompt,
             evidence=storable.trimmed(cell.get("evidence")),
+            context=context_of_row(
+                prompt=prompt, prompt_cell=cell.get("prompt"), **{role: cell[role] for role in layout.context}
+            ),
             agent=agent,
             source=self._reading.source,
             source_id=source_id,
@@ -188,7 +195,7 @@ class _Table:
                 layout = lay_out(self._reading, columns, self._passed_over)
             self._layouts[columns] = layout
             self._passed_over.update(layout.meta)
-            self._reading.mapping = {**layout.roles, **self._reading.mapping}
+            self._reading.mapping = {**layout.roles, **layout.context, **self._reading.mapping}
         return self._layouts[columns]
 
     def _misfit(self, layout: Layout) -> str | None:

@@ -1,6 +1,10 @@
 """Looks into JSON values whose shape is only promised: a part of the wrong type counts as absent."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
+
+_OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
 def as_object(value: object) -> Mapping[str, object]:
@@ -36,3 +40,13 @@ def at(value: object, *path: str) -> object:
 def first(record: Mapping[str, object], *keys: str) -> object:
     """Return the value of the first of these keys that is neither missing, null nor an empty string."""
     return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
+
+
+def parsed(value: object) -> object:
+    """Return the list or object of which a string is the JSON. Any other value is returned as it is."""
+    if not isinstance(value, str) or not _OPENS_JSON.match(value):
+        return value
+    try:
+        return json.loads(value, strict=False)
+    except (ValueError, RecursionError):
+        return value

@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.message import MetaValue
 from traitgraph.rubric.scales import Scale
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 JSON_SHAPES = ("claude-code", "chatgpt", "claude-ai", "messages", "sharegpt", "inspect", "promptfoo")
 FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "json", "jsonl", "text", *JSON_SHAPES)
-ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence")
+CONTEXT_ROLES = ("reference", "history", "system")
+"""Their columns are kept as meta too, and change no id."""
+ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *CONTEXT_ROLES)
+SET_META = "meta."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +28,11 @@ class ReadOptions:
     """The column that plays each role. An empty name leaves the role unfilled."""
     final_only: bool = False
     subagents: bool = False
+    actions: bool = False
+    """Whether a turn that only calls tools is a message too."""
+    no_context: bool = False
+    set: Mapping[str, MetaValue] = field(default_factory=dict)
+    """Values for every message, under `agent` or `meta.KEY`. They replace the file's own."""
     encoding: str | None = None
     date_order: DateOrder | None = None
     scales: Mapping[str, Scale] = field(default_factory=dict)
@@ -38,6 +47,13 @@ class ReadOptions:
             _require("--map", role, ROLES)
         if self.mapping.get("content") == "":
             raise InputError("--map content= needs the name of a column.")
+        for key, value in self.set.items():
+            if key != "agent" and not (key.startswith(SET_META) and key.removeprefix(SET_META).strip()):
+                raise InputError(f'--set takes agent=NAME or meta.KEY=VALUE; not "{key}".')
+            if value is None or not str(value).strip():
+                raise InputError(f"--set {key}= needs a value.")
+        if "agent" in self.set and self.mapping.get("agent"):
+            raise InputError("--set agent and --map agent both say who wrote the messages. Leave one out.")
         if self.encoding is not None:
             try:
                 io.TextIOWrapper(io.BytesIO(), encoding=self.encoding)

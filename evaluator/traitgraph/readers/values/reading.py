@@ -68,6 +68,16 @@ class Reading:
     format: str = "empty"
     mapping: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    actions_left_out: int = 0
+    """The turns that only call tools, and were not made messages."""
+    named_agent: str | None = None
+    """The name that `--set agent` gives, fit to be stored."""
+
+    def agent(self, in_file: str | None) -> str | None:
+        """Return a message's agent: the one that `--set agent` names, or else the file's own."""
+        if self.named_agent and in_file and in_file != self.named_agent:
+            self.notice("--set agent replaces the agent or model that the file names")
+        return self.named_agent or in_file
 
     def notice(self, text: str) -> None:
         """Note something to tell the user about the file, once however often it is found."""
@@ -80,6 +90,9 @@ class Reading:
 
     def finished(self, messages: int) -> FileRead:
         """Return the summary of the file, once it has been read."""
+        if count := self.actions_left_out:
+            turns = "1 turn only calls tools and was" if count == 1 else f"{count:,} turns only call tools and were"
+            self.notice(f"{turns} left out; --actions makes a message of each such turn")
         return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices))
 
 

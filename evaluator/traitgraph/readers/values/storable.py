@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import date, time
+from functools import lru_cache
 from math import isfinite
 from numbers import Integral, Real
 
@@ -110,6 +111,15 @@ def snake_case(column: str) -> str:
     # Not \w, which lacks the combining marks that Indic scripts are written with.
     kept = "".join(char if f"a{char}".isidentifier() else "_" for char in words)
     return re.sub(r"_+", "_", kept).strip("_")
+
+
+@lru_cache(maxsize=4096)
+def plain(column: str) -> str:
+    """Return a column's name in the form in which names are compared.
+
+    `Created At`, `createdAt` and `created_at (UTC)` are one name.
+    """
+    return snake_case(re.sub(r"(?<=.)\([^()]*\)\s*$", "", column)).replace("_", "")
 
 
 def meta_names(columns: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:

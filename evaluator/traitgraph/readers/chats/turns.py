@@ -1,0 +1,83 @@
+"""A turn: one thing said or done in a conversation, whichever format it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from traitgraph.context import TurnKind
+from traitgraph.message import MetaValue
+from traitgraph.readers.values import limits, storable
+from traitgraph.rubric.scales import Value
+
+Role: TypeAlias = TurnKind | Literal["system", "command"]
+"""A `command` is something that the user ran rather than said, such as a slash command."""
+
+_EVIDENCE_ITEM_CHARACTERS = 600
+_ROOM_FOR_THE_GAP_MARK = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One thing said or done in a conversation."""
+
+    role: Role
+    text: str
+    hashed: str | None = None
+    """What ids hash in place of `text`, so that they stay as the first release made them. Empty: nothing."""
+    evidence: str | None = None
+    """A tool's call or result, abridged."""
+    calls: tuple[str, ...] = ()
+    """The calls that an assistant's turn makes. Each is also a turn of its own."""
+    id: str | None = None
+    """Set only where the source names its messages uniquely."""
+    source_id: str | None = None
+    agent: str | None = None
+    time: datetime | None = None
+    conversation: str | None = None
+    reference: str | None = None
+    meta: Mapping[str, MetaValue] = field(default_factory=dict)
+    scores: Mapping[str, Value] = field(default_factory=dict)
+
+
+def tool_call(name: object, arguments: object) -> Turn:
+    """Return the turn for a call to a tool."""
+    text = " ".join(storable.as_written(part) for part in (name, arguments) if part)
+    return _tool_turn("tool_call", text, f"call: {text}")
+
+
+def tool_result(output: object, *, failed: bool = False) -> Turn:
+    """Return the turn for a tool's output or error."""
+    text = "" if output is None else storable.as_written(output).strip()
+    labelled = f"{'error' if failed else 'result'}: {text}"
+    return _tool_turn("tool_result", labelled if failed else text, labelled)
+
+
+def calls_among(turns: Iterable[Turn]) -> tuple[str, ...]:
+    """Return the text of each turn that is a call to a tool."""
+    return tuple(turn.text for turn in turns if turn.role == "tool_call")
+
+
+def action(blank: Turn, call: Turn) -> list[Turn]:
+    """Return the turns for a call that the assistant makes without a word. `blank` says who made it, and when."""
+    return [replace(blank, calls=(call.text,)), call]
+
+
+def within_limit(text: str) -> str:
+    """Return a text that is only context, cut if it is over the limit: that is no reason to lose the replies."""
+    if len(text) <= limits.MESSAGE_CHARACTERS:
+        return text
+    return _abridged(text, max(2, limits.MESSAGE_CHARACTERS - _ROOM_FOR_THE_GAP_MARK))
+
+
+def _tool_turn(role: Role, text: str, labelled: str) -> Turn:
+    evidence = _abridged(labelled, _EVIDENCE_ITEM_CHARACTERS)
+    return Turn(role, text, hashed=evidence, evidence=evidence)
+
+
+def _abridged(text: str, most: int) -> str:
+    # Both ends are kept: a command's output opens with what it is and closes with how it went.
+    half = most // 2
+    if len(text) <= 2 * half:
+        return text
+    return f"{text[:half]} [{len(text) - 2 * half:,} characters left out] {text[-half:]}"
