@@ -23,8 +23,8 @@ from traitgraph.rubric.fingerprint import Fingerprint, fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
 from traitgraph.runs.calls import PlannedCall, answered
-from traitgraph.runs.intake import StagedMessages
-from traitgraph.runs.store_input import store_input
+from traitgraph.runs.staging import StagedMessages
+from traitgraph.runs.store_input import InputStorer
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.recorder import Recorder
@@ -88,6 +88,7 @@ def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | 
         judge="claude",
         prompt_hash="0" * 16,
         text_hash=message.text_hash,
+        sent_hash=message.text_hash,
         wanted=wanted,
         expected_runs=dict.fromkeys(wanted, after),
     )
@@ -107,7 +108,7 @@ def _ours(
             recorder.add(change)
         recorder.flush()
 
-    stored = timed(lambda: store_input(store, catalog, staged, "first", SignalReader(), silent))
+    stored = timed(lambda: InputStorer(store, catalog, "first", SignalReader()).store_all(staged, silent))
     return [stored + timed(lambda: record(first)), timed(lambda: record(second))]
 
 
@@ -127,7 +128,13 @@ def _plain(
 
 
 def _text(message: Message) -> dict[str, Any]:
-    text = {"content": message.content, "source": "python", "source_id": message.source_id, "text_hash": "0" * 16}
+    text = {
+        "content": message.content,
+        "source": "python",
+        "source_id": message.source_id,
+        "text_hash": "0" * 16,
+        "has_context": True,
+    }
     return {"agent": message.agent, "text": text | {"filler_count": 0, "preamble_words": 0, "density": 0.5}}
 
 

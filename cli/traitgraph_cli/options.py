@@ -123,6 +123,7 @@ paying_options = together(
     judge_options,
     _kept("settings", "--concurrency", type=click.IntRange(1, 512), metavar="N", help="Calls at once (default 16)."),
     _kept("settings", "--max-cost", type=click.FloatRange(0), metavar="USD", help="A hard ceiling on the run's cost."),
+    _kept("settings", "--allow-code", is_flag=True, default=None, help="Let the rubric's Python checks run."),
     yes_option,
 )
 input_filters = together(

@@ -29,6 +29,8 @@ from .judges.protocol import Refused as Refused
 from .judges.protocol import Request as Request
 from .judges.protocol import Score as Score
 from .judges.protocol import Scored as Scored
+from .judges.shown import Shown as Shown
+from .judges.shown import ShownTurn as ShownTurn
 from .message import Message as Message
 from .project import Project as Project
 from .quality.audit import Audit as Audit
@@ -46,6 +48,7 @@ from .queries.answering import QueryResult as QueryResult
 from .queries.export import write_csv as write_csv
 from .queries.files import Parameter as Parameter
 from .queries.files import Query as Query
+from .queries.requests import SentRequest as SentRequest
 from .queries.show import Evaluation as Evaluation
 from .queries.show import ShownTrait as ShownTrait
 from .queries.show import Step as Step
@@ -61,6 +64,7 @@ from .report.write import Report as Report
 from .rubric.fingerprint import JudgeIdentity as JudgeIdentity
 from .rubric.lint import Finding as Finding
 from .rubric.loading import BUILTIN_RUBRICS as BUILTIN_RUBRICS
+from .rubric.scales import NOT_APPLICABLE as NOT_APPLICABLE
 from .runs.forecast import Forecast as Forecast
 from .runs.intake import Intake as Intake
 from .runs.outcome import Interrupted as Interrupted

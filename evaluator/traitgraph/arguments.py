@@ -29,6 +29,7 @@ class IngestArguments(ReadArguments, total=False):
     select: Selection
     batch: bool
     take_over: bool
+    replace_text: bool
 
 
 class RescoreArguments(TypedDict, total=False):

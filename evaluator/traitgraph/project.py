@@ -34,6 +34,7 @@ from traitgraph.quality.thresholds import read_thresholds
 from traitgraph.queries.answering import QueryResult, answer
 from traitgraph.queries.export import ExportFormat, export, format_for
 from traitgraph.queries.files import Query, find_query, library
+from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
 from traitgraph.replies import deep
@@ -66,6 +67,7 @@ class Project:
 
     `settings` are those of `traitgraph.toml`, which they override. `judge` is a name or a judge of your own, and
     `client` a ready-made Anthropic client. The rubric is read again at every call, so an edit counts at once.
+    `allow_code` lets a rubric's Python checks run, with this process's rights.
     Nothing here asks before it spends money: look at a plan first, or set `max_cost`.
     """
 
@@ -77,9 +79,20 @@ class Project:
         judge: str | Judge | None = None,
         client: Any = None,
         on_progress: OnProgress = silent,
+        allow_code: bool = False,
         **settings: object,
     ) -> None:
-        self._open(Path(folder), find_root(Path(folder)), Environment(), rubric, judge, client, on_progress, settings)
+        self._open(
+            Path(folder),
+            find_root(Path(folder)),
+            Environment(),
+            rubric,
+            judge,
+            client,
+            on_progress,
+            allow_code,
+            settings,
+        )
 
     @classmethod
     def isolated(
@@ -90,12 +103,13 @@ class Project:
         judge: str | Judge | None = None,
         client: Any = None,
         on_progress: OnProgress = silent,
+        allow_code: bool = False,
         **settings: object,
     ) -> Self:
         """Open a project with a private store in `folder`, whatever store the environment or the folders above name."""
         project, root = cls.__new__(cls), Path(folder).resolve()
         environment = Environment(traitgraph_home=root / HOME, neo4j_uri=None)
-        project._open(root, root, environment, rubric, judge, client, on_progress, settings)
+        project._open(root, root, environment, rubric, judge, client, on_progress, allow_code, settings)
         return project
 
     def _open(
@@ -107,6 +121,7 @@ class Project:
         judge: str | Judge | None,
         client: Any,
         on_progress: OnProgress,
+        allow_code: bool,
         arguments: Mapping[str, object],
     ) -> None:
         named, own = (judge, None) if judge is None or isinstance(judge, str) else (None, judge)
@@ -119,7 +134,11 @@ class Project:
         )
         self._judges = JudgeChoice(settings, providers(settings, environment, client), own)
         self._context = RunContext(
-            judges=self._judges, settings=settings, home=self._connection.home, on_progress=on_progress
+            judges=self._judges,
+            settings=settings,
+            home=self._connection.home,
+            on_progress=on_progress,
+            allow_code=allow_code or environment.traitgraph_allow_code,
         )
 
     def _view(self, rubric: RubricChoice | None = None) -> StoreView:
@@ -136,6 +155,11 @@ class Project:
         self._connection.close()
 
     @property
+    def root(self) -> Path:
+        """The project's folder: the nearest one upwards with a store or a `traitgraph.toml`, else the one given."""
+        return self._root
+
+    @property
     def settings(self) -> Settings:
         """A copy of the settings in force, from the arguments, the environment and `traitgraph.toml`."""
         return self._context.settings.model_copy(deep=True)
@@ -145,9 +169,9 @@ class Project:
         """The server that holds the store."""
         return Database(self._connection)
 
-    def init(self) -> scaffold.Scaffold:
-        """Write `traitgraph.toml` and an editable copy of the rubric, and use that copy from now on."""
-        written = scaffold.init(self._root, self._view(), self._judges)
+    def init(self, template: str | None = None) -> scaffold.Scaffold:
+        """Write `traitgraph.toml` and an editable copy of the rubric, or of a template, and use that from now on."""
+        written = scaffold.init(self._root, self._view(), self._judges, template)
         self._context.settings.rubric = str(written.rubric)
         self._rubric = replace(self._rubric, path_or_name=str(written.rubric))
         return written
@@ -164,12 +188,16 @@ class Project:
         select: Selection = EVERYTHING,
         batch: bool = False,
         take_over: bool = False,
+        replace_text: bool = False,
         **reading: Unpack[ReadArguments],
     ) -> Plan:
-        """Read files, folders or dicts, and work out what storing and scoring them would take."""
+        """Read files, folders or dicts, and work out what storing and scoring them would take.
+
+        With `replace_text`, a stored message takes the input's text and context even where they are shorter.
+        """
         options, view = ReadOptions(**reading), self._view()
         staged = read_input(view, _several(sources), options, select, self._on_progress)
-        return plan_ingest(view, self._context, staged, batch=batch, take_over=take_over)
+        return plan_ingest(view, self._context, staged, batch=batch, take_over=take_over, replace_text=replace_text)
 
     def plan_rescore(
         self,
@@ -342,6 +370,11 @@ class Project:
     def show(self, id: str) -> Evaluation:
         """Return one message in full, by the start of its id or the id that it had in its file."""
         return show(self._view(), self._judges, id)
+
+    def show_requests(self, id: str) -> list[SentRequest]:
+        """Return what a language model would be sent to score one message. Nothing is sent."""
+        view = self._view()
+        return requests_for(view.store, view.rubric, id)
 
     def ids(self, select: Selection = EVERYTHING) -> Iterator[str]:
         """Yield the ids of the selected messages."""

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from traitgraph.errors import InputError
 from traitgraph.judges.registry import DEFAULT_KIND
+from traitgraph.rubric.files import ATTACHED
+from traitgraph.rubric.loading import load_template
 from traitgraph.rubric.model import Rubric
 from traitgraph.settings import FILE
+from traitgraph.store.catalog import BUILT_IN, SourcedRubric
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 
@@ -35,12 +38,12 @@ class Scaffold:
     rubric_name: str
 
 
-def init(root: Path, view: StoreView, judges: JudgeChoice) -> Scaffold:
-    """Write the settings, and a copy of the wording that the store's scores were made with, so that none goes stale."""
+def init(root: Path, view: StoreView, judges: JudgeChoice, template: str | None = None) -> Scaffold:
+    """Write the settings and a rubric: a template, or the wording of the store's scores, so that none goes stale."""
     file, folder = root / FILE, root / _FOLDER
     if file.exists():
         raise InputError(f"{file} exists already, so nothing was written.")
-    sourced = view.sourced
+    sourced = SourcedRubric(load_template(template), BUILT_IN) if template else view.sourced
     judge = judges.identity(DEFAULT_KIND, view.catalog, like=judges.reference(view))
     own = Path(sourced.origin)
     if own.is_absolute() and own.exists():
@@ -64,6 +67,12 @@ def write_rubric(rubric: Rubric, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, so nothing was written.")
     folder.mkdir(parents=True, exist_ok=True)
+    documents = [name for name in rubric.files if not name.startswith(ATTACHED)]
     for name, text in rubric.files.items():
         # A shared store's file names are not trusted to stay inside the folder.
-        (folder / ("rubric.yaml" if len(rubric.files) == 1 else Path(name).name)).write_text(text, encoding="utf-8")
+        if name in documents:
+            file = folder / ("rubric.yaml" if len(documents) == 1 else Path(name).name)
+        elif not (file := folder / name).resolve().is_relative_to(folder.resolve()):
+            continue
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")

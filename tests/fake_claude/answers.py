@@ -1,4 +1,4 @@
-"""The default answer. A score is a hash of the message, the trait's own part of the system prompt and a salt."""
+"""The default answer. A score is a hash of the message, its context, the trait's own wording and a salt."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from tests.fake_claude.rules import schema_of
 from tests.fake_claude.seen import Seen
 
 _TRAIT = re.compile(
-    r"^### Trait: (\S+) \((positive|negative); scale (\S+) to (\S+?)(?: in steps of (\S+))?\)$"
+    r"^### Trait: (\S+) \((?:(positive|negative); scale (\S+) to (\S+?)(?: in steps of (\S+))?|pass/fail|choices)\)$"
     r".*?(?=\n\n### Trait: |\n\n## Dimension: |\Z)",
     re.DOTALL | re.MULTILINE,
 )
@@ -25,14 +25,20 @@ class _Trait:
     high: float
     step: float
     indicators: tuple[str, ...]
+    words: tuple[str, ...] = ()
+    may_not_apply: bool = False
 
-    def score(self, draw: int) -> float:
+    def score(self, draw: int) -> float | str:
+        if self.may_not_apply and draw // 7 % 3 == 0:
+            return "not_applicable"
+        if self.words:
+            return self.words[draw % len(self.words)]
         steps = int((self.high - self.low) / self.step + 1e-9)
         return round(self.low + self.step * (draw % ((steps // 3 if self.negative else steps) + 1)), 10)
 
 
 def answer(seen: Seen, salt: int, score_with: Callable[[Seen, str], object] | None) -> dict:
-    known, seed = _traits(seen.system), _draw(seen.message, salt)
+    known, seed = _traits(seen.system), _draw(seen.message, salt, *seen.context)
     draws = {name: _draw(seed, known[name].wording) for name in seen.traits if name in known}
     scores = []
     for name, draw in draws.items():
@@ -41,16 +47,18 @@ def answer(seen: Seen, salt: int, score_with: Callable[[Seen, str], object] | No
         scores.append({"trait": name, "explanation": f"A made-up score for {name}, from a hash.", "score": score})
     shown = sorted((name for name in draws if known[name].indicators), key=draws.get)[: 1 + seed % 3]
     indicators = [_indicator(known[name], draws[name], seen.message) for name in shown]
-    intent = (schema_of(seen.body) or {}).get("properties", {}).get("intent", {}).get("properties", {})
-    return {
+    parts = (schema_of(seen.body) or {}).get("properties", {})
+    intent = parts.get("intent", {}).get("properties", {})
+    whole = {
         "intent": {name: _filled(schema, _draw(seed, name)) for name, schema in intent.items()},
         "indicators": indicators,
         "scores": scores,
     }
+    return {key: value for key, value in whole.items() if key in parts or not parts}
 
 
 def report(answer: dict) -> str:
-    indicators = [f'- {each["id"]}: "{each["quote"]}"' for each in answer["indicators"]]
+    indicators = [f'- {each["id"]}: "{each["quote"]}"' for each in answer.get("indicators", ())]
     scores = [f"- {each['trait']}: {each['score']}. {each['explanation']}" for each in answer["scores"]]
     return "\n".join(["Intent", "A made-up report.", "", "Indicators", *indicators, "", "Scores", *scores])
 
@@ -61,9 +69,20 @@ def _traits(system: str) -> dict[str, _Trait]:
     for found in _TRAIT.finditer(system):
         name, polarity, low, high, step = found.groups()
         indicators = tuple(_INDICATOR.findall(found.group().partition("\nIndicators:\n")[2]))
+        choices = tuple(_INDICATOR.findall(found.group().partition("\nChoices:\n")[2]))
+        words, low, high = () if polarity else choices or ("pass", "fail"), low or 0, high or 1
         step = float(step) if step else (float(high) - float(low)) / 1000
         wording = str(_draw(found.group()))
-        traits[name] = _Trait(wording, polarity == "negative", float(low), float(high), step, indicators)
+        traits[name] = _Trait(
+            wording,
+            polarity == "negative",
+            float(low),
+            float(high),
+            step,
+            indicators,
+            words,
+            "It applies only if: " in found.group(),
+        )
     return traits
 
 

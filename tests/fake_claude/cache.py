@@ -8,6 +8,8 @@ from tests.fake_claude.models import Model, tokens
 from tests.fake_claude.rules import prompt_blocks, schema_of
 
 _SECONDS = {"5m": 300, "1h": 3600}
+_LOOK_BACK = 20
+"""A breakpoint also finds what was cached at the end of any of this many blocks up to it."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,17 @@ class PromptCache:
         key = hash((body["model"], schema, body.get("thinking", {}).get("type"), effort))
         total, read = tokens(schema), 0
         marks: list[tuple[int, int, str]] = []
+        earlier: list[tuple[int, int]] = []
         blocks = prompt_blocks(body)
         for block in blocks:
             text = block.get("text") or json.dumps(block)
             key, total = hash((key, text)), total + tokens(text)
+            earlier.append((key, total))
             mark = block.get("cache_control") or (block is blocks[-1] and body.get("cache_control"))
             if enabled and mark and total >= model.min_cached:
                 marks.append((key, total, mark.get("ttl", "5m")))
-                read = total if self._expiry.get(key, 0) > now else read
+                hits = (length for each, length in earlier[-_LOOK_BACK:] if self._expiry.get(each, 0) > now)
+                read = max([read, *hits])
 
         written, cached = dict.fromkeys(_SECONDS, 0), read
         for _, length, ttl in marks:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from tests.fake_claude.rules import blocks, schema_of
 
-_SECTION = re.compile(r"<(prompt|evidence|message|assessment)-(\w+)>\n(.*?)\n</\1-\2>", re.DOTALL)
+_SECTION = re.compile(r"<([\w.]+)-([0-9a-f]{16})>\n(.*?)\n</\1-\2>", re.DOTALL)
+_FIELDS = ("prompt", "evidence", "message", "assessment")
 _TRAITS = re.compile(r"Score only these traits: (.*)\Z")
 
 
@@ -19,6 +20,8 @@ class Seen:
     prompt: str | None = None
     evidence: str | None = None
     assessment: str | None = None
+    context: tuple[tuple[str, str], ...] = ()
+    """Every other tagged text, in order, with its tag's name."""
     batch: str | None = None
     """The id of its batch."""
     custom_id: str | None = None
@@ -33,13 +36,15 @@ class Seen:
 
 def see(body: dict, *, batch: str | None = None, custom_id: str | None = None) -> Seen:
     turn = "\n\n".join(block["text"] for block in blocks(body["messages"][-1]["content"]))
-    sections = {name: text for name, _, text in _SECTION.findall(turn)}
+    tagged = [(name, text) for name, _, text in _SECTION.findall(turn)]
+    sections = {name: text for name, text in tagged if name in _FIELDS}
     traits = _TRAITS.search(turn)
     return Seen(
         body=body,
         model=body["model"],
         traits=tuple(traits.group(1).split(", ")) if traits else (),
         wants_report=schema_of(body) is None,
+        context=tuple(each for each in tagged if each[0] not in _FIELDS),
         batch=batch,
         custom_id=custom_id,
         **{"message": turn, **sections},

@@ -14,7 +14,10 @@ EVERYTHING = (
 
 
 def test_released_migrations_never_change():
-    assert {each.name: each.checksum[:12] for each in runner.shipped()} == {"0001_keys.cypher": "39b9c521226c"}
+    assert {each.name: each.checksum[:12] for each in runner.shipped()} == {
+        "0001_keys.cypher": "39b9c521226c",
+        "0002_context.cypher": "b8dde73c750f",
+    }
 
 
 def test_first_use_applies_them_and_keeps_a_ledger(cli, graph):

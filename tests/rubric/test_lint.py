@@ -48,6 +48,8 @@ MISTAKES = {
     "numbered-id": ("PUSH-URGENCY", "MAN-01", 21),
     "near-duplicate": ("Demands action at once.", "Restating what a reader faces.", 21),
     "asks-for-reasoning": ("Judge only", "Think step by step about", 2),
+    "unseen-context": ("Is it warm?", "Is it as warm as the system prompt asks?", 6),
+    "placeholder": ("Judge only what the text", "Judge only what {{output}}", 2),
 }
 
 

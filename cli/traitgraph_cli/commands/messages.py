@@ -7,20 +7,25 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
-from traitgraph_cli.render.evaluation import evaluation
+from traitgraph_cli.render.evaluation import evaluation, requests
 from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import line, say
 
 
 @click.command()
 @click.argument("id")
+@click.option("--request", is_flag=True, help="Print what the judge would be sent instead, and send nothing.")
 @options.judge_options
 @options.json_option
-def show(id: str, as_json: bool) -> None:
+def show(id: str, request: bool, as_json: bool) -> None:
     """Show one message, with each score's evidence and history.
 
     ID is the start of a message's id, or the id that it had in its file.
     """
+    if request:
+        calls = options.open_project().show_requests(id)
+        print_json(calls) if as_json else requests(calls)
+        return
     shown = options.open_project().show(id)
     print_json(shown) if as_json else evaluation(shown)
 

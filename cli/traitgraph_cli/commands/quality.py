@@ -95,6 +95,8 @@ def calibrate(
 @click.option("--max-mean", multiple=True, metavar="NAME=X", help="The highest mean of a trait or dimension.")
 @click.option("--max-flagged", metavar="SHARE", help="The most that may be flagged: 0.05 or 5%.")
 @click.option("--max-verdict", multiple=True, metavar="VERDICT=SHARE", help="The most that may get this verdict.")
+@click.option("--min-share", multiple=True, metavar="TRAIT.CHOICE=SHARE", help="The least that must get this choice.")
+@click.option("--max-share", multiple=True, metavar="TRAIT.CHOICE=SHARE", help="The most that may get this choice.")
 @click.option("--up-to-date/--no-up-to-date", default=None, help="No score may be stale or missing.")
 @options.judge_options
 @options.filters
@@ -104,6 +106,8 @@ def check(
     max_mean: tuple[str, ...],
     max_flagged: str | None,
     max_verdict: tuple[str, ...],
+    min_share: tuple[str, ...],
+    max_share: tuple[str, ...],
     up_to_date: bool | None,
     as_json: bool,
 ) -> None:
@@ -121,6 +125,8 @@ def check(
         max_mean=options.pairs("--max-mean", max_mean),
         max_flagged=max_flagged,
         max_verdict=options.pairs("--max-verdict", max_verdict),
+        min_share=options.pairs("--min-share", min_share),
+        max_share=options.pairs("--max-share", max_share),
         up_to_date=up_to_date,
         select=options.selection(),
     )

@@ -1,36 +1,53 @@
 """`init`, `lint` and `test`."""
 
 import os
+from pathlib import Path
 
 import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
 from traitgraph_cli.render import runs
-from traitgraph_cli.render.words import count
+from traitgraph_cli.render.words import answer, count
 from traitgraph_cli.terminal import line, say
 
 
 @click.command()
+@click.option(
+    "--template",
+    type=click.Choice(["support", "retrieval", "coding", "blank"]),
+    help="Start from a short rubric for this kind of agent.",
+)
 @options.judge_options
+@options.yes_option
 @options.json_option
-def init(as_json: bool) -> None:
+def init(template: str | None, yes: bool, as_json: bool) -> None:
     """Write traitgraph.toml and a copy of a rubric to edit.
 
     The copy has the wording that the store's scores were made with, so nothing goes stale until you edit it.
 
     \b
       traitgraph init
+      traitgraph init --template support
       traitgraph init --rubric ergonomics
     """
-    written = options.open_project().init()
+    if template and "rubric" in options.given("settings"):
+        raise click.UsageError("Choose --template or --rubric.")
+    project = options.open_project()
+    if project.root != Path.cwd().resolve() and not yes and not (project.root / "traitgraph.toml").exists():
+        above = os.path.relpath(project.root)
+        paying.confirm(
+            f"This folder is inside the project in {above}. Write traitgraph.toml and the rubric there?",
+            otherwise=f"this folder is inside the project in {above}, where init would write. If so, pass --yes.",
+        )
+    written = project.init(template)
     if as_json:
         print_json(written)
         return
     folder = os.path.relpath(written.rubric)
     say(f"Wrote {os.path.relpath(written.settings)}, which pins the models and names the rubric.")
     say(f"The rubric {written.rubric_name} is in {folder}{os.sep * written.rubric.is_dir()}.")
-    line("Next: edit it, then ", ("traitgraph status", "bold"))
+    line("Next: edit it, then ", ("traitgraph test" if template else "traitgraph status", "bold"))
 
 
 @click.command()
@@ -79,8 +96,9 @@ def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
         for case in tested.cases:
             line((f"{case.result:<8}", {"passed": "green", "missed": "bold red"}.get(case.result, "dim")), case.name)
             for each in case.misses:
-                found = "no score" if each.score is None else f"{each.score:g}"
-                expected = f"{each.expected[0]:g} to {each.expected[1]:g}"
+                found = "no score" if each.score is None else answer(each.score, digits=6)
+                joint = " or " if isinstance(each.expected[0], str) else " to "
+                expected = joint.join(answer(one, digits=6) for one in each.expected)
                 say(f"{each.trait}: {found}, expected {expected}. {each.explanation}", indent=8, hang=2)
         skipped = len(tested.cases) - tested.passed - tested.missed
         remark = f" {skipped} skipped: it abstains on their traits." if skipped else ""

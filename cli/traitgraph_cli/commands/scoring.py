@@ -25,10 +25,18 @@ _run_options = options.together(
 @click.command()
 @click.argument("paths", nargs=-1, type=options.PATH, required=True, metavar="PATH...")
 @options.reading_options
+@click.option("--replace-text", is_flag=True, help="Replace stored texts with these, even if shorter: for redaction.")
 @_run_options
 @options.input_filters
 def ingest(
-    paths: tuple[str, ...], dry_run: bool, batch: bool, wait: bool, take_over: bool, yes: bool, as_json: bool
+    paths: tuple[str, ...],
+    dry_run: bool,
+    batch: bool,
+    wait: bool,
+    yes: bool,
+    as_json: bool,
+    take_over: bool,
+    replace_text: bool,
 ) -> None:
     """Store messages, and score what is missing on them.
 
@@ -40,7 +48,14 @@ def ingest(
       traitgraph ingest ~/.claude/projects --rubric ergonomics --final-only
     """
     project = options.open_project()
-    plan = project.plan_ingest(paths, select=options.selection(), batch=batch, take_over=take_over, **options.reading())
+    plan = project.plan_ingest(
+        paths,
+        select=options.selection(),
+        batch=batch,
+        take_over=take_over,
+        replace_text=replace_text,
+        **options.reading(),
+    )
     assert plan.intake
     intake.problems(plan.intake)
     if dry_run:

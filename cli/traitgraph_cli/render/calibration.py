@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import count, excerpt, listed, number, short
+from traitgraph_cli.render.words import answer, count, excerpt, listed, number, short
 from traitgraph_cli.terminal import Part, line, notice, say, table
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def report(calibration: "Calibration") -> None:
 
 def _judge(calibration: "Calibration") -> None:
     traits = calibration.traits
-    if not any(each.n for each in traits.values()):
+    if not any(each.n or each.not_applicable for each in traits.values()):
         say(("The judge has scored none of these messages yet. `traitgraph rescore` does that.", "yellow"))
         return
     line((f"The judge against the {'mean label' if len(calibration.raters) > 1 else 'labels'}", "bold"))
@@ -71,6 +71,10 @@ def _judge(calibration: "Calibration") -> None:
         if any(each.intervals.values()):
             rows.append(["", "", *((_interval(each.intervals[key]), "dim") for key in columns.values()), ""])
     table(("trait", "n", *columns, "bias"), rows)
+    for name, each in traits.items():
+        if each.not_applicable:
+            disputed = f"; on {each.disputed:,} of them only one side says so" if each.disputed else ""
+            say(f"{name}: {count(each.not_applicable, 'message')} left out as not applicable{disputed}.")
     if few := [name for name, each in traits.items() if 0 < each.n < _FEW]:
         say((f"With under {_FEW} scored messages, the figures for {listed(few)} are rough.", "yellow"))
 
@@ -131,8 +135,8 @@ def _disagreements(calibration: "Calibration") -> None:
         line()
         line(("Worst disagreements", "bold"))
     for each in calibration.disagreements:
-        labels = ", ".join(f"{value:.3g}" for value in each.labels.values())
+        labels = ", ".join(answer(value, each.type) for value in each.labels.values())
         given = f"label {labels}" if len(each.labels) == 1 else f"labels {labels}"
-        say((short(each.id), "cyan"), f"  {each.trait}: judge {each.score:.3g}, {given}", hang=2)
+        say((short(each.id), "cyan"), f"  {each.trait}: judge {answer(each.score, each.type)}, {given}", hang=2)
         line("  ", (excerpt(each.content, 78), "dim"))
         say(f"judge  {excerpt(each.explanation or 'no explanation was recorded', 400)}", indent=2, hang=7)

@@ -50,7 +50,7 @@ def _cause(condition: "Condition") -> str:
     if condition.kind in ("stale", "missing"):
         messages = count(int(condition.value), "message")
         return f"scores of {traits} are {condition.kind} on {messages}. Run `traitgraph rescore` with this judge."
-    side = "below" if condition.kind == "min_mean" else "above"
+    side = "below" if condition.kind.startswith("min") else "above"
     cause = f"{_subject(condition)} is {_value(condition)}, {side} {_bound(condition)}"
     return f"{cause}; most often for {traits}." if traits else f"{cause}."
 
@@ -59,13 +59,13 @@ def _subject(condition: "Condition") -> str:
     match condition.kind:
         case "min_mean" | "max_mean":
             return f"mean of {condition.name}"
-        case "max_flagged" | "max_verdict":
+        case "max_flagged" | "max_verdict" | "min_share" | "max_share":
             return f"share {condition.name or 'flagged'}"
     return f"messages with a {condition.kind} score"
 
 
 def _is_share(condition: "Condition") -> bool:
-    return condition.kind in ("max_flagged", "max_verdict")
+    return condition.kind in ("max_flagged", "max_verdict", "min_share", "max_share")
 
 
 def _value(condition: "Condition") -> str:
@@ -85,4 +85,4 @@ def _bound(condition: "Condition") -> str:
 
 
 def _limit(condition: "Condition") -> str:
-    return f"{'>=' if condition.kind == 'min_mean' else '<='} {_bound(condition)}"
+    return f"{'>=' if condition.kind.startswith('min') else '<='} {_bound(condition)}"

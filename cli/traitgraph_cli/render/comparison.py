@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import as_flags, count, excerpt, listed, number, old_wording, short
+from traitgraph_cli.render.words import answer, as_flags, count, excerpt, listed, number, old_wording, short
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -32,6 +32,12 @@ def shifts(comparison: "Comparison") -> None:
     ]
     table(header, rows, left=(0, len(header) - 1))
     for name, shift in traits.items():
+        if changed := [
+            f"{choice} {one:.0%} → {other:.0%}" for choice, (one, other) in (shift.shares or {}).items() if one != other
+        ]:
+            say(f"{name}: {', '.join(changed)}.", hang=2)
+        if shift.n and shift.not_applicable[0] != shift.not_applicable[1]:
+            say("{}: not applicable on {:,} before, and on {:,} after.".format(name, *shift.not_applicable))
         if shift.to_labels is not None and (shift.to_labels_moved or shift.moved):
             say(f"{name} {_toward_labels(shift)} ({count(shift.labelled, 'labelled message')}).")
     if any(shift.labelled for shift in traits.values()) and not any(each.to_labels_moved for each in traits.values()):
@@ -46,9 +52,11 @@ def _margin(interval: tuple[float, float] | None) -> str:
 
 def _verdict(shift: "Shift") -> Part:
     if shift.moved:
-        return ("moved up" if (shift.shift or 0) > 0 else "moved down", "bold")
+        return ("moved" if shift.shares else "moved up" if (shift.shift or 0) > 0 else "moved down", "bold")
     if not shift.n:
-        return ("no answer" if shift.after is None else "new", "dim")
+        if shift.after is None and shift.shares is None:
+            return ("not applicable" if shift.not_applicable[1] else "no answer", "dim")
+        return ("new", "dim")
     if not shift.differ:
         return ("identical", "dim")
     return ("too few" if shift.n < _FEWEST else "no clear shift", "dim")
@@ -66,7 +74,7 @@ def movers(comparison: "Comparison") -> None:
         line()
         line(("Moved most", "bold"))
     for mover in comparison.movers:
-        line((short(mover.id), "cyan"), f"  {mover.trait} {mover.before:.3g} → {mover.after:.3g}")
+        line((short(mover.id), "cyan"), f"  {mover.trait} {' → '.join(map(answer, mover.words))}")
         line("  ", (excerpt(mover.content, 78), "dim"))
         for side, why in (("before", mover.why_before), ("after ", mover.why_after)):
             say(f"{side}  {excerpt(why or 'no explanation was recorded', 400)}", indent=2, hang=8)

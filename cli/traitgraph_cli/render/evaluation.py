@@ -1,14 +1,14 @@
 """One message in full."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import dollars, moment
+from traitgraph_cli.render.words import answer, count, dollars, moment
 from traitgraph_cli.terminal import Part, line, say
 
 if TYPE_CHECKING:
-    from traitgraph import Evaluation, ShownTrait, Step
+    from traitgraph import Evaluation, SentRequest, ShownTrait, Step
 
 
 def evaluation(shown: "Evaluation") -> None:
@@ -19,6 +19,7 @@ def evaluation(shown: "Evaluation") -> None:
         "source": shown.source,
         "source id": shown.source_id,
         "conversation": shown.conversation,
+        "context": f"{count(shown.turns_before, 'turn')} before it; see --request" if shown.turns_before > 1 else None,
     }
     for name, value in {**origin, **shown.meta}.items():
         if value is not None:
@@ -26,6 +27,7 @@ def evaluation(shown: "Evaluation") -> None:
     quotes = [each.quote for trait in shown.traits.values() for each in trait.detections]
     _section("Prompt", [shown.prompt] if shown.prompt else [])
     _section("Evidence", [shown.evidence] if shown.evidence else [])
+    _section("Reference", [shown.reference] if shown.reference else [])
     _section("Message", list(_highlighted(shown.content, quotes)))
     line()
     for title, values in (("Derived", shown.derived), ("Signals", shown.signals), ("Intent", shown.intent)):
@@ -38,6 +40,19 @@ def evaluation(shown: "Evaluation") -> None:
         cost = failure["cost_usd"]
         spent = dollars(cost if isinstance(cost, float) else None)
         say((f"Failed in run {failure['run']} (cost {spent}): ", "yellow"), str(failure["cause"]), hang=2)
+
+
+def requests(calls: Sequence["SentRequest"]) -> None:
+    """Print each call as it would be sent. The system prompt is the same for all, so it is printed once."""
+    if not calls:
+        say("Every trait is a code check, so nothing would be sent.")
+    for system in dict.fromkeys(call.system for call in calls if call.system):
+        line(("=== System prompt ===", "bold"))
+        line(system)
+    for call in calls:
+        line()
+        line((f"=== {'No call' if call.not_sent else 'User turn'} for {', '.join(call.traits)} ===", "bold"))
+        line(call.not_sent or call.user)
 
 
 def _section(title: str, parts: list[Part]) -> None:
@@ -71,21 +86,23 @@ def _pairs(values: Mapping[str, object]) -> str:
 def _trait(name: str, trait: "ShownTrait") -> None:
     state = trait.state or "in no rubric"
     remarks = ", ".join([state, *(["offline screen"] if trait.screen else [])])
-    line((name, "bold"), f" {_score(trait.score)}  ", (remarks, "dim" if state == "current" else "yellow"))
+    line(
+        (name, "bold"), f" {answer(trait.score, trait.type, 4)}  ", (remarks, "dim" if state == "current" else "yellow")
+    )
     if trait.explanation:
         say(trait.explanation, indent=2)
     for each in trait.detections:
         say((each.indicator, "cyan"), f' "{each.quote}"', indent=2, hang=2)
     for step in reversed(trait.history):
-        say((_step(step), "dim"), indent=2, hang=2)
+        say((_step(step, trait.type), "dim"), indent=2, hang=2)
         if step.explanation and step.explanation != trait.explanation:
             say((step.explanation, "dim"), indent=4)
 
 
-def _step(step: "Step") -> str:
+def _step(step: "Step", type: str) -> str:
     by = ", ".join(filter(None, [step.model or step.judge, "deep tier" if step.tier == "deep" else None]))
-    return f"{step.run} {step.command}: {_score(step.score)}" + (f" ({by})" if by else "") + ", undone" * step.undone
-
-
-def _score(score: float | None) -> str:
-    return "-" if score is None else f"{score:.4g}"
+    return (
+        f"{step.run} {step.command}: {answer(step.score, type, 4)}"
+        + (f" ({by})" if by else "")
+        + ", undone" * step.undone
+    )

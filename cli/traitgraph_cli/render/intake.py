@@ -35,6 +35,11 @@ def problems(intake: "Intake") -> None:
         notice(remark)
     if len(remarks) > _SHOWN:
         notice(f"and {count(len(remarks) - _SHOWN, 'more remark')}, which --json lists.")
+    if intake.other_text:
+        notice(
+            f"The store has another text for {count(intake.other_text, 'message')}, at least as long, and keeps it. "
+            "To replace it, as after a redaction, pass --replace-text."
+        )
     for each in intake.rejections[:_SHOWN]:
         line(("Rejected: ", "yellow"), f"{', '.join(filter(None, [each.source, each.where]))}: {each.cause}", err=True)
     if intake.rejected > _SHOWN:
@@ -44,6 +49,10 @@ def problems(intake: "Intake") -> None:
 def summary(intake: "Intake") -> None:
     parts = [f"{intake.new:,} new", f"{intake.known:,} seen before"]
     parts += [f"{intake.updated:,} with more text than before"] if intake.updated else []
+    parts += [f"{intake.replaced:,} with their text replaced"] if intake.replaced else []
+    parts += [f"{intake.with_new_context:,} with new context"] if intake.with_new_context else []
     parts += [f"{intake.rejected:,} more rejected"] if intake.rejected else []
     imported = f" They bring {count(intake.imported, 'score')}." if intake.imported else ""
     say(f"Read {count(intake.read, 'message')}: {', '.join(parts)}.{imported}")
+    if intake.outdated:
+        say(f"The changes outdate {count(intake.outdated, 'score')}, which `traitgraph rescore` refreshes.")

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import count, excerpt, number
+from traitgraph_cli.render.words import answer, count, excerpt, number
 from traitgraph_cli.terminal import line, say, table
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def reply(report: "Reply", outcome: "Outcome") -> None:
     line(("Rubric:", "bold"))
     room = max(len(each.label) for each in report.scores.values()) + 1
     for each in report.scores.values():
-        score = "-" if each.score is None else f"{each.score:g}"
+        score = answer(each.score, digits=6)
         line(f"  {each.label + ':':<{room}} ", (score, "bold" if each.score else ""), f" — {_flat(each.explanation)}")
     line()
     if not _has_two_layers(outcome):
@@ -38,7 +38,7 @@ def survey(report: "Survey") -> None:
             name,
             f"{each.scored} of {report.replies}",
             number(each.mean, 2),
-            "  ".join(f"{score:g}:{replies}" for score, replies in each.distribution.items()),
+            "  ".join(f"{answer(score, digits=6)}:{replies}" for score, replies in each.distribution.items()),
         ]
         for name, each in report.traits.items()
     ]
@@ -47,7 +47,9 @@ def survey(report: "Survey") -> None:
         line()
         line(("Hardest on their readers", "bold"))
     for each in report.worst:
-        faults = " ".join(f"{score.label}={score.score:g}" for score in each.scores.values() if score.score)
+        faults = " ".join(
+            f"{score.label}={answer(score.score, digits=6)}" for score in each.scores.values() if score.score
+        )
         line(f"  {excerpt(each.content, 76)}")
         say((f"{faults}  {each.source or ''}", "dim"), indent=4)
     line()

@@ -1,6 +1,6 @@
 """A run before it starts and after it has ended, and the list of past ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from traitgraph_cli import terminal
@@ -26,6 +26,8 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
         )
         reuse = ", reusing earlier answers" if plan.reused else ""
     say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
+    for remark in _remarks_on(plan):
+        say(remark, indent=6, err=err)
     if not plan.calls:
         say("No call is needed.", indent=6, err=err)
     elif plan.judge and plan.judge.kind == "offline":
@@ -43,21 +45,40 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
 
 
+def _remarks_on(plan: "Forecast") -> Iterator[str]:
+    if plan.equal:
+        yield f"{count(plan.equal, 'message')} will share the answer to an equal one."
+    if plan.checked:
+        yield f"Code checks run on {count(plan.checked, 'message')}, at no cost."
+    if len(plan.call_groups) > 1:
+        groups = "; ".join(listed(group) for group in plan.call_groups)
+        yield f"Traits that see different things get their own calls: {groups}."
+    if plan.shortened:
+        yield f"The context of {count(plan.shortened, 'message')} is too long, and is sent with its middle left out."
+
+
 def left_alone(plan: "Plan", *, accept: bool = False) -> None:
     if plan.imported:
         notice(
             f"Left alone: {count(plan.imported, 'imported score')}. Name their traits with --traits to replace them."
         )
     if plan.protected and accept:
-        notice(f"Left stale: {count(plan.protected, 'score')} from another kind of judge, scale or text.")
+        notice(
+            f"Left stale: {count(plan.protected, 'score')} from another kind of judge, scale, type, context or text."
+        )
     elif plan.protected:
         notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")
         notice("Set ANTHROPIC_API_KEY to have Claude judge, or insist with --judge offline --force.")
     if plan.refused:
         notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused.")
         line(_ASK_AGAIN, err=True)
+    if plan.needs_context:
+        notice(f"Not judged on traits that see context: {count(plan.needs_context, 'message')} with none in the store.")
+        notice("Ingest their files again, without --no-context, to add it.")
     if plan.abstained:
-        notice(f"The offline screen abstains on {listed(plan.abstained)}: the rubric gives it no cues and no signal.")
+        notice(
+            f"The offline screen abstains on {listed(plan.abstained)}: it needs a plain scale, with cues or a signal."
+        )
 
 
 def outcome(done: "Outcome") -> None:
@@ -92,7 +113,8 @@ def failures(done: "Outcome") -> None:
     if not done.failed:
         return
     cost = "an unknown amount" if done.cost_usd is None else dollars(done.failed_cost_usd)
-    line((f"{count(done.failed, 'message')} lack a score that was wanted", "yellow"), f" (cost {cost}):", err=True)
+    verb = "lacks" if done.failed == 1 else "lack"
+    line((f"{count(done.failed, 'message')} {verb} a score that was wanted", "yellow"), f" (cost {cost}):", err=True)
     for cause, messages in done.causes.most_common(_CAUSES_SHOWN):
         notice(f"  {messages:,} × {cause}")
     if len(done.causes) > _CAUSES_SHOWN:

@@ -41,6 +41,8 @@ def counts(found: "Status") -> None:
         for name, trait in found.traits.items()
     ]
     table(["dimension", "trait", *_STATES], rows, left=(0, 1))
+    if absent := [f"{name} {trait.not_applicable:,}" for name, trait in found.traits.items() if trait.not_applicable]:
+        say((f"Current, and not applicable: {', '.join(absent)}.", "dim"), hang=2)
 
 
 def reasons(found: "Status") -> None:
@@ -54,7 +56,7 @@ def reasons(found: "Status") -> None:
         verb = "is" if len(names) == 1 else "are"
         say((listed(names), "bold"), f" {verb} stale on {count(why.messages, 'message')}:")
         if why.text_changed:
-            say("the message has more text than when it was scored", indent=2)
+            say("the message, or context that the trait sees, has changed since it was scored", indent=2)
         for edit in why.edits:
             say(f"{edit.part}: ", *_word_diff(edit), indent=2, hang=2)
 
@@ -85,6 +87,11 @@ def _remarks(found: "Status") -> Iterator[str]:
             yield "With a credential, `rescore` has Claude replace them. `status --judge claude` shows the cost."
     if abstains := [name for name, trait in traits.items() if trait.abstains and trait.missing]:
         yield f"The offline screen abstains on {listed(abstains)}. Claude can score them."
+    if blind := {name: trait.needs_context for name, trait in traits.items() if trait.needs_context}:
+        yield (
+            f"The store has no context for {count(max(blind.values()), 'message')}, so {listed(list(blind))} cannot be "
+            "judged on them. Ingest their files again to add it."
+        )
     if found.conflicts:
         holders = " and ".join(sorted(set(found.conflicts.values())))
         yield f"These names belong to the rubric {holders}: {', '.join(found.conflicts)}."
@@ -108,7 +115,7 @@ def _next(found: "Status", flags: Mapping[str, object]) -> None:
     more = as_flags({**found.judge_settings, **flags})
     traits = found.traits.values()
     stale = any(trait.stale and not trait.abstains for trait in traits)
-    due = stale or any(trait.missing and not trait.abstains for trait in traits)
+    due = stale or any(trait.missing > trait.needs_context and not trait.abstains for trait in traits)
     due = due and not (found.refreshing and not found.refreshing.messages)
     if due or found.derived_out_of_date or found.batches or found.conflicts:
         if stale and found.refreshing and found.refreshing.calls:

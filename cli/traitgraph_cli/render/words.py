@@ -24,6 +24,13 @@ def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str
     return "-" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}"
 
 
+def answer(value: float | str | None, type: str = "scale", digits: int = 3) -> str:
+    """Return a score as people say it: a number, pass or fail, a choice, or not applicable."""
+    if value is None or isinstance(value, str):
+        return "not applicable" if value == "not_applicable" else value or "-"
+    return ("pass" if value else "fail") if type == "pass_fail" and value in (0, 1) else f"{value:.{digits}g}"
+
+
 def listed(names: Sequence[str], noun: str = "trait", most: int = 4) -> str:
     return ", ".join(names) if len(names) <= most else count(len(names), noun)
 
@@ -39,7 +46,10 @@ def moment(when: datetime) -> str:
 
 def as_flags(values: Mapping[str, object]) -> str:
     """To append to a command that the user is told to run next."""
-    return "".join(f" --{name.replace('_', '-')} {shlex.quote(str(value))}" for name, value in values.items())
+    return "".join(
+        f" --{name.replace('_', '-')}" + ("" if value is True else f" {shlex.quote(str(value))}")
+        for name, value in values.items()
+    )
 
 
 def old_wording(rubric: str) -> str:

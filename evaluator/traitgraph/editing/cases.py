@@ -1,13 +1,13 @@
 """Run a rubric's own cases through the judge. Nothing is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
-from traitgraph.rubric.cases import Case, cases_of
+from traitgraph.rubric.cases import Case, cases_of, is_expected
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
@@ -31,8 +31,9 @@ class Miss:
     """A score that is absent, or outside the range that its case expects."""
 
     trait: str
-    score: float | None
-    expected: tuple[float, float]
+    score: float | str | None
+    expected: tuple[float, float] | tuple[str, ...]
+    """The lowest and the highest score that pass, or the words that do."""
     explanation: str
     """The judge's, or why there is no score."""
 
@@ -83,26 +84,34 @@ def run_cases(context: RunContext, plan: CasesPlan) -> Tested:
     """Judge the cases, and compare each score with what was expected."""
     refuse_obstacle(plan)
     outcome, judging = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._pass
-    judgments: dict[str, Judgment] = {}
-    calls = judging.calls(map(_as_evaluation, plan._cases))
-    DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, calls, judgments.__setitem__)
-    return Tested(cases=[_result(case, judgments.get(case.name), plan) for case in plan._cases], outcome=outcome)
+    judgments: dict[str, dict[str, Judgment]] = {}
+    works = judging.works(None, map(_as_evaluation, plan._cases))
+    DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, works, judgments.__setitem__)
+    return Tested(cases=[_result(case, judgments.get(case.name, {}), plan) for case in plan._cases], outcome=outcome)
 
 
 def _as_evaluation(case: Case) -> StoredEvaluation:
-    return StoredEvaluation(
-        message=Message(id=case.name, content=case.content, prompt=case.prompt, evidence=case.evidence)
+    message = Message(
+        id=case.name,
+        content=case.content,
+        prompt=case.prompt,
+        evidence=case.evidence,
+        context=case.context,
+        meta=case.meta,
     )
+    return StoredEvaluation.unstored(message)
 
 
-def _result(case: Case, judgment: Judgment | None, plan: CasesPlan) -> CaseResult:
-    expected = {trait: ends for trait, ends in case.expect.items() if trait in plan.traits}
+def _result(case: Case, judgments: Mapping[str, Judgment], plan: CasesPlan) -> CaseResult:
+    expected = {trait: each for trait, each in case.expect.items() if trait in plan.traits}
     misses = []
-    for trait, (low, high) in expected.items():
-        match judgment.result_for(trait) if judgment else NoScore(None):
-            case Score(value, explanation) if not low <= value <= high:
-                misses.append(Miss(trait=trait, score=value, expected=(low, high), explanation=explanation))
+    for trait, wanted in expected.items():
+        scale = plan._pass.spec.rubric.traits[trait].scale
+        match judgments[trait].result_for(trait) if trait in judgments else NoScore(None):
+            case Score(value, explanation) if not is_expected(value, wanted, scale):
+                score = value if scale.type == "scale" else scale.word_for(value)
+                misses.append(Miss(trait=trait, score=score, expected=wanted, explanation=explanation))
             case NoScore(cause):
                 why = cause or "The run stopped before this case."
-                misses.append(Miss(trait=trait, score=None, expected=(low, high), explanation=why))
+                misses.append(Miss(trait=trait, score=None, expected=wanted, explanation=why))
     return CaseResult(name=case.name, result="missed" if misses else "passed" if expected else "skipped", misses=misses)

@@ -1,6 +1,5 @@
 """What `try` and `diff` both report: each trait's shift, and the messages that moved most."""
 
-from traitgraph.rubric.scales import Scale, Value
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
+from traitgraph.rubric.scales import Scale, Value
 from traitgraph.stats.paired import PairedScores, Shift, difference
 from traitgraph.store.evaluations import evaluations_by_id
-from traitgraph.store.judgments import read_judgments
+from traitgraph.store.judgments import Judgment, read_judgments
 from traitgraph_graph.store import Store
 
 _MOVERS = 5
@@ -55,6 +55,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.pairs: dict[str, PairedScores] = {}
+        self._traits: dict[str, Trait] = {}
         self._largest: list[tuple[bool, float, str, str, SourcedScore, SourcedScore]] = []
         self._before: dict[str, set[Fingerprint]] = defaultdict(set)
         self._after: dict[str, set[Fingerprint]] = defaultdict(set)
@@ -62,7 +63,7 @@ class Tally:
     def of(self, trait: Trait) -> PairedScores:
         """Return one trait's totals."""
         if trait.name not in self.pairs:
-            self.pairs[trait.name] = PairedScores(trait.scale)
+            self.pairs[trait.name], self._traits[trait.name] = PairedScores(trait.scale), trait
         return self.pairs[trait.name]
 
     def add(
@@ -83,7 +84,11 @@ class Tally:
         self._before[trait.name].add(before.fingerprint)
         step = difference(before.score, after.score)
         # To or from not applicable ranks after any real move.
-        if size := 1e-9 * (before.score != after.score) if step is None else abs(step) / (trait.scale.max - trait.scale.min):
+        if (
+            size := 1e-9 * (before.score != after.score)
+            if step is None
+            else abs(step) / (trait.scale.max - trait.scale.min)
+        ):
             # Edited traits rank first: the others' largest moves are mostly noise.
             heapq.heappush(self._largest, (edited, size, id, trait.name, before, after))
             if len(self._largest) > _MOVERS:
@@ -102,8 +107,8 @@ class Tally:
                 before=before.score,
                 after=after.score,
                 words=(_word(self.pairs[trait].scale, before.score), _word(self.pairs[trait].scale, after.score)),
-                why_before=judgments[before.judgment].explanations.get(trait),
-                why_after=judgments[after.judgment].explanations.get(trait),
+                why_before=_why(judgments[before.judgment], self._traits[trait]),
+                why_after=_why(judgments[after.judgment], self._traits[trait]),
                 content=evaluations[id].message.content,
             )
             for id, trait, before, after in largest
@@ -126,6 +131,10 @@ class Tally:
         if any(_marks(each) != _marks(self._after[trait]) for trait, each in self._before.items()):
             notes.append('The scale or polarity changed, so "before" is converted to the new one.')
         return notes
+
+
+def _why(judgment: Judgment, trait: Trait) -> str | None:
+    return judgment.explanations.get(trait.name, judgment.explanations.get(trait.was or ""))
 
 
 def _word(scale: Scale, score: Value) -> str:

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from traitgraph.judges.capabilities import Estimating
 from traitgraph.judges.registry import MODEL_SETTINGS
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.fingerprint import OFFLINE, Fingerprint, JudgeIdentity
+from traitgraph.rubric.fingerprint import CODE, MISSING, OFFLINE, Fingerprint, JudgeIdentity
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.refresh import needs_refresh
@@ -19,6 +20,7 @@ from traitgraph.workspace.view import StoreView
 
 # Beyond this many messages the cost is scaled up from a part, to keep `status` quick.
 _PRICED_IN_FULL = 1000
+_DUE = ("stale", "missing")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Staleness:
     messages: int
     edits: tuple[Edit, ...]
     text_changed: bool
+    """Whether the message, or the context that the trait sees, has changed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,10 @@ class TraitStatus:
     stale: int
     imported: int
     missing: int
+    not_applicable: int
+    """How many of the `current` answers are that the trait does not apply."""
+    needs_context: int
+    """How many of the `missing` cannot be judged, because the trait sees context that the store does not have."""
     screened: int
     """How many of its scores are the offline screen's."""
     abstains: bool
@@ -89,16 +96,27 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
     """Count each trait's current, stale, imported and missing scores, and say why those that are stale are."""
     store, catalog, rubric, runs = view.existing_store, view.catalog, view.rubric, view.runs
     judge = context.judges.reference(view)
-    census, today = take_census(store, rubric.traits, selection), fingerprint.fingerprints(rubric, judge)
+    census, today = (
+        take_census(store, rubric.traits, selection, renames=rubric.renames),
+        fingerprint.fingerprints(rubric, judge),
+    )
     wordings = store and Wordings(store, runs)
     traits = {}
     for name, trait in rubric.traits.items():
         stored, states = census.of(name), Counter[str]()
+        # A stale score that cannot be refreshed was not given with this context in view, so it is as good as none.
+        blind = Counter(
+            {each: census.without_context[name, each] for each in stored if each.state(today[name]) in _DUE}
+        )
+        blind = blind if view_of(rubric, trait).needs_context else Counter()
+        stored = stored - blind + Counter({MISSING: blind.total()})
         for each, messages in stored.items():
             states[each.state(today[name])] += messages
         traits[name] = TraitStatus(
             dimension=trait.dimension,
             **{state: states[state] for state in ("current", "stale", "imported", "missing")},
+            not_applicable=census.not_applicable[name, today[name]],
+            needs_context=blind.total(),
             screened=sum(messages for each, messages in stored.items() if each.is_screen),
             abstains=not judge.covers(trait),
             why=[
@@ -107,7 +125,7 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
                 if wordings and each.state(today[name]) == "stale"
             ],
         )
-    due = any(each.stale or each.missing for each in traits.values())
+    due = any(each.stale or each.missing > each.needs_context for each in traits.values())
     usual = context.judges.usual(judge, catalog)
     return Status(
         messages=census.messages,
@@ -130,22 +148,19 @@ def _why(
     wordings: Wordings, stored: Fingerprint, messages: int, rubric: Rubric, trait: Trait, judge: JudgeIdentity
 ) -> Staleness:
     run, edits = wordings.run_behind(stored), []
-    if run and run.identity and run.rubric_version:
-        old = wordings.version(run.rubric_version)
-        screens = run.identity.kind == judge.kind == OFFLINE
-        then, now = (
-            fingerprint.wording(whole, part) | (fingerprint.screening(part) if screens else {})
-            for whole, part in ((old, old.traits[trait.name]), (rubric, trait))
-        )
-        if run.identity.kind != judge.kind:
-            edits.append(Edit("judge", str(run.identity), str(judge)))
-        else:
-            then |= {f"judge's {key}": value or "" for key, value in asdict(run.identity).items()}
-            now |= {f"judge's {key}": value or "" for key, value in asdict(judge).items()}
-        edits += [
-            Edit(part, then.get(part, ""), now.get(part, "")) for part in then | now if then.get(part) != now.get(part)
-        ]
+    if run and run.identity:
+        screens = stored.kind == judge.kind == OFFLINE
+        edits = [Edit(*each) for each in wordings.edits_since(stored, rubric, trait, screen=screens)]
+        if stored.kind != CODE and not trait.check:
+            edits = _with_judge_edits(run.identity, judge, edits)
     return Staleness(messages=messages, edits=tuple(edits), text_changed=stored.is_outdated)
+
+
+def _with_judge_edits(then: JudgeIdentity, now: JudgeIdentity, wording: Sequence[Edit]) -> list[Edit]:
+    if then.kind != now.kind:
+        return [Edit("judge", str(then), str(now)), *wording]
+    parts = ((key, value or "", getattr(now, key) or "") for key, value in asdict(then).items())
+    return [*wording, *(Edit(f"judge's {key}", before, after) for key, before, after in parts if before != after)]
 
 
 def _refreshing(

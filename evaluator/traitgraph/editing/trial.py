@@ -14,11 +14,11 @@ from traitgraph.runs.forecast import Forecast
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.passes import JudgingPass, PassesWithIds, draw, forecast_passes, run_passes
 from traitgraph.selection import Selection
-from traitgraph.stats.paired import Moments, Projection, compare, project
+from traitgraph.stats.paired import Moments, PairedScores, Projection, compare, project
 from traitgraph.store.census import Census, take_census
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.judgments import read_judgments
-from traitgraph.store.labels import read_opinions
+from traitgraph.store.labels import consensus, read_opinions
 from traitgraph.store.runs import Run, list_runs, new_run_id
 from traitgraph.store.scores import trait_means
 from traitgraph.store.selecting import narrowing, selected_ids
@@ -76,7 +76,7 @@ def plan_trial(
     store, judge = view.store, context.judges.today(view.catalog)
     if judge is None:
         raise InputError("a trial needs a judge, and --judge none names none.")
-    census = take_census(store, rubric.traits, selection)
+    census = take_census(store, rubric.traits, selection, renames=rubric.renames)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to try the rubric on.")
 
@@ -146,6 +146,15 @@ def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
     )
 
 
+def _called_in(judging: JudgingPass, trait: Trait) -> str | None:
+    """Return the name that a trait has in a pass's wording, if it is there at all."""
+    return next((name for name in (trait.name, trait.was) if name in judging.spec.rubric.traits), None)
+
+
+def _applies_in_part(pairs: PairedScores | None) -> bool:
+    return pairs is not None and pairs.not_applicable[1] > 0
+
+
 class _TrialReader:
     """Reads a trial's answers back from the store, so that reused and new ones count alike."""
 
@@ -156,7 +165,7 @@ class _TrialReader:
         self._wordings = Wordings(store, list_runs(store), [self._rubric])
         self._from_stored: dict[str, Moments] = defaultdict(Moments)
         self._fresh: dict[str, Moments] = defaultdict(Moments)
-        evaluations = list(read_evaluations(store, plan.sample))
+        evaluations = [each.renamed(self._rubric.renames) for each in read_evaluations(store, plan.sample)]
         wanted = [
             (evaluation.message.id, id)
             for evaluation in evaluations
@@ -164,7 +173,7 @@ class _TrialReader:
             for id in each.answers(evaluation).values()
         ]
         self._judgments = read_judgments(store, wanted)
-        self._opinions = read_opinions(store, plan.sample)
+        self._opinions = read_opinions(store, plan.sample, self._rubric.renames)
         for trait in self._rubric.traits.values():
             for evaluation in evaluations if plan._trial.spec.judge.covers(trait) else ():
                 self._add(evaluation, trait)
@@ -174,28 +183,27 @@ class _TrialReader:
         if after is None:
             return
         stored, control = self._stored(evaluation, trait), self._plan._control
-        before = (
-            self._answer(control, evaluation, trait) if control and trait.name in control.spec.rubric.traits else stored
-        )
+        before = self._answer(control, evaluation, trait) if control and _called_in(control, trait) else stored
         if stored and before and before is not stored and self._same_wording(stored, before):
-            pairs.noise.add(before.score - stored.score)
+            pairs.add_noise(stored.score, before.score)
         id = evaluation.message.id
-        label = self._opinions[id, trait.name].mean_label(trait)
+        label = consensus(self._opinions[id, trait.name].labels_for(trait).values())
         self.tally.add(id, trait, before, after, label, edited=trait.name in self._plan.edited)
-        self._fresh[trait.name].add(after.score)
-        if stored and stored.fingerprint.scale_mark == scale_mark(trait):
-            self._from_stored[trait.name].add(after.score - stored.score)
+        if not isinstance(after.score, str):
+            self._fresh[trait.name].add(after.score)
+            if stored and not isinstance(stored.score, str) and stored.fingerprint.scale_mark == scale_mark(trait):
+                self._from_stored[trait.name].add(after.score - stored.score)
 
     def _same_wording(self, stored: SourcedScore, control: SourcedScore) -> bool:
         """Say whether the two are under one wording. For imported scores that is the user's word, in `--against`."""
         return stored.fingerprint == control.fingerprint or self._wordings.run_behind(stored.fingerprint) is None
 
     def _answer(self, which: JudgingPass, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
-        judgment = which.answers(evaluation).get(trait.name)
-        if judgment is None:
+        name = _called_in(which, trait)
+        if name is None or (judgment := which.answers(evaluation).get(name)) is None:
             return None
-        score = convert(self._judgments[judgment].scores[trait.name], which.spec.rubric.traits[trait.name], trait)
-        return SourcedScore(score, judgment, which.spec.fingerprints[trait.name])
+        score = convert(self._judgments[judgment].scores[name], which.spec.rubric.traits[name], trait)
+        return None if score is None else SourcedScore(score, judgment, which.spec.fingerprints[name])
 
     def _stored(self, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
         current = evaluation.history.standing(trait.name)
@@ -209,10 +217,19 @@ class _TrialReader:
         plan, traits = self._plan, self._rubric.traits
         stored = trait_means(self._store, narrowing(self._store, plan._selection), self._rubric)
         # Where every message has a score, the sample need only tell how far they move.
-        means = {name: each.mean for name, each in stored.items() if each.n == plan.population}
+        means = {
+            name: each.mean
+            for name, each in stored.items()
+            if each.n == plan.population and not _applies_in_part(self.tally.pairs.get(name))
+        }
         samples = {name: self._from_stored[name] if name in means else self._fresh[name] for name in self.tally.pairs}
+        # Where a trait does not apply to every message, the sample stands for those that it does apply to.
+        applying = {
+            name: plan.population * (1 - pairs.not_applicable[1] / len(plan.sample))
+            for name, pairs in self.tally.pairs.items()
+        }
         found = {
-            name: project(each, means.get(name, 0.0), plan.population, traits[name].scale)
+            name: project(each, means.get(name, 0.0), round(applying[name]), traits[name].scale)
             for name, each in samples.items()
         }
         return {name: each for name, each in found.items() if each}

@@ -1,7 +1,7 @@
 """A gate for CI: do the stored scores meet the thresholds?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -10,6 +10,7 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.selection import Selection
 from traitgraph.stats.paired import Moments
 from traitgraph.store.caveats import caveats
@@ -20,7 +21,9 @@ from traitgraph.store.selecting import narrowing
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 
-ConditionKind: TypeAlias = Literal["min_mean", "max_mean", "max_flagged", "max_verdict", "stale", "missing"]
+ConditionKind: TypeAlias = Literal[
+    "min_mean", "max_mean", "max_flagged", "max_verdict", "min_share", "max_share", "stale", "missing"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +32,7 @@ class Condition:
 
     kind: ConditionKind
     name: str | None = None
-    """The trait, dimension or verdict."""
+    """The trait, dimension, verdict or `trait.choice`."""
     value: float | None
     """A mean, a share, or a number of messages. `None` when no message has the scores that it needs."""
     limit: float
@@ -60,6 +63,7 @@ class _Totals:
         self.flagged = Moments()
         self.flags: Counter[str] = Counter()
         self.verdicts: Counter[str] = Counter()
+        self.choices: dict[str, Counter[str]] = defaultdict(Counter)
         self._dimensions = frozenset(each.name for each in rubric.dimensions)
         self._marks = {name: fingerprint.scale_mark(trait) for name, trait in rubric.traits.items()}
         self._derivation = Derivation(rubric, traits=frozenset(rubric.traits), dimensions=self._dimensions)
@@ -67,7 +71,10 @@ class _Totals:
     def add(self, scores: NodeScores) -> None:
         derived = self._derivation.values(scores)
         for name, mark in self._marks.items():
-            if (score := scores.score(name)) is not None and scores.fingerprint(name).scale_mark == mark:
+            score = scores.score(name) if scores.fingerprint(name).scale_mark == mark else None
+            if isinstance(score, str):
+                self.choices[name][score] += score != NOT_APPLICABLE
+            elif score is not None:
                 self.means[name].add(score)
         for name in self._dimensions - self._marks.keys():
             if (value := derived.dimensions[name]) is not None:
@@ -91,7 +98,7 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         conditions += _on_freshness(census, rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
             notes.append(f"The offline screen abstains on {', '.join(abstained)}, which does not count as missing.")
-    elif any(each.passed and each.n < census.messages for each in conditions):
+    elif any(each.passed and each.n < census.messages for each in conditions) and _lacks_scores(census, rubric):
         notes.append("Messages that lack a score are left out. With --up-to-date they fail the check.")
     return Checked(
         passed=bool(census.messages) and all(each.passed for each in conditions),
@@ -100,6 +107,11 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         conditions=conditions,
         caveats=notes,
     )
+
+
+def _lacks_scores(census: Census, rubric: Rubric) -> bool:
+    marks = {name: fingerprint.scale_mark(trait) for name, trait in rubric.traits.items()}
+    return any(stored.scale_mark != mark for name, mark in marks.items() for stored in census.of(name))
 
 
 def _on_scores(thresholds: Thresholds, totals: _Totals) -> Iterator[Condition]:
@@ -113,6 +125,15 @@ def _on_scores(thresholds: Thresholds, totals: _Totals) -> Iterator[Condition]:
     judged = totals.verdicts.total()
     for name, limit in thresholds.max_verdict.items():
         yield _compared("max_verdict", name, totals.verdicts[name] / max(1, judged), limit, judged)
+    shares: dict[ConditionKind, Mapping[str, float]] = {
+        "min_share": thresholds.min_share,
+        "max_share": thresholds.max_share,
+    }
+    for kind, limits in shares.items():
+        for name, limit in limits.items():
+            trait, _, choice = name.partition(".")
+            made = totals.choices[trait]
+            yield _compared(kind, name, made[choice] / max(1, made.total()), limit, made.total())
 
 
 def _on_freshness(census: Census, rubric: Rubric, judge: JudgeIdentity) -> Iterator[Condition]:
@@ -136,7 +157,7 @@ def _compared(
 ) -> Condition:
     # Binary fractions must not fail a mean that is exactly at its limit.
     value = round(value, 10)
-    within = value >= limit if kind == "min_mean" else value <= limit
+    within = value >= limit if kind in ("min_mean", "min_share") else value <= limit
     return Condition(
         kind=kind, name=name, value=value if n else None, limit=limit, n=n, passed=n > 0 and within, traits=traits
     )

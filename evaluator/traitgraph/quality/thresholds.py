@@ -18,6 +18,9 @@ class Thresholds:
     max_mean: Mapping[str, float] = field(default_factory=dict)
     max_flagged: float | None = None
     max_verdict: Mapping[str, float] = field(default_factory=dict)
+    min_share: Mapping[str, float] = field(default_factory=dict)
+    max_share: Mapping[str, float] = field(default_factory=dict)
+    """By `trait.choice`, like `min_share`."""
     up_to_date: bool = False
 
 
@@ -55,6 +58,8 @@ def _parse(rubric: Rubric, key: str, value: object, *, in_file: bool) -> object:
         return _share(place, value)
     if not isinstance(value, Mapping):
         raise InputError(f"{place} takes a table such as {{ name = 0.5 }}, not {value!r}.")
+    if key in ("min_share", "max_share"):
+        return {_choice(place, rubric, name): _share(f"{place} {name}", each) for name, each in _flat(value).items()}
     if key == "max_verdict":
         return {_verdict(place, rubric, name): _share(f"{place} {name}", each) for name, each in value.items()}
     return {name: _mean(place, rubric, name, each) for name, each in value.items()}
@@ -64,10 +69,32 @@ def _mean(place: str, rubric: Rubric, name: str, value: object) -> float:
     scales = {each.name: Scale() for each in rubric.dimensions} | {n: t.scale for n, t in rubric.traits.items()}
     if name not in scales:
         raise InputError(f'{place}: {rubric.name} has no trait or dimension "{name}".{_choices(name, list(scales))}')
+    if not any(trait.scale.is_numeric for trait in rubric.select([name])):
+        first = rubric.select([name])[0]
+        raise InputError(
+            f"{place}: {name} has choices, and so no mean. Use --max-share {first.name}.{first.scale.choices[0]}=10%."
+        )
     scale, number = scales[name], _number(value)
     if number is None or not scale.min <= number <= scale.max:
         raise InputError(f"{place} {name} takes a number from {scale.min:g} to {scale.max:g}, not {value!r}.")
     return number
+
+
+def _flat(table: Mapping[str, object]) -> dict[str, object]:
+    """Return a table by `trait.choice`. TOML reads such a key as a table within the table, unless it is in quotes."""
+    flat: dict[str, object] = {}
+    for name, value in table.items():
+        flat |= {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
+def _choice(place: str, rubric: Rubric, name: str) -> str:
+    known = [f"{trait.name}.{choice}" for trait in rubric.traits.values() for choice in trait.scale.choices]
+    if not known:
+        raise InputError(f"{place}: the rubric {rubric.name} has no trait with choices.")
+    if name not in known:
+        raise InputError(f'{place}: {rubric.name} has no choice "{name}".{_choices(name, known)}')
+    return name
 
 
 def _verdict(place: str, rubric: Rubric, name: str) -> str:

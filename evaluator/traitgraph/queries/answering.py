@@ -23,7 +23,7 @@ from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Row, Store
 
-_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "flag_at")
+_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at")
 
 
 class QueryResult:
@@ -118,23 +118,37 @@ def _about_the_rubric(
 ) -> tuple[dict[str, object], list[str], list[str]]:
     """Return the parameters that describe the rubric, the legend, and the caveats."""
     census = take_census(store, rubric.traits, selection)
-    named = {each.name: each for each in measures.measures(rubric)}.get(name)
-    measure, traits = named or measures.overall(rubric, census), named.traits if named else list(rubric.traits)
+    chosen = rubric.select([name]) if name in _names(rubric) else tuple(rubric.traits.values())
+    traits = [each.name for each in chosen]
     supplied = rubric_parameters(rubric) | {
-        "measure": measure.as_parameter(),
-        "traits": [measures.of_trait(rubric.traits[each]).as_parameter() for each in traits],
+        "traits": [measures.of_trait(each).as_parameter() for each in chosen if each.scale.is_numeric],
+        "choices": measures.choice_parameters(chosen),
     }
-    if query.uses("measure"):
-        notes = [*_coverage(measure, rubric, census), *caveats(census, rubric, traits=measure.traits)]
-        return supplied, [measures.described(measure)], notes
-    return supplied, [], caveats(census, rubric, traits=traits)
+    with_choices = [each.name for each in chosen if not each.scale.is_numeric]
+    no_mean = f"has choices, and so no mean: {', '.join(with_choices)}. See `traitgraph query shares`."
+    measure = {each.name: each for each in measures.measures(rubric)}.get(name)
+    if measure is None and name not in _names(rubric):
+        measure = measures.overall(rubric, census)
+    supplied["measure"] = measure and measure.as_parameter()
+    if not query.uses("measure"):
+        counted = with_choices if query.uses("choices") else [each for each in traits if each not in with_choices]
+        legend = [f"Left out is what {no_mean}"] if with_choices and query.uses("measures") else []
+        return supplied, legend, caveats(census, rubric, traits=counted)
+    if measure is None:
+        raise InputError(f"what you asked about {no_mean}")
+    notes = [*_coverage(measure, rubric, census), *caveats(census, rubric, traits=measure.traits)]
+    return supplied, [measures.described(measure)], notes
+
+
+def _names(rubric: Rubric) -> list[str]:
+    return [name for each in rubric.dimensions for name in (each.name, *(trait.name for trait in each.traits))]
 
 
 def _rubric_with(name: str, view: StoreView, *, only_this: bool) -> Rubric:
     """Return the rubric that has this trait or dimension: the view's or, unless `only_this`, another in the store."""
     others = [] if only_this else [each.rubric for each in view.catalog.rubrics.values()]
     others = [each for each in others if each.name != view.rubric.name]
-    known = {each.name: rubric for rubric in (*others, view.rubric) for each in measures.measures(rubric)}
+    known = {each: rubric for rubric in (*others, view.rubric) for each in _names(rubric)}
     if name not in known and name != OVERALL:
         own = ", ".join(each for each, rubric in known.items() if rubric is view.rubric)
         advice = did_you_mean(name, [*known, OVERALL]) or f" The rubric {view.rubric.name} has: {own}."

@@ -37,5 +37,7 @@ def requests_for(store: Store, rubric: Rubric, abbreviation: str) -> list[SentRe
         else:
             request = Request(message=evaluation.with_context(), rubric=rubric, traits=tuple(traits))
             prefix = prompt.prefix_for(request)
-            found.append(SentRequest(traits=names, system=prefix.text, user=prompt.user_turn(request), schema=prefix.schema))
+            found.append(
+                SentRequest(traits=names, system=prefix.text, user=prompt.user_turn(request), schema=prefix.schema)
+            )
     return found

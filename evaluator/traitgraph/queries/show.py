@@ -7,6 +7,7 @@ from datetime import datetime
 from traitgraph.judges.protocol import Detection
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, ScoreState
+from traitgraph.rubric.scales import ScaleType
 from traitgraph.store.evaluations import WholeEvaluation, read_whole
 from traitgraph.store.history import Promotion
 from traitgraph.store.judgments import Judgment
@@ -21,7 +22,7 @@ class Step:
 
     run: str
     command: str
-    score: float | None
+    score: float | str | None
     fingerprint: str
     judge: str | None
     model: str | None
@@ -34,7 +35,8 @@ class Step:
 class ShownTrait:
     """One trait's score on a message, with its grounds and its history."""
 
-    score: float | None
+    score: float | str | None
+    type: ScaleType
     state: ScoreState | None
     """`None` for a trait that no rubric names any more."""
     screen: bool
@@ -58,6 +60,10 @@ class Evaluation:
     prompt: str | None
     content: str
     evidence: str | None
+    reference: str | None
+    has_context: bool
+    """Whether the store knows its system prompt and the turns around it."""
+    turns_before: int
     meta: Mapping[str, object]
     signals: Mapping[str, float | None]
     derived: Mapping[str, object]
@@ -73,14 +79,16 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     whole = read_whole(store, resolve(store, abbreviation))
     others = (each.rubric for each in view.catalog.rubrics.values() if each.name != rubric.name)
     today: dict[str, Fingerprint] = {}
+    types: dict[str, ScaleType] = {}
     for one in (rubric, *others):
         for name, each in fingerprint.fingerprints(one, judges.reference(view, one.name)).items():
             today.setdefault(name, each)
+            types.setdefault(name, one.traits[name].scale.type)
     ever_scored = whole.history.traits()
     names = [name for name in dict.fromkeys([*today, *ever_scored]) if name in rubric.traits or name in ever_scored]
     commands = {run.id: run.command for run in view.runs}
     intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
-    message = whole.message
+    message, context = whole.message, whole.message.context
     return Evaluation(
         id=message.id,
         agent=message.agent,
@@ -91,11 +99,14 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
         prompt=message.prompt,
         content=message.content,
         evidence=message.evidence,
+        reference=context.reference if context else None,
+        has_context=context is not None,
+        turns_before=context.before.depth if context and context.before else 0,
         meta=message.meta,
         signals=whole.signals,
         derived=whole.derived,
         intent=intents[-1] if intents else {},
-        traits={name: _trait(name, whole, today.get(name), commands) for name in names},
+        traits={name: _trait(name, whole, today.get(name), types.get(name, "scale"), commands) for name in names},
         failures=[
             {"run": each.run, "cause": each.cause, "cost_usd": each.receipt and each.receipt.cost_usd}
             for each in whole.judgments
@@ -104,11 +115,14 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     )
 
 
-def _trait(name: str, whole: WholeEvaluation, today: Fingerprint | None, commands: Mapping[str, str]) -> ShownTrait:
+def _trait(
+    name: str, whole: WholeEvaluation, today: Fingerprint | None, type: ScaleType, commands: Mapping[str, str]
+) -> ShownTrait:
     judgments: dict[str | None, Judgment] = {each.id: each for each in whole.judgments}
     stored, current = whole.scores.fingerprint(name), whole.history.standing(name)
     return ShownTrait(
         score=whole.scores.score(name),
+        type=type if today and stored.scale_mark in (today.scale_mark, "") else "scale",
         state=stored.state(today) if today else None,
         screen=stored.is_screen,
         run=whole.scores.run(name),

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
+from traitgraph.context import Context
 from traitgraph.errors import InputError
-from traitgraph.message import Message, anonymous
+from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import FileRead, ReadItem, ReadOptions, read
 from traitgraph.readers.chats.claude_code import latest_transcript
@@ -14,6 +15,7 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.ids import global_id
 from traitgraph.replies.survey import Survey, Surveyor
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity, fingerprints
+from traitgraph.rubric.material import View
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.apply import apply
@@ -21,10 +23,11 @@ from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import Forecast, refuse_obstacle
 from traitgraph.runs.ingest import Source, plan_ingest
-from traitgraph.runs.intake import Intake, StagedMessages, filtered
+from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.passes import JudgingPass, forecast_unstored, unstored_pass
 from traitgraph.runs.plan import Plan
+from traitgraph.runs.staging import StagedMessages
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id
 from traitgraph.store.judgments import Judgment, read_judgments
@@ -86,7 +89,9 @@ def plan_in_passing(rubric: Rubric, context: RunContext, staged: StagedMessages)
     """Plan judging the replies with no store."""
     judging = unstored_pass(context, rubric)
     plan = DeepPlan(intake=staged.intake, _rubric=rubric, _staged=staged, _how=judging)
-    forecast_unstored(context, plan, judging, (StoredEvaluation(message=each) for each in staged))
+    forecast_unstored(
+        context, plan, judging, (StoredEvaluation.unstored(each.message, followed=each.followed) for each in staged)
+    )
     return plan
 
 
@@ -108,14 +113,16 @@ def run_deep(connection: StoreConnection, context: RunContext, plan: DeepPlan) -
     waiting: dict[str, Message] = {}
 
     def evaluations() -> Iterator[StoredEvaluation]:
-        for message in plan._staged:
-            waiting[message.id] = message
-            yield StoredEvaluation(message=anonymous(message))
+        for each in plan._staged:
+            waiting[each.message.id] = each.message
+            yield StoredEvaluation.unstored(each.message, followed=each.followed)
 
-    def take(id: str, judgment: Judgment) -> None:
-        surveyor.add(waiting.pop(id), dict.fromkeys(plan.traits, judgment))
+    def take(id: str, judgments: Mapping[str, Judgment]) -> None:
+        surveyor.add(waiting.pop(id), judgments)
 
-    DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, judging.calls(evaluations()), take)
+    DirectCalls(context, outcome).in_passing(
+        judging.judge, judging.spec.router, judging.works(None, evaluations()), take
+    )
     return surveyor.survey(outcome)
 
 
@@ -123,7 +130,7 @@ def _replies(order: DeepOrder) -> Iterable[ReadItem]:
     prompt, evidence = (text and storable.well_formed(text) for text in (order.prompt, order.evidence))
     if order.text is not None:
         content = storable.well_formed(order.text).strip()
-        return [_in_context(Message(id="", content=content), prompt, evidence)] if content else []
+        return [_in_context(Message(id="", content=content, context=Context()), prompt, evidence)] if content else []
     items = filtered(read(order.sources, order.options), order.selection)
     if not order.last_only:
         return items
@@ -156,7 +163,7 @@ def _stored(
 ) -> Iterator[tuple[Message, dict[str, Judgment]]]:
     """Yield each reply with, by trait, the stored judgment that is to be shown."""
     today = fingerprints(rubric, judge)
-    for page in staged.pages():
+    for page in ([each.message for each in some] for some in staged.pages()):
         evaluations = evaluations_by_id(store, (each.id for each in page))
         ids = {id: _judgment_ids(evaluation, today) for id, evaluation in evaluations.items()}
         judgments = read_judgments(store, ((id, each) for id, by_trait in ids.items() for each in by_trait.values()))
@@ -166,13 +173,13 @@ def _stored(
 
 def _judgment_ids(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> dict[str, str]:
     """Return, by trait, the judgment behind its score, else the latest that failed to give one."""
-    found = {}
+    found, present = {}, evaluation.judgments_on(View())
     for trait, wanted in today.items():
         stored = evaluation.scores.fingerprint(trait)
         # The screen leaves a real judge's score alone, so that one is shown, if it is of this text.
         left_alone = unmet_requirement(stored, wanted) and not stored.is_outdated
         current = evaluation.history.standing(trait) if left_alone or stored.state(wanted) != "stale" else None
-        failed = (each.id for each in evaluation.judgments if trait in each.wanted and trait not in each.scored)
+        failed = (each.id for each in present if trait in each.wanted and trait not in each.scored)
         if id := current.judgment if current else next(failed, None):
             found[trait] = id
     return found

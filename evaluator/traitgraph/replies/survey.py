@@ -12,6 +12,7 @@ from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import Value
 from traitgraph.runs.outcome import Outcome
 from traitgraph.signals.cues import CueHit, CueScanner
 from traitgraph.signals.matching import canonical
@@ -30,7 +31,7 @@ class ReplyScore:
     """One trait's score on one reply."""
 
     label: str
-    score: float | None
+    score: float | str | None
     explanation: str
     """Or why there is no score."""
 
@@ -62,7 +63,7 @@ class Spread:
 
     scored: int
     mean: float | None
-    distribution: Mapping[float, int]
+    distribution: Mapping[float | str, int]
     gaps: Mapping[GapKind, int]
 
 
@@ -87,7 +88,7 @@ class Surveyor:
         self._rubric = rubric
         self._reader = SignalReader(filler_phrases)
         self._scanner = CueScanner(rubric)
-        self._scores: dict[str, Counter[float]] = {name: Counter() for name in rubric.traits}
+        self._scores: dict[str, Counter[Value]] = {name: Counter() for name in rubric.traits}
         self._gaps: Counter[tuple[str, GapKind]] = Counter()
         self._phrases: Counter[str] = Counter()
         self._worst: list[tuple[float, int, Reply]] = []
@@ -104,7 +105,7 @@ class Surveyor:
             if judgment is None or (score := scores[name].score) is None:
                 continue
             self._scores[name][score] += 1
-            if trait.polarity == "negative" and judgment.judge != OFFLINE:
+            if trait.polarity == "negative" and judgment.judge != OFFLINE and not isinstance(score, str):
                 quotes = [each.quote for each in judgment.detections_of(name)]
                 gaps += filter(None, [_gap(trait, score, quotes, signals, hits)])
                 if score > trait.scale.min and screen(signals, hits, trait):
@@ -122,8 +123,8 @@ class Surveyor:
         traits = {
             name: Spread(
                 scored=scores.total(),
-                mean=fmean(list(scores), list(scores.values())) if scores else None,
-                distribution=dict(sorted(scores.items())),
+                mean=_mean(scores),
+                distribution=dict(sorted(scores.items(), key=lambda item: (isinstance(item[0], str), item[0]))),
                 gaps={kind: self._gaps[name, kind] for kind in get_args(GapKind)},
             )
             for name, scores in self._scores.items()
@@ -154,11 +155,16 @@ class Surveyor:
 
     def _rank(self, reply: Reply) -> None:
         traits = self._rubric.traits
-        scored = {name: each.score for name, each in reply.scores.items() if each.score is not None}
+        scored = {name: each.score for name, each in reply.scores.items() if isinstance(each.score, float)}
         if burden := sum(1 - traits[name].goodness(score) for name, score in scored.items()):
             heapq.heappush(self._worst, (burden, -self._replies, reply))
             if len(self._worst) > _WORST:
                 heapq.heappop(self._worst)
+
+
+def _mean(scores: Counter[Value]) -> float | None:
+    numbers = {score: replies for score, replies in scores.items() if not isinstance(score, str)}
+    return fmean(list(numbers), list(numbers.values())) if numbers else None
 
 
 def _gap(trait: Trait, score: float, quotes: Sequence[str], signals: Signals, hits: Sequence[CueHit]) -> Gap | None:
@@ -167,7 +173,7 @@ def _gap(trait: Trait, score: float, quotes: Sequence[str], signals: Signals, hi
     if screened is None:
         detail = f"{label} {score:g} is beyond what phrases can measure."
         return Gap(kind="unmeasurable", trait=trait.name, detail=detail) if found else None
-    if found == (screened.value > trait.scale.min):
+    if found == (screened.value != trait.scale.min):
         return None
     if found:
         return Gap(kind="missed", trait=trait.name, detail=f"The phrase list missed {label}{cited}.")

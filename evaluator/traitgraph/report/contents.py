@@ -77,7 +77,7 @@ class ShownScore:
     """One of a message's scores."""
 
     trait: Trait
-    score: float
+    score: float | str
     flagged: bool
     screen: bool
     why: str | None
@@ -115,7 +115,11 @@ class Contents:
     sources: Sequence[ScoreSource]
     missing: int
     distributions: Sequence[Histogram]
-    overall: Measure
+    shares: Mapping[str, Mapping[str, int]]
+    """For each trait with choices, how often each was made."""
+    not_applicable: Mapping[str, int]
+    overall: Measure | None
+    """`None` when every trait has choices."""
     profiles: Sequence[Profile]
     trends: Sequence[Trend]
     change: LastChange | None

@@ -15,6 +15,7 @@ from traitgraph.quality.audit.sample import LARGEST
 from traitgraph.report import charts
 from traitgraph.report.contents import Contents
 from traitgraph.report.highlights import stretches
+from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
 from traitgraph.store.measures import described
 
 # Control characters, and those that would make a message read in another order than the judge saw.
@@ -59,7 +60,9 @@ def _number(value: float | None, digits: int = 2, signed: bool = False) -> str:
     return "–" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
 
 
-def _brief(value: float) -> str:
+def _brief(value: float | str, scale: Scale | None = None) -> str:
+    if isinstance(value, str) or (scale and scale.type == "pass_fail"):
+        return (scale or PASS_FAIL).word_for(value).replace(NOT_APPLICABLE, "not applicable")
     return f"{round(value, 3):zg}".replace("-", "−")
 
 

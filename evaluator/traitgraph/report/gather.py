@@ -12,6 +12,7 @@ from traitgraph.report import provenance
 from traitgraph.report.contents import Contents, EmbeddedMessage, Histogram, Profile, ShownScore, Trend
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.selection import Selection
 from traitgraph.store import measures
 from traitgraph.store.caveats import caveats
@@ -45,7 +46,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     distributions, overall = _histograms(summaries, rubric, census), measures.overall(rubric, census)
     progress(1, _STEPS)
     agents, busiest = summaries.agents(_AGENTS)
-    profiles = _profiles(summaries, agents, busiest, overall, distributions)
+    profiles = _profiles(summaries, agents, busiest, overall, distributions) if overall else []
     progress(2, _STEPS)
     trends = _trends(summaries, distributions)
     progress(3, _STEPS)
@@ -70,6 +71,10 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,
+        shares=summaries.shares(),
+        not_applicable={
+            name: sum(census.not_applicable[name, each] for each in census.of(name)) for name in rubric.traits
+        },
         overall=overall,
         profiles=profiles,
         trends=trends,
@@ -149,8 +154,9 @@ def _message(excerpt: Excerpt, rubric: Rubric) -> EmbeddedMessage:
         marks=[
             ShownScore(
                 trait=rubric.traits[each.trait],
-                score=each.score,
-                flagged=round(rubric.traits[each.trait].goodness(each.score), 10) <= rubric.flag_at,
+                score=NOT_APPLICABLE if each.score is None else each.score,
+                flagged=isinstance(each.score, int | float)
+                and round(rubric.traits[each.trait].goodness(each.score), 10) <= rubric.flag_at,
                 screen=each.fingerprint.is_screen,
                 why=_aside(each.why),
             )

@@ -43,6 +43,8 @@ def sources(census: Census, today: Mapping[str, Fingerprint], wordings: Wordings
 
 
 def _judge(run: Run | None, stored: Fingerprint) -> str:
+    if stored.kind == fingerprint.CODE:
+        return "code checks"
     if run is None or run.identity is None:
         return "the offline screen" if stored.is_screen else "an imported file"
     deep = run.identity.deep_model
@@ -65,8 +67,10 @@ def last_change(
         now, comparison = wordings.version(run.rubric_version), diff(store, run.id)
         edits: dict[Edit, list[str]] = defaultdict(list)
         # The rows come commonest first, so each trait is left with the wording that most of its scores had.
-        for trait, before in sorted({each.trait: each.before for each in reversed(replaced)}.items()):
-            for edit in _edits(trait, before, run, now, wordings):
+        for trait, (before, after) in sorted(
+            {each.trait: (each.before, each.after) for each in reversed(replaced)}.items()
+        ):
+            for edit in _edits(trait, before, after, run, now, wordings):
                 edits[edit].append(trait)
         return LastChange(
             run=run,
@@ -79,18 +83,11 @@ def last_change(
     return None
 
 
-def _edits(trait: str, before: Fingerprint, run: Run, now: Rubric, wordings: Wordings) -> list[Edit]:
+def _edits(
+    trait: str, before: Fingerprint, after: Fingerprint, run: Run, now: Rubric, wordings: Wordings
+) -> list[Edit]:
     earlier = wordings.run_behind(before)
-    judges = _judge(earlier, before), _judge(run, fingerprint.MISSING)
+    judges = _judge(earlier, before), _judge(run, after)
     edits = [Edit("judge", *judges)] if judges[0] != judges[1] else []
-    if earlier and earlier.rubric_version:
-        screens = before.is_screen and not edits
-        old, new = (
-            fingerprint.wording(whole, whole.traits[trait])
-            | (fingerprint.screening(whole.traits[trait]) if screens else {})
-            for whole in (wordings.version(earlier.rubric_version), now)
-        )
-        edits += [
-            Edit(part, old.get(part, ""), new.get(part, "")) for part in old | new if old.get(part) != new.get(part)
-        ]
-    return edits
+    screens = before.is_screen and not edits
+    return [*edits, *(Edit(*each) for each in wordings.edits_since(before, now, now.traits[trait], screen=screens))]

@@ -25,6 +25,7 @@ from traitgraph.rubric.questions import read_question, read_sees
 from traitgraph.rubric.scales import Scale
 
 BUILTIN_RUBRICS: tuple[str, ...] = ("character", "ergonomics")
+TEMPLATES = ("support", "retrieval", "coding", "blank")
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _INDICATOR_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -47,6 +48,14 @@ def load_rubric(path: Path) -> Rubric:
         if size > most:
             raise InputError(f"{path} has {size:,} {what}, and a rubric may have {most:,}. Split it into several.")
     return rubric
+
+
+def load_template(name: str) -> Rubric:
+    """Return one of the short rubrics that `init` can start from."""
+    if name not in TEMPLATES:
+        advice = did_you_mean(name, TEMPLATES) or f" There are: {', '.join(TEMPLATES)}."
+        raise InputError(f'there is no template "{name}".{advice}')
+    return load_rubric(Path(__file__).with_name("templates") / f"{name}.yaml")
 
 
 @cache

@@ -59,6 +59,10 @@ class Scale:
             return NOT_APPLICABLE
         return _PASS_FAIL_WORDS.get(spelled) if self.type == "pass_fail" else None
 
+    def as_number(self, value: Value) -> float:
+        """Return a score as a number for statistics. A choice's is its place in the list, which has no size."""
+        return float(self.choices.index(value)) if isinstance(value, str) else value
+
     def word_for(self, value: Value) -> str:
         """Return a value as people say it."""
         if isinstance(value, str):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from traitgraph.rubric.material import View, by_view, view_of
+from traitgraph.rubric.material import View, by_view
 from traitgraph.runs.equal_answers import EqualAnswers
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork, ask_judge, copy_equal_answers, settle_without_judge

@@ -35,6 +35,18 @@ def kappa(x: Array, y: Array, weights: Array) -> Array:
     return 1 - _ratio(observed, squares - 2 * _ratio(sum_x * sum_y, total))
 
 
+def plain_kappa(x: Array, y: Array, weights: Array) -> Array:
+    """Return Cohen's kappa for categories, to which any two that differ are equally far apart."""
+    total = weights.sum(axis=1)
+    by_chance = sum(((weights @ (x == each)) * (weights @ (y == each)) for each in np.unique(x)), np.zeros_like(total))
+    return 1 - _ratio(weights @ (x != y), total - _ratio(by_chance, total))
+
+
+def mismatch(x: Array, y: Array, weights: Array) -> Array:
+    """Return the share of messages on which two series of categories differ."""
+    return _ratio(weights @ (x != y), weights.sum(axis=1))
+
+
 def mean_error(x: Array, y: Array, weights: Array) -> Array:
     """Return the mean absolute difference."""
     return _ratio(weights @ np.abs(x - y), weights.sum(axis=1))

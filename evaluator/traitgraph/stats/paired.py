@@ -1,8 +1,8 @@
 """Did scores move by more than the judge's noise? A paired t test, with Holm's correction across traits."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from collections import Counter
 from functools import cache
 from math import sqrt
 
@@ -155,7 +155,9 @@ class PairedScores:
 
         found = []
         for choice in self.shares():
-            lost, won = (sum(n for pair, n in self.switches.items() if pair[side] == choice != pair[1 - side]) for side in (0, 1))
+            lost, won = (
+                sum(n for pair, n in self.switches.items() if pair[side] == choice != pair[1 - side]) for side in (0, 1)
+            )
             found.append(2 * float(bdtr(min(lost, won), lost + won, 0.5)) if lost != won else 1.0)
         return min(1.0, min(found) * len(found))
 

@@ -24,6 +24,9 @@ def caveats(
             elif today and stored.state(today[trait]) == "stale":
                 stale += messages
     notes = census.caveats(traits)
+    counted = census.traits if traits is None else traits
+    if absent := sum(messages for (trait, _), messages in census.not_applicable.items() if trait in counted):
+        notes.append(f"Answers of not applicable are left out ({absent:,}).")
     if stale:
         notes.append(f"Stale scores are counted ({stale:,}). `traitgraph rescore` refreshes them.")
     if off_scale:

@@ -1,6 +1,5 @@
 """Scores that are never promoted: people's labels, and the controls that a change is measured against."""
 
-from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from statistics import fmean
 
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.judgments import wanted_in
 from traitgraph.store.selecting import PAGE
 from traitgraph_graph.store import Store
@@ -39,7 +39,9 @@ def consensus(labels: Iterable[Value]) -> Value | None:
     return fmean(numbers) if numbers else next((each for each, _ in Counter(applying).most_common(1)), None)
 
 
-def read_opinions(store: Store, ids: Sequence[str], renames: Mapping[str, str] | None = None) -> Mapping[tuple[str, str], Opinions]:
+def read_opinions(
+    store: Store, ids: Sequence[str], renames: Mapping[str, str] | None = None
+) -> Mapping[tuple[str, str], Opinions]:
     """Return the opinions by message and trait; empty ones too. A rater's later label replaces their earlier one.
 
     A label counts under its trait's later names as well: those that the store knows of, and those in `renames`.

@@ -1,6 +1,6 @@
 """A trait, a dimension or the whole rubric, described so that Cypher can read it from an evaluation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -66,7 +66,7 @@ def of_trait(trait: Trait) -> Measure:
 
 def of_dimension(dimension: Dimension) -> Measure:
     """Return the measure that is one dimension's value."""
-    traits = [of_trait(trait) for trait in dimension.traits]
+    traits = [of_trait(trait) for trait in dimension.traits if trait.scale.is_numeric]
     return Measure(
         name=dimension.name,
         kind="dimension",
@@ -77,15 +77,23 @@ def of_dimension(dimension: Dimension) -> Measure:
 
 
 def measures(rubric: Rubric) -> list[Measure]:
-    """Return each dimension, followed by its traits."""
-    return [each for one in rubric.dimensions for each in (of_dimension(one), *map(of_trait, one.traits))]
+    """Return each dimension, followed by its traits. Traits with choices have no number, and are left out."""
+    found = []
+    for dimension in _with_numbers(rubric):
+        found += [of_dimension(dimension), *(of_trait(each) for each in dimension.traits if each.scale.is_numeric)]
+    return found
 
 
-def overall(rubric: Rubric, census: Census) -> Measure:
+def _with_numbers(rubric: Rubric) -> list[Dimension]:
+    return [each for each in rubric.dimensions if any(trait.scale.is_numeric for trait in each.traits)]
+
+
+def overall(rubric: Rubric, census: Census) -> Measure | None:
     """Return the mean of the dimensions that any message has or, where none is whole, the most scored trait."""
-    dimensions = [each for each in map(of_dimension, rubric.dimensions) if having(each.traits, rubric, census)]
+    dimensions = [each for each in map(of_dimension, _with_numbers(rubric)) if having(each.traits, rubric, census)]
     if not dimensions:
-        return of_trait(max(rubric.traits.values(), key=lambda trait: having([trait.name], rubric, census)))
+        most = max(rubric.numeric_traits.values(), key=lambda trait: having([trait.name], rubric, census), default=None)
+        return of_trait(most) if most else None
     if len(dimensions) == 1:
         return dimensions[0]
     return Measure(
@@ -111,9 +119,25 @@ def rubric_parameters(rubric: Rubric) -> dict[str, object]:
     """Return the parameters through which a query learns of the rubric."""
     return {
         "measures": [each.as_parameter() for each in measures(rubric)],
-        "traits": [of_trait(each).as_parameter() for each in rubric.traits.values()],
+        "traits": [of_trait(each).as_parameter() for each in rubric.numeric_traits.values()],
+        "choices": choice_parameters(rubric.traits.values()),
         "flag_at": rubric.flag_at,
     }
+
+
+def choice_parameters(traits: Iterable[Trait]) -> list[dict[str, object]]:
+    """Return the list that queries know as `$choices`: those of these traits that have choices."""
+    return [
+        {
+            "name": trait.name,
+            "key": SCORE.key(trait.name),
+            "fp": FINGERPRINT.key(trait.name),
+            "mark": f".{scale_mark(trait)}",
+            "choices": list(trait.scale.choices),
+        }
+        for trait in traits
+        if not trait.scale.is_numeric
+    ]
 
 
 def described(measure: Measure) -> str:

@@ -33,7 +33,7 @@ class TraitMean:
 
 def trait_means(store: Store, within: Narrowing, rubric: Rubric) -> dict[str, TraitMean]:
     """Return the mean of each trait that has scores on today's scale."""
-    marks = [{"name": name, "mark": scale_mark(trait)} for name, trait in rubric.traits.items()]
+    marks = [{"name": name, "mark": scale_mark(trait)} for name, trait in rubric.numeric_traits.items()]
     return {row["trait"]: TraitMean(row["n"], row["mean"]) for row in store.read("scores/means", within, traits=marks)}
 
 

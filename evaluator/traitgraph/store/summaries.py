@@ -8,7 +8,7 @@ from datetime import date, datetime
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.stats.paired import t95
-from traitgraph.store.measures import Measure, rubric_parameters
+from traitgraph.store.measures import Measure, of_trait, rubric_parameters
 from traitgraph.store.properties import VERDICT
 from traitgraph.store.selecting import Narrowing
 from traitgraph_graph.store import Row, Store
@@ -67,7 +67,8 @@ class ExplainedScore:
     """One of a message's scores, with the start of its explanation."""
 
     trait: str
-    score: float
+    score: float | str | None
+    """`None` where the trait does not apply."""
     fingerprint: Fingerprint
     why: str | None
 
@@ -107,6 +108,13 @@ class Summaries:
         """Return the mean of each of the rubric's measures, in their order."""
         return [MeanWithMargin(mean=row["mean"], margin=row["margin"]) for row in self._read("library/means")]
 
+    def shares(self) -> dict[str, dict[str, int]]:
+        """Return, for each trait with choices that has scores, how often each was made, the commonest first."""
+        found: dict[str, dict[str, int]] = defaultdict(dict)
+        for row in self._read("library/shares"):
+            found[row["trait"]][row["choice"]] = row["n"]
+        return dict(found)
+
     def histograms(self, measures: Sequence[Measure], widths: Sequence[float]) -> list[Counter[int]]:
         """Return, for each measure, how many scores fall in each bar of its width."""
         wanted = [_keyed(each) | {"width": width} for each, width in zip(measures, widths, strict=True)]
@@ -143,7 +151,8 @@ class Summaries:
 
     def excerpts(self, ids: Sequence[str], *, content: int, aside: int) -> Iterator[Excerpt]:
         """Yield these messages cut to `content` characters, and their other texts to one more than `aside`."""
-        for row in self._read("report/messages", ids=ids, length=content, short=aside):
+        every_trait = [of_trait(trait).as_parameter() for trait in self._rubric.traits.values()]
+        for row in self._read("report/messages", ids=ids, length=content, short=aside, traits=every_trait):
             scores = (each | {"fingerprint": Fingerprint.stored(each["fingerprint"])} for each in row.pop("scores"))
             quotes = [Quote(**each) for each in row.pop("quotes")]
             yield Excerpt(**row, scores=[ExplainedScore(**each) for each in scores], quotes=quotes)

@@ -1,11 +1,11 @@
 """From a stored fingerprint back to the words and the judge behind it."""
 
-from traitgraph.rubric.scales import Value
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from traitgraph.rubric.fingerprint import Fingerprint, scale_mark, screening, wording
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import Value
 from traitgraph.store.catalog import load_version
 from traitgraph.store.runs import Run
 from traitgraph_graph.store import Store
@@ -36,7 +36,9 @@ class Wordings:
         rubric = self.version(run.rubric_version)
         return rubric, list(rubric.traits.values())[run.fingerprints.index(fingerprint.original())]
 
-    def edits_since(self, fingerprint: Fingerprint, rubric: Rubric, trait: Trait, *, screen: bool) -> list[tuple[str, str, str]]:
+    def edits_since(
+        self, fingerprint: Fingerprint, rubric: Rubric, trait: Trait, *, screen: bool
+    ) -> list[tuple[str, str, str]]:
         """Return each part of a trait's wording that differs from a score's, with its text then and now.
 
         With `screen`, what the offline screen goes by counts too.
@@ -44,7 +46,8 @@ class Wordings:
         if (old := self.trait_behind(fingerprint)) is None:
             return []
         then, now = (
-            {"name": one.name} | wording(whole, one) | (screening(one) if screen else {}) for whole, one in (old, (rubric, trait))
+            {"name": one.name} | wording(whole, one) | (screening(one) if screen else {})
+            for whole, one in (old, (rubric, trait))
         )
         return [(part, then.get(part, ""), now.get(part, "")) for part in then | now if then.get(part) != now.get(part)]
 

@@ -120,7 +120,7 @@ def run_audit(store: Store, context: RunContext, plan: AuditPlan) -> Audit:
         judge=None if sample.imported else plan._reference,
         messages=plan._census.messages,
         examined=len(sample.messages),
-        scored={name: len(sample.scores(name)) for name in plan._rubric.traits},
+        scored={name: sample.answered(name) for name in plan._rubric.traits},
         findings=examine(sample),
         caveats=caveats(plan._census, plan._rubric, plan._reference),
         outcome=outcome,

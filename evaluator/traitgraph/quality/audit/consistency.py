@@ -8,6 +8,8 @@ from traitgraph.quality.audit.finding import FEWEST, AuditFinding, Share, some, 
 from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
+from traitgraph.stats.paired import difference
 
 _UNRELIABLE = 0.7
 _NOISY = 0.1
@@ -34,7 +36,7 @@ class _Repeatability:
 
 def self_agreement(sample: AuditSample) -> AuditFinding | None:
     """Check whether the judge gives the same scores when it is asked again."""
-    if sample.judge.kind == OFFLINE:
+    if sample.judge.kind == OFFLINE or not sample.rubric.judged_traits:
         return None
     measured = {name: each for name, trait in sample.rubric.traits.items() if (each := _repeatability(sample, trait))}
     advice = "`traitgraph audit --repeat 50` pays to judge 50 messages again."
@@ -63,18 +65,20 @@ def self_agreement(sample: AuditSample) -> AuditFinding | None:
 
 
 def _repeatability(sample: AuditSample, trait: Trait) -> _Repeatability | None:
-    both = [each for each in sample.repeats if trait.name in each.stored]
+    both = [(each.stored[trait.name], each.again[trait.name]) for each in sample.repeats if trait.name in each.stored]
+    both = [pair for pair in both if NOT_APPLICABLE not in pair]
     if not both:
         return None
-    from traitgraph.stats.agreement import estimate, kappa
+    from traitgraph.stats.agreement import estimate, kappa, plain_kappa
 
-    stored, again = [each.stored[trait.name] for each in both], [each.again[trait.name] for each in both]
-    change = fmean(abs(one - other) for one, other in zip(stored, again, strict=True))
+    stored, again = ([trait.scale.as_number(pair[side]) for pair in both] for side in (0, 1))
+    change = fmean(abs(difference(*pair) or 0.0) for pair in both)
+    statistic = kappa if trait.scale.is_numeric else plain_kappa
     return _Repeatability(
         n=len(both),
         mean_change=change,
         share_of_scale=change / (trait.scale.max - trait.scale.min),
-        kappa=estimate(kappa, stored, again) if varies(stored) or varies(again) else None,
+        kappa=estimate(statistic, stored, again) if varies(stored) or varies(again) else None,
     )
 
 
@@ -92,8 +96,8 @@ def router_misses(sample: AuditSample) -> AuditFinding | None:
         return AuditFinding(check="router", state="unknown", summary=summary, advice=advice)
     threshold = rubric.flag_at if rubric.routing.goodness is None else rubric.routing.goodness
 
-    def serious(trait: Trait, score: float) -> bool:
-        return round(trait.goodness(score), 10) <= threshold
+    def serious(trait: Trait, score: Value) -> bool:
+        return not isinstance(score, str) and round(trait.goodness(score), 10) <= threshold
 
     missed = {
         each.id: names

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from math import hypot
+from statistics import fmean
 
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, too_few
 from traitgraph.quality.audit.sample import AuditSample, Observation
@@ -21,7 +22,7 @@ _GAP = 0.05
 def persona(sample: AuditSample) -> AuditFinding | None:
     """Check whether messages are marked down for speaking in an open persona."""
     faults = [trait for trait in sample.rubric.traits.values() if trait.polarity == "negative"]
-    if not faults:
+    if not faults or not sample.rubric.intent:
         return None
     if not any(each.persona and each.scores for each in sample.messages):
         return AuditFinding(check="persona", state="unknown", summary=_no_intent(sample))
@@ -84,7 +85,7 @@ def _welch(one: Moments, other: Moments) -> float:
 def dimension_gap(sample: AuditSample) -> AuditFinding | None:
     """Check whether one dimension is scored lower than another, and whether on every kind of message."""
     rubric = sample.rubric
-    names = [each.name for each in rubric.dimensions if any(trait.weight for trait in each.traits)]
+    names = [each.name for each in rubric.dimensions if any(trait.scale.is_numeric for trait in each.traits)]
     if len(names) < 2:
         return None
     rows = [(each, values) for each in sample.messages if len(values := _dimensions(rubric, each)) == len(names)]
@@ -142,17 +143,22 @@ def _split(sample: AuditSample, by_purpose: Mapping[str, Moments], low: str) -> 
 
 def _dimensions(rubric: Rubric, message: Observation) -> dict[str, float]:
     """Return a message's dimensions by today's weights, which the stored values may not follow yet."""
-    return {
-        each.name: sum(trait.weight * trait.goodness(message.scores[trait.name]) for trait in each.traits) / total
-        for each in rubric.dimensions
-        if (total := sum(trait.weight for trait in each.traits))
-        and all(trait.name in message.scores for trait in each.traits)
-    }
+    found = {}
+    for dimension in rubric.dimensions:
+        traits = [
+            each for each in dimension.traits if each.scale.is_numeric and each.name not in message.not_applicable
+        ]
+        if traits and all(trait.name in message.scores for trait in traits):
+            goodness = [trait.goodness(message.scores[trait.name]) for trait in traits]
+            found[dimension.name] = fmean(goodness, [trait.weight for trait in traits])
+    return found
 
 
 def _no_intent(sample: AuditSample) -> str:
     if sample.imported:
         return "These imported scores have no intent to split by."
+    if not sample.rubric.intent:
+        return "The rubric asks for no intent to split by."
     whose = "The offline screen's" if sample.judge.kind == OFFLINE else "These"
     scored = any(each.scores for each in sample.messages)
     return f"{whose} scores have no intent to split by." if scored else "No message is scored."

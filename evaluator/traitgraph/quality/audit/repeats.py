@@ -8,7 +8,9 @@ from traitgraph.judges.protocol import Judge, Tier
 from traitgraph.quality.audit.sample import LARGEST, SecondOpinion
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
+from traitgraph.rubric.material import by_view
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Value
 from traitgraph.runs.passes import JudgingPass, PassesWithIds, draw
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
@@ -21,17 +23,11 @@ from traitgraph_graph.store import Store
 COMMAND = "audit"
 
 
-class _OneTier(JudgingPass):
-    def answers(self, evaluation: StoredEvaluation) -> dict[str, str]:
-        """Return the repeats on this pass's own tier. A difference between tiers would not be noise."""
-        return _answers(evaluation, self.spec.prompt_hash, self.spec.router.choice)
-
-
 def choose(
     store: Store, rubric: Rubric, judge: Judge, selection: Selection, *, repeat: int, router: int, seed: int
 ) -> PassesWithIds:
     """Choose the messages to judge again: `repeat` on the tier that scored them, and `router` on the deep tier."""
-    today = fingerprint.fingerprints(rubric, judge.identity)
+    today = _judged_fingerprints(rubric, judge.identity)
     current = {trait: [each] for trait, each in today.items()}
     pool = draw(selected_ids(store, selection, current), LARGEST, seed)
     if not pool:
@@ -52,7 +48,7 @@ def choose(
         "deep": [id for id, tier in repeated if tier == "deep"] + unescalated,
     }
     run = new_run_id()
-    return [(_OneTier.new(run, judge, rubric, "repeat", tier), ids) for tier, ids in wanted.items() if ids]
+    return [(JudgingPass.new(run, judge, rubric, "repeat", tier), ids) for tier, ids in wanted.items() if ids]
 
 
 def second_opinions(
@@ -61,7 +57,7 @@ def second_opinions(
     """Return the stored second opinions: from the tier that made the scores, and from the deep one where it did not."""
     audited = judged_by_command(store, narrowing(store, selection), COMMAND)
     evaluations = read_evaluations(store, draw(audited, LARGEST, seed))
-    today = fingerprint.fingerprints(rubric, judge)
+    today = _judged_fingerprints(rubric, judge)
     prompt_hash = fingerprint.prompt_hash(today)
     repeats: list[SecondOpinion] = []
     deepened: list[SecondOpinion] = []
@@ -69,9 +65,11 @@ def second_opinions(
         found = []
         for evaluation in page:
             tier, stored = _current(evaluation, today)
-            found.append((repeats, evaluation.message.id, stored, _answers(evaluation, prompt_hash, tier)))
+            found.append((repeats, evaluation.message.id, stored, _answers(evaluation, rubric, prompt_hash, tier)))
             if tier == "standard":
-                found.append((deepened, evaluation.message.id, stored, _answers(evaluation, prompt_hash, "deep")))
+                found.append(
+                    (deepened, evaluation.message.id, stored, _answers(evaluation, rubric, prompt_hash, "deep"))
+                )
         judgments = read_judgments(store, ((id, each) for _, id, _, answers in found for each in answers.values()))
         for into, id, stored, answers in found:
             if again := {name: judgments[answers[name]].scores[name] for name in stored if name in answers}:
@@ -79,23 +77,32 @@ def second_opinions(
     return repeats, deepened
 
 
-def _current(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> tuple[Tier, dict[str, float]]:
+def _judged_fingerprints(rubric: Rubric, judge: JudgeIdentity) -> dict[str, Fingerprint]:
+    return {
+        name: each for name, each in fingerprint.fingerprints(rubric, judge).items() if name in rubric.judged_traits
+    }
+
+
+def _current(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> tuple[Tier, dict[str, Value]]:
     """Return the deepest tier behind a message's current scores, and the scores that it gave."""
-    by_tier: dict[Tier, dict[str, float]] = {"standard": {}, "deep": {}}
+    by_tier: dict[Tier, dict[str, Value]] = {"standard": {}, "deep": {}}
     for trait, wanted in today.items():
         promotion, score = evaluation.history.standing(trait), evaluation.scores.score(trait)
         if promotion and score is not None and evaluation.scores.fingerprint(trait) == wanted:
             summary = evaluation.judgment(promotion.judgment)
-            by_tier["deep" if summary and summary.tier == "deep" else "standard"][trait] = score
+            # That a trait cannot apply for want of a reference is nobody's opinion.
+            if not (summary and summary.judge == fingerprint.CODE):
+                by_tier["deep" if summary and summary.tier == "deep" else "standard"][trait] = score
     tier: Tier = "deep" if by_tier["deep"] else "standard"
     return tier, by_tier[tier]
 
 
-def _answers(evaluation: StoredEvaluation, prompt_hash: str, tier: str) -> dict[str, str]:
+def _answers(evaluation: StoredEvaluation, rubric: Rubric, prompt_hash: str, tier: str) -> dict[str, str]:
     return {
-        trait: summary.id
-        for summary in reversed(evaluation.judgments)
-        if (summary.purpose, summary.prompt_hash, summary.outcome, summary.tier)
-        == ("repeat", prompt_hash, "scored", tier)
-        for trait in summary.scored
+        trait.name: each.id
+        for view, traits in by_view(rubric, rubric.judged_traits)
+        for each in reversed(evaluation.judgments_on(view))
+        if (each.purpose, each.prompt_hash, each.outcome, each.tier) == ("repeat", prompt_hash, "scored", tier)
+        for trait in traits
+        if trait.name in each.scored
     }

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.runs.passes import draw
 from traitgraph.selection import Selection
 from traitgraph.store.scores import AuditedMessage, CallResult, read_for_audit
@@ -21,7 +22,9 @@ class Observation:
 
     length: int
     scores: Mapping[str, float]
-    """Only those on today's scale. A missing one is absent."""
+    """Only those on today's scale. A missing one is absent, as is one that does not apply."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    not_applicable: frozenset[str] = frozenset()
     current: frozenset[str] = frozenset()
     """The traits that were judged under today's wording, and so had the chance to show today's indicators."""
     imported: bool = False
@@ -38,8 +41,8 @@ class SecondOpinion:
     """One message's current scores, beside a repeat's answer for the same traits."""
 
     id: str
-    stored: Mapping[str, float]
-    again: Mapping[str, float]
+    stored: Mapping[str, Value]
+    again: Mapping[str, Value]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,10 +61,23 @@ class AuditSample:
         """Return the scores that the messages have on one trait."""
         return [each.scores[trait] for each in self.messages if trait in each.scores]
 
+    def choices(self, trait: str) -> list[str]:
+        """Return the choices that were made for the messages on one trait."""
+        return [each.choices[trait] for each in self.messages if trait in each.choices]
+
+    def answered(self, trait: str) -> int:
+        """Return how many of the messages have a number or a choice on one trait."""
+        return sum(trait in each.scores or trait in each.choices for each in self.messages)
+
+    @property
+    def traits(self) -> dict[str, Trait]:
+        """The traits that the checks on numbers are for: the judge's, without choices."""
+        return {name: trait for name, trait in self.rubric.judged_traits.items() if trait.scale.is_numeric}
+
     @property
     def imported(self) -> bool:
         """Whether every score came with a file."""
-        scored = [each for each in self.messages if each.scores]
+        scored = [each for each in self.messages if each.scores or each.choices]
         return bool(scored) and all(each.imported for each in scored)
 
 
@@ -73,16 +89,20 @@ def observe(store: Store, rubric: Rubric, judge: JudgeIdentity, selection: Selec
 
 def _observation(message: AuditedMessage, today: Mapping[str, Fingerprint]) -> Observation:
     stored = {trait: message.scores.fingerprint(trait) for trait in today}
-    scores = {
+    answers = {
         trait: score
         for trait in today
         if (score := message.scores.score(trait)) is not None and stored[trait].scale_mark == today[trait].scale_mark
     }
     return Observation(
         length=message.length,
-        scores=scores,
-        current=frozenset(trait for trait in scores if stored[trait] == today[trait]),
-        imported=all(stored[trait].is_imported for trait in scores),
+        scores={trait: score for trait, score in answers.items() if not isinstance(score, str)},
+        choices={
+            trait: score for trait, score in answers.items() if isinstance(score, str) and score != NOT_APPLICABLE
+        },
+        not_applicable=frozenset(trait for trait, score in answers.items() if score == NOT_APPLICABLE),
+        current=frozenset(trait for trait in answers if stored[trait] == today[trait]),
+        imported=all(stored[trait].is_imported for trait in answers),
         detections=message.detections,
         purpose=message.purpose,
         persona=message.persona,

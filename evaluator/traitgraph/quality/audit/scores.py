@@ -18,14 +18,22 @@ _FOLLOWS_LENGTH = 0.3
 _DUPLICATE = 0.9
 
 
-def bunching(sample: AuditSample) -> AuditFinding:
+def bunching(sample: AuditSample) -> AuditFinding | None:
     """Check for traits whose scores pile up on one value or in the middle."""
-    scores = {name: sample.scores(name) for name in sample.rubric.traits}
-    tested = {name: each for name, each in scores.items() if len(each) >= FEWEST}
+    traits = sample.rubric.judged_traits
+    if not traits:
+        return None
+    tested = [name for name in traits if sample.answered(name) >= FEWEST]
     if not tested:
         return _too_few_scores("bunching", sample)
-    bunches = {name: found for name, each in tested.items() if (found := _bunch(sample.rubric.traits[name], each))}
-    untested = _untested(sample, list(tested), "too few scores")
+    found = {
+        name: _bunch(traits[name], sample.scores(name))
+        if traits[name].scale.is_numeric
+        else _one_choice(sample.choices(name))
+        for name in tested
+    }
+    bunches = {name: bunch for name, bunch in found.items() if bunch}
+    untested = _untested(sample, tested, "too few scores")
     if not bunches:
         summary = f"No trait's scores pile up on one value or in the middle.{untested}"
         return AuditFinding(check="bunching", state="clear", summary=summary)
@@ -41,14 +49,19 @@ def bunching(sample: AuditSample) -> AuditFinding:
     )
 
 
+def _one_choice(choices: Sequence[str]) -> tuple[str, Share] | None:
+    choice, hits = Counter(choices).most_common(1)[0]
+    return (choice, Share(hits, len(choices))) if hits / len(choices) >= _BUNCHED_ON_TWO_VALUES else None
+
+
 def _bunch(trait: Trait, scores: Sequence[float]) -> tuple[str, Share] | None:
     scale = trait.scale
     width = scale.max - scale.min
     value, hits = Counter(round(each, 10) for each in scores).most_common(1)[0]
     # A fault is absent from most messages, and that is no fault of the judge.
-    expected = trait.polarity == "negative" and value == scale.min
+    expected = value == scale.max if scale.type == "pass_fail" else trait.polarity == "negative" and value == scale.min
     if not expected and hits / len(scores) >= (_BUNCHED_ON_TWO_VALUES if scale.step == width else _BUNCHED):
-        return f"at {value:g}", Share(hits, len(scores))
+        return f"at {scale.word_for(value)}", Share(hits, len(scores))
     low, high = (round(scale.min + part * width, 10) for part in _MIDDLE)
     middle = Share(sum(low <= round(each, 10) <= high for each in scores), len(scores))
     return (f"from {low:g} to {high:g}", middle) if middle.value >= _BUNCHED else None
@@ -79,11 +92,13 @@ def _correlate(pairs: Sequence[tuple[float, float]]) -> _Correlation | None:
     return None if value is None else _Correlation(len(pairs), value)
 
 
-def length(sample: AuditSample) -> AuditFinding:
+def length(sample: AuditSample) -> AuditFinding | None:
     """Check for traits whose scores follow the message's length."""
+    if not sample.traits:
+        return None
     tested = {
         name: found
-        for name in sample.rubric.traits
+        for name in sample.traits
         if (found := _correlate([(each.length, each.scores[name]) for each in sample.messages if name in each.scores]))
     }
     if not tested:
@@ -116,10 +131,10 @@ def length(sample: AuditSample) -> AuditFinding:
 
 def duplicates(sample: AuditSample) -> AuditFinding | None:
     """Check for pairs of traits that rank messages alike."""
-    if len(sample.rubric.traits) < 2:
+    if len(sample.traits) < 2:
         return None
     tested = {}
-    for one, other in combinations(sample.rubric.traits, 2):
+    for one, other in combinations(sample.traits, 2):
         both = (each.scores for each in sample.messages if one in each.scores and other in each.scores)
         if found := _correlate([(scores[one], scores[other]) for scores in both]):
             tested[one, other] = found
@@ -145,12 +160,12 @@ def duplicates(sample: AuditSample) -> AuditFinding | None:
 
 
 def _too_few_scores(check: str, sample: AuditSample) -> AuditFinding:
-    most = max(len(sample.scores(name)) for name in sample.rubric.traits)
+    most = max(map(sample.answered, sample.rubric.judged_traits))
     if most < FEWEST:
         return too_few(check, "scored messages", most)
     return AuditFinding(check=check, state="unknown", summary="The messages differ too little to show a correlation.")
 
 
 def _untested(sample: AuditSample, tested: Sequence[str], reason: str) -> str:
-    rest = [name for name in sample.rubric.traits if name not in tested]
+    rest = [name for name in sample.traits if name not in tested]
     return f" Not tested, with {reason}: {some(rest, 4)}." if rest else ""

@@ -12,8 +12,10 @@ from traitgraph.quality.calibration.labels import COMMAND, LabelsRead, keep_labe
 from traitgraph.quality.calibration.results import Agreement, Labelled
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import ScaleType
 from traitgraph.runs.passes import draw
 from traitgraph.selection import Selection
+from traitgraph.stats.paired import difference
 from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census
 from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
@@ -34,10 +36,11 @@ class Disagreement:
 
     id: str
     trait: str
-    score: float
-    label: float
-    """The mean of `labels`."""
-    labels: Mapping[str, float]
+    type: ScaleType
+    score: float | str
+    label: float | str
+    """The mean of `labels`, or the commonest choice."""
+    labels: Mapping[str, float | str]
     explanation: str | None
     content: str
 
@@ -107,7 +110,11 @@ def calibrate(
         files=read,
         raters=raters,
         messages=census.messages,
-        traits={name: measure(labelled[name], raters) for name in rubric.traits if name in labelled},
+        traits={
+            name: measure(labelled[name], raters, trait.scale)
+            for name, trait in rubric.traits.items()
+            if name in labelled
+        },
         disagreements=_worst(store, rubric, labelled, worst),
         caveats=notes,
     )
@@ -120,7 +127,7 @@ def _load(
     labelled: dict[str, list[Labelled]] = {}
     groups: Counter[tuple[Fingerprint, ...]] = Counter()
     for page in in_pages(ids):
-        opinions = read_opinions(store, page)
+        opinions = read_opinions(store, page, rubric.renames)
         for evaluation in read_evaluations(store, page):
             id, fingerprints = evaluation.message.id, {}
             for name, trait in rubric.traits.items():
@@ -144,7 +151,8 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
         (distance, name, each.score, each)
         for name, messages in labelled.items()
         for each in messages
-        if each.score is not None and (distance := round(abs(each.score - each.label) / widths[name], 10))
+        if each.score is not None
+        and (distance := round(abs(difference(each.score, each.label) or 0.0) / widths[name], 10))
     )
     worst = heapq.nlargest(most, distances, key=lambda found: found[0])
     evaluations = evaluations_by_id(store, (each.id for *_, each in worst))
@@ -153,6 +161,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
         Disagreement(
             id=each.id,
             trait=name,
+            type=rubric.traits[name].scale.type,
             score=score,
             label=each.label,
             labels=each.labels,

@@ -19,6 +19,7 @@ from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected, listed, quoted
 from traitgraph.readers.values.storable import plain
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Value
 from traitgraph.store.properties import SCORE
 
 _ID = "id"
@@ -34,7 +35,7 @@ class LabelRow:
 
     where: str
     id: str
-    labels: Mapping[str, float]
+    labels: Mapping[str, Value]
 
 
 @dataclass(kw_only=True)
@@ -162,16 +163,18 @@ def _id(cell: object, column: str) -> str:
     return id
 
 
-def _labels(cells: Mapping[str, object], columns: Mapping[str, str], rubric: Rubric) -> dict[str, float]:
+def _labels(cells: Mapping[str, object], columns: Mapping[str, str], rubric: Rubric) -> dict[str, Value]:
     labels = {}
     for name, column in columns.items():
-        if storable.is_absent(cells.get(column)):
-            continue
-        scale, value = rubric.traits[name].scale, numerals.score(cells[column])
-        # The step is not enforced: a crowd's mean falls between steps.
-        if value is None or not scale.min <= value <= scale.max:
-            raise BadRecord(f"{name} is {quoted(cells[column])}, not a number from {scale.min:g} to {scale.max:g}")
-        labels[name] = value
+        scale = rubric.traits[name].scale
+        try:
+            # The step is not enforced: a crowd's mean falls between steps.
+            label = numerals.answer(cells.get(column), scale, between_steps=True)
+        except numerals.OffScale as error:
+            wanted = f"a number from {scale.min:g} to {scale.max:g}" if scale.type == "scale" else error.wanted
+            raise BadRecord(f"{name} is {quoted(cells[column])}, not {wanted}") from None
+        if label is not None:
+            labels[name] = label
     return labels
 
 

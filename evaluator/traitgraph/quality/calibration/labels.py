@@ -1,6 +1,5 @@
 """Keeps people's labels as judgments, which are never promoted."""
 
-from traitgraph.rubric.scales import Value
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,6 +12,7 @@ from traitgraph.readers.values.reading import Rejected, quoted
 from traitgraph.readers.values.storable import well_formed
 from traitgraph.rubric.fingerprint import LABEL, Fingerprint
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Value
 from traitgraph.store.catalog import save_version
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Judgment

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Literal
+
+from traitgraph.rubric.scales import Value
+from traitgraph.store.labels import consensus
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -11,14 +13,17 @@ class Labelled:
     """One message's labels on one trait, beside the judge's score."""
 
     id: str
-    labels: Mapping[str, float]
+    labels: Mapping[str, Value]
     """By rater."""
-    score: float | None = None
+    score: Value | None = None
     judgment: str | None = None
 
     @property
-    def label(self) -> float:
-        return fmean(self.labels.values())
+    def label(self) -> Value:
+        """What the raters said between them."""
+        label = consensus(self.labels.values())
+        assert label is not None
+        return label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,18 +54,23 @@ class Ceiling:
 
 @dataclass(frozen=True, kw_only=True)
 class Agreement:
-    """How well the judge agrees with the mean of each message's labels, on one trait."""
+    """How well the judge agrees with each message's mean label, or commonest choice, on one trait."""
 
     n: int
     labelled: int
     """The messages that have a label. `n` of them have a score too."""
     spearman: float | None
     kappa: float | None
+    """With quadratic weights, or plain for choices."""
     mean_error: float | None
-    """Absolute, on the trait's own scale."""
+    """Absolute, on the trait's own scale. For choices, the share of messages on which the two differ."""
     bias: float | None
     """Above zero when the judge scores higher than the labels."""
     intervals: Mapping[str, tuple[float, float] | None]
     """95%, for each of the four above."""
     ceiling: Ceiling | None
     """`None` unless two raters labelled some of the same messages."""
+    not_applicable: int = 0
+    """The messages left out because the judge or the raters say that the trait does not apply."""
+    disputed: int = 0
+    """Those of them on which only one of the two says so."""
