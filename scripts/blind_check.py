@@ -7,6 +7,7 @@
 NAME.json. `grade` passes those answers through the real parser and the real `traitgraph test`.
 """
 
+from traitgraph.hashing import digest
 import json
 import sys
 from pathlib import Path
@@ -24,8 +25,9 @@ class Relay:
         self._folder = folder
 
     def judge(self, request: Request) -> Answer:
-        asked = self._folder / f"{request.message.text_hash[:6]}.txt"
-        asked.write_text(prompt.user_turn(request), encoding="utf-8")
+        text = prompt.user_turn(request)
+        asked = self._folder / f"{digest(text, 6)}.txt"
+        asked.write_text(text, encoding="utf-8")
         (self._folder / "system.md").write_text(prompt.system(request.rubric, report=False), encoding="utf-8")
         (self._folder / "answer.schema").write_text(json.dumps(answer_schema(request.rubric)), encoding="utf-8")
         if not (answer := asked.with_suffix(".json")).exists():

@@ -67,7 +67,7 @@ def test_the_hashes_that_stores_keep_of_the_new_kinds_never_change():
     hashes = context_hashes(Context(system="s", before=turns, after=turns, reference="x"))
     words = [prompt.system(rubric, report=each) for each in (False, True)]
     assert (digest(fingerprints(rubric, JUDGE)), digest(hashes)) == ("30b3daadafcec7c9", "f1ecedb8414128fd")
-    assert (prompt.VERSION, digest([words, answer_schema(rubric)])) == ("1", "d1cb3d5d29fe2480")
+    assert (prompt.VERSION, digest([words, answer_schema(rubric)])) == ("1", "9e836db073239cba")
 
 
 @pytest.mark.parametrize(

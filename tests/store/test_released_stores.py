@@ -1,5 +1,6 @@
 """What users stored with a release opens, whole, in this one. `scripts/record_store.py` made `full-0.1`."""
 
+from tests.questions import only
 import json
 import shutil
 from pathlib import Path
@@ -35,6 +36,12 @@ def like(now, then):
     return now
 
 
+def needing_context():
+    Path("new.yaml").write_text(only("consistent: {type: pass_fail, sees: [history], description: Is it?}"))
+    with Project(rubric="new.yaml") as project:
+        return project.status().traits["consistent"].needs_context
+
+
 def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again(restored, cli, claude, folder):
     printed = json.loads((RECORDED / "printed.json").read_text().replace("PROJECT", str(folder)))
     # The spooled answers are stored at another moment each time, and an estimate is no stored fact.
@@ -44,12 +51,15 @@ def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again
         assert like(cli(*command.split(), "--json").json, then) == then, command
     assert not list(folder.glob(".traitgraph/spool/*/*/*.json"))
 
+    assert needing_context() == 17
+
     claude.end_batches()
     in_the_batch = list(claude.requests)
     ingested = cli("ingest", *FILES, "--json").json
     assert (ingested["new"], ingested["updated"], ingested["known"], ingested["changed"]) == (0, 0, 17, 12)
     assert cli("ingest", *FILES[:2], "--rubric", "ergonomics", "--json").json["changed"] == 0
     assert cli("rescore", "--json").json["changed"] == 0
+    assert needing_context() == 0
     assert cli("calibrate", "labels.csv", "--json").json["run"] is None
     with Project() as project, Project(rubric="ergonomics") as other:
         assert (states(project, "stale"), states(project, "missing"), states(other, "stale")) == ({}, {}, {})

@@ -55,4 +55,4 @@ def summary(intake: "Intake") -> None:
     imported = f" They bring {count(intake.imported, 'score')}." if intake.imported else ""
     say(f"Read {count(intake.read, 'message')}: {', '.join(parts)}.{imported}")
     if intake.outdated:
-        say(f"The changes outdate {count(intake.outdated, 'score')}, which `traitgraph rescore` refreshes.")
+        say(f"The changes outdate {count(intake.outdated, 'score')}.")

@@ -93,7 +93,7 @@ def system(rubric: Rubric, *, report: bool) -> str:
         _MATERIAL if plain else _MATERIAL_WITH_CONTEXT,
         f"Your answer has {_COUNTED[len(keys)]}.",
         steps + ("" if plain else _WORD_SCORES),
-        _as_report(keys) if report else _as_json(keys),
+        _as_report(keys) if report else _as_json(keys, plain=plain),
         "# Rubric",
         rubric.instructions,
     ]
@@ -104,8 +104,10 @@ def system(rubric: Rubric, *, report: bool) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _as_json(keys: Sequence[str]) -> str:
+def _as_json(keys: Sequence[str], *, plain: bool) -> str:
     shape = ", ".join(f'"{key}": {_JSON_PARTS[key]}' for key in keys)
+    if not plain:
+        shape = shape.replace('"score": 0', '"score": a number, or a word in quotes')
     return f"Answer with one JSON object and nothing else:\n{{{shape}}}"
 
 
