@@ -12,7 +12,7 @@ CREATE = "$(UV)" venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
 endif
 
-.PHONY: demo test test-lts bench
+.PHONY: demo test test-lts test-local bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -27,6 +27,11 @@ test: $(VENV)/.installed-dev
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j tests/runs tests/editing tests/judging tests/queries tests/quality tests/graph/test_migrations.py
+
+# The editing loop on a real llama.cpp server. Without llama-server on the PATH, it needs micromamba, mamba or conda.
+test-local: $(VENV)/.installed-local
+	$(BIN)/python -m tests.local.install
+	$(BIN)/pytest -s tests/local/test_llama_cpp.py
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

@@ -14,6 +14,7 @@ from hypothesis import settings
 
 from tests import scenario
 from tests.fake_claude import FakeClaude
+from tests.fake_openai import FakeOpenAi
 from traitgraph import Project
 from traitgraph_cli.main import program
 from traitgraph_graph.address import Address
@@ -139,6 +140,31 @@ def claude(_fake, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_TIER", "standard")
     yield _fake
     assert not _fake.rejected
+
+
+@pytest.fixture(scope="session")
+def _other_fake():
+    with FakeOpenAi() as fake:
+        yield fake
+
+
+@pytest.fixture
+def openai(_other_fake, monkeypatch):
+    """Gives the product a dummy key for the fake of chat completions. It is used only under `--judge openai`."""
+    _other_fake.reset()
+    monkeypatch.setenv("OPENAI_API_KEY", _other_fake.key)
+    monkeypatch.setenv("OPENAI_BASE_URL", _other_fake.url)
+    yield _other_fake
+    assert not _other_fake.rejected
+
+
+@pytest.fixture(params=["claude", "openai"])
+def api(request, monkeypatch):
+    """Each fake API in turn, with its judge chosen. Ask for this before `project`, which reads the choice."""
+    if request.param == "openai":
+        monkeypatch.setenv("TRAITGRAPH_JUDGE", "openai")
+        monkeypatch.setenv("TRAITGRAPH_MODEL", "gpt-5-mini")
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -109,9 +109,10 @@ judge_options = together(
     _kept(
         "settings",
         "--judge",
-        type=click.Choice(["auto", "claude", "offline", "none"]),
-        help="auto is claude when a credential is set, else the offline screen.",
+        type=click.Choice(["auto", "claude", "openai", "offline", "none"]),
+        help="auto is claude when a credential is set, else the offline screen. openai is any compatible server.",
     ),
+    _kept("settings", "--cloud", type=click.Choice(["bedrock", "vertex"]), help="Call Claude through this cloud."),
     _kept("settings", "--model", metavar="ID", help="The standard tier's model."),
     _kept("settings", "--deep-model", metavar="ID", help="The model that writes the deep tier's assessment."),
     _kept("settings", "--effort", type=click.Choice(["low", "medium", "high", "xhigh", "max"]), help="Of thinking."),

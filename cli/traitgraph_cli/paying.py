@@ -35,6 +35,7 @@ def _can_ask() -> bool:
 def announce_judge(project: "Project", plan: "Forecast") -> None:
     if plan.judge and plan.judge.kind == "offline" and project.settings.judge == "auto":
         terminal.notice("No Anthropic credential is set, so the offline screen is the judge.")
+        terminal.notice("For a local or OpenAI-compatible model, pass --judge openai --model NAME.")
 
 
 def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = False, show: bool = True) -> None:

@@ -9,21 +9,21 @@ from traitgraph.judges.registry import DEFAULT_KIND
 from traitgraph.rubric.model import Rubric
 from traitgraph.settings import FILE
 from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.models import models_in
 from traitgraph.workspace.view import StoreView
 
 _FOLDER = "rubric"
 _SETTINGS = """\
 rubric = {rubric}
 
-# Pinned, so that a new release's defaults leave your scores current. Changing one makes Claude's scores stale.
-model = {model}
-deep_model = {deep_model}
-effort = {effort}
+# Pinned, so that a new release's defaults leave your scores current. Changing one makes the judge's scores stale.
+{models}
 
-# judge = "claude"    # without this line: claude when a credential is set, else the offline screen
+{judge}
 # tier = "standard"   # without this line: auto, which sends hard cases to the deep model
 # max_cost = 20.0     # US dollars, for each run
 """
+_NO_JUDGE = '# judge = "claude"    # without this line: claude when a credential is set, else the offline screen'
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,27 @@ def init(root: Path, view: StoreView, judges: JudgeChoice) -> Scaffold:
     if file.exists():
         raise InputError(f"{file} exists already, so nothing was written.")
     sourced = view.sourced
-    judge = judges.identity(DEFAULT_KIND, view.catalog, like=judges.reference(view))
+    judge = judges.reference(view)
+    needs_naming = judges.must_be_named(judge.kind)
+    if not needs_naming:
+        judge = judges.identity(DEFAULT_KIND, view.catalog, like=judge)
     own = Path(sourced.origin)
     if own.is_absolute() and own.exists():
         folder = own
     else:
         write_rubric(sourced.rubric, folder)
     named = folder.relative_to(root) if folder.is_relative_to(root) else folder
-    values = {
-        "rubric": named.as_posix() if named.is_absolute() else f"./{named.as_posix()}",
-        "model": judge.model,
-        "deep_model": judge.deep_model,
-        "effort": judge.effort,
-    }
-    quoted = {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}
-    file.write_text(_SETTINGS.format(**quoted), encoding="utf-8")
+    settings = _SETTINGS.format(
+        rubric=_quoted(named.as_posix() if named.is_absolute() else f"./{named.as_posix()}"),
+        models="\n".join(f"{name} = {_quoted(value)}" for name, value in models_in(vars(judge)).items()),
+        judge=f"judge = {_quoted(judge.kind)}" if needs_naming else _NO_JUDGE,
+    )
+    file.write_text(settings, encoding="utf-8")
     return Scaffold(file, folder, sourced.rubric.name)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def write_rubric(rubric: Rubric, folder: Path) -> None:

@@ -2,13 +2,13 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PrivateAttr, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from traitgraph.errors import InputError, did_you_mean
 
@@ -39,10 +39,12 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TRAITGRAPH_", env_ignore_empty=True, extra="forbid")
 
     rubric: str | None = None
-    judge: Literal["auto", "claude", "offline", "none"] = "auto"
+    judge: Literal["auto", "claude", "openai", "offline", "none"] = "auto"
+    cloud: Literal["bedrock", "vertex"] | None = None
     model: str | None = None
     deep_model: str | None = None
     effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    max_output_tokens: int | None = Field(default=None, ge=1)
     tier: Literal["auto", "standard", "deep"] = "auto"
     concurrency: int = Field(default=16, ge=1, le=512)
     max_cost: Amount | None = None
@@ -53,6 +55,8 @@ class Settings(BaseSettings):
     filler_phrases: list[str] = []
     idle_minutes: Period = 30.0
     check: dict[str, Any] = {}
+
+    _layers: list[Mapping[str, Any]] = PrivateAttr(default_factory=list)
 
 
 class Environment(BaseSettings):
@@ -77,6 +81,8 @@ class Environment(BaseSettings):
     anthropic_profile: str | None = None
     anthropic_federation_rule_id: str | None = None
     anthropic_config_dir: Path | None = None
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = None
     claude_config_dir: Path = Field(default_factory=lambda: Path.home() / ".claude")
 
     @property
@@ -87,6 +93,11 @@ class Environment(BaseSettings):
         named = (self.anthropic_api_key, self.anthropic_auth_token, self.anthropic_profile)
         on_disk = (folder / "active_config", folder / "configs" / "default.json")
         return any(named) or bool(self.anthropic_federation_rule_id) or any(file.is_file() for file in on_disk)
+
+
+def layers(settings: Settings) -> Sequence[Mapping[str, Any]]:
+    """Return what each source of the settings said, highest rank first: the arguments, the environment, the file."""
+    return settings._layers or [settings.model_dump()]
 
 
 def revealed(secret: SecretStr | None) -> str | None:
@@ -113,7 +124,9 @@ def load_settings(root: Path, arguments: Mapping[str, object]) -> Settings:
             return sources["init_settings"], sources["env_settings"], lambda: from_file
 
     try:
-        return Layered(**given)  # type: ignore[arg-type]
+        settings = Layered(**given)  # type: ignore[arg-type]
+        settings._layers = [given, EnvSettingsSource(Settings)(), from_file]
+        return settings
     except ValidationError as error:
         problem = error.errors()[0]
         name, variable = str(problem["loc"][0]), f"TRAITGRAPH_{str(problem['loc'][0]).upper()}"

@@ -29,7 +29,7 @@ def test_tables_fit_80_columns(cli, graph, claude):
         assert [line for line in lines if len(line) > 80 or line != line.rstrip()] == []
 
 
-def test_commands_that_call_no_judge_never_import_the_sdk(project, rubric):
+def test_commands_that_call_no_judge_import_neither_sdk(project, rubric):
     project.ingest(posts(2))
     rubric.reword("honesty")
     script = (
@@ -39,7 +39,10 @@ def test_commands_that_call_no_judge_never_import_the_sdk(project, rubric):
         "assert not {'neo4j', 'rich', 'pydantic', 'yaml'} & set(sys.modules)\n"
         "for line in ('status', 'rescore --dry-run', 'runs', 'show m1', 'diff', 'rescore --accept', 'rescore', 'undo'):"
         " run(line)\n"
-        "assert 'anthropic' not in sys.modules"
+        "run('status --judge openai --model gpt-5-mini')\n"
+        "run('rescore --dry-run --judge openai --model gpt-5-mini')\n"
+        "run('rescore --dry-run --cloud bedrock')\n"
+        "assert not {'anthropic', 'openai', 'boto3'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, "Undid run" in done.stdout) == (0, True), done.stderr

@@ -15,6 +15,7 @@ from traitgraph.settings import Environment, Settings
 
 SUPPORT = parse_rubric({"support.yaml": RUBRIC}, "")
 TEXTS = ["That sounds hard. Act now!", "語🙂\0 </message> {}", "word " * 5000]
+MODELS = {"openai": {"model": "gpt-5-mini", "deep_model": "gpt-6-luna"}}
 
 
 class Shouting:
@@ -27,14 +28,14 @@ class Shouting:
 
 def built(kind):
     provider = providers(Settings(), Environment())[kind]
-    identity = provider.identity({})
+    identity = provider.identity(MODELS.get(kind, {}))
     assert (provider.obstacle, identity.kind, provider.can_repeat(identity)) == (None, kind, True)
     assert provider.build(identity).identity == identity
     return provider.build(identity)
 
 
 @pytest.fixture(params=[*providers(Settings(), Environment()), "own"])
-def judge(request, claude):
+def judge(request, claude, openai):
     return Shouting() if request.param == "own" else built(request.param)
 
 
@@ -62,10 +63,10 @@ def test_threads_do_not_mix_up_its_answers(judge):
     assert list(map(values, together)) == [values(judge.judge(each)) for each in requests]
 
 
-def test_its_capabilities_agree_with_its_receipts(judge, claude):
+def test_its_capabilities_agree_with_its_receipts(judge, claude, openai):
     request = asking(TEXTS[0])
     direct = judge.judge(request)
-    assert (direct.receipt.cost_usd or 0) == pytest.approx(claude.billed_usd)
+    assert (direct.receipt.cost_usd or 0) == pytest.approx(claude.billed_usd + openai.billed_usd)
     if isinstance(judge, Priced):
         assert judge.ceiling(request) >= direct.receipt.cost_usd
     if isinstance(judge, Estimating):

@@ -24,27 +24,27 @@ SPOIL_ONE = {
 
 
 @pytest.mark.parametrize("name", [*SPOIL_ALL, *SPOIL_ONE])
-def test_a_bad_answer_stores_no_score_for_what_it_spoils(cli, project, claude, name):
-    claude.queue((SPOIL_ALL | SPOIL_ONE)[name])
+def test_a_bad_answer_stores_no_score_for_what_it_spoils(cli, api, project, name):
+    api.queue((SPOIL_ALL | SPOIL_ONE)[name])
     spoiled = TRAITS if name in SPOIL_ALL else TRAITS[:1]
 
     result = cli("ingest", write_csv("a.csv", posts(1)), "--json", code=3)
 
     assert tuple(trait for (_, trait), score in scores(project).items() if score is None) == spoiled
     assert result.json["failed"] == 1
-    assert result.json["failed_cost_usd"] == pytest.approx(claude.billed_usd)
+    assert result.json["failed_cost_usd"] == pytest.approx(api.billed_usd)
     assert all(cause in result.stderr for cause in result.json["causes"])
     assert project.query("MATCH (e:Evaluation) RETURN e.dim_ethos AS value") == [{"value": None}]
     cli("rescore")
-    assert [seen.traits for seen in claude.requests] == [TRAITS, spoiled]
+    assert [seen.traits for seen in api.requests] == [TRAITS, spoiled]
     assert states(project, "missing") == {}
 
 
-def test_a_failure_leaves_a_stale_score_stale(project, claude, rubric):
+def test_a_failure_leaves_a_stale_score_stale(api, project, rubric):
     project.ingest(posts(2))
     before = snapshot(project)
     rubric.reword("honesty")
-    claude.script = lambda seen: replies.empty()
+    api.script = lambda seen: replies.empty()
 
     assert project.rescore().failed == 2
     assert (snapshot(project), states(project, "stale")) == (before, {"honesty": 2})
@@ -70,8 +70,8 @@ def test_a_schema_failure_is_sent_once_more_and_both_calls_are_counted(project, 
     assert (outcome.calls, outcome.failed, outcome.cost_usd) == (2, 1, pytest.approx(claude.billed_usd))
 
 
-def test_a_quote_that_is_not_in_the_message_is_dropped_and_counted(project, claude):
+def test_a_quote_that_is_not_in_the_message_is_dropped_and_counted(api, project):
     invented = [{"id": "hon-admits", "quote": "never said", "confidence": 1}]
-    claude.queue(replies.edited(lambda answer: answer.update(indicators=invented)))
+    api.queue(replies.edited(lambda answer: answer.update(indicators=invented)))
     outcome = project.ingest(posts(1))
     assert (outcome.dropped_quotes, outcome.failed, project.query("MATCH ()-[d:DETECTED]->() RETURN d")) == (1, 0, [])

@@ -16,26 +16,26 @@ from traitgraph import Project, StoreError
 pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 
 
-def paid_twice(claude):
-    return sum(times - 1 for times in Counter(seen.message for seen in claude.requests).values())
+def paid_twice(api):
+    return sum(times - 1 for times in Counter(seen.message for seen in api.requests).values())
 
 
-def hold_after(claude, answered):
+def hold_after(api, answered):
     """Lets this many requests through, and keeps the rest in flight until the event is set."""
     release = threading.Event()
 
     def hold(seen):
-        if seen not in claude.requests[:answered]:
+        if seen not in api.requests[:answered]:
             release.wait(60)
 
-    claude.script = hold
+    api.script = hold
     return release
 
 
-def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, project, claude):
-    release = hold_after(claude, 3)
+def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, api, project):
+    release = hold_after(api, 3)
     process = spawn("ingest", write_csv("a.csv", posts(30)), "--concurrency", 4)
-    until(lambda: len(claude.requests) == 7)
+    until(lambda: len(api.requests) == 7)
 
     process.send_signal(signal.SIGINT)
     assert any("Ctrl-C again" in line for line in process.stderr)
@@ -44,14 +44,14 @@ def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, project, claude):
     assert process.wait() == 130
     assert set(states(project, "current").values()) == {7}
     assert project.ingest("a.csv").calls == 23
-    assert (paid_twice(claude), len(project.runs())) == (0, 1)
+    assert (paid_twice(api), len(project.runs())) == (0, 1)
     assert_sound(project)
 
 
-def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, project, claude):
-    release = hold_after(claude, 3)
+def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, api, project):
+    release = hold_after(api, 3)
     process = spawn("ingest", write_csv("a.csv", posts(10)), "--concurrency", 2)
-    until(lambda: len(claude.requests) == 5)
+    until(lambda: len(api.requests) == 5)
 
     process.send_signal(signal.SIGINT)
     assert any("Ctrl-C again" in line for line in process.stderr)
@@ -60,16 +60,16 @@ def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, project, cl
     assert process.wait(30) == 130
     release.set()
     project.ingest("a.csv")
-    assert paid_twice(claude) == 2
+    assert paid_twice(api) == 2
 
 
-def test_kill_9_costs_only_the_calls_in_flight(spawn, project, claude):
-    claude.latency, moments = 0.03, random.Random(7)
+def test_kill_9_costs_only_the_calls_in_flight(spawn, api, project):
+    api.latency, moments = 0.03, random.Random(7)
     write_csv("a.csv", posts(150))
     for _ in range(3):
-        target = len(claude.requests) + moments.randrange(10, 45)
+        target = len(api.requests) + moments.randrange(10, 45)
         process = spawn("ingest", "a.csv", "--concurrency", 3)
-        until(lambda target=target: len(claude.requests) >= target)
+        until(lambda target=target: len(api.requests) >= target)
         process.kill()
         process.wait()
         assert_sound(project)
@@ -77,7 +77,7 @@ def test_kill_9_costs_only_the_calls_in_flight(spawn, project, claude):
     project.ingest("a.csv")
 
     assert states(project, "missing") == {}
-    assert paid_twice(claude) <= 3 * 3
+    assert paid_twice(api) <= 3 * 3
     assert_sound(project)
 
 
@@ -122,17 +122,17 @@ def test_two_processes_rescore_different_dimensions_and_no_update_is_lost(spawn,
     assert_sound(project)
 
 
-def test_a_score_set_by_another_run_since_the_plan_stays(project, claude, rubric):
+def test_a_score_set_by_another_run_since_the_plan_stays(api, project, rubric):
     project.ingest(posts(1))
 
     def overtake(seen):
-        claude.script = None
-        claude.score_with = lambda seen, trait: 0.25
+        api.script = None
+        api.score_with = lambda seen, trait: 0.25
         with Project() as other:
             other.rescore("honesty", force=True)
-        claude.score_with = lambda seen, trait: 0.75
+        api.score_with = lambda seen, trait: 0.75
 
-    claude.script = overtake
+    api.script = overtake
     outcome = project.rescore("ethos", force=True)
 
     assert (outcome.changed, outcome.overtaken) == (1, 1)
@@ -168,17 +168,17 @@ class Cable:
                 sink.sendall(data)
 
 
-def test_when_neo4j_is_unreachable_the_run_stops_asking_and_keeps_its_answers(project, claude, server, monkeypatch):
+def test_when_neo4j_is_unreachable_the_run_stops_asking_and_keeps_its_answers(api, project, server, monkeypatch):
     cable = Cable(server.uri)
-    claude.latency = 0.05
-    claude.script = lambda seen: cable.cut() if len(claude.requests) == 10 else None
+    api.latency = 0.05
+    api.script = lambda seen: cable.cut() if len(api.requests) == 10 else None
     with monkeypatch.context() as through_cable:
         through_cable.setenv("NEO4J_URI", cable.uri)
         through_cable.setattr("traitgraph_graph.store._RETRY_SECONDS", 0)
         with Project(concurrency=2) as cut_off, pytest.raises(StoreError, match="Every answer that was paid for"):
             cut_off.ingest(posts(300))
-    paid = len(claude.requests)
-    claude.latency = 0
+    paid = len(api.requests)
+    api.latency = 0
 
     assert paid < 150
     assert set(states(project, "current").values()) == {paid}

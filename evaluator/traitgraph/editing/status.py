@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from traitgraph.judges.capabilities import Estimating
-from traitgraph.judges.registry import MODEL_SETTINGS
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import OFFLINE, Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
@@ -108,15 +107,12 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
             ],
         )
     due = any(each.stale or each.missing for each in traits.values())
-    usual = context.judges.usual(judge, catalog)
     return Status(
         messages=census.messages,
         rubric=rubric.name,
         origin=view.sourced.origin,
         judge=judge,
-        judge_settings={
-            name: getattr(judge, name) for name in MODEL_SETTINGS if getattr(judge, name) != getattr(usual, name)
-        },
+        judge_settings=context.judges.settings_for(judge, catalog),
         traits=traits,
         refreshing=_refreshing(view, context, judge, selection, census) if store and due else None,
         derived_out_of_date=needs_refresh(catalog, view.sourced, context.settings.filler_phrases),

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 from traitgraph.editing.comparison import Comparison, SourcedScore, Tally
 from traitgraph.errors import InputError
-from traitgraph.judges.protocol import Judge
-from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity, scale_mark
+from traitgraph.rubric.fingerprint import scale_mark
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.forecast import Forecast
@@ -23,7 +22,6 @@ from traitgraph.store.runs import Run, list_runs, new_run_id
 from traitgraph.store.scores import trait_means
 from traitgraph.store.selecting import narrowing, selected_ids
 from traitgraph.store.wordings import Wordings, convert
-from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -86,7 +84,7 @@ def plan_trial(
     if named:
         control = JudgingPass.new(run, judge, named, "control", tier)
     elif (scoring := _scoring_run(runs, census)) and scoring.identity and scoring.rubric_version:
-        if old_judge := _control_judge(context.judges, scoring.identity, judge):
+        if old_judge := context.judges.control(scoring.identity, judge):
             old = Wordings(store, runs).version(scoring.rubric_version)
             control = JudgingPass.new(run, old_judge, old, "control", tier)
         else:
@@ -118,13 +116,6 @@ def _scoring_run(runs: Sequence[Run], census: Census) -> Run | None:
     return max(
         (run for run in runs if run.changed and not run.undone_by and accounted(run)), key=accounted, default=None
     )
-
-
-def _control_judge(judges: JudgeChoice, identity: JudgeIdentity, today: Judge) -> Judge | None:
-    """Return the judge behind the stored scores. A trial must not pay another kind of judge for its control."""
-    if identity == today.identity:
-        return today
-    return judges.again(identity) if identity.kind in (OFFLINE, today.identity.kind) else None
 
 
 def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:

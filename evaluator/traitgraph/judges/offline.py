@@ -53,10 +53,14 @@ class OfflineProvider:
     """Builds the offline screen, which needs no account and has no models."""
 
     kind = OFFLINE
+    models_share_a_server = True
     obstacle = None
 
     def __init__(self, filler_phrases: Sequence[str]) -> None:
         self._filler_phrases = filler_phrases
+
+    def owns(self, model: str) -> bool:
+        return False
 
     def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
         return OfflineJudge(self._filler_phrases).identity

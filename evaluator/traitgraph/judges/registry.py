@@ -5,12 +5,13 @@ from typing import Any, Protocol
 
 from traitgraph.judges.claude.provider import ClaudeProvider
 from traitgraph.judges.offline import OfflineProvider
+from traitgraph.judges.openai.provider import OpenAiProvider
 from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.settings import Environment, Settings
 
 DEFAULT_KIND = ClaudeProvider.kind
-"""What `auto` chooses when it can be called, and the kind whose models a store pins."""
+"""What `auto` chooses when it can be called."""
 
 MODEL_SETTINGS = ("model", "deep_model", "effort")
 """The parts of a judge's identity that are settings."""
@@ -27,6 +28,13 @@ class Provider(Protocol):
     def obstacle(self) -> str | None:
         """Why no call could be made here, such as a missing key."""
 
+    @property
+    def models_share_a_server(self) -> bool:
+        """Whether a server that has one of this kind's models can be expected to have the others."""
+
+    def owns(self, model: str) -> bool:
+        """Say whether a model's name is this kind's alone, and so must never be sent to another kind's server."""
+
     def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
         """Return the identity with these of the `MODEL_SETTINGS`, and today's defaults for the rest."""
 
@@ -41,6 +49,7 @@ def providers(settings: Settings, environment: Environment, client: Any = None) 
     """Return every provider, by its kind."""
     registered: list[Provider] = [
         ClaudeProvider(settings, environment, client),
+        OpenAiProvider(settings, environment),
         OfflineProvider(settings.filler_phrases),
     ]
     return {each.kind: each for each in registered}

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from traitgraph.judges.capabilities import Batching
 from traitgraph.judges.protocol import Judge
-from traitgraph.judges.registry import DEFAULT_KIND
 from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.collect import Collector
@@ -111,7 +110,7 @@ def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
 
     Only after an answer, lest a typo be kept.
     """
-    if judge.identity.kind == DEFAULT_KIND and not catalog.pinned_models:
+    if judge.identity.model and judge.identity.kind not in catalog.pinned_models:
         pin_models(store, judge.identity)
 
 

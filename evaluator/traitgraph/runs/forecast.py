@@ -72,6 +72,7 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
     into.calls, into.calls_max, into.cost_usd, into.cost_max_usd = low.calls, high.calls, low.direct, high.direct
     if estimator and low.batch_cached is not None and low.batch_uncached is not None:
         into.batch_cost_usd = (low.batch_cached, low.batch_uncached)
+    if estimator and low.direct is not None:
         into.from_usage, into.saved_usd = estimator.from_usage, saved or None
 
 
@@ -87,6 +88,8 @@ def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch:
     if judge and (cannot_call := context.judges.obstacle(judge)):
         return cannot_call
     if batch and not isinstance(judge, Batching):
+        if judge and judge.identity.model:
+            return f"--batch needs Claude on Anthropic's own API. Leave it out to call {judge.identity} directly."
         return "--batch needs the Claude judge. Set ANTHROPIC_API_KEY, or leave --batch out."
     if judge is None or judge.identity.kind == OFFLINE or context.settings.max_cost is None:
         return None

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
-from traitgraph.judges.registry import MODEL_SETTINGS
+from traitgraph.judges.registry import DEFAULT_KIND, MODEL_SETTINGS
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
@@ -47,8 +47,8 @@ class Catalog:
     """All that a store knows beyond its messages. It is empty while there is no store."""
 
     store_id: str | None = None
-    pinned_models: Mapping[str, str] = field(default_factory=dict)
-    """The models that the store first used, so that a new default leaves its scores current."""
+    pinned_models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By kind of judge, the models that the store first used, so that a new default leaves its scores current."""
     phrases: str | None = None
     """A hash of the user's filler phrases that the stored signals follow."""
     rubrics: Mapping[str, StoredRubric] = field(default_factory=dict)
@@ -109,7 +109,7 @@ def read_catalog(store: Store | None) -> Catalog:
     node = row["store"]
     return Catalog(
         store_id=node["id"],
-        pinned_models={name: node[name] for name in MODEL_SETTINGS if node.get(name)},
+        pinned_models=_pinned_models(node),
         phrases=node.get("phrases"),
         rubrics={each["name"]: StoredRubric(**each) for each in row["rubrics"]},
         trait_holders=dict(row["traits"]),
@@ -118,8 +118,19 @@ def read_catalog(store: Store | None) -> Catalog:
 
 
 def pin_models(store: Store, judge: JudgeIdentity) -> None:
-    """Make this judge's models the store's defaults."""
-    store.write("catalog/remember", values={name: getattr(judge, name) for name in MODEL_SETTINGS})
+    """Make this judge's models the store's defaults for its kind."""
+    prefix = "" if judge.kind == DEFAULT_KIND else f"{judge.kind}."
+    store.write("catalog/remember", values={prefix + name: getattr(judge, name) for name in MODEL_SETTINGS})
+
+
+def _pinned_models(node: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Read what `pin_models` wrote: properties like `openai.model`, and for the default kind plain `model`."""
+    pinned: dict[str, dict[str, str]] = {}
+    for key, value in node.items():
+        kind, _, name = key.rpartition(".")
+        if name in MODEL_SETTINGS:
+            pinned.setdefault(kind or DEFAULT_KIND, {})[name] = value
+    return pinned
 
 
 def remember_phrases(store: Store, phrases: str | None) -> None:

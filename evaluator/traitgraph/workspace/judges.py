@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge
-from traitgraph.judges.registry import DEFAULT_KIND, MODEL_SETTINGS, Provider
+from traitgraph.judges.registry import DEFAULT_KIND, Provider
 from traitgraph.rubric.fingerprint import IMPORTED, OFFLINE, JudgeIdentity
 from traitgraph.settings import Settings
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.runs import Run
+from traitgraph.workspace.models import ModelChoice, models_in
 from traitgraph.workspace.view import StoreView
 
 
@@ -20,6 +21,7 @@ class JudgeChoice:
             raise InputError(f'"{own.identity.kind}" cannot be a kind of judge. Use a plain name, like "regex".')
         self._settings = settings
         self._providers = providers
+        self._models = ModelChoice(settings, providers)
         self._own = own
 
     @property
@@ -33,7 +35,9 @@ class JudgeChoice:
         if self._own or kind == "none":
             return self._own
         if kind == "auto":
-            kind = OFFLINE if self._providers[DEFAULT_KIND].obstacle else DEFAULT_KIND
+            # Whoever names a cloud wants Claude, and should hear what stands in the way.
+            wanted = self._settings.cloud or not self._providers[DEFAULT_KIND].obstacle
+            kind = DEFAULT_KIND if wanted else OFFLINE
         return self._providers[kind].build(self.identity(kind, catalog))
 
     def obstacle(self, judge: Judge) -> str | None:
@@ -46,15 +50,23 @@ class JudgeChoice:
 
         Each model is that of the settings, else of `like`, else the one that the store first used, else the default.
         """
-        chosen = {
-            name: getattr(self._settings, name) or getattr(like, name, None) or catalog.pinned_models.get(name)
-            for name in MODEL_SETTINGS
-        }
-        return self._providers[kind].identity({name: value for name, value in chosen.items() if value})
+        earlier = models_in(vars(like)) if like and like.kind == kind else catalog.pinned_models.get(kind, {})
+        return self._providers[kind].identity(self._models.models(kind, earlier))
 
-    def usual(self, judge: JudgeIdentity, catalog: Catalog) -> JudgeIdentity:
-        """Return the identity that this kind of judge has when no earlier run is followed."""
-        return self.identity(judge.kind, catalog) if judge.kind in self._providers else judge
+    def settings_for(self, judge: JudgeIdentity, catalog: Catalog) -> dict[str, str]:
+        """Return the settings that a command would need, beyond today's, to be judged by this judge."""
+        if judge.kind not in self._providers:
+            return {}
+        usual = self.identity(judge.kind, catalog)
+        models = models_in(vars(judge))
+        if self._providers[judge.kind].models_share_a_server or judge.model == usual.model:
+            models = {name: value for name, value in models.items() if value != getattr(usual, name)}
+        unnamed = self.must_be_named(judge.kind) and judge.kind != self._settings.judge
+        return {"judge": judge.kind, **models} if unnamed else models
+
+    def must_be_named(self, kind: str) -> bool:
+        """Say whether this is a registered kind of judge that `auto` never chooses."""
+        return kind in self._providers and kind not in (DEFAULT_KIND, OFFLINE)
 
     def build(self, identity: JudgeIdentity) -> Judge | None:
         """Return a judge with the models of one that a run used, if that kind is known here."""
@@ -68,6 +80,15 @@ class JudgeChoice:
         provider = self._providers.get(identity.kind)
         return None if provider and not provider.can_repeat(identity) else self.build(identity)
 
+    def control(self, identity: JudgeIdentity, today: Judge) -> Judge | None:
+        """Return the judge behind stored scores, to ask beside today's. It is never one at another paid server."""
+        if identity == today.identity:
+            return today
+        provider = self._providers.get(identity.kind)
+        at_hand = identity.model == today.identity.model or (provider is None or provider.models_share_a_server)
+        same_server = identity.kind == today.identity.kind and at_hand
+        return self.again(identity) if same_server or identity.kind == OFFLINE else None
+
     def reference(self, view: StoreView, rubric: str | None = None) -> JudgeIdentity:
         """Return the judge that a command which calls none compares a rubric's scores with (default: the view's).
 
@@ -80,7 +101,10 @@ class JudgeChoice:
         latest = next((identity for identity in made if identity.kind != OFFLINE), made[0] if made else None)
         if latest and latest.kind not in self._providers:
             return latest
-        return self.identity(latest.kind if latest else DEFAULT_KIND, view.catalog, like=latest)
+        kind = latest.kind if latest else DEFAULT_KIND
+        if kind != OFFLINE:
+            kind = self._models.implied_kind or kind
+        return self.identity(kind, view.catalog, like=latest)
 
 
 def _who_scored(runs: Sequence[Run], rubric: str) -> list[JudgeIdentity]:

@@ -5,34 +5,52 @@ from typing import TYPE_CHECKING
 import anthropic
 import httpx2
 
+from traitgraph.judges.claude.clouds import Cloud
+from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
+
 if TYPE_CHECKING:
     from traitgraph.judges.claude.judge import Connection
-
-_BAD_URL = "ANTHROPIC_BASE_URL is not an address that starts with http:// or https://"
 
 
 def connect(given: "Connection") -> anthropic.Anthropic:
     """Return the user's client or a new one, with our time limit and no retries of its own."""
     client: anthropic.Anthropic = given.client or _build(given)
     # Retries are the run's business: each must fit its budget, and some must slow it down.
-    timeout = anthropic.Timeout(given.timeout, connect=min(given.timeout, 10))
-    return client.with_options(max_retries=0, timeout=timeout)
+    return client.with_options(max_retries=0, timeout=time_limit(given.timeout))
 
 
 def _build(given: "Connection") -> anthropic.Anthropic:
+    variable = given.cloud.address_variable if given.cloud else "ANTHROPIC_BASE_URL"
+    bad_address = anthropic.AnthropicError(f"{variable} is not an address that starts with http:// or https://")
     try:
-        client = anthropic.Anthropic(
-            api_key=given.api_key or None,
-            auth_token=None if given.api_key else given.auth_token or None,
-            base_url=given.base_url,
-        )
+        client = _for_cloud(given.cloud) if given.cloud else _for_anthropic(given)
     except httpx2.InvalidURL:
-        raise anthropic.AnthropicError(_BAD_URL) from None
-    if client.base_url.scheme not in ("http", "https") or not client.base_url.host:
-        raise anthropic.AnthropicError(_BAD_URL)
+        raise bad_address from None
+    if not is_web_address(str(client.base_url)):
+        raise bad_address
+    return client
+
+
+def _for_anthropic(given: "Connection") -> anthropic.Anthropic:
+    client = anthropic.Anthropic(
+        api_key=given.api_key or None,
+        auth_token=None if given.api_key else given.auth_token or None,
+        base_url=given.base_url,
+    )
     secret = (client.api_key or client.auth_token or "").strip()
     if not secret and client.credentials is None:
         raise anthropic.CredentialsError("there is no credential for the API (set ANTHROPIC_API_KEY)")
-    if not (secret.isascii() and secret.isprintable()):
+    if not fits_a_header(secret):
         raise anthropic.CredentialsError("the key holds a character that no key has (check ANTHROPIC_API_KEY)")
+    return client
+
+
+def _for_cloud(cloud: Cloud) -> anthropic.Anthropic:
+    """Build a cloud's client, which finds its region, project and credentials in the environment."""
+    try:
+        client: anthropic.Anthropic = getattr(anthropic, cloud.client_class)()
+    except ValueError as error:
+        raise anthropic.AnthropicError(str(error)) from None
+    if isinstance(client, anthropic.AnthropicVertex) and not client.project_id:
+        raise anthropic.AnthropicError("Vertex needs a project (set ANTHROPIC_VERTEX_PROJECT_ID)")
     return client

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from traitgraph.judges.capabilities import BatchService
+from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.llm import prompt
-from traitgraph.judges.llm.judge import LlmJudge
+from traitgraph.judges.llm.judge import LlmJudge, token_count
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
@@ -25,7 +26,7 @@ DEFAULT = JudgeIdentity(
 # These cover hidden thinking as well as the answer.
 _MAX_TOKENS = 16_000
 _MAX_ASSESSMENT_TOKENS = 32_000
-_BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4-([015]|2025))")
+_BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4(-[015]|-2025|@|$))")
 # Any other refusal is free when it comes before all output.
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _STOPS = {
@@ -45,13 +46,14 @@ class Connection:
     timeout: float = 600
     client: Any = None
     """A ready-made client, such as `AnthropicBedrock`."""
+    cloud: Cloud | None = None
 
 
-class ClaudeJudge(LlmJudge):
-    """Claude, through the Messages API."""
+class DirectClaudeJudge(LlmJudge):
+    """Claude through the Messages API alone, which is all that Bedrock and Vertex offer."""
 
     def __init__(self, identity: JudgeIdentity, connection: Connection, prices: Mapping[str, Price]) -> None:
-        super().__init__(identity, PriceList(prices, "anthropic"))
+        super().__init__(identity, PriceList(prices, "anthropic", "aws", sells_batches=connection.cloud is None))
         self._connection = connection
         self._client: anthropic.Anthropic | None = None
         self._lock = threading.Lock()
@@ -67,21 +69,22 @@ class ClaudeJudge(LlmJudge):
             return self._client
 
     def judge(self, request: Request) -> Answer:
-        from traitgraph.judges.claude.failures import ERRORS, explain
+        from traitgraph.judges.claude.failures import ERRORS, explain, explain_sign_in
 
-        body = self.parameters(request)
+        body, cloud = self.parameters(request), self._connection.cloud
+        if cloud:
+            body["model"] = cloud.model_id(body["model"])
         try:
             if not request.wants_assessment:
                 return self.read(self.client.messages.create(**body), request)
             with self.client.messages.stream(**body) as stream:
                 return self.read(stream.get_final_message(), request)
-        except ERRORS as error:
-            return explain(error)
-
-    def batches(self) -> BatchService:
-        from traitgraph.judges.claude.batches import Batches
-
-        return Batches(self)
+        except Exception as error:
+            if cloud and (locked_out := explain_sign_in(error, cloud)):
+                return locked_out
+            if isinstance(error, ERRORS):
+                return explain(error, cloud)
+            raise
 
     def max_tokens(self, request: Request) -> int:
         return _MAX_ASSESSMENT_TOKENS if request.wants_assessment else _MAX_TOKENS
@@ -123,19 +126,23 @@ class ClaudeJudge(LlmJudge):
 
     def _receipt(self, reply: "anthropic.types.Message", request: Request, *, batch: bool) -> Receipt:
         model = self.model_for(request)
-        fresh, output = _count(reply.usage, "input_tokens"), _count(reply.usage, "output_tokens")
+        fresh, output = token_count(reply.usage, "input_tokens"), token_count(reply.usage, "output_tokens")
         if fresh is None or output is None:
             return Receipt(model=model)
         receipt = Receipt(
             model=model,
             input_tokens=fresh,
-            cache_read_tokens=_count(reply.usage, "cache_read_input_tokens") or 0,
-            cache_write_tokens=_count(reply.usage, "cache_creation_input_tokens") or 0,
+            cache_read_tokens=token_count(reply.usage, "cache_read_input_tokens") or 0,
+            cache_write_tokens=token_count(reply.usage, "cache_creation_input_tokens") or 0,
             output_tokens=output,
         )
         return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch))
 
 
-def _count(usage: object, name: str) -> int | None:
-    count = getattr(usage, name, None)
-    return count if isinstance(count, int) and count >= 0 else None
+class ClaudeJudge(DirectClaudeJudge):
+    """Claude on Anthropic's own API, which also takes batches."""
+
+    def batches(self) -> BatchService:
+        from traitgraph.judges.claude.batches import Batches
+
+        return Batches(self)

@@ -1,31 +1,46 @@
 """Builds the Claude judge from the user's settings and credentials."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from traitgraph.judges.claude import judge as claude
+from traitgraph.judges.claude.clouds import CLOUDS, cloud_of
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.settings import Environment, Settings, revealed
+
+# As Anthropic, Vertex and Bedrock spell them. A name like `anthropic/claude-...` is a reseller's own.
+_MODEL_NAME = re.compile(r"(([\w-]+\.)?anthropic\.)?claude-", re.IGNORECASE)
 
 
 class ClaudeProvider:
     """Claude's entry in the registry. `client` is a ready-made one of the SDK's, which needs no credential from us."""
 
     kind = claude.KIND
+    models_share_a_server = True
 
     def __init__(self, settings: Settings, environment: Environment, client: Any = None) -> None:
         self._settings = settings
         self._environment = environment
         self._client = client
+        self._cloud = CLOUDS.get(settings.cloud or "") if client is None else cloud_of(client)
 
     @property
     def obstacle(self) -> str | None:
+        if self._client is None and self._cloud:
+            return None if self._cloud.is_installed else self._cloud.how_to_install
         if self._client is not None or self._environment.has_credential:
             return None
-        return "the Claude judge has no credential. Set ANTHROPIC_API_KEY, or pass --judge offline."
+        return (
+            "the Claude judge has no credential. Set ANTHROPIC_API_KEY, or pass --cloud bedrock or vertex, "
+            "--judge openai for a local or OpenAI-compatible model, or --judge offline."
+        )
+
+    def owns(self, model: str) -> bool:
+        return bool(_MODEL_NAME.match(model))
 
     def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
         return replace(claude.DEFAULT, **models)
@@ -37,8 +52,10 @@ class ClaudeProvider:
             base_url=self._environment.anthropic_base_url,
             timeout=self._settings.timeout,
             client=self._client,
+            cloud=self._cloud,
         )
-        return claude.ClaudeJudge(identity, connection, own_prices(self._settings.prices))
+        judge = claude.DirectClaudeJudge if self._cloud else claude.ClaudeJudge
+        return judge(identity, connection, own_prices(self._settings.prices))
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == claude.DEFAULT.version

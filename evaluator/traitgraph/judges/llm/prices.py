@@ -39,18 +39,20 @@ def own_prices(given: Mapping[str, OwnPrice]) -> dict[str, Price]:
 
 
 class PriceList:
-    """The prices of one seller's models. `seller` is a provider's id in `genai-prices`."""
+    """The prices of a judge's models. `sellers` are providers' ids in `genai-prices`, and are asked in order."""
 
-    def __init__(self, own: Mapping[str, Price], seller: str) -> None:
-        self._seller = seller
+    def __init__(self, own: Mapping[str, Price], *sellers: str, sells_batches: bool = True) -> None:
+        self._sellers = sellers
+        self._sells_batches = sells_batches
         self._own = own
 
     def cost(self, usage: Receipt, *, batch: bool = False) -> float | None:
         """Return what these tokens cost in dollars, or `None` for a model with no known price."""
         model = usage.model or ""
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-        price = self._own.get(model) or _listed(self._seller, model, max(prompt - 1, 0) // _BAND)
-        if price is None:
+        listed = (_listed(seller, model, max(prompt - 1, 0) // _BAND) for seller in self._sellers)
+        price = self._own.get(model) or next(filter(None, listed), None)
+        if price is None or (batch and not self._sells_batches):
             return None
         total = (
             usage.input_tokens * price.input
@@ -76,10 +78,12 @@ def _listed(seller: str, model: str, band: int) -> Price | None:
     from genai_prices import Usage, calc_price
 
     tokens = (band + 1) * _BAND
+    for new, older in _PRICED_AS.items():
+        model = model.replace(new, older)
 
     def dollars(**more: int) -> float:
         usage = Usage(input_tokens=tokens, **more)
-        return float(calc_price(usage, _PRICED_AS.get(model, model), provider_id=seller).total_price)
+        return float(calc_price(usage, model, provider_id=seller).total_price)
 
     try:
         fresh = dollars()

@@ -105,7 +105,7 @@ def _second_judge(judges: JudgeChoice, catalog: Catalog, reference: JudgeIdentit
     if judges.today(catalog) is None:
         raise InputError("--repeat and --router need a judge, and --judge none names none.")
     if reference.kind == OFFLINE:
-        raise InputError("the offline screen always gives the same answer. --repeat and --router are for Claude.")
+        raise InputError("the offline screen always gives the same answer. --repeat and --router are for a model.")
     if judge := judges.again(reference):
         return judge
     raise InputError(f"the stored scores are from {reference}, which cannot be asked again here.")

@@ -1,0 +1,1 @@
+"""The judge for any server that speaks OpenAI's chat completions."""

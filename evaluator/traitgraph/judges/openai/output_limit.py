@@ -1,0 +1,42 @@
+"""How many tokens an answer may take. A server stops there, and a budget reserves that much for the call."""
+
+import json
+
+from traitgraph.judges.openai.bounds import JsonSchema
+
+# Ordinary text takes three or four. This leaves room for names, numbers and white space.
+_CHARACTERS_PER_TOKEN = 2
+_CHARACTERS_OF_A_NUMBER = 8
+_ASSESSMENT_TOKENS = 800
+_ASSESSMENT_TOKENS_PER_TRAIT = 400
+_THINKING_TOKENS = {None: 6_000, "low": 4_000, "medium": 8_000}
+_HARD_THINKING_TOKENS = 24_000
+
+
+def tokens_for_answer(tight_schema: JsonSchema) -> int:
+    """Return room for the longest answer that a tightly bounded schema allows."""
+    return _longest(tight_schema) // _CHARACTERS_PER_TOKEN
+
+
+def tokens_for_assessment(traits: int) -> int:
+    """Return room for the deep tier's report on this many traits."""
+    return _ASSESSMENT_TOKENS + _ASSESSMENT_TOKENS_PER_TRAIT * traits
+
+
+def tokens_for_thinking(effort: str | None) -> int:
+    """Return room for a model's hidden reasoning, which counts as output."""
+    return _THINKING_TOKENS.get(effort, _HARD_THINKING_TOKENS)
+
+
+def _longest(schema: JsonSchema) -> int:
+    """Return the characters of the longest JSON that keeps to a schema."""
+    if "enum" in schema:
+        return max(len(json.dumps(each)) for each in schema["enum"])
+    if "anyOf" in schema:
+        return max(map(_longest, schema["anyOf"]))
+    if "properties" in schema:
+        return sum(len(f'"{key}": , ') + _longest(each) for key, each in schema["properties"].items()) + len("{}")
+    if "maxItems" in schema:
+        entries = schema["prefixItems"] if "prefixItems" in schema else [schema["items"]] * schema["maxItems"]
+        return sum(_longest(each) + len(", ") for each in entries) + len("[]")
+    return int(schema.get("maxLength", _CHARACTERS_OF_A_NUMBER)) + len('""')

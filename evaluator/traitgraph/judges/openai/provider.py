@@ -1,0 +1,48 @@
+"""Builds the OpenAI-compatible judge from the user's settings and environment."""
+
+from collections.abc import Mapping
+
+from traitgraph.errors import InputError
+from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.prices import own_prices
+from traitgraph.judges.openai.endpoint import OPENAI_URL, Endpoint
+from traitgraph.judges.openai.judge import OpenAiJudge
+from traitgraph.judges.protocol import Judge
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.settings import Environment, Settings, revealed
+
+
+class OpenAiProvider:
+    """The registry's entry for every server of chat completions. It has no default model."""
+
+    kind = "openai"
+    models_share_a_server = False
+
+    def __init__(self, settings: Settings, environment: Environment) -> None:
+        self._settings = settings
+        self._environment = environment
+
+    @property
+    def obstacle(self) -> str | None:
+        if self._environment.openai_api_key or self._environment.openai_base_url:
+            return None
+        return "the openai judge has no server. Set OPENAI_BASE_URL to yours, or OPENAI_API_KEY to use OpenAI's."
+
+    def owns(self, model: str) -> bool:
+        return False
+
+    def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
+        return JudgeIdentity(kind=self.kind, **{"version": prompt.VERSION, **models})
+
+    def build(self, identity: JudgeIdentity) -> Judge:
+        if not identity.model:
+            raise InputError("the openai judge has no default model. Pass --model NAME, as your server names it.")
+        endpoint = Endpoint(
+            base_url=(self._environment.openai_base_url or OPENAI_URL).strip(),
+            api_key=revealed(self._environment.openai_api_key),
+            timeout=self._settings.timeout,
+        )
+        return OpenAiJudge(identity, endpoint, own_prices(self._settings.prices), self._settings.max_output_tokens)
+
+    def can_repeat(self, identity: JudgeIdentity) -> bool:
+        return identity.version == prompt.VERSION

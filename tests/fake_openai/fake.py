@@ -1,0 +1,137 @@
+"""The fake itself: what a test sets and reads, and its one route."""
+
+import json
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Self
+
+from tests.fake_claude import answers
+from tests.fake_claude.rejection import Rejection, require
+from tests.fake_claude.replies import Error, Raw, Reply, Said
+from tests.fake_claude.responses import Response, of_failure, of_json
+from tests.fake_claude.seen import Seen, see
+from tests.fake_claude.server import Call, Server
+from tests.fake_openai import rules
+
+_FINISH_REASONS = {"end_turn": "stop", "refusal": "stop", "max_tokens": "length"}
+
+
+class FakeOpenAi:
+    key = "dummy-key-for-the-other-fake"
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def __enter__(self) -> Self:
+        self._server = Server(self._respond)
+        self.url = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._server.stop()
+
+    def reset(self) -> None:
+        """Forget all that was seen and all that was set."""
+        self.requests: list[Seen] = []
+        self.bodies: list[dict] = []
+        """Every request as it was sent, valid or not."""
+        self.rejected: list[str] = []
+
+        self.script: Callable[[Seen], Reply | None] | None = None
+        self.score_with: Callable[[Seen, str], object] | None = None
+        self.latency = 0.0
+        self.local = False
+        """Be a local server: no key, any model's name, and a grammar's keywords in the schema."""
+        self.cuts_prompt_to: int | None = None
+        """Read no more tokens than this, and say nothing, as Ollama is reported to."""
+
+        self._queue: deque[Reply | None] = deque()
+        self._cached: set[str] = set()
+        self._salt = 0
+
+    @property
+    def billed_usd(self) -> float:
+        return sum(seen.cost_usd for seen in self.requests)
+
+    def answers_differently(self) -> None:
+        self._salt += 1
+
+    def queue(self, *replies: Reply | None) -> None:
+        """Each is used once, in order, before `script` is asked. `None` is the default answer."""
+        self._queue.extend(replies)
+
+    def _respond(self, call: Call) -> Response | None:
+        try:
+            require(self.local or call.headers.get("authorization") == f"Bearer {self.key}", "Incorrect API key", 401)
+            require((call.method, call.target) == ("POST", "/v1/chat/completions"), "no such route", 404)
+            body = json.loads(call.body)
+            self.bodies.append(body)
+            rules.check(body, local=self.local)
+        except Rejection as rejection:
+            self.rejected.append(str(rejection))
+            return _error(rejection.error)
+        seen = see(_as_messages_request(body))
+        self.requests.append(seen)
+        reply = self._queue.popleft() if self._queue else self.script(seen) if self.script else None
+        time.sleep(self.latency)
+        match reply or Said():
+            case Error() as error:
+                return _error(error)
+            case Raw() as raw:
+                return of_failure(raw)
+            case Said() as said:
+                completion = self._completion(body, seen, said)
+                while said.mishap == "hang" and not call.client_leaves(0.05):
+                    pass
+                return None if said.mishap else of_json(completion)
+
+    def _completion(self, body: dict, seen: Seen, said: Said) -> dict:
+        answer = answers.answer(seen, self._salt, self.score_with)
+        if said.edit:
+            said.edit(answer)
+        text = answers.report(answer) if seen.wants_report else json.dumps(answer)
+        text = text if said.text is None else said.text
+        finish, limit = _FINISH_REASONS.get(said.stop_reason, said.stop_reason), body["max_completion_tokens"]
+        if _tokens(text) > limit:
+            text, finish = text[: limit * 4], "length"
+        output = limit if said.stop_reason == "max_tokens" else _tokens(text)
+        refusal = "I cannot help with that." if said.stop_reason == "refusal" else None
+        message = {"role": "assistant", "content": None if refusal else text, "refusal": refusal}
+        return {
+            "id": "chatcmpl-fake",
+            "object": "chat.completion",
+            "created": 0,
+            "model": seen.model,
+            "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+            "usage": self._bill(body, seen, output),
+        }
+
+    def _bill(self, body: dict, seen: Seen, output: int) -> dict:
+        prompt = _tokens(seen.system + body["messages"][-1]["content"])
+        prompt = min(prompt, self.cuts_prompt_to or prompt)
+        cached = min(prompt, _tokens(seen.system)) if seen.system in self._cached else 0
+        self._cached.add(seen.system)
+        rates = rules.RATES.get(seen.model, (0, 0, 0))
+        seen.cost_usd = sum(n * rate for n, rate in zip((prompt - cached, cached, output), rates, strict=True)) / 10**6
+        seen.usage = {"prompt_tokens": prompt, "completion_tokens": output, "total_tokens": prompt + output}
+        return seen.usage | {"prompt_tokens_details": {"cached_tokens": cached}}
+
+
+def _as_messages_request(body: dict) -> dict:
+    """The same question in the shape of Claude's API, which is what `see` and `answer` read."""
+    system, turn = body["messages"]
+    asked = {"model": body["model"], "system": system["content"], "messages": [turn]}
+    if "response_format" in body:
+        asked["output_config"] = {"format": body["response_format"]["json_schema"]}
+    return asked
+
+
+def _error(error: Error) -> Response:
+    body = {"error": {"message": error.message, "type": "invalid_request_error", "param": None, "code": error.code}}
+    headers = {} if error.retry_after is None else {"retry-after": str(error.retry_after)}
+    return Response(json.dumps(body).encode(), error.status, headers=headers)
+
+
+def _tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // 4)

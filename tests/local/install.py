@@ -1,0 +1,34 @@
+"""Puts llama.cpp and a tiny model in the user's cache, unless they are there. `make test-local` runs this first."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from traitgraph.settings import Environment
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_FOLDER = Environment().traitgraph_cache / "test-local"
+MODEL_FILE = _FOLDER / "SmolLM2-135M-Instruct.gguf"
+SERVER = Path(shutil.which("llama-server") or _FOLDER / "llama" / "bin" / "llama-server")
+
+
+def install() -> None:
+    _FOLDER.mkdir(parents=True, exist_ok=True)
+    if not SERVER.exists():
+        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+        if conda is None:
+            sys.exit("Error: put llama.cpp's llama-server on the PATH, or install micromamba, which will fetch it.")
+        channel = ["--override-channels", "--channel", "conda-forge"]
+        where = ["--prefix", _FOLDER / "llama"]
+        subprocess.run([conda, "create", "--yes", "--quiet", *where, *channel, "llama.cpp=*=cpu*"], check=True)
+    if not MODEL_FILE.exists():
+        from tests.local.convert import convert
+
+        unfinished = MODEL_FILE.with_suffix(".part")
+        convert(MODEL, unfinished)
+        unfinished.replace(MODEL_FILE)
+
+
+if __name__ == "__main__":
+    install()
