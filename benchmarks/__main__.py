@@ -11,6 +11,8 @@ USUAL = {
     "startup": scale.startup,
     "cpu": client.cpu,
     "throughput": client.throughput,
+    "openai-cpu": client.openai_cpu,
+    "openai-throughput": client.openai_throughput,
     "writes": writes.writes,
     "scale": scale.scale,
 }

@@ -31,14 +31,24 @@ def _message(block: dict[str, object], stop: str) -> Response:
     return Response(json.dumps(body | {"content": [block], "stop_reason": stop}).encode())
 
 
+def _completion() -> Response:
+    usage = {"prompt_tokens": 10_300, "prompt_tokens_details": {"cached_tokens": 10_000}, "completion_tokens": 1500}
+    choice = {"index": 0, "message": {"role": "assistant", "content": json.dumps(ANSWER)}, "finish_reason": "stop"}
+    body = {"id": "chat", "object": "chat.completion", "created": 0, "model": "gpt-5-mini", "usage": usage}
+    return Response(json.dumps(body | {"choices": [choice]}).encode())
+
+
 def main(latency: float) -> None:
     flat = dict.fromkeys(_TRAITS, 0.3)
     ours = _message({"type": "text", "text": json.dumps(ANSWER)}, "end_turn")
     as_text = _message({"type": "text", "text": json.dumps(flat)}, "end_turn")
     as_tool = _message({"type": "tool_use", "id": "call", "name": "final_result", "input": flat}, "tool_use")
+    completion = _completion()
 
     def respond(call: Call) -> Response:
         time.sleep(latency)
+        if call.target.endswith("/chat/completions"):
+            return completion
         return ours if b"Score only these traits" in call.body else as_tool if b'"tools"' in call.body else as_text
 
     print(f"http://127.0.0.1:{Server(respond).server_address[1]}", flush=True)

@@ -1,13 +1,16 @@
 """The client's own cost: processor time for each message, and throughput against a slow API."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from time import perf_counter, process_time
 
 from benchmarks.lab import Result, canned_api, empty, fresh_store, messages, timed
-from traitgraph import Project, Request
+from traitgraph import JudgeIdentity, Project, Request
 from traitgraph.judges.claude.judge import DEFAULT, ClaudeJudge, Connection
+from traitgraph.judges.openai.endpoint import Endpoint
+from traitgraph.judges.openai.judge import OpenAiJudge
 from traitgraph.message import Message
 from traitgraph.rubric.loading import load_builtin
 
@@ -16,32 +19,50 @@ _LATENCY = 0.5
 _FOR_CPU = 1000
 _FOR_THROUGHPUT = 5000
 _ROUNDS = 3
+_OPENAI = {"judge": "openai", "model": "gpt-5-mini"}
+
+Rows = list[dict[str, str]]
 
 
 def cpu() -> Iterator[Result]:
-    rows = list(messages(_FOR_CPU))
-    with fresh_store(), canned_api(), Project(concurrency=_CONCURRENCY) as project:
-
-        def ingest() -> None:
-            assert project.ingest(rows).changed == 12 * len(rows)
-
-        sides = [ingest, _bare_loop(rows), _structured_judge(rows)]
-        rounds = []
-        for _ in range(1 + _ROUNDS):
-            rounds.append([timed(side, process_time) / len(rows) * 1000 for side in sides])
-            empty(project)
-    ours, bare, peer = map(median, zip(*rounds[1:], strict=True))
+    ours, bare, peer = _cpu_beside([_bare_loop, _structured_judge])
     yield Result("client CPU, against a bare SDK loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 2.5)
     yield Result("client CPU, against pydantic-evals", f"{ours:.1f} and {peer:.1f} ms a message", ours / peer, 1 / 3)
 
 
-def throughput() -> Iterator[Result]:
+def openai_cpu() -> Iterator[Result]:
+    ours, bare = _cpu_beside([_bare_openai_loop], **_OPENAI)
+    yield Result("client CPU, against a bare openai loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 2)
+
+
+def _cpu_beside(yardsticks: list[Callable[[Rows], Callable[[], object]]], **settings: str) -> list[float]:
+    """Milliseconds for a message: an ingest's, and then each yardstick's."""
+    rows = list(messages(_FOR_CPU))
+    with fresh_store(), canned_api(), Project(concurrency=_CONCURRENCY, **settings) as project:
+
+        def ingest() -> None:
+            assert project.ingest(rows).changed == 12 * len(rows)
+
+        sides = [ingest, *(each(rows) for each in yardsticks)]
+        rounds = []
+        for _ in range(1 + _ROUNDS):
+            rounds.append([timed(side, process_time) / len(rows) * 1000 for side in sides])
+            empty(project)
+    return list(map(median, zip(*rounds[1:], strict=True)))
+
+
+def openai_throughput() -> Iterator[Result]:
+    return throughput(**_OPENAI)
+
+
+def throughput(**settings: str) -> Iterator[Result]:
     began: dict[str, float] = {}
 
     def on_progress(task: str, done: int, total: int | None) -> None:
         began.setdefault(task, perf_counter())
 
-    with fresh_store(), canned_api(_LATENCY), Project(concurrency=_CONCURRENCY, on_progress=on_progress) as project:
+    options = {"concurrency": _CONCURRENCY, "on_progress": on_progress, **settings}
+    with fresh_store(), canned_api(_LATENCY), Project(**options) as project:
         project.ingest(messages(_CONCURRENCY))
         empty(project)
         began.clear()
@@ -54,21 +75,32 @@ def throughput() -> Iterator[Result]:
     yield Result("throughput, from the first call to the last write", figures, rate / ideal, at_least=0.95)
 
 
-def _bare_loop(rows: list[dict[str, str]]) -> Callable[[], object]:
+def _bare_loop(rows: Rows) -> Callable[[], object]:
+    judge = ClaudeJudge(DEFAULT, Connection(), {})
+    return _sending(rows, judge.parameters, lambda body: judge.client.messages.create(**body).content)
+
+
+def _bare_openai_loop(rows: Rows) -> Callable[[], object]:
+    identity = JudgeIdentity(kind="openai", model=_OPENAI["model"])
+    judge = OpenAiJudge(identity, Endpoint(base_url=os.environ["OPENAI_BASE_URL"]), {})
+    return _sending(rows, judge.parameters, lambda body: judge.client.chat.completions.create(**body).choices)
+
+
+def _sending(rows: Rows, body_of: Callable[[Request], dict], send: Callable[[dict], object]) -> Callable[[], object]:
     """The very same requests, built beforehand, with nothing done to the answers."""
-    judge, rubric = ClaudeJudge(DEFAULT, Connection(), {}), load_builtin("character")
+    rubric = load_builtin("character")
     traits = tuple(rubric.traits.values())
     requests = (Request(message=Message(id="", content=row["content"]), rubric=rubric, traits=traits) for row in rows)
-    bodies = list(map(judge.parameters, requests))
+    bodies = list(map(body_of, requests))
 
     def loop() -> None:
         with ThreadPoolExecutor(_CONCURRENCY) as pool:
-            assert all(pool.map(lambda body: judge.client.messages.create(**body).content, bodies))
+            assert all(pool.map(send, bodies))
 
     return loop
 
 
-def _structured_judge(rows: list[dict[str, str]]) -> Callable[[], object]:
+def _structured_judge(rows: Rows) -> Callable[[], object]:
     """Twelve scores in one request. It stores nothing, and is sent only the traits' descriptions."""
     from pydantic import Field, create_model
     from pydantic_ai.models.anthropic import AnthropicModel

@@ -63,12 +63,15 @@ def canned_api(latency: float = 0) -> Iterator[None]:
     command = [sys.executable, "-m", "benchmarks.canned_api", str(latency)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[1]) as server:
         assert server.stdout
-        os.environ.update(ANTHROPIC_BASE_URL=server.stdout.readline().strip(), ANTHROPIC_API_KEY="dummy")
+        url = server.stdout.readline().strip()
+        variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "OPENAI_BASE_URL": f"{url}/v1"}
+        os.environ.update(variables)
         try:
             yield
         finally:
             server.kill()
-            del os.environ["ANTHROPIC_BASE_URL"], os.environ["ANTHROPIC_API_KEY"]
+            for name in variables:
+                del os.environ[name]
 
 
 def timed(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
