@@ -83,7 +83,13 @@ def _bare_loop(rows: Rows) -> Callable[[], object]:
 def _bare_openai_loop(rows: Rows) -> Callable[[], object]:
     identity = JudgeIdentity(kind="openai", model=_OPENAI["model"])
     judge = OpenAiJudge(identity, Endpoint(base_url=os.environ["OPENAI_BASE_URL"]), {})
-    return _sending(rows, judge.parameters, lambda body: judge.client.chat.completions.create(**body).choices)
+
+    def send(body: dict) -> object:
+        # As `extra_body` the schema is not walked, which is the cheapest way to call `create`.
+        create = judge.client.chat.completions.create
+        return create(model=body["model"], messages=body["messages"], extra_body=body).choices
+
+    return _sending(rows, judge.parameters, send)
 
 
 def _sending(rows: Rows, body_of: Callable[[Request], dict], send: Callable[[dict], object]) -> Callable[[], object]:

@@ -48,10 +48,10 @@ def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, api, project):
     assert_sound(project)
 
 
-def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, api, project):
-    release = hold_after(api, 3)
+def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, project, claude):
+    release = hold_after(claude, 3)
     process = spawn("ingest", write_csv("a.csv", posts(10)), "--concurrency", 2)
-    until(lambda: len(api.requests) == 5)
+    until(lambda: len(claude.requests) == 5)
 
     process.send_signal(signal.SIGINT)
     assert any("Ctrl-C again" in line for line in process.stderr)
@@ -60,7 +60,7 @@ def test_a_second_ctrl_c_quits_now_and_keeps_what_had_arrived(spawn, api, projec
     assert process.wait(30) == 130
     release.set()
     project.ingest("a.csv")
-    assert paid_twice(api) == 2
+    assert paid_twice(claude) == 2
 
 
 def test_kill_9_costs_only_the_calls_in_flight(spawn, api, project):
@@ -122,17 +122,17 @@ def test_two_processes_rescore_different_dimensions_and_no_update_is_lost(spawn,
     assert_sound(project)
 
 
-def test_a_score_set_by_another_run_since_the_plan_stays(api, project, rubric):
+def test_a_score_set_by_another_run_since_the_plan_stays(project, claude, rubric):
     project.ingest(posts(1))
 
     def overtake(seen):
-        api.script = None
-        api.score_with = lambda seen, trait: 0.25
+        claude.script = None
+        claude.score_with = lambda seen, trait: 0.25
         with Project() as other:
             other.rescore("honesty", force=True)
-        api.score_with = lambda seen, trait: 0.75
+        claude.score_with = lambda seen, trait: 0.75
 
-    api.script = overtake
+    claude.script = overtake
     outcome = project.rescore("ethos", force=True)
 
     assert (outcome.changed, outcome.overtaken) == (1, 1)

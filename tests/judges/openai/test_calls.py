@@ -65,7 +65,7 @@ def test_a_model_with_explicit_caching_has_the_rubric_marked(judge_with, openai)
 
 def test_openrouter_must_keep_the_schema_and_has_its_own_prices(judge_with):
     judge = judge_with("openai/gpt-5-mini", base_url="https://openrouter.ai/api/v1")
-    assert judge.parameters(request())["extra_body"]["provider"] == {"require_parameters": True}
+    assert judge.parameters(request())["provider"] == {"require_parameters": True}
     assert judge.prices.cost(Receipt(model="openai/gpt-5-mini", output_tokens=10**6)) == pytest.approx(2)
 
 
@@ -82,7 +82,7 @@ def test_a_local_server_needs_no_key_and_leaves_a_model_no_room_to_loop(local, o
 @pytest.mark.parametrize("scale", ["{min: 0, max: 1}", "{min: -5, max: 5, step: 1}", "{min: 0, max: 1001, step: 1}"])
 def test_every_score_that_the_schema_offers_is_on_the_scale(local, scale):
     rubric = parse_rubric({"a.yaml": SMALL.replace("weight: 1", f"scale: {scale}")}, "")
-    body = local.parameters(request(rubric=rubric, traits=["honesty"]))["extra_body"]
+    body = local.parameters(request(rubric=rubric, traits=["honesty"]))
     offered = schema_in(body)["properties"]["scores"]["prefixItems"][0]["properties"]["score"]["enum"]
     on = rubric.traits["honesty"].scale
     assert (all(map(on.holds, offered)), offered[0], offered[-1], len(offered) < 110) == (True, on.min, on.max, True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from traitgraph.judges.capabilities import BatchService
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.llm import prompt
-from traitgraph.judges.llm.judge import LlmJudge, token_count
+from traitgraph.judges.llm.judge import LlmJudge
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
@@ -126,14 +126,14 @@ class DirectClaudeJudge(LlmJudge):
 
     def _receipt(self, reply: "anthropic.types.Message", request: Request, *, batch: bool) -> Receipt:
         model = self.model_for(request)
-        fresh, output = token_count(reply.usage, "input_tokens"), token_count(reply.usage, "output_tokens")
+        fresh, output = _count(reply.usage, "input_tokens"), _count(reply.usage, "output_tokens")
         if fresh is None or output is None:
             return Receipt(model=model)
         receipt = Receipt(
             model=model,
             input_tokens=fresh,
-            cache_read_tokens=token_count(reply.usage, "cache_read_input_tokens") or 0,
-            cache_write_tokens=token_count(reply.usage, "cache_creation_input_tokens") or 0,
+            cache_read_tokens=_count(reply.usage, "cache_read_input_tokens") or 0,
+            cache_write_tokens=_count(reply.usage, "cache_creation_input_tokens") or 0,
             output_tokens=output,
         )
         return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch))
@@ -146,3 +146,8 @@ class ClaudeJudge(DirectClaudeJudge):
         from traitgraph.judges.claude.batches import Batches
 
         return Batches(self)
+
+
+def _count(usage: object, name: str) -> int | None:
+    count = getattr(usage, name, None)
+    return count if isinstance(count, int) and count >= 0 else None

@@ -49,9 +49,3 @@ class LlmJudge(ABC):
     def estimator(self, observed: Mapping[str, ObservedUsage]) -> Estimator:
         """Return an estimator for one run, given each model's recent usage."""
         return TokenEstimator(self, observed)
-
-
-def token_count(usage: object, name: str) -> int | None:
-    """Return one count from a response's usage, or `None` if it is absent or is no count."""
-    count = getattr(usage, name, None)
-    return count if isinstance(count, int) and count >= 0 else None

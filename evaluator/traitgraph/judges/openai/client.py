@@ -1,6 +1,9 @@
-"""The SDK's client, with settings that no request could succeed under refused before one is sent."""
+"""The SDK's client: building one, and sending a request with it."""
+
+from collections.abc import Mapping
 
 import openai
+from pydantic_core import to_json
 
 from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
 from traitgraph.judges.openai.endpoint import Endpoint
@@ -21,3 +24,13 @@ def connect(endpoint: Endpoint) -> openai.OpenAI:
         max_retries=0,
         timeout=time_limit(endpoint.timeout),
     )
+
+
+def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
+    """Send one request, and return the response's JSON as plain values.
+
+    `chat.completions.create` would double the processor time, by walking and encoding the rubric and schema in Python.
+    """
+    # Left open, the choice of credential would allow OPENAI_ADMIN_KEY.
+    options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+    return client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)

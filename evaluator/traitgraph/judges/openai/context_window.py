@@ -16,6 +16,7 @@ _STATED_SIZE = re.compile(r"(?:n_ctx\W+|maximum context length is |maximum model
 _TOKEN_LIKE = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_]+|\d+|[^\w\s]+")
 _USUAL_SIZES = [2**power for power in range(11, 21)]
 _NEAR = 4
+_CHARACTERS_PER_TOKEN = 5
 
 
 def is_refusal_for_length(error: str) -> bool:
@@ -31,7 +32,7 @@ def stated_size(error: str) -> int | None:
 
 def fewest_tokens(text: str) -> int:
     """Return a count that no usual tokenizer goes below: a token seldom spans a space. Short words count for less."""
-    return min(len(text.split()), len(text) // 5)
+    return min(len(text.split()), len(text) // _CHARACTERS_PER_TOKEN)
 
 
 def was_cut(system: str, turn: str, tokens_read: int) -> bool:
@@ -39,7 +40,9 @@ def was_cut(system: str, turn: str, tokens_read: int) -> bool:
 
     A small cut hides among the differences between tokenizers. It shows only by stopping at a usual context size.
     """
-    if tokens_read < fewest_tokens(system) + fewest_tokens(turn):
+    # The first test spares nearly every call the counting of words.
+    plenty = tokens_read >= (len(system) + len(turn)) // _CHARACTERS_PER_TOKEN
+    if not plenty and tokens_read < fewest_tokens(system) + fewest_tokens(turn):
         return True
     at_a_limit = any(abs(tokens_read - size) <= _NEAR for size in _USUAL_SIZES)
     return at_a_limit and tokens_read < len(_TOKEN_LIKE.findall(system + turn))

@@ -14,7 +14,7 @@ _LOOSER: dict[Bounds, Bounds] = {"tight": "arrays", "arrays": "none"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dialect:
+class ServerDialect:
     """What one model on one server is sent, beyond the parts that every request has."""
 
     bounds: Bounds

@@ -11,14 +11,13 @@ from traitgraph.judges.llm.judge import LlmJudge
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.openai import context_window, output_limit, replies
 from traitgraph.judges.openai.bounds import JsonSchema, bounded
-from traitgraph.judges.openai.dialect import Bounds, Dialect
+from traitgraph.judges.openai.dialect import Bounds, ServerDialect
 from traitgraph.judges.openai.endpoint import Endpoint
 from traitgraph.judges.protocol import Answer, Failed, Receipt, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
 if TYPE_CHECKING:
     import openai
-    from openai.types.chat import ChatCompletion
 
 
 class OpenAiJudge(LlmJudge):
@@ -36,7 +35,7 @@ class OpenAiJudge(LlmJudge):
         self._endpoint = endpoint
         self._max_output_tokens = max_output_tokens
         models = filter(None, (identity.model, identity.deep_model))
-        self._dialects = {model: Dialect.guess(endpoint.seller, model) for model in models}
+        self._dialects = {model: ServerDialect.guess(endpoint.seller, model) for model in models}
         self._schemas: dict[tuple[object, ...], tuple[JsonSchema, int]] = {}
         self._too_small: dict[tuple[str, str], str] = {}
         """By model and system prompt, the proof that not even the rubric fits the server's context."""
@@ -54,6 +53,7 @@ class OpenAiJudge(LlmJudge):
             return self._client
 
     def judge(self, request: Request) -> Answer:
+        from traitgraph.judges.openai.client import complete
         from traitgraph.judges.openai.failures import ERRORS, complaint, explain
 
         model = self.model_for(request)
@@ -63,7 +63,7 @@ class OpenAiJudge(LlmJudge):
         while True:
             dialect = self._dialects[model]
             try:
-                return self._read(self.client.chat.completions.create(**self.parameters(request, dialect)), request)
+                return self._read(complete(self.client, self.parameters(request, dialect)), request)
             except ERRORS as error:
                 answer, said = explain(error), complaint(error)
             if isinstance(answer, Failed):
@@ -83,8 +83,8 @@ class OpenAiJudge(LlmJudge):
             return thinking + output_limit.tokens_for_assessment(len(request.traits))
         return thinking + self._schema(request, "tight")[1]
 
-    def parameters(self, request: Request, dialect: Dialect | None = None) -> dict[str, Any]:
-        """Return the SDK's arguments for the request (default: in the dialect that its model has taken so far)."""
+    def parameters(self, request: Request, dialect: ServerDialect | None = None) -> dict[str, Any]:
+        """Return the body of the request (default: in the dialect that its model has taken so far)."""
         model, prefix, limit = self.model_for(request), self.prefix(request), self.max_tokens(request)
         dialect = dialect or self._dialects[model]
         system: object = prefix.text
@@ -107,7 +107,7 @@ class OpenAiJudge(LlmJudge):
             "model": model,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": prompt.user_turn(request)}],
             "max_completion_tokens": limit,
-            "extra_body": extra,
+            **extra,
         }
 
     def _effort(self, request: Request) -> str | None:
@@ -123,13 +123,12 @@ class OpenAiJudge(LlmJudge):
             self._schemas[key] = schema, output_limit.tokens_for_answer(schema)
         return self._schemas[key]
 
-    def _read(self, reply: "ChatCompletion", request: Request) -> Answer:
-        choices = getattr(reply, "choices", None)
-        # OpenRouter reports a provider's failure with status 200.
-        if not choices or choices[0].finish_reason in (None, "error"):
+    def _read(self, response: object, request: Request) -> Answer:
+        completion = replies.finished(response)
+        if completion is None:
             return Unavailable(cause="the API's response was not a finished completion", maybe_billed=True)
         model = self.model_for(request)
-        used = replies.tokens_used(reply.usage, model)
+        used = replies.tokens_used(completion, model)
         receipt = replace(used, cost_usd=self.prices.cost(used)) if used else Receipt(model=model)
         tokens_read = receipt.input_tokens + receipt.cache_read_tokens + receipt.cache_write_tokens
         if used and context_window.was_cut(self.prefix(request).text, prompt.user_turn(request), tokens_read):
@@ -137,7 +136,7 @@ class OpenAiJudge(LlmJudge):
             failed = Failed(cause=cause, receipt=receipt)
             self._note_context_size(request, tokens_read, failed)
             return failed
-        return replies.read(choices[0], request, receipt, self.max_tokens(request))
+        return replies.read(completion, request, receipt, self.max_tokens(request))
 
     def _note_context_size(self, request: Request, tokens: int | None, failure: Failed) -> None:
         """Have the next call stop the run if the rubric alone is over this size, as then no message can fit."""

@@ -1,28 +1,62 @@
-"""From a chat completion to an answer. The SDK does not validate it, and servers leave out what they like."""
+"""From a chat completion to an answer. Servers leave out what they like."""
 
 import re
-from typing import TYPE_CHECKING
 
-from traitgraph.judges.llm.judge import token_count
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.openai import context_window
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request
-
-if TYPE_CHECKING:
-    from openai.types.chat.chat_completion import Choice
 
 # A server with no parser for a model's reasoning leaves it at the start of the answer.
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 
 
-def tokens_used(usage: object, model: str) -> Receipt | None:
+class _Said(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Ending(BaseModel):
+    finish_reason: str
+    message: _Said
+
+
+class _CacheUse(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
+
+
+class _TokenUse(BaseModel):
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _CacheUse | None = None
+
+
+class Completion(BaseModel):
+    """The parts of a chat completion that a judge reads."""
+
+    choices: list[_Ending] = Field(min_length=1)
+    usage: _TokenUse | None = None
+
+
+def finished(response: object) -> Completion | None:
+    """Return a response as a completion, if it is a finished one. OpenRouter reports some failures with status 200."""
+    try:
+        completion = Completion.model_validate(response)
+    except ValidationError:
+        return None
+    return None if completion.choices[0].finish_reason == "error" else completion
+
+
+def tokens_used(completion: Completion, model: str) -> Receipt | None:
     """Return a call's tokens, if the server counted them. Its count of the prompt includes the cached tokens."""
-    prompt, output = token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens")
+    usage = completion.usage or _TokenUse()
+    prompt, output, cache = usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details or _CacheUse()
     if not prompt or output is None:
         return None
-    details = getattr(usage, "prompt_tokens_details", None)
-    read = min(token_count(details, "cached_tokens") or 0, prompt)
-    written = min(token_count(details, "cache_write_tokens") or 0, prompt - read)
+    read = min(cache.cached_tokens or 0, prompt)
+    written = min(cache.cache_write_tokens or 0, prompt - read)
     return Receipt(
         model=model,
         input_tokens=prompt - read - written,
@@ -32,8 +66,9 @@ def tokens_used(usage: object, model: str) -> Receipt | None:
     )
 
 
-def read(choice: "Choice", request: Request, receipt: Receipt, output_limit: int) -> Answer:
-    """Return the answer in a finished choice, or why it holds none."""
+def read(completion: Completion, request: Request, receipt: Receipt, output_limit: int) -> Answer:
+    """Return the answer in a finished completion, or why it holds none."""
+    choice = completion.choices[0]
     finish = choice.finish_reason
     if finish == "content_filter" or choice.message.refusal:
         why = "content filter" if finish == "content_filter" else "the model declined"
