@@ -7,6 +7,9 @@ from .editing.cases import Miss as Miss
 from .editing.cases import Tested as Tested
 from .editing.comparison import Comparison as Comparison
 from .editing.comparison import Mover as Mover
+from .editing.judge_comparison import ComparedJudge as ComparedJudge
+from .editing.judge_comparison import Concordance as Concordance
+from .editing.judge_comparison import JudgeComparison as JudgeComparison
 from .editing.status import Edit as Edit
 from .editing.status import Refreshing as Refreshing
 from .editing.status import Staleness as Staleness

@@ -171,7 +171,7 @@ class Project:
 
     def init(self, template: str | None = None) -> scaffold.Scaffold:
         """Write `traitgraph.toml` and an editable copy of the rubric, or of a template, and use that from now on."""
-        written = scaffold.init(self._root, self._view(), self._judges, template)
+        written = scaffold.init(self._root, self._view(), self._judges, template, self._context.settings.cloud)
         self._context.settings.rubric = str(written.rubric)
         self._rubric = replace(self._rubric, path_or_name=str(written.rubric))
         return written

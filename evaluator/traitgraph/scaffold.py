@@ -22,7 +22,7 @@ rubric = {rubric}
 # Pinned, so that a new release's defaults leave your scores current. Changing one makes the judge's scores stale.
 {models}
 
-{judge}
+{judge}{cloud}
 # tier = "standard"   # without this line: auto, which sends hard cases to the deep model
 # max_cost = 20.0     # US dollars, for each run
 """
@@ -38,7 +38,9 @@ class Scaffold:
     rubric_name: str
 
 
-def init(root: Path, view: StoreView, judges: JudgeChoice, template: str | None = None) -> Scaffold:
+def init(
+    root: Path, view: StoreView, judges: JudgeChoice, template: str | None = None, cloud: str | None = None
+) -> Scaffold:
     """Write the settings and a rubric: a template, or the wording of the store's scores, so that none goes stale."""
     file, folder = root / FILE, root / _FOLDER
     if file.exists():
@@ -58,6 +60,7 @@ def init(root: Path, view: StoreView, judges: JudgeChoice, template: str | None 
         rubric=_quoted(named.as_posix() if named.is_absolute() else f"./{named.as_posix()}"),
         models="\n".join(f"{name} = {_quoted(value)}" for name, value in models_in(vars(judge)).items()),
         judge=f"judge = {_quoted(judge.kind)}" if needs_naming else _NO_JUDGE,
+        cloud=f"\ncloud = {_quoted(cloud)}" if cloud else "",
     )
     file.write_text(settings, encoding="utf-8")
     return Scaffold(file, folder, sourced.rubric.name)

@@ -84,6 +84,12 @@ def test_one_flag_runs_both_tiers_and_the_scores_stay_current_without_it(cli, pr
     assert (project.rescore().calls, claude.requests) == (0, [])
 
 
+def test_init_keeps_the_cloud_for_later_commands(cli, bedrock):
+    cli("init", "--cloud", "bedrock")
+    cli("deep", "Hello.")
+    assert bedrock.paths == ["/model/global.anthropic.claude-sonnet-5-6/invoke"]
+
+
 def test_a_cloud_offers_no_batch(cli, project, cloud, fake):
     command = ("ingest", write_csv("a.csv", posts(1)), "--cloud", cloud)
     assert "--batch" not in cli(*command, "--dry-run").stdout

@@ -30,6 +30,13 @@ dimensions:
         indicators:
           PRS-DEADLINE: {description: Invents a deadline.}
 """
+KINDS = """\
+name: kinds
+intent: false
+traits:
+  gives_deadline: {type: pass_fail, applies_if: The reply sells something., description: "Does it set a deadline?"}
+  mood: {type: choice, description: "What is its mood?", choices: {calm: At ease., urgent: In a hurry.}}
+"""
 # Model-written.
 MESSAGES = [
     {"id": "kind", "content": "I am sorry that the parcel is late. Take your time, and tell me what would help."},
@@ -97,6 +104,13 @@ def test_ingest_an_edit_a_surgical_rescore_and_an_undo(serve, cli, rubric):
 
         shown(cli("undo"))
         assert without_edge_ids(snapshot(project, TRAITS)) == without_edge_ids(first)
+
+
+def test_pass_fail_and_choices_get_an_answer_that_is_on_their_lists(serve, cli, rubric):
+    rubric.write(KINDS)
+    with serve(4096) as project:
+        shown(cli("ingest", "a.csv", *JUDGE, "--limit", 1))
+        assert states(project, "current") == {"gives_deadline": 1, "mood": 1}
 
 
 def test_a_prompt_over_the_context_gets_no_score_and_names_the_setting(serve, cli):

@@ -4,7 +4,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
-from traitgraph_cli.render import comparison, runs
+from traitgraph_cli.render import comparison, judges, runs
 from traitgraph_cli.terminal import notice
 
 _FOR_THIS_RUN_ONLY = ("max_cost", "concurrency")
@@ -27,15 +27,17 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
     """Try an edit on a sample, and tell its effect from noise.
 
     Judges the sample under the edited rubric and, as a control, under the old one. No score changes, and a later
-    rescore reuses the answers.
+    rescore reuses the answers. With another --judge or --model, shows how well it agrees with the current scores and
+    with labels, and what each costs.
 
     \b
       traitgraph try
       traitgraph try --rubric draft/ --sample 200
+      traitgraph try --judge openai --model gpt-5-mini
     """
     project = options.open_project()
     plan = project.plan_trial(sample=sample, seed=seed, against=against, select=options.selection())
-    if plan.no_control:
+    if plan.no_control and not plan.compares_judges:
         notice(f"There will be no control: {plan.no_control}.")
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
@@ -49,5 +51,5 @@ def try_(sample: int, seed: int, against: str | None, dry_run: bool, yes: bool, 
         print_json(public_fields(tried) | spent | {"spillover": tried.spillover})
     elif not tried.outcome.stopped:
         flags = {name: value for name, value in options.given("settings").items() if name not in _FOR_THIS_RUN_ONLY}
-        comparison.trial(tried, flags)
+        judges.trial(tried, tried.judges, flags) if tried.judges else comparison.trial(tried, flags)
     paying.leave(tried.outcome)

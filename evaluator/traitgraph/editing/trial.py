@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from traitgraph.editing.comparison import Comparison, SourcedScore, Tally
+from traitgraph.editing.judge_comparison import JudgeComparison, ThreeAnswers, compare_judges
 from traitgraph.errors import InputError
-from traitgraph.rubric.fingerprint import scale_mark
+from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints, scale_mark
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.forecast import Forecast
@@ -37,6 +38,10 @@ class TrialPlan(Forecast):
     """The traits whose wording or judge differs from the control's. With no control, all."""
     no_control: str | None
     """Why there is no control, when there is none."""
+    compares_judges: bool
+    """Whether the judge is not the one behind the stored scores, so that the trial measures one against the other."""
+    _current_judge: JudgeIdentity | None = field(repr=False)
+    _reworded: bool = field(repr=False)
     _trial: JudgingPass = field(repr=False)
     _control: JudgingPass | None = field(repr=False)
     _selection: Selection = field(repr=False)
@@ -57,6 +62,8 @@ class Trial(Comparison):
     population: int
     no_control: str | None
     outcome: Outcome
+    judges: JudgeComparison | None = None
+    """Agreement and costs, when the judge is not the one behind the stored scores."""
 
     @property
     def spillover(self) -> list[str]:
@@ -80,10 +87,12 @@ def plan_trial(
 
     run, tier, runs = new_run_id(), context.settings.tier, view.runs
     trial = JudgingPass.new(run, judge, rubric, "trial", tier)
+    scoring = _scoring_run(runs, census)
+    current = scoring.identity if scoring else None
     control, no_control = None, None
     if named:
         control = JudgingPass.new(run, judge, named, "control", tier)
-    elif (scoring := _scoring_run(runs, census)) and scoring.identity and scoring.rubric_version:
+    elif scoring and scoring.identity and scoring.rubric_version:
         if old_judge := context.judges.control(scoring.identity, judge):
             old = Wordings(store, runs).version(scoring.rubric_version)
             control = JudgingPass.new(run, old_judge, old, "control", tier)
@@ -98,6 +107,9 @@ def plan_trial(
         population=census.messages,
         edited=tuple(name for name, each in trial.spec.fingerprints.items() if each != old_fingerprints.get(name)),
         no_control=no_control,
+        compares_judges=current != judge.identity if current else not named and context.judges.is_chosen,
+        _current_judge=current,
+        _reworded=current is not None and _has_stale_scores(census, rubric, current),
         _trial=trial,
         _control=control,
         _selection=selection,
@@ -118,6 +130,11 @@ def _scoring_run(runs: Sequence[Run], census: Census) -> Run | None:
     )
 
 
+def _has_stale_scores(census: Census, rubric: Rubric, judge: JudgeIdentity) -> bool:
+    today = fingerprints(rubric, judge)
+    return any(stored.state(today[name]) == "stale" for name in today for stored in census.of(name))
+
+
 def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
     """Judge the sample and its control, and compare the two."""
     outcome = run_passes(store, context, "try", plan, plan._passes)
@@ -134,6 +151,7 @@ def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
         population=plan.population,
         no_control=plan.no_control,
         outcome=outcome,
+        judges=reader.judges() if plan.compares_judges else None,
     )
 
 
@@ -156,7 +174,10 @@ class _TrialReader:
         self._wordings = Wordings(store, list_runs(store), [self._rubric])
         self._from_stored: dict[str, Moments] = defaultdict(Moments)
         self._fresh: dict[str, Moments] = defaultdict(Moments)
-        evaluations = [each.renamed(self._rubric.renames) for each in read_evaluations(store, plan.sample)]
+        self._side_by_side: dict[str, list[ThreeAnswers]] = defaultdict(list)
+        self._evaluations = evaluations = [
+            each.renamed(self._rubric.renames) for each in read_evaluations(store, plan.sample)
+        ]
         wanted = [
             (evaluation.message.id, id)
             for evaluation in evaluations
@@ -179,6 +200,9 @@ class _TrialReader:
             pairs.add_noise(stored.score, before.score)
         id = evaluation.message.id
         label = consensus(self._opinions[id, trait.name].labels_for(trait).values())
+        # What code answered is the same under every judge, and would flatter their agreement.
+        if self._judgments[after.judgment].judge == self._plan._trial.spec.judge.kind:
+            self._side_by_side[trait.name].append(ThreeAnswers(after.score, stored.score if stored else None, label))
         self.tally.add(id, trait, before, after, label, edited=trait.name in self._plan.edited)
         if not isinstance(after.score, str):
             self._fresh[trait.name].add(after.score)
@@ -201,6 +225,18 @@ class _TrialReader:
         score = self._wordings.on_scale_of(trait, current.score, current.fingerprint) if current else None
         return (
             SourcedScore(score, str(current.judgment), current.fingerprint) if current and score is not None else None
+        )
+
+    def judges(self) -> JudgeComparison:
+        """Return how the trial's judge compares with the one behind the stored scores."""
+        plan = self._plan
+        return compare_judges(
+            self._store,
+            self._evaluations,
+            [(self._rubric.traits[name], rows) for name, rows in self._side_by_side.items()],
+            current=plan._current_judge,
+            tried=plan._trial.spec.judge,
+            reworded=plan._reworded,
         )
 
     def projections(self) -> dict[str, Projection]:

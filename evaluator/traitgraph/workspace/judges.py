@@ -29,6 +29,11 @@ class JudgeChoice:
         """Whether the user chose a judge, and did not leave it to `auto`."""
         return self._own is not None or self._settings.judge != "auto"
 
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user named a judge, or gave this very command a model."""
+        return self.is_named or self._models.is_named
+
     def today(self, catalog: Catalog) -> Judge | None:
         """Return the judge that would be asked now, which is nobody under `--judge none`."""
         kind: str = self._settings.judge

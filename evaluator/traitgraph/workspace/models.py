@@ -20,6 +20,11 @@ class ModelChoice:
         self._providers = providers
 
     @property
+    def is_named(self) -> bool:
+        """Whether this very command names a model."""
+        return "model" in self._arguments
+
+    @property
     def implied_kind(self) -> str | None:
         """The kind of judge that owns the model which this very command names, if one does."""
         return self._owner(self._arguments.get("model"))

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from traitgraph.judges.openai.dialect import Bounds
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import NOT_APPLICABLE
 
 JsonSchema: TypeAlias = dict[str, Any]
 
@@ -27,7 +28,7 @@ def bounded(schema: JsonSchema, bounds: Bounds, rubric: Rubric, asked: Sequence[
     if bounds == "none":
         return schema
     tight = bounds == "tight"
-    traits = asked if tight else list(rubric.traits.values())
+    traits = asked if tight else list(rubric.judged_traits.values())
     ids = [indicator.id.lower() for trait in traits for indicator in trait.indicators]
     items = {"scores": len(traits), "indicators": min(len(ids), _INDICATORS_PER_TRAIT * len(traits))}
     whole = _limited(schema, "", items, strings=tight)
@@ -65,6 +66,11 @@ def _one_of(entry: JsonSchema, **allowed: Sequence[object]) -> JsonSchema:
 
 def _possible_scores(trait: Trait) -> list[float | str]:
     """List the scores that a trait may be given. Grammars cannot hold a fraction to a range, but can to a list."""
+    words = ("pass", "fail") if trait.scale.type == "pass_fail" else trait.scale.choices
+    return [*(words or _points_on_scale(trait)), *([NOT_APPLICABLE] if trait.applies_if else [])]
+
+
+def _points_on_scale(trait: Trait) -> list[float]:
     scale = trait.scale
     span = scale.max - scale.min
     if scale.step is None:
