@@ -104,6 +104,20 @@ rubric_option = _kept(
     "settings", "--rubric", type=PATH, metavar="PATH|NAME", help="A file, a folder, character or ergonomics."
 )
 
+traits_option = click.option(
+    "--traits",
+    multiple=True,
+    metavar="NAMES",
+    shell_complete=complete_traits,
+    help="Only these traits and dimensions, comma-separated.",
+)
+ci_options = together(
+    click.option(
+        "--markdown", type=PATH, metavar="FILE", help="Also write the result as Markdown, for a pull request."
+    ),
+    click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML."),
+)
+
 judge_options = together(
     rubric_option,
     _kept(

@@ -30,6 +30,7 @@ class IngestArguments(ReadArguments, total=False):
     batch: bool
     take_over: bool
     replace_text: bool
+    keep_fingerprints: bool
 
 
 class RescoreArguments(TypedDict, total=False):
@@ -41,6 +42,7 @@ class RescoreArguments(TypedDict, total=False):
     accept: bool
     batch: bool
     take_over: bool
+    replace_corrections: bool
 
 
 class TrialArguments(TypedDict, total=False):

@@ -12,6 +12,15 @@ MetaValue: TypeAlias = str | int | float | bool
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class ExportedScore:
+    """What an export says of how one of its scores came to be."""
+
+    fingerprint: str | None = None
+    explanation: str | None = None
+    rater: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Message:
     """One thing that an agent said, with what is known about it.
 
@@ -38,6 +47,8 @@ class Message:
     """Scores that came with the file, by trait."""
     screened: frozenset[str] = frozenset()
     """Those of `scores` that the file marks as made by the offline screen."""
+    _exported: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)
+    """By trait, where the message comes from an export."""
 
     @property
     def text_hash(self) -> str:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Self, Unpack, overload
+from typing import IO, Any, Literal, Self, Unpack, overload
 
 from traitgraph import scaffold
 from traitgraph.arguments import (
@@ -18,6 +18,7 @@ from traitgraph.arguments import (
 from traitgraph.database import Database
 from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
 from traitgraph.editing.comparison import Comparison
+from traitgraph.editing.corrections import Correction, correct
 from traitgraph.editing.diff import diff
 from traitgraph.editing.status import Status, status
 from traitgraph.editing.trial import Trial, TrialPlan, plan_trial, run_trial
@@ -26,13 +27,16 @@ from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
 from traitgraph.progress import OnProgress, silent
+from traitgraph.quality.agent_comparison import AgentComparison, compare_agents
 from traitgraph.quality.audit import Audit, AuditPlan, plan_audit, run_audit
 from traitgraph.quality.calibration.calibrating import Calibration, calibrate
 from traitgraph.quality.calibration.labels import forget_rater
+from traitgraph.quality.estimates import Estimates, bias_warnings, estimate
 from traitgraph.quality.gate import Checked, check
+from traitgraph.quality.sampling import DrawnSample, draw_sample, is_by_agent
 from traitgraph.quality.thresholds import read_thresholds
 from traitgraph.queries.answering import QueryResult, answer
-from traitgraph.queries.export import ExportFormat, export, format_for
+from traitgraph.queries.export import ExportFormat, ExportOrder, export, format_for
 from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
@@ -189,14 +193,18 @@ class Project:
         batch: bool = False,
         take_over: bool = False,
         replace_text: bool = False,
+        keep_fingerprints: bool = False,
         **reading: Unpack[ReadArguments],
     ) -> Plan:
         """Read files, folders or dicts, and work out what storing and scoring them would take.
 
         With `replace_text`, a stored message takes the input's text and context even where they are shorter.
+        With `keep_fingerprints`, an export's scores are taken as they were made, and so can go stale.
         """
         options, view = ReadOptions(**reading), self._view()
-        staged = read_input(view, _several(sources), options, select, self._on_progress)
+        staged = read_input(
+            view, _several(sources), options, select, self._on_progress, keep_fingerprints=keep_fingerprints
+        )
         return plan_ingest(view, self._context, staged, batch=batch, take_over=take_over, replace_text=replace_text)
 
     def plan_rescore(
@@ -209,11 +217,18 @@ class Project:
         accept: bool = False,
         batch: bool = False,
         take_over: bool = False,
+        replace_corrections: bool = False,
     ) -> Plan:
         """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions."""
-        names = [traits] if isinstance(traits, str) else traits
         order = RescoreOrder(
-            traits=names, selection=select, force=force, full=full, accept=accept, batch=batch, take_over=take_over
+            traits=_names(traits),
+            selection=select,
+            force=force,
+            full=full,
+            accept=accept,
+            batch=batch,
+            take_over=take_over,
+            replace_corrections=replace_corrections,
         )
         return plan_rescore(self._view(), self._context, order)
 
@@ -315,6 +330,20 @@ class Project:
         """Look for the usual faults of a judge in its scores: `plan_audit`, applied. No score changes."""
         return self.apply(self.plan_audit(**options))
 
+    def sample(
+        self,
+        file: str | Path,
+        *,
+        size: int = 100,
+        by: Literal["agent"] | None = None,
+        seed: int | None = None,
+        traits: str | Sequence[str] = (),
+        select: Selection = EVERYTHING,
+    ) -> DrawnSample:
+        """Draw messages at random, and write a blind sheet, as CSV or XLSX, for `calibrate` to read back."""
+        path, by_agent = Path(file).expanduser(), is_by_agent(by)
+        return draw_sample(self._view(), path, select, size=size, by_agent=by_agent, seed=seed, traits=_names(traits))
+
     def calibrate(
         self,
         labels: str | Path | Iterable[str | Path] = (),
@@ -322,17 +351,62 @@ class Project:
         mapping: Mapping[str, str] | None = None,
         encoding: str | None = None,
         worst: int = 5,
+        random: bool = False,
         select: Selection = EVERYTHING,
     ) -> Calibration:
-        """Keep the labels in these files, one for each rater, and compare the judge with them, or with all stored."""
+        """Keep the labels in these files, one for each rater, and compare the judge with them, or with all stored.
+
+        `random` declares that the labelled messages are a random sample of the selected ones.
+        """
         paths = [Path(each).expanduser() for each in ([labels] if isinstance(labels, str | Path) else labels)]
         return calibrate(
-            self._view(), self._judges, self._root, paths, select, mapping=mapping or {}, encoding=encoding, worst=worst
+            self._view(),
+            self._judges,
+            self._root,
+            paths,
+            select,
+            mapping=mapping or {},
+            encoding=encoding,
+            worst=worst,
+            random=random,
         )
 
     def forget_rater(self, rater: str) -> None:
         """Remove a rater's labels from the store."""
         forget_rater(self._connection.required_store(), rater)
+
+    def estimate(self, *, by: Literal["agent"] | None = None, select: Selection = EVERYTHING) -> Estimates:
+        """Return the judge's figures beside those that people would find, going by the labels of samples."""
+        return estimate(self._view(), self._judges, select, by_agent=is_by_agent(by))
+
+    def correct(
+        self, id: str, scores: Mapping[str, float | str], *, why: str | None = None, rater: str | None = None
+    ) -> Correction:
+        """Set some of one message's scores by hand. `undo` reverses it."""
+        return correct(self._view(), id, scores, why=why, rater=rater)
+
+    def compare(
+        self,
+        a: str,
+        b: str,
+        *,
+        traits: str | Sequence[str] = (),
+        pair_by: str | None = None,
+        cluster_by: str = "conversation",
+        top: int = 10,
+        select: Selection = EVERYTHING,
+    ) -> AgentComparison:
+        """Test agent `b` against agent `a` on paired replies, and list `top` pairs for each trait and direction."""
+        return compare_agents(
+            self._view(),
+            self._judges,
+            (a, b),
+            select,
+            traits=_names(traits),
+            pair_by=pair_by,
+            cluster_by=cluster_by,
+            top=top,
+        )
 
     def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> Checked:
         """Test the scores against the `[check]` table of `traitgraph.toml`, and `thresholds` with the same keys."""
@@ -386,12 +460,27 @@ class Project:
         return delete_messages(store, {resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
 
     def export(
-        self, target: str | Path | IO[bytes], *, format: ExportFormat | None = None, select: Selection = EVERYTHING
+        self,
+        target: str | Path | IO[bytes],
+        *,
+        format: ExportFormat | None = None,
+        select: Selection = EVERYTHING,
+        explanations: bool = False,
+        labels: bool = False,
+        long: bool = False,
+        no_context: bool = False,
     ) -> int:
-        """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
+        """Write messages and scores as CSV or JSON Lines, and return the number of messages."""
         target = Path(target) if isinstance(target, str) else target
-        format = format_for(target, format)
-        return export(self._connection.required_store(), target, format, select, self._on_progress)
+        order = ExportOrder(
+            format=format_for(target, format),
+            selection=select,
+            explanations=explanations,
+            labels=labels,
+            long=long,
+            no_context=no_context,
+        )
+        return export(self._connection.required_store(), target, order, self._on_progress)
 
     def report(self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500) -> Report:
         """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most."""
@@ -437,8 +526,21 @@ class Project:
         timeout: float = 60,
     ) -> QueryResult:
         """Run a query from `find_query` as `query` does, but hand over its rows as they come."""
-        return answer(self._connection, self._rubric, query, parameters or {}, select, write=write, timeout=timeout)
+        return answer(
+            self._connection,
+            self._rubric,
+            query,
+            parameters or {},
+            select,
+            write=write,
+            timeout=timeout,
+            bias_warnings=bias_warnings,
+        )
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:
     return [sources] if isinstance(sources, str | Path | Mapping) else sources
+
+
+def _names(traits: str | Sequence[str]) -> Sequence[str]:
+    return [traits] if isinstance(traits, str) else traits

@@ -33,12 +33,17 @@ def show(id: str, request: bool, as_json: bool) -> None:
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.option("--format", type=click.Choice(["csv", "jsonl"]), help="Default: from the name of FILE.")
+@click.option("--explanations", is_flag=True, help="Add the reason for each score.")
+@click.option("--labels", is_flag=True, help="Add what people said.")
+@click.option("--long", is_flag=True, help="Write a row for each score, without the texts. It cannot be ingested.")
+@click.option("--no-context", is_flag=True, help="Leave system prompts, history and tools out of JSON Lines.")
 @options.filters
 @options.json_option
-def export(file: str, format: Literal["csv", "jsonl"] | None, as_json: bool) -> None:
+def export(file: str, format: Literal["csv", "jsonl"] | None, as_json: bool, **flags: bool) -> None:
     """Write messages and scores as CSV or JSON Lines.
 
     FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
+    JSON Lines also carries the context, which can hold secrets from tool results.
 
     \b
       traitgraph export scores.csv --agent billing-bot
@@ -47,7 +52,7 @@ def export(file: str, format: Literal["csv", "jsonl"] | None, as_json: bool) -> 
         # An export holds control characters as they are, which a terminal would obey.
         raise click.UsageError("- writes the export itself to standard output, so it needs a pipe and no --json.")
     target = sys.stdout.buffer if file == "-" else file
-    written = options.open_project().export(target, format=format, select=options.selection())
+    written = options.open_project().export(target, format=format, select=options.selection(), **flags)
     if as_json:
         print_json({"file": file, "messages": written})
     else:

@@ -5,7 +5,7 @@ import click
 from traitgraph_cli import options, paying, terminal
 from traitgraph_cli.as_json import print_json, public_fields
 from traitgraph_cli.render import audit as render_audit
-from traitgraph_cli.render import calibration, runs
+from traitgraph_cli.render import calibration, ci, runs
 from traitgraph_cli.render import check as render_check
 
 
@@ -46,9 +46,10 @@ def audit(repeat: int | None, router: int | None, seed: int, dry_run: bool, yes:
 
 @click.command()
 @click.argument("labels", nargs=-1, type=click.Path())
-@click.option("--map", "mapping", multiple=True, metavar="NAME=COLUMN", help="Which column holds the id, or a trait.")
+@click.option("--map", "mapping", multiple=True, metavar="NAME=COLUMN", help="Which column is the id, note or a trait.")
 @click.option("--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis...")
 @click.option("--worst", type=click.IntRange(0), default=5, metavar="N", help="Disagreements to show (default 5).")
+@click.option("--random", is_flag=True, help="Declare that these messages were picked at random from the selected.")
 @click.option("--forget", metavar="RATER", help="Remove this rater's stored labels, and do nothing else.")
 @options.rubric_option
 @options.filters
@@ -58,6 +59,7 @@ def calibrate(
     mapping: tuple[str, ...],
     encoding: str | None,
     worst: int,
+    random: bool,
     forget: str | None,
     as_json: bool,
 ) -> None:
@@ -65,7 +67,7 @@ def calibrate(
 
     Give one table for each rater (CSV, TSV, XLSX or JSON Lines), with a column of ids and a column for each trait.
     Labels are kept, so that try and diff can use them, and never replace a score. With no file, the stored labels
-    are compared.
+    are compared. Only the sheets that sample writes, and files given with --random, count towards estimate.
 
     \b
       traitgraph calibrate first.csv second.csv
@@ -79,7 +81,12 @@ def calibrate(
         print_json({"forgotten": forget}) if as_json else terminal.say(f"Removed the labels of {forget}.")
         return
     calibrated = project.calibrate(
-        labels, mapping=options.pairs("--map", mapping), encoding=encoding, worst=worst, select=options.selection()
+        labels,
+        mapping=options.pairs("--map", mapping),
+        encoding=encoding,
+        worst=worst,
+        random=random,
+        select=options.selection(),
     )
     calibration.problems(calibrated)
     if as_json:
@@ -98,6 +105,8 @@ def calibrate(
 @click.option("--min-share", multiple=True, metavar="TRAIT.CHOICE=SHARE", help="The least that must get this choice.")
 @click.option("--max-share", multiple=True, metavar="TRAIT.CHOICE=SHARE", help="The most that may get this choice.")
 @click.option("--up-to-date/--no-up-to-date", default=None, help="No score may be stale or missing.")
+@click.option("--corrected/--no-corrected", default=None, help="Test means and shares as people would find them.")
+@options.ci_options
 @options.judge_options
 @options.filters
 @options.json_option
@@ -109,6 +118,9 @@ def check(
     min_share: tuple[str, ...],
     max_share: tuple[str, ...],
     up_to_date: bool | None,
+    corrected: bool | None,
+    markdown: str | None,
+    junit: str | None,
     as_json: bool,
 ) -> None:
     """Fail when scores miss a threshold: a gate for CI.
@@ -128,9 +140,12 @@ def check(
         min_share=options.pairs("--min-share", min_share),
         max_share=options.pairs("--max-share", max_share),
         up_to_date=up_to_date,
+        corrected=corrected,
         select=options.selection(),
     )
     print_json(checked) if as_json else render_check.conditions(checked)
+    ci.write(markdown, render_check.as_markdown(checked))
+    ci.write(junit, render_check.as_junit(checked))
     if not checked.passed:
         render_check.failure(checked)
         raise click.exceptions.Exit(1)

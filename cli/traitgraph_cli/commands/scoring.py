@@ -26,6 +26,7 @@ _run_options = options.together(
 @click.argument("paths", nargs=-1, type=options.PATH, required=True, metavar="PATH...")
 @options.reading_options
 @click.option("--replace-text", is_flag=True, help="Replace stored texts with these, even if shorter: for redaction.")
+@click.option("--keep-fingerprints", is_flag=True, help="Take an export's scores as they were made: they can go stale.")
 @_run_options
 @options.input_filters
 def ingest(
@@ -37,6 +38,7 @@ def ingest(
     as_json: bool,
     take_over: bool,
     replace_text: bool,
+    keep_fingerprints: bool,
 ) -> None:
     """Store messages, and score what is missing on them.
 
@@ -54,6 +56,7 @@ def ingest(
         batch=batch,
         take_over=take_over,
         replace_text=replace_text,
+        keep_fingerprints=keep_fingerprints,
         **options.reading(),
     )
     assert plan.intake
@@ -86,6 +89,7 @@ def ingest(
 @click.option("--force", is_flag=True, help="Pay again for current scores, and ask again where the judge refused.")
 @click.option("--full", is_flag=True, help="Ask for every trait, and keep only the wanted ones.")
 @click.option("--accept", is_flag=True, help="Keep stale scores as current, with no call: for a corrected typo.")
+@click.option("--replace-corrections", is_flag=True, help="Let the judge replace scores that were set by hand.")
 @_run_options
 @options.filters
 def rescore(

@@ -1,6 +1,6 @@
 """The judge against people's labels, the raters against each other, and where they differ most."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.render.words import answer, count, excerpt, listed, number, short
@@ -37,12 +37,18 @@ def report(calibration: "Calibration") -> None:
     for file in calibration.files:
         rejected = f"; {count(len(file.rejections), 'row')} rejected" if file.rejections else ""
         read = f"{count(file.labels, 'label')} on {count(file.messages, 'message')}"
-        say((file.rater, "bold"), f": {read}, {file.new:,} new{rejected}.", hang=2)
+        sampled = " from a random sample" if file.sampled and file.sampled == file.messages else ""
+        say((file.rater, "bold"), f": {read}{sampled}, {file.new:,} new{rejected}.", hang=2)
     if not calibration.files:
         raters = listed(calibration.raters, "rater", most=12)
         say(f"Stored labels on {count(calibration.messages, 'message')}, from {raters}.")
     if not calibration.traits:
-        say("No label matches a stored message, so there is nothing to compare.")
+        cause = (
+            "No selected message has a label"
+            if any(file.labels for file in calibration.files)
+            else "Every labelled row was rejected"
+        )
+        say(f"{cause}, so there is nothing to compare.")
         return
     line()
     _judge(calibration)
@@ -53,6 +59,8 @@ def report(calibration: "Calibration") -> None:
         line()
     for caveat in calibration.caveats:
         say((caveat, "yellow"))
+    if any(file.sampled for file in calibration.files):
+        line("Next: ", ("traitgraph estimate", "bold"))
 
 
 def _judge(calibration: "Calibration") -> None:
@@ -72,11 +80,28 @@ def _judge(calibration: "Calibration") -> None:
             rows.append(["", "", *((_interval(each.intervals[key]), "dim") for key in columns.values()), ""])
     table(("trait", "n", *columns, "bias"), rows)
     for name, each in traits.items():
+        for sentence in _confusion(each.confusion or {}):
+            say(f"{name}: {sentence}.", hang=2)
         if each.not_applicable:
             disputed = f"; on {each.disputed:,} of them only one side says so" if each.disputed else ""
             say(f"{name}: {count(each.not_applicable, 'message')} left out as not applicable{disputed}.")
     if few := [name for name, each in traits.items() if 0 < each.n < _FEW]:
         say((f"With under {_FEW} scored messages, the figures for {listed(few)} are rough.", "yellow"))
+
+
+def _confusion(confusion: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
+    """Yield the confusion table in words."""
+    answers = {*confusion, *(answer for row in confusion.values() for answer in row)}
+    if answers and answers <= {"pass", "fail"}:
+        failures, passes = confusion.get("fail", {}), confusion.get("pass", {})
+        caught = f"the judge caught {failures.get('fail', 0):,} of {count(sum(failures.values()), 'failure')}"
+        wrongly = f"failed {passes.get('fail', 0):,} of the {sum(passes.values()):,} that people passed"
+        yield f"{caught}, and {wrongly}" if failures else f"people found no failure, and the judge {wrongly}"
+        return
+    for label, row in confusion.items():
+        others = ", ".join(f"{answer} for {messages:,}" for answer, messages in row.items() if answer != label)
+        caught = f"the judge caught {row.get(label, 0):,} of {sum(row.values()):,} labelled {label}"
+        yield f"{caught}, and said {others}" if others else caught
 
 
 def _n(agreement: "Agreement") -> str:
@@ -140,3 +165,5 @@ def _disagreements(calibration: "Calibration") -> None:
         say((short(each.id), "cyan"), f"  {each.trait}: judge {answer(each.score, each.type)}, {given}", hang=2)
         line("  ", (excerpt(each.content, 78), "dim"))
         say(f"judge  {excerpt(each.explanation or 'no explanation was recorded', 400)}", indent=2, hang=7)
+        for rater, note in each.notes.items():
+            say(f"{rater}  {excerpt(note, 400)}", indent=2, hang=7)

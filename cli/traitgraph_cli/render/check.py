@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from traitgraph_cli import terminal
+from traitgraph_cli.render import ci
 from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import Part, line, say, table
 
@@ -10,22 +11,20 @@ if TYPE_CHECKING:
     from traitgraph import Checked, Condition
 
 _TRAITS_SHOWN = 3
+_HEADER = ("result", "condition", "value", "wanted", "messages")
+_EMPTY = "no message is selected, and an empty selection does not pass."
 
 
 def conditions(checked: "Checked") -> None:
     if not checked.messages:
         return
     rows: list[list[Part]] = [
-        [
-            ("ok", "green") if each.passed else ("FAILED", "bold red"),
-            _subject(each),
-            _value(each),
-            _limit(each),
-            f"{each.n:,} of {checked.messages:,}",
-        ]
+        [("ok", "green") if each.passed else ("FAILED", "bold red"), *_cells(each, checked)]
         for each in checked.conditions
     ]
-    table(("result", "condition", "value", "wanted", "messages"), rows, left=(0, 1))
+    table(_HEADER, rows, left=(0, 1))
+    for remark in _intervals(checked):
+        say(remark)
     for caveat in checked.caveats:
         say((caveat, "yellow"))
     if checked.passed:
@@ -35,14 +34,51 @@ def conditions(checked: "Checked") -> None:
 def failure(checked: "Checked") -> None:
     """On stderr, so that a CI log names the cause under `--json` too."""
     if not checked.messages:
-        terminal.error("no message is selected, and an empty selection does not pass.")
+        terminal.error(_EMPTY)
         return
     for each in checked.conditions:
         if not each.passed:
             say(("Failed: ", "bold red"), _cause(each), hang=8, err=True)
 
 
+def as_markdown(checked: "Checked") -> str:
+    title = f"## traitgraph check: {'passed' if checked.passed else 'failed'}"
+    if not checked.messages:
+        return f"{title}\n\n{_EMPTY.capitalize()}"
+    rows = (["ok" if each.passed else "FAILED", *_cells(each, checked)] for each in checked.conditions)
+    causes = (f"Failed: {_cause(each)}" for each in checked.conditions if not each.passed)
+    remarks = map(ci.escaped, (*causes, *_intervals(checked), *checked.caveats))
+    return "\n\n".join([title, ci.markdown_table(_HEADER, rows), *remarks])
+
+
+def as_junit(checked: "Checked") -> str:
+    cases = [
+        ci.JUnitCase(
+            name=f"{_subject(each)} {_limit(each)}",
+            details="\n".join([f"{_value(each)}, on {count(each.n, 'message')}.", *checked.caveats]),
+            failure=None if each.passed else _cause(each),
+        )
+        for each in checked.conditions
+    ]
+    return ci.junit("traitgraph check", cases if checked.messages else [ci.JUnitCase(name="selection", failure=_EMPTY)])
+
+
+def _cells(condition: "Condition", checked: "Checked") -> list[str]:
+    return [_subject(condition), _value(condition), _limit(condition), f"{condition.n:,} of {checked.messages:,}"]
+
+
+def _intervals(checked: "Checked") -> list[str]:
+    return [
+        f"The {_subject(each)} rests on {count(each.n, 'label')}: "
+        f"{each.interval[0]:.3f} to {each.interval[1]:.3f} (95%)."
+        for each in checked.conditions
+        if each.interval
+    ]
+
+
 def _cause(condition: "Condition") -> str:
+    if condition.why_not:
+        return f"there is no {_subject(condition)}: {condition.why_not}. See `traitgraph sample`."
     if condition.value is None:
         return f"{_subject(condition)}: no selected message has the scores that it needs."
     more = len(condition.traits) - _TRAITS_SHOWN
@@ -56,11 +92,12 @@ def _cause(condition: "Condition") -> str:
 
 
 def _subject(condition: "Condition") -> str:
+    corrected = "corrected " * condition.corrected
     match condition.kind:
         case "min_mean" | "max_mean":
-            return f"mean of {condition.name}"
+            return f"{corrected}mean of {condition.name}"
         case "max_flagged" | "max_verdict" | "min_share" | "max_share":
-            return f"share {condition.name or 'flagged'}"
+            return f"{corrected}share {condition.name or 'flagged'}"
     return f"messages with a {condition.kind} score"
 
 

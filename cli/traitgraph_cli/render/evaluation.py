@@ -85,7 +85,7 @@ def _pairs(values: Mapping[str, object]) -> str:
 
 def _trait(name: str, trait: "ShownTrait") -> None:
     state = trait.state or "in no rubric"
-    remarks = ", ".join([state, *(["offline screen"] if trait.screen else [])])
+    remarks = ", ".join([state, *["offline screen"] * trait.screen, *["corrected by hand"] * trait.corrected])
     line(
         (name, "bold"), f" {answer(trait.score, trait.type, 4)}  ", (remarks, "dim" if state == "current" else "yellow")
     )
@@ -93,6 +93,10 @@ def _trait(name: str, trait: "ShownTrait") -> None:
         say(trait.explanation, indent=2)
     for each in trait.detections:
         say((each.indicator, "cyan"), f' "{each.quote}"', indent=2, hang=2)
+    for label in trait.labels:
+        whose = f"label by {label.rater}" + (f", in sample {label.sample}" if label.sample else "")
+        note = f' "{label.note}"' if label.note else ""
+        say(f"{whose}: {answer(label.label, trait.type, 4)}{note}", indent=2, hang=2)
     for step in reversed(trait.history):
         say((_step(step, trait.type), "dim"), indent=2, hang=2)
         if step.explanation and step.explanation != trait.explanation:
@@ -100,7 +104,7 @@ def _trait(name: str, trait: "ShownTrait") -> None:
 
 
 def _step(step: "Step", type: str) -> str:
-    by = ", ".join(filter(None, [step.model or step.judge, "deep tier" if step.tier == "deep" else None]))
+    by = ", ".join(filter(None, [step.rater or step.model or step.judge, "deep tier" if step.tier == "deep" else None]))
     return (
         f"{step.run} {step.command}: {answer(step.score, type, 4)}"
         + (f" ({by})" if by else "")

@@ -40,6 +40,11 @@ def problems(intake: "Intake") -> None:
             f"The store has another text for {count(intake.other_text, 'message')}, at least as long, and keeps it. "
             "To replace it, as after a redaction, pass --replace-text."
         )
+    if intake.not_taken:
+        notice(
+            f"Not taken: {count(intake.not_taken, 'score')} in the input, where the store has another that a file may "
+            "not replace. To set one by hand: traitgraph correct ID TRAIT=VALUE"
+        )
     for each in intake.rejections[:_SHOWN]:
         line(("Rejected: ", "yellow"), f"{', '.join(filter(None, [each.source, each.where]))}: {each.cause}", err=True)
     if intake.rejected > _SHOWN:

@@ -62,6 +62,10 @@ def left_alone(plan: "Plan", *, accept: bool = False) -> None:
         notice(
             f"Left alone: {count(plan.imported, 'imported score')}. Name their traits with --traits to replace them."
         )
+    if plan.corrections:
+        notice(
+            f"Left alone: {count(plan.corrections, 'score')} set by hand. Only --replace-corrections replaces those."
+        )
     if plan.protected and accept:
         notice(
             f"Left stale: {count(plan.protected, 'score')} from another kind of judge, scale, type, context or text."

@@ -43,6 +43,10 @@ def counts(found: "Status") -> None:
     table(["dimension", "trait", *_STATES], rows, left=(0, 1))
     if absent := [f"{name} {trait.not_applicable:,}" for name, trait in found.traits.items() if trait.not_applicable]:
         say((f"Current, and not applicable: {', '.join(absent)}.", "dim"), hang=2)
+    if by_hand := [f"{name} {trait.hand_corrected:,}" for name, trait in found.traits.items() if trait.hand_corrected]:
+        say((f"Current, and corrected by hand: {', '.join(by_hand)}.", "dim"), hang=2)
+    if earlier := sum(trait.corrected_before_edit for trait in found.traits.values()):
+        say(f"Made under an earlier wording, and still standing: {count(earlier, 'correction')}.")
 
 
 def reasons(found: "Status") -> None:
@@ -57,6 +61,8 @@ def reasons(found: "Status") -> None:
         say((listed(names), "bold"), f" {verb} stale on {count(why.messages, 'message')}:")
         if why.text_changed:
             say("the message, or context that the trait sees, has changed since it was scored", indent=2)
+        elif not why.edits:
+            say("it was scored in another store or by hand, and the wording, scale or judge differs", indent=2, hang=2)
         for edit in why.edits:
             say(f"{edit.part}: ", *_word_diff(edit), indent=2, hang=2)
 

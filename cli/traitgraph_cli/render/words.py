@@ -24,6 +24,13 @@ def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str
     return "-" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}"
 
 
+def figure(value: float | None, type: str, *, signed: bool = False) -> str:
+    """Return a trait's mean as a number, and a pass rate or a share as a percentage."""
+    if value is None or type == "scale":
+        return number(value, signed=signed)
+    return f"{value:{'+' if signed else ''}z.1%}"
+
+
 def answer(value: float | str | None, type: str = "scale", digits: int = 3) -> str:
     """Return a score as people say it: a number, pass or fail, a choice, or not applicable."""
     if value is None or isinstance(value, str):

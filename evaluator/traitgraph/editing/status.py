@@ -52,6 +52,10 @@ class TraitStatus:
     missing: int
     not_applicable: int
     """How many of the `current` answers are that the trait does not apply."""
+    hand_corrected: int = 0
+    """How many of the `current` scores were set by hand."""
+    corrected_before_edit: int = 0
+    """How many of those were set under another wording than today's."""
     needs_context: int
     """How many of the `missing` cannot be judged, because the trait sees context that the store does not have."""
     screened: int
@@ -111,10 +115,15 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
         stored = stored - blind + Counter({MISSING: blind.total()})
         for each, messages in stored.items():
             states[each.state(today[name])] += messages
+        corrections = [each for each in stored if each.is_standing_correction(today[name].scale_mark)]
         traits[name] = TraitStatus(
             dimension=trait.dimension,
             **{state: states[state] for state in ("current", "stale", "imported", "missing")},
-            not_applicable=census.not_applicable[name, today[name]],
+            not_applicable=sum(census.not_applicable[name, each] for each in (today[name], *corrections)),
+            hand_corrected=sum(stored[each] for each in corrections),
+            corrected_before_edit=sum(
+                stored[each] for each in corrections if each != Fingerprint.of_correction(rubric, trait)
+            ),
             needs_context=blind.total(),
             screened=sum(messages for each, messages in stored.items() if each.is_screen),
             abstains=not judge.covers(trait),

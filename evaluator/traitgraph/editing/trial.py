@@ -221,7 +221,7 @@ class _TrialReader:
         return None if score is None else SourcedScore(score, judgment, which.spec.fingerprints[name])
 
     def _stored(self, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
-        current = evaluation.history.standing(trait.name)
+        current = evaluation.history.judges_own(trait.name)
         score = self._wordings.on_scale_of(trait, current.score, current.fingerprint) if current else None
         return (
             SourcedScore(score, str(current.judgment), current.fingerprint) if current and score is not None else None

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from traitgraph.quality.estimates import SampleEstimator, TraitEstimate, bias_warnings
 from traitgraph.quality.thresholds import Thresholds
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.derived import Derivation
@@ -41,6 +42,12 @@ class Condition:
     passed: bool
     traits: tuple[str, ...] = ()
     """Those that are flagged, stale or missing, commonest first."""
+    corrected: bool = False
+    """Whether `value` is the figure that people would find. `n` then counts the labels."""
+    interval: tuple[float, float] | None = None
+    """95%, for a corrected value."""
+    why_not: str | None = None
+    """Why there is no corrected value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +101,13 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         for scores in stream_scores(store, narrowing(store, selection), rubric.traits):
             totals.add(scores)
     conditions, notes = list(_on_scores(thresholds, totals)), caveats(census, rubric, judge)
+    if thresholds.corrected:
+        estimator = SampleEstimator(store, rubric, selection)
+        estimates = estimator.traits()
+        conditions = [_as_people_would_find(each, estimates) for each in conditions]
+        notes += estimator.sampled.caveats
+    elif conditions:
+        notes += bias_warnings(store, rubric, selection)
     if thresholds.up_to_date:
         conditions += _on_freshness(census, rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
@@ -107,6 +121,18 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         conditions=conditions,
         caveats=notes,
     )
+
+
+def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEstimate]) -> Condition:
+    """Return a condition on a mean or a share, tested on the corrected figure. Any other is returned as it is."""
+    if condition.name is None or condition.kind == "max_verdict":
+        return condition
+    trait, _, choice = condition.name.partition(".")
+    found = estimates[trait]
+    found = found.shares[choice] if found.shares else found
+    labels = 0 if found.corrected is None else found.labelled
+    tested = _compared(condition.kind, condition.name, found.corrected or 0.0, condition.limit, labels)
+    return replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
 
 
 def _lacks_scores(census: Census, rubric: Rubric) -> bool:

@@ -1,7 +1,7 @@
 """What the gate demands: the `[check]` table of `traitgraph.toml`, with arguments laid over it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from math import isfinite
 from typing import Any
 
@@ -22,6 +22,8 @@ class Thresholds:
     max_share: Mapping[str, float] = field(default_factory=dict)
     """By `trait.choice`, like `min_share`."""
     up_to_date: bool = False
+    corrected: bool = False
+    """Whether means and shares are tested as people would find them, and not as the judge does."""
 
 
 def read_thresholds(rubric: Rubric, table: Mapping[str, Any], arguments: Mapping[str, Any]) -> Thresholds:
@@ -33,7 +35,7 @@ def read_thresholds(rubric: Rubric, table: Mapping[str, Any], arguments: Mapping
                 parsed = _parse(rubric, key, value, in_file=in_file)
                 merged[key] = merged.get(key, {}) | parsed if isinstance(parsed, dict) else parsed
     thresholds = Thresholds(**merged)
-    if thresholds == Thresholds():
+    if replace(thresholds, corrected=False) == Thresholds():
         raise InputError(
             "there is no threshold to check. Give one, such as --min-mean "
             f"{rubric.dimensions[0].name}=0.7, --max-flagged 5% or --up-to-date, or add a [check] table to "
@@ -42,7 +44,17 @@ def read_thresholds(rubric: Rubric, table: Mapping[str, Any], arguments: Mapping
     for name, low in thresholds.min_mean.items():
         if low > (high := thresholds.max_mean.get(name, low)):
             raise InputError(f"no mean of {name} can be at least {low:g} and at most {high:g}.")
+    if thresholds.corrected:
+        _require_labelled_figures(rubric, thresholds)
     return thresholds
+
+
+def _require_labelled_figures(rubric: Rubric, thresholds: Thresholds) -> None:
+    means = [*thresholds.min_mean, *thresholds.max_mean]
+    if dimensions := [name for name in means if name not in rubric.traits]:
+        raise InputError(f"--corrected rests on labels, and the dimension {dimensions[0]} has none. Name its traits.")
+    if not (means or thresholds.min_share or thresholds.max_share):
+        raise InputError("--corrected applies to a trait's mean or share. Give one, as in --min-mean TRAIT=0.8.")
 
 
 def _parse(rubric: Rubric, key: str, value: object, *, in_file: bool) -> object:
@@ -50,7 +62,7 @@ def _parse(rubric: Rubric, key: str, value: object, *, in_file: bool) -> object:
     known = [each.name for each in fields(Thresholds)]
     if key not in known:
         raise InputError(f"{place}: there is no such threshold.{_choices(key, known)}")
-    if key == "up_to_date":
+    if key in ("up_to_date", "corrected"):
         if not isinstance(value, bool):
             raise InputError(f"{place} takes true or false, not {value!r}.")
         return value

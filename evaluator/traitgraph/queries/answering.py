@@ -56,6 +56,7 @@ def answer(
     *,
     write: bool = False,
     timeout: float = 60,
+    bias_warnings: Callable[[Store, Rubric, Selection], list[str]],
 ) -> QueryResult:
     """Run a query on the selection. The rubric is read only if the query asks about it."""
     given, selection = _with_agent(query, given, selection)
@@ -67,7 +68,7 @@ def answer(
     store = connection.required_store()
     agents = [values.get(name) for name in AGENTS if name in query.parameters and (query.name or name == "agent")]
     for agent in (*agents, selection.agent):
-        _require_agent(store, agent)
+        require_agent(store, agent)
     if query.name and "rubric" in values and (values["rubric"] or rubric.explicit):
         asked_for = RubricChoice(str(values["rubric"])) if values["rubric"] else rubric
         values["rubric"] = StoreView(connection, asked_for).rubric.name
@@ -79,6 +80,12 @@ def answer(
         about = _rubric_with(name, StoreView(connection, rubric), only_this=rubric.explicit)
         about_the_rubric, legend, notes = _about_the_rubric(store, about, name, query, selection)
         supplied |= about_the_rubric
+        if query.name in ("means", "shares"):
+            notes += bias_warnings(store, about, selection)
+        elif query.name == "compare":
+            legend.append(
+                "`traitgraph compare A B` pairs replies to the same prompt, and so finds smaller differences."
+            )
     if selection.limit and "top" in query.parameters:
         legend.append("--limit chooses messages, by id. --param top=N limits the rows.")
     within = narrowing(store, selection)
@@ -105,7 +112,8 @@ def _with_agent(
     return rest, replace(selection, agent=agent)
 
 
-def _require_agent(store: Store, agent: object) -> None:
+def require_agent(store: Store, agent: object) -> None:
+    """Raise an error that suggests a name, if an agent is named and the store has none called so."""
     if agent is not None and not has_agent(store, agent):
         names = {name.lower(): name for name in busiest_agents(store)}
         close = get_close_matches(str(agent).lower(), names, n=1)
@@ -162,7 +170,7 @@ def _coverage(measure: Measure, rubric: Rubric, census: Census) -> list[str]:
         notes.append(f"{scored:,} of {census.messages:,} messages have the score. The rest are left out.")
     if not scored and (some := [each for each in measure.traits if measures.having([each], rubric, census)]):
         notes.append(f"A dimension needs all of its traits. These have scores: {', '.join(some)}.")
-        notes.append(f"JudgingPass --param trait={some[0]}, or have Claude score the rest with `traitgraph rescore`.")
+        notes.append(f"Pass --param trait={some[0]}, or have Claude score the rest with `traitgraph rescore`.")
     return notes
 
 

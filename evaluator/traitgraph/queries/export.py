@@ -1,6 +1,8 @@
 """Give users their data back, in a form that `ingest` reads to the same messages and scores."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
@@ -8,14 +10,34 @@ from typing import IO, Literal, TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.progress import OnProgress
 from traitgraph.readers.tables.export import write_export
+from traitgraph.readers.tables.exported_context import context_as_json
+from traitgraph.readers.tables.layout import (
+    EXPLANATION_PREFIX,
+    EXPORT_CONTEXT,
+    EXPORT_CORRECTIONS,
+    EXPORT_ID,
+    LABEL_PREFIX,
+)
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.model import Trait
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import read_catalog
+from traitgraph.store.census import Census, take_census
+from traitgraph.store.context import PageOfContexts
+from traitgraph.store.history import read_histories
+from traitgraph.store.judgments import read_judgments
+from traitgraph.store.labels import consensus, read_opinions
 from traitgraph.store.messages import export_columns, export_rows
+from traitgraph.store.properties import FINGERPRINT, META, SCORE, NodeScores
 from traitgraph.store.selecting import narrowing, pages
 from traitgraph_graph.store import Row, Store
 
+log = logging.getLogger("traitgraph")
+
 ExportFormat: TypeAlias = Literal["csv", "jsonl"]
 
+_ABOUT_THE_MESSAGE = (EXPORT_ID, "source_id", "agent", "conversation", "created_at")
+_ABOUT_A_SCORE = ("trait", "score", "fingerprint", "corrected")
 _FORMATS: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
@@ -34,22 +56,120 @@ def write_csv(rows: Iterable[Mapping[str, object]], stream: IO[bytes]) -> None:
         write_export(None, "csv", list(first), chain([first], rest), stream=stream)
 
 
-def export(
-    store: Store, target: Path | IO[bytes], format: ExportFormat, selection: Selection, on_progress: OnProgress
-) -> int:
+@dataclass(frozen=True, kw_only=True)
+class ExportOrder:
+    """What the user asked `export` for."""
+
+    format: ExportFormat
+    selection: Selection
+    explanations: bool = False
+    labels: bool = False
+    long: bool = False
+    """One row for each score, and not for each message."""
+    no_context: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the file is of the kind that carries context and corrections."""
+        return self.format == "jsonl" and not self.long
+
+
+def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
     """Write the selected messages with their scores, and return how many they are."""
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
-    order = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
-    columns = export_columns(store, narrowing(store, selection), order)
+    traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
+    names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
+    stored = export_columns(store, narrowing(store, order.selection), names)
+    scored = [column.removeprefix(SCORE.prefix) for column in stored if column.startswith(SCORE.prefix)]
+    census = take_census(store, scored, order.selection)
+    _warn_of_mixed_scales(census)
+    labelled, done = traits if order.labels else {}, 0
 
     def rows() -> Iterator[Row]:
-        done = 0
-        for ids in pages(store, selection):
-            yield from export_rows(store, ids)
-            done += len(ids)
+        nonlocal done
+        for ids in pages(store, order.selection):
+            page = list(export_rows(store, ids))
+            _add_grounds(store, page, order)
+            _add_labels(store, page, labelled)
+            if order.is_whole and not order.no_context:
+                page_of_contexts = PageOfContexts(store, ids)
+                yield from (_with_context(row, page_of_contexts) for row in page)
+            elif order.long:
+                yield from (each for row in page for each in _one_row_a_score(row, dict.fromkeys([*scored, *labelled])))
+            else:
+                yield from page
+            done += len(page)
             on_progress("Exporting", done, None)
         on_progress("Exporting", done, done)
 
-    if isinstance(target, Path):
-        return write_export(target, format, columns, rows())
-    return write_export(None, format, columns, rows(), stream=target)
+    if order.long:
+        columns = [*_ABOUT_THE_MESSAGE, *(each for each in stored if each.startswith(META.prefix)), *_ABOUT_A_SCORE]
+        columns += [*["explanation"] * order.explanations, *["label", "raters"] * order.labels]
+    else:
+        columns = [*stored, *(EXPLANATION_PREFIX + name for name in scored if order.explanations)]
+        columns += [LABEL_PREFIX + name for name in labelled]
+        columns += [EXPORT_CORRECTIONS] if order.is_whole and census.corrections() else []
+        columns += [EXPORT_CONTEXT] if order.is_whole and not order.no_context else []
+    path, stream = (target, None) if isinstance(target, Path) else (None, target)
+    write_export(path, order.format, columns, rows(), stream=stream)
+    return done
+
+
+def _warn_of_mixed_scales(census: Census) -> None:
+    for trait in census.traits:
+        if len(marks := {each.scale_mark for each in census.of(trait) if each != MISSING}) > 1:
+            log.warning(
+                "The scores of %s are on %d different scales, so do not average them. The second part of each "
+                "fingerprint says which, and `traitgraph rescore` brings them to one.",
+                *(trait, len(marks)),
+            )
+
+
+def _add_grounds(store: Store, rows: Sequence[Row], order: ExportOrder) -> None:
+    """Add to each row the explanations that were asked for, and who made each correction and why."""
+    wanted = [
+        (row, trait)
+        for row in rows
+        for trait, fingerprint in FINGERPRINT.within(row).items()
+        if order.explanations or Fingerprint.stored(fingerprint).is_correction
+    ]
+    histories = read_histories(store, {row[EXPORT_ID] for row, _ in wanted}) if wanted else {}
+    sources = [
+        (row, trait, promotion.judgment)
+        for row, trait in wanted
+        if (promotion := histories[row[EXPORT_ID]].standing(trait)) and promotion.judgment
+    ]
+    judgments = read_judgments(store, ((row[EXPORT_ID], id) for row, _, id in sources))
+    for row, trait, id in sources:
+        why = row[EXPLANATION_PREFIX + trait] = judgments[id].explanations.get(trait)
+        if NodeScores(row).fingerprint(trait).is_correction:
+            row.setdefault(EXPORT_CORRECTIONS, {})[trait] = {"rater": judgments[id].rater, "why": why}
+
+
+def _add_labels(store: Store, rows: Sequence[Row], traits: Mapping[str, Trait]) -> None:
+    """Add to each row what the raters said between them, and who they were."""
+    opinions = read_opinions(store, [row[EXPORT_ID] for row in rows]) if traits else {}
+    for row in rows:
+        labels = {name: opinions[row[EXPORT_ID], name].labels_for(trait) for name, trait in traits.items()}
+        row.update({LABEL_PREFIX + name: consensus(each.values()) for name, each in labels.items()}, raters=labels)
+
+
+def _with_context(row: Row, contexts: PageOfContexts) -> Row:
+    context = contexts.of(row[EXPORT_ID])
+    return row | {EXPORT_CONTEXT: context and context_as_json(context)}
+
+
+def _one_row_a_score(row: Row, traits: Iterable[str]) -> Iterator[Row]:
+    scores = NodeScores(row)
+    for trait in traits:
+        score, fingerprint, label = scores.score(trait), scores.fingerprint(trait), row.get(LABEL_PREFIX + trait)
+        if score is not None or label is not None:
+            yield row | {
+                "trait": trait,
+                "score": score,
+                "fingerprint": fingerprint or None,
+                "corrected": fingerprint.is_correction,
+                "explanation": row.get(EXPLANATION_PREFIX + trait),
+                "label": label,
+                "raters": list(row["raters"].get(trait, ())),
+            }

@@ -1,16 +1,18 @@
 """One message in full: its text, and each trait's score, explanation, quotes and history."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from traitgraph.judges.protocol import Detection
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, ScoreState
+from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import ScaleType
 from traitgraph.store.evaluations import WholeEvaluation, read_whole
 from traitgraph.store.history import Promotion
 from traitgraph.store.judgments import Judgment
+from traitgraph.store.labels import Opinions, read_opinions
 from traitgraph.store.selecting import resolve
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -29,6 +31,18 @@ class Step:
     tier: str | None
     explanation: str | None
     undone: bool
+    rater: str | None = None
+    """Who made a correction."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownLabel:
+    """One rater's latest label on one trait."""
+
+    rater: str
+    label: float | str
+    note: str | None
+    sample: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +59,9 @@ class ShownTrait:
     detections: Sequence[Detection]
     history: Sequence[Step]
     """Oldest first."""
+    corrected: bool = False
+    """Whether the score was set by hand."""
+    labels: Sequence[ShownLabel] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +106,10 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     commands = {run.id: run.command for run in view.runs}
     intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
     message, context = whole.message, whole.message.context
+    traits = {name: _trait(name, whole, today.get(name), types.get(name, "scale"), commands) for name in names}
+    opinions = read_opinions(store, [message.id], rubric.renames)
+    for name, trait in rubric.traits.items():
+        traits[name] = replace(traits[name], labels=_labels(opinions[message.id, name], trait))
     return Evaluation(
         id=message.id,
         agent=message.agent,
@@ -106,13 +127,21 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
         signals=whole.signals,
         derived=whole.derived,
         intent=intents[-1] if intents else {},
-        traits={name: _trait(name, whole, today.get(name), types.get(name, "scale"), commands) for name in names},
+        traits=traits,
         failures=[
             {"run": each.run, "cause": each.cause, "cost_usd": each.receipt and each.receipt.cost_usd}
             for each in whole.judgments
             if each.cause is not None
         ],
     )
+
+
+def _labels(opinions: Opinions, trait: Trait) -> list[ShownLabel]:
+    samples = {rater: sample for sample, given in opinions.sampled.items() for rater in given.labels}
+    return [
+        ShownLabel(rater=rater, label=label, note=opinions.notes[rater], sample=samples.get(rater))
+        for rater, label in opinions.labels_for(trait).items()
+    ]
 
 
 def _trait(
@@ -125,6 +154,7 @@ def _trait(
         type=type if today and stored.scale_mark in (today.scale_mark, "") else "scale",
         state=stored.state(today) if today else None,
         screen=stored.is_screen,
+        corrected=stored.is_correction,
         run=whole.scores.run(name),
         explanation=judgments[current.judgment].explanations.get(name) if current else None,
         detections=[each for each in whole.detections if each.trait == name],
@@ -143,4 +173,5 @@ def _step(promotion: Promotion, judgment: Judgment | None, command: str) -> Step
         tier=judgment.tier if judgment else None,
         explanation=judgment.explanations.get(promotion.trait) if judgment else None,
         undone=promotion.undone,
+        rater=judgment.rater if judgment else None,
     )

@@ -80,6 +80,7 @@ class ShownScore:
     score: float | str
     flagged: bool
     screen: bool
+    corrected: bool
     why: str | None
 
 
@@ -112,6 +113,8 @@ class Contents:
     last: datetime | None
     verdicts: Mapping[str, int]
     caveats: Sequence[str]
+    biases: Sequence[str]
+    """Warnings of the figures on which a labelled sample shows the judge to be off."""
     sources: Sequence[ScoreSource]
     missing: int
     distributions: Sequence[Histogram]

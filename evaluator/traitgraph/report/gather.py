@@ -8,6 +8,7 @@ from math import ceil
 from traitgraph.errors import InputError
 from traitgraph.progress import OnProgress
 from traitgraph.quality.audit import audit_findings
+from traitgraph.quality.estimates import bias_warnings
 from traitgraph.report import provenance
 from traitgraph.report.contents import Contents, EmbeddedMessage, Histogram, Profile, ShownScore, Trend
 from traitgraph.rubric import fingerprint
@@ -68,6 +69,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         last=max((group.last for group in groups if group.last), default=None),
         verdicts={group.verdict: group.messages for group in groups if group.verdict},
         caveats=caveats(census, rubric),
+        biases=bias_warnings(store, rubric, selection),
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,
@@ -158,6 +160,7 @@ def _message(excerpt: Excerpt, rubric: Rubric) -> EmbeddedMessage:
                 flagged=isinstance(each.score, int | float)
                 and round(rubric.traits[each.trait].goodness(each.score), 10) <= rubric.flag_at,
                 screen=each.fingerprint.is_screen,
+                corrected=each.fingerprint.is_correction,
                 why=_aside(each.why),
             )
             for each in excerpt.scores

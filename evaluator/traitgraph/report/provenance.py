@@ -45,6 +45,8 @@ def sources(census: Census, today: Mapping[str, Fingerprint], wordings: Wordings
 def _judge(run: Run | None, stored: Fingerprint) -> str:
     if stored.kind == fingerprint.CODE:
         return "code checks"
+    if stored.is_correction:
+        return "corrections by hand"
     if run is None or run.identity is None:
         return "the offline screen" if stored.is_screen else "an imported file"
     deep = run.identity.deep_model

@@ -53,5 +53,5 @@ def write_report(
         bytes=target.stat().st_size,
         messages=contents.messages,
         embedded=len(contents.samples),
-        caveats=tuple(contents.caveats),
+        caveats=(*contents.biases, *contents.caveats),
     )

@@ -20,6 +20,7 @@ OFFLINE = "offline"
 IMPORTED = "imported"
 LABEL = "label"
 CODE = "code"
+CORRECTED = "corrected"
 _OUTDATED = ".outdated"
 _SCREEN = ".screen"
 
@@ -43,9 +44,14 @@ class Fingerprint(str):
         """Return the fingerprint of a person's label, which holds for as long as the trait's scale does."""
         return cls.stored(f"{LABEL}.{scale_mark(trait)}")
 
+    @classmethod
+    def of_correction(cls, rubric: Rubric, trait: Trait) -> "Fingerprint":
+        """Return the fingerprint of a score that is set by hand. It names the wording, but outlasts an edit of it."""
+        return cls.stored(f"{CORRECTED}.{scale_mark(trait)}.{digest(wording(rubric, trait))}")
+
     @cached_property
     def kind(self) -> str:
-        """The kind of judge, or `imported`."""
+        """The kind of judge, or `imported` or `corrected`."""
         return self.partition(".")[0]
 
     @cached_property
@@ -61,6 +67,14 @@ class Fingerprint(str):
     @property
     def is_imported(self) -> bool:
         return self.kind == IMPORTED
+
+    @property
+    def is_correction(self) -> bool:
+        return self.kind == CORRECTED
+
+    def is_standing_correction(self, mark: str) -> bool:
+        """Say whether this is a correction of the message as it is now, on the scale that has this mark."""
+        return self.is_correction and not self.is_outdated and self.scale_mark == mark
 
     @property
     def is_screen(self) -> bool:
@@ -84,7 +98,7 @@ class Fingerprint(str):
         """Say how a score with this fingerprint stands, given the fingerprint that it would get today."""
         if self == MISSING:
             return "missing"
-        if self == today:
+        if self == today or (today and self.is_standing_correction(today.scale_mark)):
             return "current"
         return "imported" if self.is_imported and not self.is_outdated else "stale"
 

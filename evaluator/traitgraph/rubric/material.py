@@ -49,6 +49,11 @@ def view_of(rubric: Rubric, trait: Trait) -> View:
     return _view(trait.sees, whole=trait.unit == "conversation", evidence=reads_context and rubric.uses_evidence)
 
 
+def parts_seen_by(trait: Trait) -> tuple[str, ...]:
+    """Return the parts of the context that a trait sees."""
+    return _view(trait.sees, whole=trait.unit == "conversation", evidence=False).parts
+
+
 @lru_cache(maxsize=256)
 def _view(sees: tuple[str, ...], *, whole: bool, evidence: bool) -> View:
     parts = {*sees, *(("history", "ending") if whole else ())}

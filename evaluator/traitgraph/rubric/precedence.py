@@ -7,8 +7,10 @@ from traitgraph.rubric.fingerprint import CODE, MISSING, Fingerprint
 
 Origin: TypeAlias = Literal["judge", "screen", "import", "imported screen"]
 
-Requirement: TypeAlias = Literal["named", "insisted", "differs", "never"]
-"""`named`: the user named the trait. `insisted`: they named the judge and forced it. `differs`: the value is new."""
+Requirement: TypeAlias = Literal["named", "insisted", "differs", "uncorrected", "never"]
+"""`named`: the user named the trait. `insisted`: they named the judge and forced it. `differs`: the value is new.
+`uncorrected`: no correction stands, or the user asked for corrections to be replaced.
+"""
 
 # By the origin of the stored score and then of the new one: all that must hold for the new one to replace it.
 _REQUIREMENTS: Mapping[Origin, Mapping[Origin, tuple[Requirement, ...]]] = {
@@ -30,11 +32,19 @@ _REQUIREMENTS: Mapping[Origin, Mapping[Origin, tuple[Requirement, ...]]] = {
 
 
 def unmet_requirement(
-    stored: Fingerprint, new: Fingerprint, *, named: bool = False, insisted: bool = False, differs: bool = False
+    stored: Fingerprint,
+    new: Fingerprint,
+    *,
+    named: bool = False,
+    insisted: bool = False,
+    differs: bool = False,
+    replace_corrections: bool = False,
 ) -> Requirement | None:
     """Return the first thing that keeps a new score from replacing a stored one, or `None` when nothing does."""
     if stored == MISSING:
         return None
+    if stored.is_standing_correction(new.scale_mark) and not replace_corrections:
+        return "uncorrected"
     # An imported score of a message that has since changed is stale like any other, and needs no naming.
     met = {"named": named or stored.is_outdated, "insisted": insisted, "differs": differs, "never": False}
     return next((each for each in _REQUIREMENTS[_origin(stored)][_origin(new)] if not met[each]), None)

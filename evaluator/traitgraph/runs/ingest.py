@@ -17,12 +17,13 @@ from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
 from traitgraph.runs.forecast import code_obstacle, estimator_for, forecast, obstacle
+from traitgraph.runs.imports import count_not_taken, scores_to_import, with_kept_fingerprints
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.store_input import counted_revision, scores_to_import
+from traitgraph.runs.store_input import counted_revision
 from traitgraph.runs.work import MessageWork
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import Catalog, SourcedRubric
@@ -38,11 +39,18 @@ Source: TypeAlias = str | Path | Mapping[str, object]
 
 
 def read_input(
-    view: StoreView, sources: Iterable[Source], options: ReadOptions, selection: Selection, on_progress: OnProgress
+    view: StoreView,
+    sources: Iterable[Source],
+    options: ReadOptions,
+    selection: Selection,
+    on_progress: OnProgress,
+    *,
+    keep_fingerprints: bool = False,
 ) -> StagedMessages:
     """Read all of the input, with the scores that it has for any rubric that the store could take them for."""
     scales = {name: trait.scale for name, trait in _importable(view).items()}
-    return StagedMessages(filtered(read(sources, replace(options, scales=scales)), selection), on_progress)
+    items = filtered(read(sources, replace(options, scales=scales)), selection)
+    return StagedMessages(with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
 
 
 def plan_ingest(
@@ -152,6 +160,7 @@ def _as_they_will_be(
                 evaluation = StoredEvaluation.unstored(each.message, followed=each.followed)
             elif revision := counted_revision(each, evaluation, intake, replace_text=replace_text):
                 evaluation = _revised(evaluation, revision, view.rubric, intake)
+            intake.not_taken += count_not_taken(each.message, evaluation, importable)
             if imports := scores_to_import(each.message, evaluation, importable):
                 intake.imported += len(imports)
                 evaluation = replace(evaluation, scores=evaluation.scores.assuming(imports))

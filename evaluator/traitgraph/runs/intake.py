@@ -34,6 +34,8 @@ class Intake:
     """The scores that went stale through changes to known messages."""
     imported: int = 0
     """The scores that came with the input."""
+    not_taken: int = 0
+    """Scores in the input that differ from the stored ones, and may not replace them."""
     rejected: int = 0
     rejections: list[Rejected] = field(default_factory=list)
     """The first thousand."""

@@ -41,6 +41,8 @@ class Plan(Forecast):
     """The imported scores that are left alone because their traits were not named."""
     protected: int = 0
     """The scores that are left alone because the offline screen may not replace them, or `--accept` keep them."""
+    corrections: int = 0
+    """The scores that are left alone because they were set by hand."""
     abstained: tuple[str, ...] = ()
     refreshes: bool = False
     """Whether derived values or signals are to be recomputed."""

@@ -40,10 +40,13 @@ class RescoreOrder:
     accept: bool = False
     batch: bool = False
     take_over: bool = False
+    replace_corrections: bool = False
 
     def __post_init__(self) -> None:
         if self.accept and (self.force or self.full or self.batch):
             raise InputError("--accept calls no judge, so it does not go with --force, --full or --batch.")
+        if self.accept and self.replace_corrections:
+            raise InputError("--accept keeps scores as they are, so it does not go with --replace-corrections.")
 
 
 def plan_rescore(view: StoreView, context: RunContext, order: RescoreOrder) -> Plan:
@@ -93,7 +96,16 @@ def plan_rescore_by(
     census = census or take_census(store, traits, unlimited, renames=rubric.renames)
     insisted = order.force and context.judges.is_named
     found = {
-        each: _to_replace(plan, spec, census, each, named=bool(order.traits), insisted=insisted) for each in traits
+        each: _to_replace(
+            plan,
+            spec,
+            census,
+            each,
+            named=bool(order.traits),
+            insisted=insisted,
+            replace_corrections=order.replace_corrections,
+        )
+        for each in traits
     }
     # Batches are collected between this plan and its calls, and may bring scores under an older wording.
     arriving = {each for run in view.runs if run.batches and run.identity for each in run.fingerprints}
@@ -130,7 +142,7 @@ def _named_traits(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:
 
 
 def _to_replace(
-    plan: Plan, spec: RunSpec, census: Census, trait: str, *, named: bool, insisted: bool
+    plan: Plan, spec: RunSpec, census: Census, trait: str, *, named: bool, insisted: bool, replace_corrections: bool
 ) -> frozenset[Fingerprint]:
     """Return the stored fingerprints of one trait that the run replaces, and count in the plan what it leaves alone."""
     today, replaced = spec.fingerprints[trait], set()
@@ -141,11 +153,17 @@ def _to_replace(
                 replaced.add(stored)
             elif state == "stale":
                 plan.protected += messages
-        elif (unmet := unmet_requirement(stored, today, named=named, insisted=insisted)) == "named":
+        elif (
+            unmet := unmet_requirement(
+                stored, today, named=named, insisted=insisted, replace_corrections=replace_corrections
+            )
+        ) == "named":
             plan.imported += messages
+        elif unmet == "uncorrected":
+            plan.corrections += messages
         elif unmet:
             plan.protected += messages
-        elif state != "current" or spec.force or spec.router.choice == "deep":
+        elif stored != today or spec.force or spec.router.choice == "deep":
             replaced.add(stored)
     return frozenset(replaced)
 

@@ -4,11 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from traitgraph.message import Message
 from traitgraph.progress import OnProgress
-from traitgraph.rubric.fingerprint import IMPORTED, Fingerprint
-from traitgraph.rubric.model import Trait
-from traitgraph.rubric.precedence import unmet_requirement
+from traitgraph.runs.imports import count_not_taken, importing
 from traitgraph.runs.intake import Intake
 from traitgraph.runs.revising import has_other_text, replaced_texts, revision_by, revision_without
 from traitgraph.runs.staging import StagedMessage, StagedMessages
@@ -16,13 +13,12 @@ from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
-from traitgraph.store.judgments import Judgment
 from traitgraph.store.messages import NewMessage, add_messages, link_messages
 from traitgraph.store.pipeline import Pipeline
 from traitgraph.store.promotion import commit
 from traitgraph.store.revisions import Revision, later_messages, revise
 from traitgraph.store.selecting import in_pages
-from traitgraph.store.updates import EvaluationUpdate, storing
+from traitgraph.store.updates import EvaluationUpdate
 from traitgraph_graph.store import Store
 
 
@@ -99,12 +95,12 @@ class InputStorer:
             # A revision may have removed turns that this run had stored.
             self._stored_turns = ScratchSet()
             known = evaluations_by_id(self._store, known)
-        scored = (each.message for each in page if each.message.scores)
-        imports = (
-            _import(each, known.get(each.id) or StoredEvaluation.unstored(each), self._importable, self._run)
-            for each in scored
-        )
-        if updates := list(filter(None, imports)):
+        updates: list[EvaluationUpdate] = []
+        for each in (each for each in page if each.message.scores):
+            stored = known.get(each.message.id) or StoredEvaluation.unstored(each.message, followed=each.followed)
+            intake.not_taken += count_not_taken(each.message, stored, self._importable)
+            updates += importing(each.message, stored, self._importable, self._run)
+        if updates:
             intake.imported += commit(self._store, updates, self._derivations).promoted
         return len(page)
 
@@ -131,39 +127,3 @@ def counted_revision(
     ):
         intake.with_new_context += 1
     return revision
-
-
-def scores_to_import(
-    message: Message, stored: StoredEvaluation, importable: Mapping[str, Trait]
-) -> dict[str, Fingerprint]:
-    """Return the traits that will take the score that came with a message, each with its new fingerprint."""
-    if len(message.content) < len(stored.message.content):
-        return {}
-    offered = {
-        name: Fingerprint.of_import(importable[name], screen=name in message.screened) for name in message.scores
-    }
-    return {
-        name: new
-        for name, new in offered.items()
-        if not unmet_requirement(
-            stored.scores.fingerprint(name), new, differs=stored.scores.score(name) != message.scores[name]
-        )
-    }
-
-
-def _import(
-    message: Message, stored: StoredEvaluation, importable: Mapping[str, Trait], run: str
-) -> EvaluationUpdate | None:
-    taken = scores_to_import(message, stored, importable)
-    if not taken:
-        return None
-    judgment = Judgment(
-        run=run,
-        purpose="import",
-        judge=IMPORTED,
-        text_hash=stored.material.text_hash,
-        wanted=taken,
-        scores={name: each if isinstance(each := message.scores[name], str) else float(each) for name in taken},
-        source=message.source,
-    )
-    return storing(message.id, judgment, {name: stored.scores.run(name) for name in taken})

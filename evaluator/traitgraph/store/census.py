@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
@@ -45,16 +45,40 @@ class Census:
             if any(stored in wanted.get(trait, ()) for trait, stored in zip(self.traits, group, strict=True))
         )
 
+    def plus(self, other: "Census") -> "Census":
+        """Return the census of these messages and another's, which must be on the same traits."""
+        return Census(
+            self.traits,
+            Counter(self.groups) + Counter(other.groups),
+            self.not_applicable + other.not_applicable,
+            self.without_context + other.without_context,
+            self.renamed + other.renamed,
+        )
+
+    def corrections(self, traits: Sequence[str] | None = None) -> int:
+        """Return how many scores were set by hand."""
+        counted = self.traits if traits is None else traits
+        return sum(messages for trait in counted for each, messages in self.of(trait).items() if each.is_correction)
+
+    def without_corrections(self) -> "Census":
+        """Return the census with the scores that were set by hand counted as missing."""
+        groups: Counter[tuple[Fingerprint, ...]] = Counter()
+        for group, messages in self.groups.items():
+            groups[tuple(MISSING if each.is_correction else each for each in group)] += messages
+        return replace(self, groups=groups)
+
     def caveats(self, traits: Sequence[str] | None = None) -> list[str]:
-        """Return the warnings that need no rubric: of offline scores, and of mixed wordings."""
+        """Return the warnings that need no rubric: of offline scores, mixed wordings and corrections."""
         stored = {trait: set(self.of(trait)) - {MISSING} for trait in (self.traits if traits is None else traits)}
         screened = [trait for trait, each in stored.items() if any(one.is_screen for one in each)]
-        mixed = [trait for trait, each in stored.items() if len(each) > 1]
+        mixed = [trait for trait, each in stored.items() if sum(not one.is_correction for one in each) > 1]
         notes = []
         if screened:
             notes.append(f"Scores of {_named(screened)} include the offline screen's, which only counts phrases.")
         if mixed:
             notes.append(f"Scores of {_named(mixed)} come from different wordings or judges: see `traitgraph status`.")
+        if corrected := self.corrections(traits):
+            notes.append(f"Scores that were corrected by hand are counted ({corrected:,}).")
         return notes
 
 

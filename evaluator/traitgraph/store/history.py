@@ -49,6 +49,11 @@ class History:
         """Return the promotion that the trait's score comes from."""
         return next((promotion for promotion in reversed(self.of(trait)) if promotion.stands), None)
 
+    def judges_own(self, trait: str) -> Promotion | None:
+        """Return the promotion that the trait's score would come from if nobody had corrected it."""
+        standing = (each for each in reversed(self.of(trait)) if each.stands)
+        return next((each for each in standing if not each.fingerprint.is_correction), None)
+
     def traits(self, *, run: str | None = None, undone: bool | None = None) -> list[str]:
         """Return the traits that were ever set; or those that one run set; or of those, the ones marked so."""
         edges = (

@@ -15,7 +15,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.properties import EXPLANATION, INTENT, SCORE, stored_value
 from traitgraph_graph.store import Store, Transaction
 
-Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "import", "rename"]
+Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "correction", "import", "rename"]
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
 """`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
 
@@ -23,7 +23,7 @@ _RECEIPT = tuple(each.name for each in fields(Receipt))
 _PLAIN = (
     *("id", "run", "purpose", "judge", "text_hash", "outcome"),
     *("rubric", "prompt_hash", "tier", "reason", "asked", "cause", "assessment", "dropped_quotes"),
-    *("sent_hash", "copy_of", "rater", "source", "source_digest"),
+    *("sent_hash", "copy_of", "rater", "source", "source_digest", "note", "sample", "blind"),
 )
 
 
@@ -42,7 +42,7 @@ class Judgment:
     run: str
     purpose: Purpose
     judge: str
-    """The kind of judge, or `code`, `imported` or `label`."""
+    """The kind of judge, or `code`, `imported`, `label` or `corrected`."""
     text_hash: str
     seen: Seen = ()
     sent_hash: str | None = None
@@ -78,6 +78,11 @@ class Judgment:
     source: str | None = None
     """The file that a label or an imported score came from."""
     source_digest: str | None = None
+    note: str | None = None
+    sample: str | None = None
+    """The sample that a label belongs to."""
+    blind: bool | None = None
+    """Whether the rater was kept from seeing the judge's score. `None` when nobody knows."""
 
     def result_for(self, trait: str) -> Score | NoScore:
         """Return the trait's score with its explanation, or the reason that there is none."""

@@ -19,6 +19,9 @@ class Opinions:
 
     controls: dict[Fingerprint, Value] = field(default_factory=dict)
     labels: dict[str, tuple[Value, Fingerprint]] = field(default_factory=dict)
+    notes: dict[str, str | None] = field(default_factory=dict)
+    sampled: dict[str, "Opinions"] = field(default_factory=dict)
+    """By sample, the labels that were given for it on the present text. A label from elsewhere replaces none."""
 
     def labels_for(self, trait: Trait) -> dict[str, Value]:
         """Return, by rater, the labels that are on the trait's present scale."""
@@ -56,7 +59,12 @@ def read_opinions(
             score = NOT_APPLICABLE if stored is None else stored
             if trait in wanted and judgment["purpose"] == "label":
                 for name in _names_of(trait, later_names):
-                    found[row["id"], name].labels[judgment["rater"]] = (score, wanted[trait])
+                    opinions, rater = found[row["id"], name], judgment["rater"]
+                    opinions.labels[rater], opinions.notes[rater] = (score, wanted[trait]), judgment["note"]
+                    if judgment["sample"] and row["same_text"]:
+                        opinions.sampled.setdefault(judgment["sample"], Opinions()).labels[rater] = opinions.labels[
+                            rater
+                        ]
             elif trait in wanted:
                 found[row["id"], trait].controls[wanted[trait]] = score
     return found
@@ -98,6 +106,7 @@ class LabelTarget:
     messages: int
     id: str
     """Of the first of them."""
+    agents: Sequence[str] = ()
 
 
 def targets_by_own_id(store: Store, ids: Sequence[str]) -> dict[str, LabelTarget]:
@@ -106,7 +115,9 @@ def targets_by_own_id(store: Store, ids: Sequence[str]) -> dict[str, LabelTarget
     return {row["given"]: LabelTarget(messages=row["messages"], id=row["id"]) for row in rows}
 
 
-def targets_by_source_id(store: Store, ids: Sequence[str], *, by_conversation: bool) -> dict[str, LabelTarget]:
+def targets_by_source_id(
+    store: Store, ids: Sequence[str], *, by_conversation: bool, agent: str | None
+) -> dict[str, LabelTarget]:
     """Look up the ids that messages, or their conversations, had in their files. This scans the store."""
-    rows = store.read("labels/targets", ids=ids, by_conversation=by_conversation)
-    return {row["given"]: LabelTarget(messages=row["messages"], id=row["id"]) for row in rows}
+    rows = store.read("labels/targets", ids=ids, by_conversation=by_conversation, agent=agent)
+    return {row["given"]: LabelTarget(messages=row["messages"], id=row["id"], agents=row["agents"]) for row in rows}

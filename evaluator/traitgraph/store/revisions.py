@@ -62,6 +62,6 @@ def _forget_words(transaction: Transaction, ids: Sequence[str]) -> None:
     for row in transaction.read("evaluations/judgment_keys", ids=ids):
         written = [name for name in row["names"] if name.startswith((EXPLANATION.prefix, INTENT.prefix))]
         # Without its `sent_hash`, no other message is given a copy of what is left.
-        properties = dict.fromkeys([*written, "detections", "assessment", "sent_hash"])
+        properties = dict.fromkeys([*written, "detections", "assessment", "note", "sent_hash"])
         rows.append({"evaluation": row["evaluation"], "judgment": row["judgment"], "properties": properties})
     transaction.write("evaluations/forget_words", rows=rows, ids=ids)

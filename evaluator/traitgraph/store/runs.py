@@ -23,7 +23,7 @@ class Run:
 
     id: str
     command: str
-    """`ingest`, `rescore`, `accept`, `try`, `undo`, `audit` or `calibrate`."""
+    """`ingest`, `rescore`, `accept`, `try`, `undo`, `audit`, `calibrate`, `sample` or `correct`."""
     status: RunStatus
     started_at: datetime
     changed_at: datetime | None = None

@@ -1,11 +1,13 @@
 """Reads the scores of many messages without their texts, for the gate, a trial and the audit."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from traitgraph.rubric.fingerprint import scale_mark
+from traitgraph.rubric.fingerprint import CORRECTED, MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Value
+from traitgraph.store.history import History
 from traitgraph.store.judgments import JudgmentOutcome
 from traitgraph.store.properties import FINGERPRINT, SCORE, NodeScores
 from traitgraph.store.selecting import Narrowing, in_pages
@@ -17,6 +19,41 @@ def stream_scores(store: Store, within: Narrowing, traits: Iterable[str]) -> Ite
     keys = _keys(traits)
     for row in store.stream("scores/each", within, keys=keys):
         yield NodeScores(dict(zip(keys, row["values"], strict=True)))
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class JudgedMessage:
+    """A message's scores as the judge gave them, or as they were imported: without any correction."""
+
+    id: str
+    agent: str
+    """Empty when it has none."""
+    conversation: str | None
+    scores: Mapping[str, Value]
+    """Only those that are on today's scale."""
+
+
+def stream_judges_own(store: Store, within: Narrowing, rubric: Rubric) -> Iterator[JudgedMessage]:
+    """Yield each selected message with the judge's own answers."""
+    keys, marks = _keys(rubric.traits), {name: scale_mark(trait) for name, trait in rubric.traits.items()}
+    fingerprints = list(map(FINGERPRINT.key, marks))
+    for row in store.stream(
+        "scores/judges_own", within, keys=keys, fingerprints=fingerprints, correction=f"{CORRECTED}."
+    ):
+        stored, scores = NodeScores(dict(zip(keys, row["values"], strict=True))), {}
+        for name, mark in marks.items():
+            score, fingerprint = judges_own(stored, History(row["promotions"] or ()), name)
+            if score is not None and fingerprint.scale_mark == mark:
+                scores[name] = score
+        yield JudgedMessage(id=row["id"], agent=row["agent"], conversation=row["conversation"], scores=scores)
+
+
+def judges_own(scores: NodeScores, history: History, trait: str) -> tuple[Value | None, Fingerprint]:
+    """Return a trait's score and fingerprint, or those that a correction replaced."""
+    if not scores.fingerprint(trait).is_correction:
+        return scores.score(trait), scores.fingerprint(trait)
+    earlier = history.judges_own(trait)
+    return (earlier.score, earlier.fingerprint) if earlier else (None, MISSING)
 
 
 def _keys(traits: Iterable[str]) -> list[str]:

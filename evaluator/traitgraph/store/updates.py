@@ -59,11 +59,23 @@ class EvaluationUpdate:
         )
 
 
-def storing(evaluation: str, judgment: Judgment, expected_runs: Mapping[str, str | None] | None) -> EvaluationUpdate:
-    """Return the update that stores a judgment. With `expected_runs` it also promotes the scores that were wanted."""
+def storing(
+    evaluation: str,
+    judgment: Judgment,
+    expected_runs: Mapping[str, str | None] | None,
+    *,
+    seen: Mapping[str, Seen] | None = None,
+) -> EvaluationUpdate:
+    """Return the update that stores a judgment. With `expected_runs` it also promotes the scores that were wanted.
+
+    `seen` gives, by trait, the parts that a score rests on where they are not the judgment's.
+    """
     promote = {
         trait: ScoreToPromote(
-            judgment=judgment.id, fingerprint=each, expected_run=expected_runs.get(trait), seen=judgment.seen
+            judgment=judgment.id,
+            fingerprint=each,
+            expected_run=expected_runs.get(trait),
+            seen=(seen or {}).get(trait, judgment.seen),
         )
         for trait, each in judgment.wanted.items()
         if expected_runs is not None and trait in judgment.scores

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import DEFAULT_KIND, Provider
-from traitgraph.rubric.fingerprint import CODE, IMPORTED, OFFLINE, JudgeIdentity
+from traitgraph.rubric.fingerprint import CODE, CORRECTED, IMPORTED, OFFLINE, JudgeIdentity
 from traitgraph.settings import Settings
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.runs import Run
@@ -17,7 +17,9 @@ class JudgeChoice:
     """The judges that a project can call: the user's own if they gave one, and those of the registry."""
 
     def __init__(self, settings: Settings, providers: Mapping[str, Provider], own: Judge | None = None) -> None:
-        if own and (not own.identity.kind.isidentifier() or own.identity.kind in (IMPORTED, CODE, *providers)):
+        if own and (
+            not own.identity.kind.isidentifier() or own.identity.kind in (IMPORTED, CODE, CORRECTED, *providers)
+        ):
             raise InputError(f'"{own.identity.kind}" cannot be a kind of judge. Use a plain name, like "regex".')
         self._settings = settings
         self._providers = providers

@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from traitgraph.errors import InputError
@@ -21,7 +21,7 @@ from traitgraph.store.census import Census
 from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import rater_files, read_opinions
-from traitgraph.store.scores import judged_by_command
+from traitgraph.store.scores import judged_by_command, judges_own
 from traitgraph.store.selecting import ids_after, in_pages, narrowing
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -43,6 +43,8 @@ class Disagreement:
     labels: Mapping[str, float | str]
     explanation: str | None
     content: str
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """By rater."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,17 +78,20 @@ def calibrate(
     mapping: Mapping[str, str],
     encoding: str | None,
     worst: int,
+    random: bool = False,
 ) -> Calibration:
     """Store these files' labels and compare the judge with their raters; with no file, with all who are stored."""
     from traitgraph.quality.calibration.statistics import measure
 
+    if random and not paths:
+        raise InputError("--random says that a file's labels are a random sample, so it needs the file.")
     rubric, distinct = view.rubric, {path.resolve(): path for path in paths}
     files = [read_labels(path, rubric, mapping, encoding) for path in distinct.values()]
     store = view.store
     # Before anything is stored, so that a wrong --where leaves nothing done.
     within = narrowing(store, selection)
     ids_after(store, within, "", 1)
-    run, read = keep_labels(store, root, rubric, files)
+    run, read = keep_labels(store, root, rubric, files, selection, random=random)
     stored = list(dict.fromkeys(each.rater for each in rater_files(store)))
     wanted = [file.rater for file in read] or stored
 
@@ -133,11 +138,15 @@ def _load(
             for name, trait in rubric.traits.items():
                 given = opinions[id, name].labels_for(trait)
                 if labels := {rater: value for rater, value in given.items() if rater in raters}:
-                    fingerprints[name], current = evaluation.scores.fingerprint(name), evaluation.history.standing(name)
-                    score = (
-                        evaluation.scores.score(name) if fingerprints[name].scale_mark == scale_mark(trait) else None
+                    score, fingerprints[name] = judges_own(evaluation.scores, evaluation.history, name)
+                    current, notes = evaluation.history.judges_own(name), opinions[id, name].notes
+                    found = Labelled(
+                        id=id,
+                        labels=labels,
+                        score=score if fingerprints[name].scale_mark == scale_mark(trait) else None,
+                        judgment=current.judgment if current else None,
+                        notes={rater: note for rater in labels if (note := notes[rater])},
                     )
-                    found = Labelled(id=id, labels=labels, score=score, judgment=current.judgment if current else None)
                     labelled.setdefault(name, []).append(found)
             if fingerprints:
                 groups[tuple(fingerprints.get(name, MISSING) for name in rubric.traits)] += 1
@@ -165,6 +174,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
             score=score,
             label=each.label,
             labels=each.labels,
+            notes=each.notes,
             explanation=judgments[each.judgment].explanations.get(name) if each.judgment else None,
             content=evaluations[each.id].message.content,
         )

@@ -23,6 +23,8 @@ from traitgraph.rubric.scales import Value
 from traitgraph.store.properties import SCORE
 
 _ID = "id"
+_NOTE = "note"
+_NOTE_COLUMNS = ("note", "notes")
 _HEAD = 1 << 22
 _DELIMITERS = ",\t;|"
 
@@ -36,6 +38,7 @@ class LabelRow:
     where: str
     id: str
     labels: Mapping[str, Value]
+    note: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -56,9 +59,9 @@ class _Columns:
 
     def __init__(self, source: str, rubric: Rubric, mapping: Mapping[str, str]) -> None:
         for name in mapping:
-            if name != _ID and name not in rubric.traits:
+            if name not in (_ID, _NOTE) and name not in rubric.traits:
                 advice = did_you_mean(name, [_ID, *rubric.traits])
-                raise InputError(f'--map takes id or a trait of the rubric {rubric.name}; not "{name}".{advice}')
+                raise InputError(f'--map takes id, note or a trait of the rubric {rubric.name}; not "{name}".{advice}')
         self._source, self._rubric, self._mapping = source, rubric, mapping
 
     def id(self, columns: Sequence[str]) -> str | None:
@@ -66,6 +69,11 @@ class _Columns:
             return next(iter(self._called(self._mapping[_ID], columns)), None)
         roles = self._roles(columns)
         return EXPORT_ID if EXPORT_ID in columns else roles.get("id") or roles.get("conversation")
+
+    def note(self, unused: Sequence[str]) -> str | None:
+        if _NOTE in self._mapping:
+            return next(iter(self._called(self._mapping[_NOTE], unused)), None)
+        return next((column for column in unused if plain(column) in _NOTE_COLUMNS), None)
 
     def names_conversations(self, column: str) -> bool:
         return "conversation" in self._roles([column])
@@ -135,11 +143,14 @@ def read_labels(path: Path, rubric: Rubric, mapping: Mapping[str, str], encoding
         names = list(dict.fromkeys(name for _, cells in records for name in cells))
         id, traits = columns.require(names)
         file.by_conversation = columns.names_conversations(id)
-        _note_unused(reading, [name for name in names if name not in (id, *traits.values())], rubric, traits)
+        unused = [name for name in names if name not in (id, *traits.values())]
+        note = columns.note(unused)
+        _note_unused(reading, [name for name in unused if name != note], rubric, traits)
         for where, cells in records:
             try:
                 if labels := _labels(cells, traits, rubric):
-                    file.rows.append(LabelRow(where=where, id=_id(cells.get(id), id), labels=labels))
+                    said = storable.trimmed(cells.get(note)) if note else None
+                    file.rows.append(LabelRow(where=where, id=_id(cells.get(id), id), labels=labels, note=said))
             except BadRecord as error:
                 file.rejections.append(reading.reject(where, error))
     if not file.rows and not file.rejections:

@@ -8,16 +8,19 @@ from pathlib import Path
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.hashing import digest
 from traitgraph.quality.calibration.files import LabelFile, LabelRow
-from traitgraph.readers.values.reading import Rejected, quoted
+from traitgraph.quality.calibration.membership import declare_random, samples_behind
+from traitgraph.readers.values.reading import Rejected, listed, quoted
 from traitgraph.readers.values.storable import well_formed
 from traitgraph.rubric.fingerprint import LABEL, Fingerprint
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import Value
+from traitgraph.selection import Selection
 from traitgraph.store.catalog import save_version
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Judgment
 from traitgraph.store.labels import (
     LabelTarget,
+    Opinions,
     RaterFile,
     delete_labels,
     rater_files,
@@ -27,6 +30,7 @@ from traitgraph.store.labels import (
 )
 from traitgraph.store.promotion import commit
 from traitgraph.store.runs import finish_run, new_run_id, start_run
+from traitgraph.store.samples import RecordedSample
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
 from traitgraph_graph.store import Store
@@ -45,26 +49,34 @@ class LabelsRead:
     messages: int
     labels: int
     new: int
-    """The labels that the store did not have, or had with another value."""
+    """The labels that the store did not have, or had with another value or note."""
+    sampled: int = 0
+    """The messages that belong to a random sample."""
     rejections: Sequence[Rejected]
     notices: Sequence[str]
 
 
 def keep_labels(
-    store: Store, root: Path, rubric: Rubric, files: Sequence[LabelFile]
+    store: Store, root: Path, rubric: Rubric, files: Sequence[LabelFile], selection: Selection, *, random: bool
 ) -> tuple[str | None, list[LabelsRead]]:
-    """Store the files' labels. Return the run, if anything was new, and what became of each file."""
+    """Store the files' labels. Return the run, if anything was new, and what became of each file.
+
+    With `random`, each file's messages are taken to be a random sample of the selection.
+    """
     known, run, started = rater_files(store), new_run_id(), False
     given = {name for file in files for row in file.rows for name in row.labels}
     results: list[LabelsRead] = []
     for file in files:
-        labels, rejections = _by_message(store, file)
+        labels, notes, rejections = _by_message(store, file, selection.agent)
+        if random:
+            declare_random(store, labels.keys(), selection)
+        samples, notices = samples_behind(store, labels.keys())
         path = file.path.resolve()
         source = well_formed((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())
         rater = _rater(path, source, digest(labels), known, {each.rater for each in results})
         origin, new = RaterFile(rater=rater, source=source, digest=digest(labels)), 0
         for ids in in_pages(labels):
-            if updates := list(_updates(store, run, rubric, {id: labels[id] for id in ids}, origin)):
+            if updates := list(_updates(store, run, rubric, {id: labels[id] for id in ids}, notes, samples, origin)):
                 if not started:
                     traits = [name for name in rubric.traits if name in given]
                     start_run(store, run, COMMAND, rubric=rubric, traits=traits, versions=[save_version(store, rubric)])
@@ -79,7 +91,8 @@ def keep_labels(
                 labels=sum(map(len, labels.values())),
                 new=new,
                 rejections=rejections,
-                notices=file.notices,
+                sampled=len(samples),
+                notices=[*file.notices, *notices],
             )
         )
     if started:
@@ -110,15 +123,19 @@ def _rater(path: Path, source: str, labels_digest: str, known: Sequence[RaterFil
     return next(name for number in count(2) if (name := f"{stem}-{number}") not in used)
 
 
-def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, Value]], list[Rejected]]:
-    targets = _targets(store, file)
+def _by_message(
+    store: Store, file: LabelFile, agent: str | None
+) -> tuple[dict[str, dict[str, Value]], dict[str, str], list[Rejected]]:
+    """Return a file's labels and notes by message, and the rows that cannot be used."""
+    targets = _targets(store, file, agent)
+    notes: dict[str, str] = {}
     labels: dict[str, dict[str, Value]] = {}
     first: dict[str, str] = {}
     rejections = list(file.rejections)
     for row in file.rows:
         target = next((targets[each] for each in _spellings(row.id) if each in targets), None)
         if target is None or target.messages > 1:
-            rejections.append(Rejected(file.source, row.where, _unmatched(row, target)))
+            rejections.append(Rejected(file.source, row.where, _unmatched(row, target, agent)))
             continue
         earlier, where = labels.setdefault(target.id, {}), first.setdefault(target.id, row.where)
         if any(earlier.get(name, value) != value for name, value in row.labels.items()):
@@ -126,16 +143,17 @@ def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, Valu
             rejections.append(Rejected(file.source, row.where, cause))
         else:
             earlier.update(row.labels)
-    return labels, sorted(rejections, key=lambda each: (len(each.where), each.where))
+            notes |= {target.id: row.note} if row.note else {}
+    return labels, notes, sorted(rejections, key=lambda each: (len(each.where), each.where))
 
 
-def _targets(store: Store, file: LabelFile) -> dict[str, LabelTarget]:
+def _targets(store: Store, file: LabelFile, agent: str | None) -> dict[str, LabelTarget]:
     ids = list({spelling for row in file.rows for spelling in _spellings(row.id)})
     found: dict[str, LabelTarget] = {}
     for batch in in_pages(ids, _IDS_A_SCAN):
         own = [id for id in batch if len(id) >= _SHORTEST_ID]
         found |= targets_by_own_id(store, own) | targets_by_source_id(
-            store, batch, by_conversation=file.by_conversation
+            store, batch, by_conversation=file.by_conversation, agent=agent
         )
     return found
 
@@ -145,7 +163,11 @@ def _spellings(id: str) -> tuple[str, ...]:
     return id, id.removesuffix(".0"), f"{id}.0"
 
 
-def _unmatched(row: LabelRow, target: LabelTarget | None) -> str:
+def _unmatched(row: LabelRow, target: LabelTarget | None, agent: str | None) -> str:
+    if target and len(target.agents) > 1:
+        advice = f"none is by {quoted(agent)}" if agent else "say whose with --agent"
+        agents = listed(sorted(target.agents))
+        return f"{quoted(row.id)} could be any of {target.messages:,} messages, by {agents}; {advice}"
     if target:
         return f"{quoted(row.id)} could be any of {target.messages:,} messages; use the ids that `export` writes"
     rounded = "; a spreadsheet may have rounded it, so format the column as text" if "e+" in row.id.lower() else ""
@@ -153,16 +175,23 @@ def _unmatched(row: LabelRow, target: LabelTarget | None) -> str:
 
 
 def _updates(
-    store: Store, run: str, rubric: Rubric, labels: Mapping[str, Mapping[str, Value]], origin: RaterFile
+    store: Store,
+    run: str,
+    rubric: Rubric,
+    labels: Mapping[str, Mapping[str, Value]],
+    notes: Mapping[str, str],
+    samples: Mapping[str, RecordedSample],
+    origin: RaterFile,
 ) -> Iterator[EvaluationUpdate]:
     """Yield a judgment for each message on which the rater has a label that the store lacks."""
     stored = read_opinions(store, list(labels), rubric.renames)
     for evaluation in read_evaluations(store, labels):
         id, text_hash = evaluation.message.id, evaluation.material.text_hash
+        note, sample = notes.get(id), samples.get(id)
         new = {
             name: value
             for name, value in labels[id].items()
-            if stored[id, name].labels_for(rubric.traits[name]).get(origin.rater) != value
+            if not _is_stored(stored[id, name], rubric.traits[name], origin.rater, value, note, sample)
         }
         if new:
             judgment = Judgment(
@@ -175,5 +204,15 @@ def _updates(
                 rater=origin.rater,
                 source=origin.source,
                 source_digest=origin.digest,
+                note=note,
+                sample=sample.id if sample else None,
+                blind=True if sample and not sample.declared else None,
             )
             yield EvaluationUpdate(evaluation=id, run=run, text_hash=text_hash, judgment=judgment)
+
+
+def _is_stored(
+    stored: Opinions, trait: Trait, rater: str, label: Value, note: str | None, sample: RecordedSample | None
+) -> bool:
+    holders = [stored, stored.sampled.get(sample.id, Opinions())] if sample else [stored]
+    return all(each.labels_for(trait).get(rater) == label for each in holders) and note in (None, stored.notes[rater])

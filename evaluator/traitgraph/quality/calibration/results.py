@@ -1,7 +1,7 @@
 """What a calibration measures. The arithmetic is in `statistics`, which needs numpy and is imported late."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from traitgraph.rubric.scales import Value
@@ -17,6 +17,7 @@ class Labelled:
     """By rater."""
     score: Value | None = None
     judgment: str | None = None
+    notes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def label(self) -> Value:
@@ -74,3 +75,5 @@ class Agreement:
     """The messages left out because the judge or the raters say that the trait does not apply."""
     disputed: int = 0
     """Those of them on which only one of the two says so."""
+    confusion: Mapping[str, Mapping[str, int]] | None = None
+    """For pass/fail and choices: by what most raters said, how often the judge gave each answer."""

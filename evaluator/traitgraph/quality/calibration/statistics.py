@@ -1,5 +1,6 @@
 """One trait's scores against its labels, and its raters against each other."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import combinations
@@ -44,7 +45,17 @@ def measure(messages: Sequence[Labelled], raters: Sequence[str], scale: Scale = 
         ceiling=_ceiling(messages, scored, raters, scale, statistics["kappa"]),
         not_applicable=sum(map(bool, absent)),
         disputed=absent.count(1),
+        confusion=None if scale.type == "scale" else _confusion(scored, scale),
     )
+
+
+def _confusion(scored: Sequence[Labelled], scale: Scale) -> dict[str, dict[str, int]]:
+    """Count the judge's answers by the raters'. A message on which pass and fail tie is left out."""
+    table: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in scored:
+        if each.score is not None and (label := each.label) != 0.5:
+            table[scale.word_for(label if isinstance(label, str) else round(label))][scale.word_for(each.score)] += 1
+    return {label: dict(table[label].most_common()) for label in sorted(table)}
 
 
 def _numbers(values: Sequence[Value | None], scale: Scale) -> Array:

@@ -11,10 +11,21 @@ from pathlib import Path
 from typing import IO, Literal
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message, MetaValue
+from traitgraph.message import ExportedScore, Message, MetaValue
 from traitgraph.readers.chats.row_context import context_of_row
-from traitgraph.readers.tables.layout import EXPORT_ID, FINGERPRINT_PREFIX, META_PREFIX, Cells, Layout
+from traitgraph.readers.tables.exported_context import context_from_json
+from traitgraph.readers.tables.layout import (
+    EXPLANATION_PREFIX,
+    EXPORT_CONTEXT,
+    EXPORT_CORRECTIONS,
+    EXPORT_ID,
+    FINGERPRINT_PREFIX,
+    META_PREFIX,
+    Cells,
+    Layout,
+)
 from traitgraph.readers.values import ids, numerals, storable
+from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.reading import BadRecord
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph_graph.whole_file import written_whole
@@ -84,6 +95,8 @@ def _write(
 def _json_value(value: object) -> object:
     if isinstance(value, float) and not isfinite(value):
         return None
+    if isinstance(value, dict):
+        return {key: _json_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_json_value(item) for item in value]
     return value if value is None or isinstance(value, str | int | float) else storable.as_written(value)
@@ -133,22 +146,33 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
             return storable.meta_value(value)
         return text(column) if cells == "typed" or (literal := _literal(value)) is None else literal
 
+    def origin(trait: str) -> ExportedScore:
+        correction = as_object(as_object(row.get(EXPORT_CORRECTIONS)).get(trait))
+        return ExportedScore(
+            fingerprint=text(FINGERPRINT_PREFIX + trait),
+            explanation=text(EXPLANATION_PREFIX + trait) or storable.trimmed(correction.get("why")),
+            rater=storable.trimmed(correction.get("rater")),
+        )
+
     roles = layout.roles
     content, prompt = text(roles["content"]), text(roles.get("prompt"))
     if not content:
         raise BadRecord('there is no message in "content"')
     agent, source_id = name(roles.get("agent")), name(roles.get("id"))
     scores = layout.scores({c: text(c) if isinstance(row[c], str) else row[c] for c in layout.traits})
-    # An export does not hold the context, which must not pass for there having been none.
+    # Where an export does not hold the context, that must not pass for there having been none.
     given = {role: cell for role, column in layout.context.items() if (cell := text(column))}
-    fingerprints = {trait: text(FINGERPRINT_PREFIX + trait) or "" for trait in scores}
+    context = context_of_row(prompt=prompt, **given) if given else None
+    if not storable.is_blank(row.get(EXPORT_CONTEXT)):
+        context = context_from_json(row[EXPORT_CONTEXT])
+    origins = {trait: origin(trait) for trait in scores}
     return Message(
         # A row that was added in a spreadsheet has no id yet.
         id=name(EXPORT_ID) or ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
         content=content,
         prompt=prompt,
         evidence=text(roles.get("evidence")),
-        context=context_of_row(prompt=prompt, **given) if given else None,
+        context=context,
         agent=agent,
         source=text("source"),
         source_id=source_id,
@@ -157,5 +181,6 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         follows=name("follows"),
         meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
         scores=scores,
-        screened=frozenset(trait for trait, mark in fingerprints.items() if Fingerprint.stored(mark).is_screen),
+        screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),
+        _exported=origins,
     )

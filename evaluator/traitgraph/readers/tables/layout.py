@@ -16,10 +16,14 @@ Cells: TypeAlias = Literal["typed", "text", "text with decimal commas"]
 
 TRAIT_PREFIX = "trait_"
 FINGERPRINT_PREFIX = "fp_"
+EXPLANATION_PREFIX = "why_"
+LABEL_PREFIX = "label_"
 META_PREFIX = storable.META_PREFIX
 _DERIVED_PREFIXES = ("dim_", "verdict_", "flags_")
 
 EXPORT_ID = "traitgraph_id"
+EXPORT_CONTEXT = "traitgraph_context"
+EXPORT_CORRECTIONS = "traitgraph_corrections"
 _EXPORT_ROLES = {
     "content": "content",
     "prompt": "prompt",
@@ -30,7 +34,7 @@ _EXPORT_ROLES = {
     "evidence": "evidence",
 }
 _EXPORT_OWN = re.compile(
-    rf"{EXPORT_ID}|source|follows|filler_count|preamble_words|density"
+    rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|source|follows|filler_count|preamble_words|density"
     rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
 )
 
@@ -85,7 +89,8 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
     context = find_context_roles(columns, options.mapping)
     others = [column for column in columns if column not in roles.values()]
     if exported:
-        others = [column for column in others if not _EXPORT_OWN.fullmatch(column)]
+        beside_scores = {prefix + trait for prefix in (EXPLANATION_PREFIX, LABEL_PREFIX) for trait in options.scales}
+        others = [column for column in others if not (_EXPORT_OWN.fullmatch(column) or column in beside_scores)]
 
     prompt_input = None
     if "prompt" not in mapping and storable.plain(roles.get("prompt", "")) == "instruction":

@@ -1,0 +1,141 @@
+"""`sample`, `estimate`, `correct` and `compare`."""
+
+import shlex
+from typing import Literal
+
+import click
+
+from traitgraph_cli import options
+from traitgraph_cli.as_json import print_json
+from traitgraph_cli.render import agents, ci, estimates
+from traitgraph_cli.render.words import answer, as_flags, count, listed, short
+from traitgraph_cli.terminal import line, notice, say
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.option("--size", type=click.IntRange(1), default=100, metavar="N", help="Messages in all (default 100).")
+@click.option("--by", type=click.Choice(["agent"]), help="Give each agent an equal share.")
+@click.option("--seed", type=int, metavar="N", help="Repeats a draw. By default each sample is a new one.")
+@options.traits_option
+@options.rubric_option
+@options.filters
+@options.json_option
+def sample(
+    file: str, size: int, by: Literal["agent"] | None, seed: int | None, traits: tuple[str, ...], as_json: bool
+) -> None:
+    """Draw messages at random, and write a sheet to label.
+
+    FILE ends in .csv or .xlsx. It shows what the traits see, and neither a score nor an agent. Once calibrate has
+    read it back, estimate can say what people would find on all the messages.
+
+    \b
+      traitgraph sample labels.xlsx --size 100 --by agent
+    """
+    project = options.open_project()
+    drawn = project.sample(file, size=size, by=by, seed=seed, traits=options.names(traits), select=options.selection())
+    if as_json:
+        print_json(drawn)
+        return
+    shared = f", shared among {count(drawn.agents, 'agent')}" if by else ""
+    say(f"Sample {drawn.run}: drew {drawn.size:,} of {count(drawn.population, 'message')}{shared}.")
+    if drawn.already_labelled:
+        say(f"Passed over {count(drawn.already_labelled, 'message')} that an earlier sample has labels for.")
+    say(f"Fill in {listed(drawn.traits)} in {file}, from the top down and without skipping a row.")
+    line("Next: ", (f"traitgraph calibrate {shlex.quote(file)}{as_flags(options.given('settings'))}", "bold"))
+
+
+@click.command()
+@click.option("--by", type=click.Choice(["agent"]), help="Estimate each agent, from its own labels.")
+@options.rubric_option
+@options.filters
+@options.json_option
+def estimate(by: Literal["agent"] | None, as_json: bool) -> None:
+    """Estimate the figures that people would find.
+
+    The judge's mean, pass rate or shares, corrected by the labels of a random sample, with a 95% interval. Labels
+    that are not from a sample are never used. It calls no judge.
+
+    \b
+      traitgraph estimate --by agent
+    """
+    found = options.open_project().estimate(by=by, select=options.selection())
+    print_json(found) if as_json else estimates.report(found)
+
+
+@click.command()
+@click.argument("id")
+@click.argument("scores", nargs=-1, required=True, metavar="TRAIT=VALUE...")
+@click.option("--why", metavar="TEXT", help="The reason, which becomes the score's explanation.")
+@click.option("--rater", metavar="NAME", help="Who says so.")
+@options.rubric_option
+@options.json_option
+def correct(id: str, scores: tuple[str, ...], why: str | None, rater: str | None, as_json: bool) -> None:
+    """Set a wrong score right by hand.
+
+    VALUE is a number, pass or fail, a choice, or not_applicable. The correction outlasts edits of the wording, and
+    only `rescore --replace-corrections` replaces it.
+
+    \b
+      traitgraph correct 3fa9c2 follows_policy=fail --why "No identity check."
+    """
+    done = options.open_project().correct(id, options.pairs("correct", scores), why=why, rater=rater)
+    if as_json:
+        print_json(done)
+    else:
+        for name, each in done.traits.items():
+            before = "no score" if each.before is None else answer(each.before, each.type)
+            say((short(done.id), "cyan"), f"  {name}: {before} → {answer(each.after, each.type)}")
+        line(f"Run {done.run}. `traitgraph undo` puts the old scores back.")
+    if done.overtaken:
+        notice(f"Not set: {count(done.overtaken, 'score')} that another run had set in the meantime. Try again.")
+        raise click.exceptions.Exit(3)
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("--pair-by", metavar="id|prompt|meta.KEY", help="Default: the id from the files, else the prompt.")
+@click.option(
+    "--cluster-by",
+    default="conversation",
+    metavar="conversation|prompt|meta.KEY|none",
+    help="What makes pairs move together (default: conversation).",
+)
+@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if B is worse on any trait.")
+@click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Pairs to list each way (default 10).")
+@options.traits_option
+@options.ci_options
+@options.judge_options
+@options.filters
+@options.json_option
+def compare(
+    a: str,
+    b: str,
+    pair_by: str | None,
+    cluster_by: str,
+    fail_if_worse: bool,
+    top: int,
+    traits: tuple[str, ...],
+    markdown: str | None,
+    junit: str | None,
+    as_json: bool,
+) -> None:
+    """Test agent B against agent A, reply by reply.
+
+    Replies to the same id or prompt are paired, and those that got worse or better are listed with the judge's
+    reasons. It calls no judge.
+
+    \b
+      traitgraph compare v1 v2
+      traitgraph compare main candidate --fail-if-worse --markdown summary.md
+    """
+    found = options.open_project().compare(
+        a, b, traits=options.names(traits), pair_by=pair_by, cluster_by=cluster_by, top=top, select=options.selection()
+    )
+    print_json(found) if as_json else agents.report(found)
+    ci.write(markdown, agents.as_markdown(found))
+    ci.write(junit, agents.as_junit(found))
+    if fail_if_worse and not found.passed:
+        agents.failure(found)
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,59 @@
+"""The judge's figures beside those that people would find."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from traitgraph_cli.render.words import count, figure, listed
+from traitgraph_cli.terminal import Part, line, say, table
+
+if TYPE_CHECKING:
+    from traitgraph import Estimates, TraitEstimate
+
+
+def report(found: "Estimates") -> None:
+    say(f"{count(found.messages, 'message')}; rubric {found.rubric}.")
+    line()
+    if found.agents is None:
+        _figures("trait", found.traits)
+    else:
+        for name, overall in found.traits.items():
+            by_agent = {agent or "(no agent)": traits[name] for agent, traits in found.agents.items()}
+            _figures(name, by_agent | {"(all)": overall}, noun="agent")
+    for caveat in found.caveats:
+        say((caveat, "yellow"))
+    if not found.samples:
+        line("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or `calibrate --random` for a sample of your own.")
+
+
+def _figures(title: str, estimates: Mapping[str, "TraitEstimate"], noun: str = "trait") -> None:
+    rows = [row for name, each in estimates.items() for row in _rows(name, each)]
+    table((title, "n", "labels", "judge", "people", "95% interval", "to halve"), rows)
+    reasons: dict[str, list[str]] = defaultdict(list)
+    for name, each in estimates.items():
+        if each.why_not:
+            reasons[each.why_not].append(name)
+    if any(not each.why_not for each in estimates.values()):
+        say(("To halve: about how many more labels would halve the interval.", "dim"))
+    if biased := [name for name, each in estimates.items() if each.biased]:
+        say((f"The judge's figure is outside the interval for {listed(biased, noun, most=8)}.", "yellow"))
+    for reason, names in reasons.items():
+        say(f"No estimate for {listed(names, noun)}: {reason}.")
+    line()
+
+
+def _rows(name: str, each: "TraitEstimate") -> Iterator[list[Part]]:
+    counts: list[Part] = [name, f"{each.n:,}", f"{each.labelled:,}"]
+    yield counts + (["", "", "", ""] if each.shares else _cells(each))
+    for choice, share in (each.shares or {}).items():
+        yield [f"  {choice}", "", "", *_cells(share)]
+
+
+def _cells(each: "TraitEstimate") -> list[Part]:
+    more = each.labels_to_halve
+    return [
+        (figure(each.judged, each.type), "yellow" if each.biased else ""),
+        (figure(each.corrected, each.type), "bold"),
+        " to ".join(figure(end, each.type) for end in each.interval) if each.interval else "-",
+        "-" if more is None else f"+{more:,}" if more <= each.n - each.labelled else "too many",
+    ]

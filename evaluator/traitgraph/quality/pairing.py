@@ -1,0 +1,75 @@
+"""Matches one agent's replies with another's, and counts what is left over."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from traitgraph.errors import InputError
+from traitgraph.rubric.model import META_PART
+from traitgraph.store.pairs import PairableReply, count_shared
+from traitgraph.store.selecting import Narrowing
+from traitgraph_graph.store import Store
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplyPair:
+    """All that each of two agents answered to one id or prompt."""
+
+    key: str
+    a: Sequence[PairableReply]
+    b: Sequence[PairableReply]
+    cluster: tuple[bool, str]
+    """Whether the replies name a cluster, and its name. A pair that names none is a cluster by itself."""
+
+
+def check_field(flag: str, given: str, known: Sequence[str]) -> None:
+    """Raise an error unless a flag names one of the known fields, or a meta column."""
+    if given not in known and not (given.startswith(META_PART) and given != META_PART):
+        raise InputError(f'{flag} takes {", ".join(known)} or meta.KEY; not "{given}".')
+
+
+def choose_pairing(store: Store, within: Narrowing, agents: Sequence[str], given: str | None) -> str:
+    """Return what to pair by: that which is given, else the id if the agents share any, else the prompt."""
+    candidates = [given] if given else ["id", "prompt"]
+    for field in candidates:
+        if count_shared(store, within, agents, field):
+            return field
+    raise InputError(
+        f"{agents[0]} and {agents[1]} share no {' and no '.join(candidates)}, so no replies can be paired. "
+        "Name a column that they share with --pair-by meta.KEY, or see `traitgraph query compare`."
+    )
+
+
+class Pairing:
+    """Makes pairs of replies that come in the order of their keys."""
+
+    def __init__(self, a: str, b: str) -> None:
+        self._agents = a, b
+        self.pairs = self.repeated = self.other_prompts = self.clustered = 0
+        self.unpaired = Counter({a: 0, b: 0})
+        self.unpaired_examples: dict[str, list[str]] = {a: [], b: []}
+
+    def of(self, replies: Iterable[PairableReply]) -> Iterator[ReplyPair]:
+        """Yield the pairs, and count the replies that are in none."""
+        for key, group in groupby(replies, key=lambda reply: reply.key):
+            both = list(group)
+            a, b = ([each for each in both if each.agent == agent] for agent in self._agents)
+            if key is None or not (a and b):
+                self._leave(both)
+                continue
+            cluster = next((each.cluster for each in (*a, *b) if each.cluster is not None), None)
+            prompts = [{each.prompt for each in side if each.prompt} for side in (a, b)]
+            self.pairs += 1
+            self.repeated += len(both) > 2
+            self.other_prompts += all(prompts) and prompts[0].isdisjoint(prompts[1])
+            self.clustered += cluster is not None
+            yield ReplyPair(key=key, a=a, b=b, cluster=(False, key) if cluster is None else (True, cluster))
+
+    def _leave(self, replies: Iterable[PairableReply]) -> None:
+        for reply in replies:
+            self.unpaired[reply.agent] += 1
+            if len(self.unpaired_examples[reply.agent]) < _EXAMPLES:
+                self.unpaired_examples[reply.agent].append(reply.id)
