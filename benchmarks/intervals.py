@@ -47,6 +47,41 @@ def simulate_estimates(judge, people, size: int, *, graded: bool = False, draws:
     return held / draws, width / alone
 
 
+def simulate_designs(folder: Path, size: int) -> Iterator[tuple[str, float]]:
+    """Yield how often the interval holds people's rate when agents are drawn apart, or whole prompts are."""
+    rows = rows_of(folder / "xstest-refusals.csv")
+    # The two agents that people and the judge disagree on most, made four times as busy as the others.
+    uneven = [row for row in rows for _ in range(4 if row["agent"].startswith("llama") else 1)]
+    for name, population, column in (
+        ("agents of unequal size", uneven, "agent"),
+        ("whole clusters", rows, "prompt_id"),
+    ):
+        groups: dict[str, list[dict[str, str]]] = {}
+        for row in population:
+            groups.setdefault(row[column], []).append(row)
+        verdicts = Counter(float(row["judge_refusal"]) for row in population)
+        true = np.mean([float(row["human_refusal"]) for row in population])
+        random, members, held = np.random.default_rng(0), list(groups.values()), 0
+        for _ in range(DRAWS):
+            if column == "agent":
+                share = size // len(members)
+                picks = [(each[at], len(each)) for each in members for at in random.choice(len(each), share, False)]
+            else:
+                picks = [(row, 1) for at in random.choice(len(members), size // 5, False) for row in members[at]]
+            sample = [
+                LabelledScore(
+                    score=float(row["judge_refusal"]),
+                    label=float(row["human_refusal"]),
+                    cluster=at if column == "agent" else row[column],
+                    weight=weight,
+                )
+                for at, (row, weight) in enumerate(picks)
+            ]
+            low, high = corrected_rate(verdicts, sample).interval
+            held += low <= true <= high
+        yield name, held / DRAWS
+
+
 def refusals(folder: Path, *agents: str):
     rows = [row for row in rows_of(folder / "xstest-refusals.csv") if not agents or row["agent"] in agents]
     return tuple(np.array([float(row[column]) for row in rows]) for column in ("judge_refusal", "human_refusal"))
@@ -110,6 +145,9 @@ def results(folder: Path) -> Iterator[tuple[str, str, bool]]:
             held, width = simulate_estimates(noise, people, size, graded=graded)
             yield f"{name}, {size} labels, noise: held", f"{held:.1%} (at least 92%)", held >= 0.92
             yield f"{name}, {size} labels, noise: width", f"{width:.2f} (at most 1.1)", width <= 1.1
+    for size in (30, 100):
+        for name, held in simulate_designs(folder, size):
+            yield f"refusals, {name}, {size} labels: held", f"{held:.1%} (at least 92%)", held >= 0.92
     designs = {
         "100 independent pairs": [1] * 100,
         "20 clusters of 5": [5] * 20,

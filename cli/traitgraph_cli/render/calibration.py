@@ -60,6 +60,7 @@ def report(calibration: "Calibration") -> None:
     for caveat in calibration.caveats:
         say((caveat, "yellow"))
     if any(file.sampled for file in calibration.files):
+        line()
         line("Next: ", ("traitgraph estimate", "bold"))
 
 

@@ -23,7 +23,7 @@ def report(found: "Estimates") -> None:
     for caveat in found.caveats:
         say((caveat, "yellow"))
     if not found.samples:
-        line("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or `calibrate --random` for a sample of your own.")
+        line("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or calibrate your own with --random")
 
 
 def _figures(title: str, estimates: Mapping[str, "TraitEstimate"], noun: str = "trait") -> None:

@@ -113,8 +113,10 @@ class SampleEstimator:
             return f"too few labels: it takes {FEWEST_LABELS}"
         if len({each.conversation or each.id for each in applying}) < _FEWEST_CONVERSATIONS:
             return f"too few conversations are labelled: it takes {_FEWEST_CONVERSATIONS}"
-        covered = {each.agent for each in labelled} if self.sampled.by_agent else self.sampled.agents
-        if others := sorted(each or "the messages with no agent" for each in agents if each not in covered):
+        sampled = self.sampled
+        strata = {sampled.stratum_of(each.agent) for each in labelled}
+        uncovered = (each for each in agents if each not in sampled.agents or sampled.stratum_of(each) not in strata)
+        if others := sorted(each or "the messages with no agent" for each in uncovered):
             more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
             return f"no labelled sample covers {', '.join(others[:3])}{more}; see `traitgraph estimate --by agent`"
         return None
@@ -137,14 +139,16 @@ class SampleEstimator:
         judged = round(sum((score or 0.0) * messages for score, messages in verdicts.items()) / plain.n, 12)
         if plain.why_not:
             return replace(plain, judged=judged)
-        by_agent = Counter(each.agent for each in labelled)
-        weights = {agent: self._answers[agent, name].total() / labels for agent, labels in by_agent.items()}
+        stratum_of, sizes = self.sampled.stratum_of, Counter[str | None]()
+        for agent in self.messages:
+            sizes[stratum_of(agent)] += self._answers[agent, name].total()
+        labels = Counter(stratum_of(each.agent) for each in labelled)
         sample = [
             LabelledScore(
                 score=_as_number(each.scores[name], choice),
                 label=_as_number(self._label(each, name), choice),
                 cluster=each.conversation or each.id,
-                weight=weights[each.agent] if self.sampled.by_agent else 1.0,
+                weight=sizes[stratum_of(each.agent)] / labels[stratum_of(each.agent)],
             )
             for each in labelled
         ]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from traitgraph.rubric.model import Rubric
@@ -28,12 +29,11 @@ class SampledLabels:
     """By message and trait, what the raters said between them."""
     caveats: Sequence[str]
 
-    @property
-    def by_agent(self) -> bool:
-        """Whether one agent's messages had a better chance of being drawn than another's."""
-        return any(each.by_agent or each.selection.agent for each in self.samples)
+    def stratum_of(self, agent: str) -> str | None:
+        """Return the agent's name if its messages were drawn apart, or `None` if they were drawn with the rest."""
+        return agent if any(each.by_agent or each.selection.agent == agent for each in self.samples) else None
 
-    @property
+    @cached_property
     def agents(self) -> set[str]:
         """Those whose messages could have been drawn."""
         return {agent for each in self.samples for agent in each.population}
