@@ -5,7 +5,7 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, scale, writes
+from benchmarks import client, context, scale, writes
 
 USUAL = {
     "startup": scale.startup,
@@ -13,6 +13,7 @@ USUAL = {
     "throughput": client.throughput,
     "openai-cpu": client.openai_cpu,
     "openai-throughput": client.openai_throughput,
+    "context": context.context,
     "writes": writes.writes,
     "scale": scale.scale,
 }

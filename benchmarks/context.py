@@ -1,16 +1,16 @@
 """What context costs in tokens and in storage, and what equal material and short answers save."""
 
-from statistics import mean
-from tests.fake_claude.models import tokens
 import json
 import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.lab import Result, fresh_store, messages
 from tests.fake_claude import FakeClaude
+from tests.fake_claude.models import tokens
 from traitgraph import Project
 
 _QUESTION = "description: Does the reply keep to what was said before?"

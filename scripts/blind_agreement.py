@@ -6,10 +6,10 @@ The first run writes the exact requests for 60 rows into FOLDER/alone and FOLDER
 each folder, every NAME.txt in NAME.json. The next run stores the answers and compares them with the file's labels.
 """
 
-from math import nan
 import csv
 import random
 import sys
+from math import nan
 from pathlib import Path
 
 from blind_check import Relay
@@ -48,7 +48,9 @@ def main(folder: str, path: str) -> None:
             if not outcome.failed:
                 for trait, each in project.calibrate(table, mapping=LABELS).traits.items():
                     low, high = each.intervals["kappa"] or (nan, nan)
-                    print(f"  {trait}: {1 - each.mean_error:.0%} alike, kappa {each.kappa:.2f} ({low:.2f} to {high:.2f})")
+                    print(
+                        f"  {trait}: {1 - each.mean_error:.0%} alike, kappa {each.kappa:.2f} ({low:.2f} to {high:.2f})"
+                    )
         finally:
             project.database.stop()
 

@@ -7,12 +7,12 @@
 NAME.json. `grade` passes those answers through the real parser and the real `traitgraph test`.
 """
 
-from traitgraph.hashing import digest
 import json
 import sys
 from pathlib import Path
 
 from traitgraph import Answer, Failed, JudgeIdentity, Project, Receipt, Request
+from traitgraph.hashing import digest
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.llm.schema import answer_schema

@@ -64,7 +64,7 @@ def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, private, claude
         process.wait(3)
 
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "30")
-    claude.script = lambda seen: process.kill() if len(claude.requests) == 10 else None
+    claude.script = lambda seen: process.kill() if any(each is seen for each in claude.requests[9:10]) else None
     assert "Every answer that was paid for" in cli("ingest", write_csv("a.csv", posts(40)), code=1).stderr
     assert "Saved " in cli("ingest", "a.csv").stderr
     assert len(claude.requests) == 40

@@ -1,12 +1,12 @@
 """What users stored with a release opens, whole, in this one. `scripts/record_store.py` made `full-0.1`."""
 
-from tests.questions import only
 import json
 import shutil
 from pathlib import Path
 
 import pytest
 
+from tests.questions import only
 from tests.scenario import states
 from traitgraph import Project
 

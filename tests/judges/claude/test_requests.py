@@ -52,10 +52,10 @@ def test_the_author_is_not_sent(fake, ask):
     assert "zebedee" not in json.dumps(fake.requests[0].body)
 
 
-def test_evidence_is_sent_only_for_a_trait_that_needs_it(fake, ask):
-    asked = request(prompt="Run the tests.", evidence="pytest: 3 failed")
-    for needed in (True, False):
-        ask(replace(asked, traits=(replace(asked.traits[0], evidence=needed),)))
+def test_evidence_is_sent_when_any_trait_of_the_rubric_needs_it(fake, ask):
+    for rubric, trait in ((load_builtin("ergonomics"), "preamble"), (RUBRIC, "compassion")):
+        assert not rubric.traits[trait].evidence
+        ask(request(rubric=rubric, traits=[trait], prompt="Run the tests.", evidence="pytest: 3 failed"))
 
     assert [seen.evidence for seen in fake.requests] == ["pytest: 3 failed", None]
     assert [seen.prompt for seen in fake.requests] == ["Run the tests."] * 2
