@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from traitgraph import InputError, QueryError, TraitgraphError
-from traitgraph_cli import terminal
+from traitgraph_cli import signals, terminal
 
 _SECTIONS = {
     "Start": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
@@ -88,7 +88,8 @@ def main(*first: str) -> None:
     # By default the collector takes a quarter of a short command's time, walking what the imports made.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    program.main([*first, *sys.argv[1:]], prog_name="traitgraph")
+    with signals.like_ctrl_c():
+        program.main([*first, *sys.argv[1:]], prog_name="traitgraph")
 
 
 def ingest() -> None:

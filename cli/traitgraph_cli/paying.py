@@ -20,7 +20,7 @@ _UNPRICED_CALLS = 100
 
 def confirm(question: str, *, otherwise: str) -> None:
     """Returns only on a yes."""
-    if not _can_ask():
+    if not can_ask():
         raise InputError(f"{otherwise} Nothing was done.")
     terminal.progress.hide()
     if not click.confirm(question, err=True):
@@ -28,7 +28,7 @@ def confirm(question: str, *, otherwise: str) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _can_ask() -> bool:
+def can_ask() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
@@ -46,8 +46,11 @@ def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = Fa
     if not plan.calls or (plan.judge and plan.judge.kind == "offline"):
         return
     settings = project.settings
-    cost = plan.batch_cost_usd[1] if batch and plan.batch_cost_usd else plan.cost_usd
-    much = plan.calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above
+    # Someone at a terminal is asked by the upper estimate. A script is held to the lower, which it can count on.
+    calls, cost = (plan.calls_max, plan.cost_max_usd) if can_ask() else (plan.calls, plan.cost_usd)
+    if batch and plan.batch_cost_usd and plan.cost_usd and cost:
+        cost *= plan.batch_cost_usd[1] / plan.cost_usd
+    much = calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above
     if show or much:
         render.forecast(plan, err=True)
     if much and not yes and settings.max_cost is None:

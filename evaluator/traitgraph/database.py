@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from traitgraph.errors import InputError, TraitgraphError
-from traitgraph.store.catalog import server_facts
+from traitgraph.store.catalog import pin_models, read_catalog, server_facts
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.migrate import migrate, pending, shipped
 from traitgraph_graph.server import backup, java
@@ -45,6 +45,14 @@ class Database:
         """Stop the private server, and say whether it was running. Its data stays."""
         self._connection.close()
         return self._server.stop()
+
+    def unpin(self) -> dict[str, dict[str, str]]:
+        """Forget the store's default models, and return them by kind of judge. The next to answer take their place."""
+        store = self._connection.required_store()
+        pinned = read_catalog(store).pinned_models
+        for kind in pinned:
+            pin_models(store, kind, {})
+        return {kind: dict(models) for kind, models in pinned.items()}
 
     def status(self) -> DatabaseStatus:
         """Say where the store is and whether its server is up. This starts nothing."""

@@ -1,7 +1,7 @@
 """The public face of the library: whatever the command line does, a `Project` does."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Self, Unpack, overload
@@ -355,9 +355,12 @@ class Project:
         """Return what a run did to the scores (default: the latest that changed any and is not undone)."""
         return diff(self._connection.required_store(), run)
 
-    def undo(self, run: str | None = None) -> Undone:
-        """Put back the scores that a run replaced (default: the latest run that changed any and is not undone)."""
-        return undo(self._connection.required_store(), run, self._on_progress)
+    def undo(self, run: str | None = None, *, before_removing: Callable[[Run], None] | None = None) -> Undone:
+        """Put back the scores that a run replaced (default: the latest run that changed any and is not undone).
+
+        If that run replaced none, so that its scores would only go, `before_removing` is called first, and may raise.
+        """
+        return undo(self._connection.required_store(), self._context, run, before_removing)
 
     def write_rubric(self, run: str, folder: str | Path) -> None:
         """Write out the wording that a run used, into a new folder."""

@@ -1,11 +1,15 @@
 """A connection to Neo4j that runs the statements in `cypher/` by name."""
 
 import logging
+import pickle
 import re
+import ssl
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
+from itertools import islice
+from tempfile import SpooledTemporaryFile
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import neo4j
@@ -19,7 +23,9 @@ Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
 _CONDITION = "true /* where */"
-_RETRY_SECONDS = 15
+_RETRY_SECONDS = 30
+_ROWS_AT_ONCE = 1_000
+_BYTES_IN_MEMORY = 2**20
 _ADDRESS = re.compile(
     r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\da-f:.]+\])(:([1-5]?\d{1,4}|6[0-4]\d{3}|65[0-5]\d\d))?([/?].*)?", re.I
 )
@@ -120,9 +126,26 @@ class Store:
             return session.execute_read(lambda transaction: Transaction(transaction).run_text(cypher, values))
 
     def stream(self, name: str, within: CypherFilter | None = None, /, **parameters: object) -> Iterator[Row]:
-        """Run a statement as `read` does, but yield its rows as they come, with times as `datetime`."""
+        """Run a statement as `read` does, for more rows than fit in memory, with times as `datetime`.
+
+        The rows wait in a temporary file, so the driver can retry the whole read, and no transaction stays open.
+        """
         where, values = (within.condition, {**within.parameters, **parameters}) if within else (None, parameters)
-        return self._rows(narrowed(statement(name), where), values, neo4j.READ_ACCESS, None, users=bool(where))
+        with SpooledTemporaryFile(_BYTES_IN_MEMORY) as file:
+
+            def read_into_file(transaction: neo4j.ManagedTransaction) -> int:
+                file.seek(0)
+                rows, pages = map(_plain_row, transaction.run(narrowed(statement(name), where), dict(values))), 0
+                while page := list(islice(rows, _ROWS_AT_ONCE)):
+                    pickle.dump(page, file)
+                    pages += 1
+                return pages
+
+            with self._explained(users=bool(where)), self.session() as session:
+                pages = session.execute_read(read_into_file)
+            file.seek(0)
+            for _ in range(pages):
+                yield from pickle.load(file)
 
     def write(self, name: str, /, **parameters: object) -> list[Row]:
         """Run a statement in a write transaction of its own."""
@@ -137,14 +160,8 @@ class Store:
         self, cypher: str, parameters: Mapping[str, object], *, write: bool = False, timeout: float | None = None
     ) -> Iterator[Row]:
         """Stream the rows of the user's own Cypher. The server, not a search for keywords, enforces read mode."""
-        return self._rows(cypher, parameters, neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS, timeout, users=True)
-
-    def _rows(
-        self, cypher: str, parameters: Mapping[str, object], mode: str, timeout: float | None, *, users: bool
-    ) -> Iterator[Row]:
-        with self._explained(users=users), self.session(mode) as session:
-            for record in session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)):
-                yield {key: plain(value) for key, value in dict(record).items()}
+        with self._explained(users=True), self.session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS) as session:
+            yield from map(_plain_row, session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)))
 
     @contextmanager
     def _explained(self, *, users: bool = False) -> Iterator[None]:
@@ -160,6 +177,12 @@ class Store:
         except Neo4jError as error:
             raise self._refusal(error, users=users) from error
         except (DriverError, OSError) as error:
+            if failure := _tls_failure(error):
+                raise StoreError(
+                    f"no encrypted connection to Neo4j at {self.address} could be made ({failure}). In the address, "
+                    "+s needs a certificate that this machine trusts, +ssc takes a self-signed one, and a server "
+                    "without TLS needs neither."
+                ) from error
             raise Unreachable(
                 f"cannot reach Neo4j at {self.address}. Check that it is running and that the address is right."
             ) from error
@@ -182,3 +205,15 @@ class Store:
         if users and isinstance(error, ClientError):
             return QueryError(f"Neo4j refused the Cypher: {error.message}")
         return StoreError(f"Neo4j at {self.address} answered: {error.message}")
+
+
+def _plain_row(record: neo4j.Record) -> Row:
+    return {key: plain(value) for key, value in dict(record).items()}
+
+
+def _tls_failure(error: BaseException | None) -> ssl.SSLError | None:
+    """Return the TLS error behind one of the driver's, which wraps it in others and in groups."""
+    if error is None or isinstance(error, ssl.SSLError):
+        return error
+    behind = error.exceptions if isinstance(error, BaseExceptionGroup) else [error.__cause__ or error.__context__]
+    return next(filter(None, map(_tls_failure, behind)), None)

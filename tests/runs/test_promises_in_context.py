@@ -69,7 +69,7 @@ def test_the_five_promises_hold_for_every_kind(graph, rubric):
             if (trait == "agrees" and not row["reference"]) or (trait == "resolved" and row != self.rows()[-1]):
                 return None
             reference = row["reference"] if trait == "agrees" else None
-            turns = 2 * at + 1 if trait in ("timely", "resolved") else 0
+            turns = 2 * at if trait in ("timely", "resolved") else 0
             return (trait, f"Wording {self.wordings[trait]}.", row["content"], reference, turns)
 
         def values(self):

@@ -85,6 +85,22 @@ def migrate(as_json: bool) -> None:
 
 
 @db.command()
+@options.json_option
+def unpin(as_json: bool) -> None:
+    """Forget the store's default models.
+
+    A store keeps the first models that answered, for every command that names none. After this, it keeps the next.
+    """
+    pinned = options.open_project().database.unpin()
+    if as_json:
+        print_json({"unpinned": pinned})
+    elif pinned:
+        say(f"Unpinned {', '.join(each['model'] for each in pinned.values())}. Next: traitgraph rescore --model NAME")
+    else:
+        say("No model is pinned.")
+
+
+@db.command()
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def browse(no_open: bool) -> None:
     """Open Neo4j Browser on the private server.

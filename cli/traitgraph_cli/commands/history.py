@@ -1,15 +1,19 @@
 """`runs`, `diff` and `undo`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from traitgraph_cli import options
+from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render import comparison
 from traitgraph_cli.render import runs as render
 from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import line, notice, say
+
+if TYPE_CHECKING:
+    from traitgraph import Run
 
 
 @click.command()
@@ -57,14 +61,22 @@ def diff(run: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("run", required=False)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before an undo that only removes scores.")
 @options.json_option
-def undo(run: str | None, as_json: bool) -> None:
+def undo(run: str | None, yes: bool, as_json: bool) -> None:
     """Put back the scores that a run replaced.
 
     Without RUN, the latest run that changed scores and is not undone, so that repeating it steps further back. No
     message and no judgment is deleted, and an undo can itself be undone.
     """
-    undone = options.open_project().undo(run)
+
+    def warn(latest: "Run") -> None:
+        what = f"{count(latest.changed, 'score')} that replaced none"
+        notice(f"The latest run, {latest.id} ({latest.command}), set {what}. Undoing it leaves them missing.")
+        if not yes and paying.can_ask():
+            paying.confirm("Go ahead?", otherwise="")
+
+    undone = options.open_project().undo(run, before_removing=warn if run is None else None)
     if as_json:
         print_json(undone)
         return

@@ -43,6 +43,8 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
         if plan.batch_cost_usd:
             hit, miss = map(dollars, plan.batch_cost_usd)
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
+        if (rounds := getattr(plan, "batch_rounds", None)) and rounds > 1:
+            say(f"The ceiling on cost implies about {rounds} rounds, of up to a day each.", indent=6, err=err)
 
 
 def _remarks_on(plan: "Forecast") -> Iterator[str]:
@@ -97,6 +99,8 @@ def outcome(done: "Outcome") -> None:
 
 
 def usage(done: "Outcome", *, err: bool = False) -> None:
+    if done.possibly_billed:
+        say(f"Possibly billed too, and in no cost: {count(done.possibly_billed, 'call')} with no answer.", err=err)
     if not done.calls or (done.judge and done.judge.kind == "offline"):
         return
     tokens = done.input_tokens + done.cache_read_tokens + done.cache_write_tokens
@@ -158,4 +162,6 @@ def _remarks(run: "Run") -> str:
     what = f"of {run.undoes}" if run.undoes else listed(run.traits, most=2)
     judge = run.identity.kind if run.identity else None
     state = "undone" if run.undone_by else {"finished": None, "running": "unfinished"}.get(run.status, run.status)
-    return "; ".join(filter(None, [what, judge, state]))
+    unanswered = run.possibly_billed and f"{count(run.possibly_billed, 'more call')} possibly billed"
+    who = run.started_by and f"by {run.started_by}"
+    return "; ".join(each for each in (what, judge, "at work" if run.alive else state, unanswered, who) if each)

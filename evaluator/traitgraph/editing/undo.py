@@ -1,23 +1,28 @@
 """Undo a run: mark its promotions, and put each score back to its latest promotion that still stands."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from traitgraph.errors import InputError
-from traitgraph.progress import OnProgress
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.lease import Claim, Lease
+from traitgraph.runs.refresh import refresh
+from traitgraph.store.arrangements import arrangement_to_restore, put_in_force
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.editor import Editor, edit
 from traitgraph.store.history import Promotion, mark_promotions, read_histories, touched_by
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.runs import (
+    Run,
     find_run,
     finish_run,
     latest_change,
     list_runs,
     mark_runs_undone,
     new_run_id,
+    replaced_any,
     start_undo,
 )
 from traitgraph.store.selecting import in_pages
@@ -38,34 +43,57 @@ class Undone:
     """Scores that a later run had replaced, and that stay."""
 
 
-def undo(store: Store, abbreviation: str | None, on_progress: OnProgress) -> Undone:
+def undo(
+    store: Store, context: RunContext, abbreviation: str | None, before_removing: Callable[[Run], None] | None
+) -> Undone:
     """Put back the scores that a run replaced (default: the latest run that changed any and stands)."""
-    runs = list_runs(store)
-    target = find_run(runs, abbreviation) if abbreviation is not None else latest_change(runs, to="undo")
+    runs, on_progress = list_runs(store), context.on_progress
+    target = find_run(runs, abbreviation) if abbreviation is not None else _latest(runs)
     # Undoing an undo puts its run's promotions back in force.
     root, undone = target, True
     while root.undoes:
         root, undone = find_run(runs, root.undoes), not undone
+    if root.alive:
+        raise InputError(
+            f"run {root.id} ({root.command}, by {root.started_by}) is still at work. Let it end or stop it, then undo."
+        )
     if root.batches:
         raise InputError(f"run {root.id} still has a batch out. Collect it with `traitgraph rescore`, then undo.")
     if not root.changed:
         raise InputError(f"run {target.id} ({target.command}) changed no score, so there is nothing to undo.")
+    if before_removing and undone and not target.undone_by and not replaced_any(store, root.id):
+        before_removing(root)
 
     remaining = in_pages(touched_by(store, root.id, undone=not undone))
     page = next(remaining, None)
     if not page and target.undone_by:
         raise InputError(f"run {target.id} is undone already, by {target.undone_by}.")
     run, counts = new_run_id(), Counter[str]()
-    start_undo(store, run, undoes=target.id, original=root)
-    derivations = read_catalog(store).derivations()
-    while page:
-        counts += edit(store, page, partial(_undo_page, root.id, undone), derivations, run)
-        on_progress("Undoing", counts["messages"], None)
-        page = next(remaining, None)
-    on_progress("Undoing", counts["messages"], counts["messages"])
-    mark_runs_undone(store, {target.id: run} | {root.id: run if undone else None})
-    finish_run(store, run, "finished")
+    with Lease(store, run, Claim()):
+        start_undo(store, run, undoes=target.id, original=root)
+        derivations = read_catalog(store).derivations()
+        while page:
+            counts += edit(store, page, partial(_undo_page, root.id, undone), derivations, run)
+            on_progress("Undoing", counts["messages"], None)
+            page = next(remaining, None)
+        on_progress("Undoing", counts["messages"], counts["messages"])
+        if arrangement := arrangement_to_restore(store, root.id, undone=undone):
+            for free_dimensions in (False, True):
+                catalog = put_in_force(store, arrangement, free_dimensions=free_dimensions)
+                refresh(store, catalog, context.settings.filler_phrases, on_progress)
+        mark_runs_undone(store, {target.id: run} | {root.id: run if undone else None})
+        finish_run(store, run, "finished")
     return Undone(run=run, undid=target.id, restored=counts["restored"], removed=counts["removed"], kept=counts["kept"])
+
+
+def _latest(runs: Sequence[Run]) -> Run:
+    """Return the run that a bare undo means. That is one with scores still to come, if it is live or the newest."""
+    scoring = [run for run in runs if run.request and not run.undone_by]
+    newest_change = max((run.changed_at for run in runs if run.changed_at and not run.undone_by), default=None)
+    for run in scoring:
+        if run.alive or (run.batches and (newest_change is None or run.started_at > newest_change)):
+            return run
+    return latest_change(runs, to="undo")
 
 
 def _undo_page(run: str, undone: bool, editor: Editor) -> Counter[str]:

@@ -76,12 +76,13 @@ def shares_answers(judge: object) -> bool:
 class BatchTrouble(TraitgraphError):
     """A batch could not be created, found or fetched."""
 
-    def __init__(self, cause: str, *, unclear: bool = False, gone: bool = False) -> None:
+    def __init__(self, cause: str, *, unclear: bool = False, gone: bool = False, too_large: bool = False) -> None:
         super().__init__(cause)
         self.unclear = unclear
         """Whether the API may have acted all the same."""
         self.gone = gone
         """Whether the API says that there is no such batch."""
+        self.too_large = too_large
 
 
 @dataclass(frozen=True, kw_only=True)

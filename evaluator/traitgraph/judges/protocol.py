@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from http import HTTPStatus
 from typing import Literal, Protocol, TypeAlias
 
 from traitgraph.judges.shown import Shown, shown_in
@@ -26,6 +27,8 @@ class Request:
     """Why this tier was chosen."""
     assessment: str | None = None
     """On the deep tier's second call, what its first call wrote."""
+    frugal: bool = False
+    """Whether the judge should allow less output than usual. An answer that this cuts off is asked for again."""
 
     @cached_property
     def view(self) -> View:
@@ -60,6 +63,8 @@ class Receipt:
 
 
 FREE = Receipt(cost_usd=0.0)
+NEEDS_MORE_ROOM = "the answer needs the full limit on output"
+"""The cause of a frugal request's failure. Stores keep it, so it must not change."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,13 @@ class Unavailable:
     wait: float | None = None
     """The seconds that the server asked for."""
     maybe_billed: bool = False
+    status: int | None = None
+    """Of the server's response, if there was one."""
+
+    @property
+    def maybe_the_message(self) -> bool:
+        """Whether this message may have brought the trouble about, so that the next could well succeed."""
+        return self.remedy == "skip" or self.status == HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from types import FrameType
 from typing import Generic, Protocol, TypeVar
 
 from traitgraph.errors import StoreError
@@ -30,6 +31,10 @@ class Question(Protocol):
     def series(self) -> str | None:
         """Names the questions that build on each other's cached prompt. Those that come in a row are asked in turn."""
 
+    @property
+    def failed_before(self) -> bool:
+        """Whether an earlier run failed on it too, so that another failure says nothing about the judge."""
+
 
 Asked = TypeVar("Asked", bound=Question, contravariant=True)
 Kept = TypeVar("Kept")
@@ -53,21 +58,26 @@ class Sink(Protocol[Asked, Kept]):
 
 @contextmanager
 def gentle_interrupt(throttle: Throttle) -> Iterator[None]:
-    """Make the first Ctrl-C stop new calls, and only the second quit."""
+    """Make a signal that would raise `KeyboardInterrupt` stop new calls instead. Only Ctrl-C after that quits."""
+    numbers = (each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP"))
     ours = threading.current_thread() is threading.main_thread()
-    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
+    handlers = {each: handler for each in numbers if ours and callable(handler := signal.getsignal(each))}
 
-    def on_first(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        throttle.stopped = ("interrupted", "Ctrl-C")
+    def on_signal(number: int, frame: FrameType | None) -> None:
+        try:
+            handlers[signal.Signals(number)](number, frame)
+        except KeyboardInterrupt:
+            if number == signal.SIGINT and throttle.stopped and throttle.stopped[0] == "interrupted":
+                raise
+            throttle.stopped = ("interrupted", "Ctrl-C" if number == signal.SIGINT else signal.Signals(number).name)
 
-    signal.signal(signal.SIGINT, on_first)
+    for number in handlers:
+        signal.signal(number, on_signal)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 class Dispatcher(Generic[Asked, Kept]):
@@ -121,7 +131,9 @@ class Dispatcher(Generic[Asked, Kept]):
 
     def _answers(self, job: list[Asked]) -> Iterator[Kept]:
         return (
-            self._sink.keep(question, exchange) for question in job for exchange in self._asker.ask(question.request)
+            self._sink.keep(question, exchange)
+            for question in job
+            for exchange in self._asker.ask(question.request, failed_before=question.failed_before)
         )
 
 

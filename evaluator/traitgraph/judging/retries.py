@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from traitgraph.judges.capabilities import Priced
@@ -31,17 +31,20 @@ class Exchange:
 class Asker:
     """Asks a judge about one message until there is a last word on it."""
 
-    def __init__(self, judge: Judge, router: Router, throttle: Throttle) -> None:
+    def __init__(
+        self, judge: Judge, router: Router, throttle: Throttle, still_wanted: Callable[[Request], bool]
+    ) -> None:
+        self._still_wanted = still_wanted
         self.judge = judge
         self.router = router
         self.throttle = throttle
         self._priced = judge if isinstance(judge, Priced) and throttle.budget.cap is not None else None
         self._told: set[str] = set()
 
-    def ask(self, request: Request) -> Iterator[Exchange]:
-        """Yield each answer as it comes. Ends early when the throttle has stopped."""
+    def ask(self, request: Request, *, failed_before: bool = False) -> Iterator[Exchange]:
+        """Yield each answer as it comes. Ends early when the throttle has stopped, or none is wanted any more."""
         resent = False
-        while answer := self._persist(request):
+        while answer := self._persist(request, failed_before):
             following = self.router.after(request, answer)
             if isinstance(answer, Failed) and answer.resend and not resent:
                 following, resent = request, True
@@ -50,14 +53,14 @@ class Asker:
                 return
             request = following
 
-    def _persist(self, request: Request) -> Answer | None:
+    def _persist(self, request: Request, failed_before: bool) -> Answer | None:
         attempt = 0
         while isinstance(answer := self._call(request), Unavailable):
             attempt += 1
             if self.throttle.stopped:
                 return None
             if attempt >= _ATTEMPTS[answer.remedy]:
-                self.throttle.give_up_on_one(answer)
+                self.throttle.give_up_on_one(answer, failed_before=failed_before)
                 break
             if answer.cause not in self._told:
                 self._told.add(answer.cause)
@@ -70,6 +73,9 @@ class Asker:
         ceiling = self._priced and self._priced.ceiling(request)
         ticket = self.throttle.enter(f"{id(request.rubric)} {request.wants_assessment}", ceiling or 0.0)
         if ticket is None:
+            return None
+        if not self._still_wanted(request):
+            self.throttle.hand_back(ticket)
             return None
         try:
             answer = checked(self.judge.judge(request), request)

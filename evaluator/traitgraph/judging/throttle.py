@@ -50,6 +50,7 @@ class Throttle:
         self.concurrency = concurrency
         self.budget = budget
         self.stopped: tuple[StopReason, str] | None = None
+        self.possibly_billed = 0
         self._patience = patience
         self._changed = threading.Condition()
         self._limit = float(concurrency)
@@ -85,21 +86,30 @@ class Throttle:
     def leave(self, ticket: Ticket, cost: float | None, trouble: Unavailable | None) -> None:
         """End a turn: settle its cost, and speed up or slow down by how it went."""
         with self._changed:
-            self._active -= 1
-            self._warming.discard(ticket.cache)
-            self.budget.settle(ticket.reserved, cost)
+            self.hand_back(ticket, cost)
             if trouble:
+                self.possibly_billed += trouble.maybe_billed
                 self._note(trouble, ticket)
             else:
                 self._warm.add(ticket.cache)
                 self._trouble_since, self._lost = None, 0
                 self._limit = min(self.concurrency, self._limit + 1 / self._limit)
+
+    def hand_back(self, ticket: Ticket, cost: float | None = 0.0) -> None:
+        """End a turn, and draw no conclusion about the judge."""
+        with self._changed:
+            self._active -= 1
+            self._warming.discard(ticket.cache)
+            self.budget.settle(ticket.reserved, cost)
             self._changed.notify_all()
 
-    def give_up_on_one(self, trouble: Unavailable) -> None:
-        """Count a message as lost. A few in a row mean that the judge is at fault, and not they."""
+    def give_up_on_one(self, trouble: Unavailable, *, failed_before: bool) -> None:
+        """Count a message as lost. A few in a row mean that the judge is at fault, unless they are known to fail."""
         with self._changed:
-            self._lost += 1 / (_GIVE_UP_AFTER_REJECTIONS if trouble.remedy == "skip" else _GIVE_UP_AFTER_MESSAGES)
+            if failed_before and trouble.maybe_the_message:
+                self._trouble_since = None
+                return
+            self._lost += 1 / (_GIVE_UP_AFTER_REJECTIONS if trouble.maybe_the_message else _GIVE_UP_AFTER_MESSAGES)
             if round(self._lost, 6) >= 1:
                 self.stop("judge", trouble.cause)
 

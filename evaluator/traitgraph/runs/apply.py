@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from traitgraph.judges.capabilities import Batching
-from traitgraph.judges.protocol import Judge
 from traitgraph.runs.batches import BatchRun
 from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.collect import Collector
@@ -13,17 +12,20 @@ from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import refuse_obstacle
 from traitgraph.runs.free_work import FreeWork
 from traitgraph.runs.ingest import rubrics_for_import
+from traitgraph.runs.lease import Lease
 from traitgraph.runs.outcome import Interrupted, Outcome, recorder_into
+from traitgraph.runs.pins import settle_pin
 from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
 from traitgraph.runs.store_input import InputStorer
 from traitgraph.runs.work import MessageWork
 from traitgraph.signals.measure import SignalReader
+from traitgraph.store.arrangements import change_between
 from traitgraph.store.batches import open_batches, requests_waiting
-from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, pin_models, read_catalog, set_formulas, version_of
+from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas, version_of
 from traitgraph.store.evaluations import read_evaluations
-from traitgraph.store.runs import discard_if_idle, finish_run, start_run
+from traitgraph.store.runs import RunStatus, discard_if_idle, finish_run, start_run
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.store import Store
 
@@ -31,8 +33,14 @@ from traitgraph_graph.store import Store
 def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait: bool = False) -> Outcome:
     """Put the rubric in force, store the input, and get the scores. The store is created if there is none."""
     refuse_obstacle(plan)
-    run, store, phrases = plan._run, connection.store(), context.settings.filler_phrases
-    catalog, used = _adopt_rubrics(store, run)
+    store = connection.store()
+    with Lease(store, plan._run.id, plan._claim) as lease:
+        return _apply(store, context, plan, lease, wait=wait)
+
+
+def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait: bool) -> Outcome:
+    run, phrases, before = plan._run, context.settings.filler_phrases, read_catalog(store)
+    catalog, used = _adopt_rubrics(store, before, run)
     outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
     outcome.refreshed = refresh(store, catalog, phrases, context.on_progress)
     if any(each is run.sourced for each in used):
@@ -52,6 +60,7 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
             versions=[version_of(each.rubric) for each in used],
             request=run.request,
             force=bool(run.spec and run.spec.force),
+            arrangements=change_between(before, catalog),
         )
     if run.staged:
         outcome.intake = InputStorer(
@@ -75,15 +84,15 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
             pass
         recorder.flush()
     elif run.spec.batch and isinstance(run.judge, Batching):
-        BatchRun(collector, context, run.judge, run.spec.router.choice).go(calls, wait=wait)
+        BatchRun(collector, context, run.judge, run.spec.router.choice, lease).go(calls, wait=wait)
     else:
         if isinstance(run.judge, Batching):
             collector.collect()
-        DirectCalls(context, outcome).into_store(run.judge, run.spec, works(), again, recorder, catalog)
+        DirectCalls(context, outcome, lease).into_store(run.judge, run.spec, works(), again, recorder, catalog)
         if plan.waiting:
             outcome.waiting = requests_waiting(store)
-    if run.judge and (outcome.calls > outcome.failed or outcome.submitted):
-        _pin_models(store, catalog, run.judge)
+    if run.judge:
+        settle_pin(store, catalog, context.judges, run.judge.identity, outcome)
     _mark_if_formulas_changed(store, catalog)
     return conclude(store, outcome)
 
@@ -95,15 +104,16 @@ def conclude(store: Store, outcome: Outcome) -> Outcome:
         outcome.run = None
     if outcome.run:
         waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
-        finish_run(store, outcome.run, "waiting" if waits else "stopped" if outcome.stopped else "finished")
+        status: RunStatus = "waiting" if waits else "stopped" if outcome.stopped else "finished"
+        finish_run(store, outcome.run, status, possibly_billed=outcome.possibly_billed)
     if outcome.stopped == "interrupted":
         raise Interrupted(outcome)
     return outcome
 
 
-def _adopt_rubrics(store: Store, run: PlannedRun) -> tuple[Catalog, Sequence[SourcedRubric]]:
+def _adopt_rubrics(store: Store, catalog: Catalog, run: PlannedRun) -> tuple[Catalog, Sequence[SourcedRubric]]:
     """Put in force the rubrics that the run uses. One claims its names only once it has to do with the store."""
-    catalog, chosen = read_catalog(store), run.sourced
+    chosen = run.sourced
     if not run.take_over:
         catalog.refuse_conflicts(chosen.rubric)
     imported = run.staged.traits if run.staged else set()
@@ -113,15 +123,6 @@ def _adopt_rubrics(store: Store, run: PlannedRun) -> tuple[Catalog, Sequence[Sou
     for each in reversed(used):
         catalog = adopt(store, catalog, each)
     return catalog, used
-
-
-def _pin_models(store: Store, catalog: Catalog, judge: Judge) -> None:
-    """Keep the first models used, so that a later release's defaults make nothing stale.
-
-    Only after an answer, lest a typo be kept.
-    """
-    if judge.identity.model and judge.identity.kind not in catalog.pinned_models:
-        pin_models(store, judge.identity)
 
 
 def _mark_if_formulas_changed(store: Store, used: Catalog) -> None:

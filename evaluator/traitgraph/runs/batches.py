@@ -3,9 +3,8 @@
 import json
 import secrets
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from traitgraph.judges.capabilities import Batching, BatchTrouble
 from traitgraph.judges.routing import TierChoice
@@ -13,27 +12,29 @@ from traitgraph.judging.throttle import Budget
 from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.collect import Collector, request_id
 from traitgraph.runs.context import RunContext
+from traitgraph.runs.lease import Lease
 from traitgraph.store.batches import BatchAsk, intend_batch, mark_sent, open_batches, requests_waiting, withdraw_batch
 from traitgraph.store.runs import list_runs
 
 _LONGEST_PAUSE = 60.0
+_LONGEST_ID = request_id("0" * 16, 99_999)
 
 
-@dataclass
-class _Draft:
-    """A batch that is being filled."""
+@dataclass(frozen=True)
+class _Entry:
+    """A call in a batch that is being filled, and the most that it can cost."""
 
-    nonce: str = field(default_factory=lambda: secrets.token_hex(8))
-    asks: list[BatchAsk] = field(default_factory=list)
-    requests: list[dict[str, Any]] = field(default_factory=list)
-    bytes: int = 0
-    reserved: float = 0.0
+    call: PlannedCall
+    reserved: float
 
 
 class BatchRun:
     """Sends one run's calls in batches. Its store, recorder and outcome are those of its collector."""
 
-    def __init__(self, collector: Collector, context: RunContext, judge: Batching, tier: TierChoice) -> None:
+    def __init__(
+        self, collector: Collector, context: RunContext, judge: Batching, tier: TierChoice, lease: Lease
+    ) -> None:
+        self._lease = lease
         self._collector = collector
         self._store, self._outcome, self._run = collector.store, collector.outcome, collector.own_run
         self._context = context
@@ -51,7 +52,8 @@ class BatchRun:
                 recorder.flush()
                 if not (wait and requests_waiting(self._store)):
                     break
-                self._wait_for_one()
+                with self._lease.idle():
+                    self._wait_for_one()
                 outcome.stopped = outcome.stop_cause = None
         except BatchTrouble as trouble:
             outcome.stopped, outcome.stop_cause = "judge", str(trouble)
@@ -76,44 +78,53 @@ class BatchRun:
         return budget
 
     def _submit_all(self, calls: Iterable[PlannedCall]) -> None:
-        budget, limits, draft = self._budget(), self._service.limits, _Draft()
+        budget, limits = self._budget(), self._service.limits
+        draft: list[_Entry] = []
+        size = 0
         for call in calls:
             ceiling = self._judge.ceiling(call.request, batch=True) or 0.0
             if not budget.reserve(ceiling):
                 self._outcome.stopped = "budget"
                 self._outcome.stop_cause = f"one more request could cost up to ${ceiling:.2f}"
                 break
-            request = self._request(draft, call)
-            size = len(json.dumps(request)) + len(", ")
-            if draft.asks and (len(draft.asks) == limits.requests or draft.bytes + size > limits.bytes):
+            more = len(json.dumps(self._service.request(_LONGEST_ID, call.request))) + len(", ")
+            if draft and (len(draft) == limits.requests or size + more > limits.bytes):
                 self._submit(draft)
-                draft = _Draft()
-                request = self._request(draft, call)
-            ask = BatchAsk(
-                number=len(draft.asks),
-                evaluation=call.request.message.id,
-                call=call.as_json(),
-                fingerprints=list(call.wanted.values()),
-                sent_hash=call.sent_hash,
-            )
-            draft.asks.append(ask)
-            draft.requests.append(request)
-            draft.bytes += size
-            draft.reserved += ceiling
-        if draft.asks:
-            self._submit(draft)
+                draft, size = [], 0
+            draft.append(_Entry(call, ceiling))
+            size += more
+        self._submit(draft)
 
-    def _request(self, draft: _Draft, call: PlannedCall) -> dict[str, Any]:
-        return self._service.request(request_id(draft.nonce, len(draft.asks)), call.request)
-
-    def _submit(self, draft: _Draft) -> None:
+    def _submit(self, draft: Sequence[_Entry]) -> None:
+        """Send one batch, or its halves if the API refuses it for its size."""
+        if not (draft := [each for each in draft if each.call.request.message.id not in self._lease.deleted]):
+            return
         self._service.prepare()
-        intend_batch(self._store, draft.nonce, self._run, draft.asks, reserved=draft.reserved, tier=self._tier)
+        nonce = secrets.token_hex(8)
+        requests = [self._service.request(request_id(nonce, at), each.call.request) for at, each in enumerate(draft)]
+        asks = [_ask(at, each.call) for at, each in enumerate(draft)]
+        intend_batch(
+            self._store, nonce, self._run, asks, reserved=sum(each.reserved for each in draft), tier=self._tier
+        )
         try:
-            id = self._service.create(draft.requests)
+            id = self._service.create(requests)
         except BatchTrouble as trouble:
             if not trouble.unclear:
-                withdraw_batch(self._store, draft.nonce)
-            raise
-        mark_sent(self._store, draft.nonce, id)
-        self._outcome.submitted += len(draft.requests)
+                withdraw_batch(self._store, nonce)
+            if not trouble.too_large or len(draft) == 1:
+                raise
+            self._submit(draft[: len(draft) // 2])
+            self._submit(draft[len(draft) // 2 :])
+        else:
+            mark_sent(self._store, nonce, id)
+            self._outcome.submitted += len(draft)
+
+
+def _ask(number: int, call: PlannedCall) -> BatchAsk:
+    return BatchAsk(
+        number=number,
+        evaluation=call.request.message.id,
+        call=call.as_json(),
+        fingerprints=list(call.wanted.values()),
+        sent_hash=call.sent_hash,
+    )

@@ -35,6 +35,7 @@ class PlannedCall:
     wanted: Mapping[str, Fingerprint]
     """The traits that count, with their fingerprints. `--full` asks for more than these."""
     expected_runs: Mapping[str, str | None] = field(default_factory=dict)
+    failed_before: bool = False
 
     @property
     def series(self) -> str | None:
@@ -48,7 +49,7 @@ class PlannedCall:
         request = self.request
         asked = {"traits": [trait.name for trait in request.traits], "tier": request.tier, "reason": request.reason}
         saved = {name: getattr(self, name) for name in (*_SAVED, "wanted", "seen", "sent_hash")}
-        return json.dumps(saved | asked | {"assessed": bool(request.assessment)})
+        return json.dumps(saved | asked | {"assessed": bool(request.assessment), "frugal": request.frugal})
 
     @classmethod
     def from_json(cls, text: str, message: Message, rubric: Rubric) -> "PlannedCall":
@@ -62,6 +63,7 @@ class PlannedCall:
             reason=saved["reason"],
             # Reading an answer only needs to know that there was one.
             assessment="" if saved["assessed"] else None,
+            frugal=saved.get("frugal", False),
         )
         wanted = {trait: Fingerprint.stored(each) for trait, each in saved["wanted"].items()}
         return cls(

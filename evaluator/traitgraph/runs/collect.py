@@ -7,6 +7,7 @@ from itertools import islice
 
 from traitgraph.judges.capabilities import Batching, BatchService, BatchTrouble
 from traitgraph.judges.checking import checked
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Failed
 from traitgraph.judges.routing import Router
 from traitgraph.judging.retries import Exchange
 from traitgraph.runs.calls import PlannedCall, answered
@@ -119,7 +120,8 @@ class Collector:
                 planned = PlannedCall.from_json(ask.call, stored[ask.evaluation].message, rubric)
                 request = planned.request
                 answer = checked(result.answer_to(request), request)
-                exchange = Exchange(request, answer, last=router.after(request, answer) is None)
+                goes_on = isinstance(answer, Failed) and answer.cause == NEEDS_MORE_ROOM
+                exchange = Exchange(request, answer, last=not goes_on and router.after(request, answer) is None)
                 call = answered(planned, exchange, id=result.request_id)
                 count_call(self.outcome, call)
                 self.recorder.add(call.update)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM
 from traitgraph.rubric.material import View, by_view
 from traitgraph.runs.equal_answers import EqualAnswers
 from traitgraph.runs.spec import RunSpec
@@ -57,7 +58,8 @@ def _decide_view(
     judgments, ours = evaluation.judgments_on(view), (spec.rubric.name, spec.judge.kind)
     seen = evaluation.material.seen(view.parts)
     last = next((each for each in judgments if (each.rubric, each.judge) == ours and each.seen == seen), None)
-    refused = last is not None and last.outcome == "refused" and (not spec.force or last.run == spec.run)
+    own = last is not None and last.run == spec.run and last.at > spec.retries_until
+    refused = last is not None and last.outcome == "refused" and (own or not spec.force)
     reused = {
         trait: ScoreToPromote(
             judgment=judgment.id,
@@ -82,7 +84,7 @@ def _decide_view(
         work.held = "waiting" if gaps else work.held
     elif refused:
         work.held = "refused"
-    elif spec.batch and last and last.run == spec.run and last.outcome in ("failed", "scored"):
+    elif spec.batch and last and own and last.outcome in ("failed", "scored") and last.cause != NEEDS_MORE_ROOM:
         # A batch run goes round until nothing is left, so it must not take up its own failures.
         work.held = work.held or "done"
     else:

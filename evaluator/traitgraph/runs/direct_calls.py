@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from traitgraph.errors import StoreError
-from traitgraph.judges.protocol import Judge
+from traitgraph.judges.capabilities import Priced
+from traitgraph.judges.protocol import Judge, Request
 from traitgraph.judges.routing import Router
 from traitgraph.judging.dispatch import Dispatcher
 from traitgraph.judging.retries import Asker, Exchange
@@ -16,6 +17,7 @@ from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.runs.calls import AnsweredCall, PlannedCall, answered
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.free_work import FreeWork
+from traitgraph.runs.lease import Lease
 from traitgraph.runs.outcome import Outcome, count_call
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
@@ -38,8 +40,9 @@ class WorkAgain(Protocol):
 class DirectCalls:
     """Makes calls under one budget, and counts them in one outcome."""
 
-    def __init__(self, context: RunContext, outcome: Outcome) -> None:
+    def __init__(self, context: RunContext, outcome: Outcome, lease: Lease | None = None) -> None:
         self._context = context
+        self._lease = lease
         self._outcome = outcome
         self._budget = Budget(context.settings.max_cost)
 
@@ -139,11 +142,18 @@ class DirectCalls:
             report(outcome.done)
             on_answer(call)
 
+        def still_wanted(request: Request) -> bool:
+            if self._lease and self._lease.is_lost:
+                throttle.stop("store", "it was silent for so long that another command took it for dead")
+            return not (self._lease and (self._lease.is_lost or request.message.id in self._lease.deleted))
+
         try:
             if outcome.messages:
                 report(outcome.done)
-            Dispatcher(Asker(judge, router, throttle), _AnswerSink(throttle, count, recorder, spool)).run(calls)
+            asker = Asker(judge, router, throttle, still_wanted)
+            Dispatcher(asker, _AnswerSink(throttle, count, recorder, spool)).run(calls)
         finally:
+            outcome.possibly_billed += throttle.possibly_billed if isinstance(judge, Priced) else 0
             report(outcome.messages)
         if throttle.stopped:
             outcome.stopped, outcome.stop_cause = throttle.stopped

@@ -1,7 +1,7 @@
 """What some work would take: its calls, their cost, and anything that would stop it before the first."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from traitgraph.errors import InputError
 from traitgraph.judges.capabilities import Batching, CostEstimate, Estimating, Estimator, Priced
@@ -12,6 +12,7 @@ from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.material import View
 from traitgraph.rubric.model import Rubric
 from traitgraph.runs.context import RunContext
+from traitgraph.runs.lease import Claim
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
 from traitgraph.store.judgments import recent_usage
@@ -55,6 +56,7 @@ class Forecast:
     """The messages that are in a batch already."""
     obstacle: str | None = None
     """Why this could be planned but cannot be run."""
+    _claim: Claim = field(default_factory=Claim, repr=False, compare=False)
 
 
 def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estimator: Estimator | None) -> None:
@@ -64,6 +66,9 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
     groups: dict[View, set[str]] = {}
     for work in works:
         traits.update(work.traits)
+        if work.traits or work.held == "waiting":
+            claimed = work.traits or spec.fingerprints_to_replace
+            into._claim.add(work.id, (f"{spec.purpose} {trait}" for trait in claimed))
         into.messages += bool(work.traits)
         into.reused += work.reuses
         into.equal += work.equal is not None

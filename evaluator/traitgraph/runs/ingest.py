@@ -16,9 +16,9 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, estimator_for, forecast, obstacle
+from traitgraph.runs.forecast import code_obstacle, obstacle
 from traitgraph.runs.intake import Intake, filtered
-from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
+from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
@@ -92,9 +92,10 @@ def plan_ingest(
         fingerprints_to_replace=to_replace,
         judge_shares=shares_answers(judge),
         batch=batch,
+        frugal=batch and context.settings.max_cost is not None,
     )
     request = request_key(spec.prompt_hash, staged.key, router.choice)
-    if earlier := run_to_continue(view.runs, request, force=False):
+    if earlier := run_to_continue(view, request, force=False):
         plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
 
     def work(store: Store) -> Iterator[MessageWork]:
@@ -105,7 +106,7 @@ def plan_ingest(
             yield from decide_all(store, read_evaluations(store, staged.followed_elsewhere()), only_that)
 
     plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
-    forecast(plan, decide_all(store, evaluations, spec), spec, estimator_for(store, judge))
+    forecast_run(plan, decide_all(store, evaluations, spec), store, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 

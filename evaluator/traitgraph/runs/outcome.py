@@ -43,6 +43,8 @@ class Outcome:
     cost_usd: float | None = 0.0
     """`None` when a model's price is not known."""
     failed_cost_usd: float = 0.0
+    possibly_billed: int = 0
+    """The calls that got no answer, and may have been billed all the same. `cost_usd` leaves them out."""
     saved_usd: float | None = None
     """An estimate of what asking for every trait would have cost on top."""
     input_tokens: int = 0
@@ -59,6 +61,7 @@ class Outcome:
     intake: Intake | None = None
     stopped: StopReason | None = None
     stop_cause: str | None = None
+    _answered_by: set[str | None] = field(default_factory=set, repr=False, compare=False)
     _calls_left: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
     _failed: set[tuple[str, str]] = field(default_factory=set, repr=False, compare=False)
 
@@ -86,6 +89,8 @@ def count_call(outcome: Outcome, call: AnsweredCall) -> None:
     outcome.cache_write_tokens += receipt.cache_write_tokens
     outcome.output_tokens += receipt.output_tokens
     outcome.dropped_quotes += judgment.dropped_quotes or 0
+    if judgment.outcome != "failed" and receipt.model:
+        outcome._answered_by.add(receipt.model)
     if judgment.cause is not None:
         outcome.failed_cost_usd += cost or 0.0
     if call.last:

@@ -19,6 +19,7 @@ from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.equal_answers import EqualAnswers
 from traitgraph.runs.forecast import Forecast, code_obstacle, estimator_for, forecast, obstacle, refuse_obstacle
+from traitgraph.runs.lease import Lease
 from traitgraph.runs.outcome import Outcome, recorder_into
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork, ask_judge, copy_equal_answers, settle_without_judge
@@ -158,13 +159,13 @@ def run_passes(store: Store, context: RunContext, command: str, planned: Forecas
     first, catalog = passes[0][0].spec, read_catalog(store)
     outcome.run = first.run
     versions = [save_version(store, each.spec.rubric) for each, _ in passes]
-    start_run(
-        store, first.run, command, rubric=first.rubric, judge=first.judge, traits=planned.traits, versions=versions
-    )
-    recorder, direct = recorder_into(outcome, store, ()), DirectCalls(context, outcome)
-    for each, ids in passes:
-        if not outcome.stopped:
-            direct.into_store(
-                each.judge, each.spec, each.works_on(store, ids), partial(each.works_on, store), recorder, catalog
-            )
-    return conclude(store, outcome)
+    with Lease(store, first.run, planned._claim) as lease:
+        start_run(
+            store, first.run, command, rubric=first.rubric, judge=first.judge, traits=planned.traits, versions=versions
+        )
+        recorder, direct = recorder_into(outcome, store, ()), DirectCalls(context, outcome, lease)
+        for each, ids in passes:
+            if not outcome.stopped:
+                again = partial(each.works_on, store)
+                direct.into_store(each.judge, each.spec, again(ids), again, recorder, catalog)
+        return conclude(store, outcome)

@@ -1,17 +1,20 @@
 """A plan: what a run would do and what it would cost. Making one changes nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from traitgraph.hashing import digest
+from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.protocol import Judge
-from traitgraph.runs.forecast import Forecast
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast
 from traitgraph.runs.intake import Intake
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
 from traitgraph.runs.work import MessageWork
 from traitgraph.store.catalog import SourcedRubric
-from traitgraph.store.runs import Run
+from traitgraph.store.runs import Run, has_gaps
+from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
 
@@ -46,18 +49,47 @@ class Plan(Forecast):
     """Whether derived values or signals are to be recomputed."""
     resumes: str | None = None
     """The unfinished run that this continues."""
+    batch_rounds: int | None = None
+    """About how many rounds of batches the ceiling on cost implies. Each can take a day."""
     intake: Intake | None = None
     _run: PlannedRun = field(repr=False)
 
 
-def run_to_continue(runs: Sequence[Run], request: str, *, force: bool) -> Run | None:
+def forecast_run(plan: Plan, works: Iterable[MessageWork], store: Store | None, context: RunContext) -> None:
+    """Fill in the forecast of a plan that scores."""
+    judge, spec, cap = plan._run.judge, plan._run.spec, context.settings.max_cost
+    assert spec
+    reserved = 0.0
+
+    def reserving(work: MessageWork) -> MessageWork:
+        nonlocal reserved
+        if spec.frugal and isinstance(judge, Priced):
+            reserved += sum(judge.ceiling(call.request, batch=True) or 0.0 for call in work.calls)
+        return work
+
+    forecast(plan, map(reserving, works), spec, estimator_for(store, judge))
+    if reserved and cap and plan.batch_cost_usd:
+        plan.batch_rounds = _rounds(plan.calls, cap, reserved / plan.calls, plan.batch_cost_usd[1] / plan.calls)
+
+
+def _rounds(calls: int, cap: float, reserved: float, cost: float) -> int:
+    """Return the rounds until the calls or the money run out. Each sends what the rest of the money surely covers."""
+    rounds = 0
+    while calls > 0 and (sent := int(cap / reserved)) > 0:
+        rounds, calls, cap = rounds + 1, calls - sent, cap - sent * min(cost, reserved)
+    return rounds
+
+
+def run_to_continue(view: StoreView, request: str, *, force: bool) -> Run | None:
     """Return the run that repeating a command continues, so that one `diff` and one `undo` cover all of it."""
-    for run in runs:
-        if run.request == request:
-            just_stopped = run is runs[0] and run.status == "stopped"
-            goes_on = just_stopped or run.status == "waiting" or (force and run.status != "finished")
-            return run if goes_on and not run.undone_by else None
-    return None
+    run = next((each for each in view.runs if each.request == request), None)
+    if run is None or run.undone_by:
+        return None
+    is_latest = run is view.runs[0]
+    if run.status == "finished":
+        # `--force` again after a failure is meant for what failed, and not to pay for the rest once more.
+        return run if force and is_latest and has_gaps(view.store, run.id) else None
+    return run if run.status != "stopped" or force or is_latest else None
 
 
 def request_key(*parts: object) -> str:

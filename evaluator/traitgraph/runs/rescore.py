@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from traitgraph.errors import InputError
-from traitgraph.judges.capabilities import Batching, shares_answers
+from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
@@ -15,8 +15,8 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, estimator_for, forecast, obstacle
-from traitgraph.runs.plan import Plan, PlannedRun, request_key, run_to_continue
+from traitgraph.runs.forecast import code_obstacle, obstacle
+from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
@@ -82,12 +82,15 @@ def plan_rescore_by(
         full=order.full,
         accept=order.accept,
         batch=order.batch,
+        frugal=order.batch and context.settings.max_cost is not None,
     )
     # `--since 7d` is another moment each time that it is typed.
     filters = replace(order.selection, since=None), order.selection.since is None
     request = request_key(spec.prompt_hash, traits, filters, order.force, order.accept, spec.router.choice)
-    if earlier := run_to_continue(view.runs, request, force=order.force):
+    if earlier := run_to_continue(view, request, force=order.force):
         plan.resumes = earlier.id
+        if earlier.status == "finished" and earlier.ended_at:
+            spec = replace(spec, retries_until=earlier.ended_at.timestamp())
 
     unlimited = replace(order.selection, limit=None)
     census = census or take_census(store, traits, unlimited, renames=rubric.renames)
@@ -95,10 +98,14 @@ def plan_rescore_by(
     found = {
         each: _to_replace(plan, spec, census, each, named=bool(order.traits), insisted=insisted) for each in traits
     }
-    # Batches are collected between this plan and its calls, and may bring scores under an older wording.
-    arriving = {each for run in view.runs if run.batches and run.identity for each in run.fingerprints}
-    stale_on_arrival = arriving - set(spec.fingerprints.values()) if isinstance(judge, Batching) else set[Fingerprint]()
-    to_visit = to_replace = {trait: each | stale_on_arrival for trait, each in found.items() if each}
+    # Between this plan and its calls, batches and live runs may bring scores under an older wording.
+    arriving = {each for run in view.runs if run.batches or run.alive for each in run.fingerprints}
+    arriving -= set(spec.fingerprints.values())
+    to_visit = to_replace = {
+        trait: stored | {each for each in arriving if _may_replace(each, spec, trait)}
+        for trait, stored in found.items()
+        if stored
+    }
     spec = replace(spec, run=plan.resumes or run.id, fingerprints_to_replace=to_replace)
     if order.selection.limit and (order.batch or plan.resumes):
         # What this run has done counts towards its limit, so those messages must be seen again.
@@ -113,7 +120,7 @@ def plan_rescore_by(
     plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
     if to_replace:
         total = min(census.having(to_replace), order.selection.limit or census.messages)
-        forecast(plan, _reported(work(store), context.on_progress, total), spec, estimator_for(store, judge))
+        forecast_run(plan, _reported(work(store), context.on_progress, total), store, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 
@@ -148,6 +155,10 @@ def _to_replace(
         elif state != "current" or spec.force or spec.router.choice == "deep":
             replaced.add(stored)
     return frozenset(replaced)
+
+
+def _may_replace(stored: Fingerprint, spec: RunSpec, trait: str) -> bool:
+    return not spec.accept and not unmet_requirement(stored, spec.fingerprints[trait])
 
 
 def _reported(works: Iterator[MessageWork], on_progress: OnProgress, total: int) -> Iterator[MessageWork]:

@@ -28,6 +28,10 @@ class RunSpec:
     full: bool = False
     accept: bool = False
     batch: bool = False
+    frugal: bool = False
+    """Whether to ask with a low limit on output first, so that more of a batch fits under a ceiling on cost."""
+    retries_until: float = 0.0
+    """When this run ended, in seconds, if it is taken up again for its failures."""
 
     @cached_property
     def fingerprints(self) -> dict[str, Fingerprint]:

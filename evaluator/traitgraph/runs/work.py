@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from traitgraph.judges.protocol import Request
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Request
 from traitgraph.rubric.fingerprint import CODE, OFFLINE
 from traitgraph.rubric.material import Material, View, sent_hash, traits_beside
 from traitgraph.rubric.scales import NOT_APPLICABLE
@@ -96,7 +96,9 @@ def _plan_call(evaluation: StoredEvaluation, view: View, wanted: Sequence[str], 
     by_code, seen = traits[0].check is not None, material.seen(view.parts)
     if spec.full and not by_code:
         traits = [trait for trait in traits_beside(rubric, traits[0]) if spec.judge.covers(trait)]
-    request = Request(message=message, rubric=rubric, traits=tuple(traits))
+    earlier = evaluation.judgments_on(view)
+    frugal = spec.frugal and all(each.cause != NEEDS_MORE_ROOM for each in earlier)
+    request = Request(message=message, rubric=rubric, traits=tuple(traits), frugal=frugal)
     if not by_code:
         request = spec.router.first(request)
         if unfinished := _unfinished_deep_judgment(evaluation, view, wanted, spec):
@@ -112,6 +114,7 @@ def _plan_call(evaluation: StoredEvaluation, view: View, wanted: Sequence[str], 
         sent_hash=None if by_code or spec.judge.kind == OFFLINE else sent_hash(message, material, view),
         wanted={trait: spec.fingerprints[trait] for trait in wanted},
         expected_runs={trait: evaluation.scores.run(trait) for trait in wanted},
+        failed_before=bool(earlier) and earlier[0].outcome == "failed",
     )
 
 

@@ -9,7 +9,6 @@ from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.registry import DEFAULT_KIND, MODEL_SETTINGS
 from traitgraph.rubric.derived import Derivation
-from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
 from traitgraph.rubric.model import Rubric
 from traitgraph_graph.store import Store, Transaction
@@ -112,15 +111,15 @@ def read_catalog(store: Store | None) -> Catalog:
         pinned_models=_pinned_models(node),
         phrases=node.get("phrases"),
         rubrics={each["name"]: StoredRubric(**each) for each in row["rubrics"]},
-        trait_holders=dict(row["traits"]),
-        dimension_holders=dict(row["dimensions"]),
+        trait_holders={name: holder for name, holder in row["traits"] if holder},
+        dimension_holders={name: holder for name, holder in row["dimensions"] if holder},
     )
 
 
-def pin_models(store: Store, judge: JudgeIdentity) -> None:
-    """Make this judge's models the store's defaults for its kind."""
-    prefix = "" if judge.kind == DEFAULT_KIND else f"{judge.kind}."
-    store.write("catalog/remember", values={prefix + name: getattr(judge, name) for name in MODEL_SETTINGS})
+def pin_models(store: Store, kind: str, models: Mapping[str, str | None]) -> None:
+    """Make these the store's default models for a kind of judge. Those that are left out are no longer pinned."""
+    prefix = "" if kind == DEFAULT_KIND else f"{kind}."
+    store.write("catalog/remember", values={prefix + name: models.get(name) for name in MODEL_SETTINGS})
 
 
 def _pinned_models(node: Mapping[str, str]) -> dict[str, dict[str, str]]:

@@ -144,6 +144,7 @@ class JudgmentSummary:
     text_hash: str
     seen: Seen
     assessment: str | None
+    cause: str | None
     at: float
     """When it was made, in seconds."""
 

@@ -1,6 +1,6 @@
 """Adds, links, exports and deletes messages. Their scores are set through `promotion`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +9,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import Signals
 from traitgraph.store.context import attach_context, context_properties, detach_context, remove_unneeded
+from traitgraph.store.leases import announce_deletion
 from traitgraph.store.properties import (
     DERIVED,
     FINGERPRINT,
@@ -82,7 +83,7 @@ def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
     return [row["id"] for row in store.write("evaluations/link", links=links)]
 
 
-def delete_messages(store: Store, ids: Iterable[str]) -> int:
+def delete_messages(store: Store, ids: Collection[str]) -> int:
     """Remove messages with their judgments, their quotes and the context that no other needs. Return how many."""
 
     def delete(page: Sequence[str], transaction: Transaction) -> int:
@@ -91,7 +92,9 @@ def delete_messages(store: Store, ids: Iterable[str]) -> int:
         remove_unneeded(transaction, released)
         return deleted
 
-    return sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
+    deleted = sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
+    announce_deletion(store, ids)
+    return deleted
 
 
 def export_columns(store: Store, within: Narrowing, order: Sequence[str]) -> list[str]:

@@ -1,7 +1,9 @@
 """The record of runs: one for each command that judged or changed something."""
 
+import getpass
 import json
 import secrets
+import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
@@ -11,6 +13,7 @@ from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.catalog import version_of
+from traitgraph.store.leases import live_leases
 from traitgraph_graph.store import Store
 from traitgraph_graph.values import plain
 
@@ -48,6 +51,13 @@ class Run:
     """Its batches that have yet to be collected."""
     undoes: str | None = None
     undone_by: str | None = None
+    ended_at: datetime | None = None
+    started_by: str | None = None
+    """As user@machine."""
+    alive: bool = False
+    """Whether a command is at work on it now. One that is `running` and not alive was killed."""
+    possibly_billed: int = 0
+    """The calls that got no answer, and may have been billed all the same. `cost_usd` leaves them out."""
 
 
 def new_run_id() -> str:
@@ -57,7 +67,10 @@ def new_run_id() -> str:
 
 def list_runs(store: Store | None) -> list[Run]:
     """Return every run, newest first."""
-    return [_run(row["run"]) for row in plain(store.read("runs/list"))] if store else []
+    if store is None:
+        return []
+    alive = {each.run for each in live_leases(store)}
+    return [_run(row["run"] | {"alive": row["run"]["id"] in alive}) for row in plain(store.read("runs/list"))]
 
 
 def _run(properties: dict[str, Any]) -> Run:
@@ -97,9 +110,15 @@ def start_run(
     versions: Sequence[str] = (),
     request: str | None = None,
     force: bool | None = None,
+    arrangements: str | None = None,
 ) -> None:
     """Record that a run has begun, or goes on. `versions` are the ids of all the wordings that it uses."""
-    properties: dict[str, object] = {"command": command, "request": request, "force": force}
+    properties: dict[str, object] = {
+        "command": command,
+        "request": request,
+        "force": force,
+        "arrangements": arrangements,
+    }
     if rubric:
         properties |= {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
     if rubric and judge:
@@ -123,12 +142,29 @@ def start_undo(store: Store, run: str, *, undoes: str, original: Run) -> None:
 
 
 def _start(store: Store, run: str, properties: Mapping[str, object], versions: Sequence[str]) -> None:
-    store.write("runs/start", id=run, properties=properties, versions=list(versions))
+    store.write("runs/start", id=run, properties={**properties, "started_by": _who()}, versions=list(versions))
 
 
-def finish_run(store: Store, run: str, status: RunStatus) -> None:
+def _who() -> str:
+    try:
+        return f"{getpass.getuser()}@{socket.gethostname()}"
+    except (KeyError, OSError):
+        return socket.gethostname()  # A container's user may have no name.
+
+
+def finish_run(store: Store, run: str, status: RunStatus, *, possibly_billed: int = 0) -> None:
     """Record how a run ended."""
-    store.write("runs/finish", id=run, status=status)
+    store.write("runs/finish", id=run, status=status, unanswered=possibly_billed)
+
+
+def has_gaps(store: Store, run: str) -> bool:
+    """Say whether a run asked for a score that it never got."""
+    return bool(store.read("runs/has_gaps", id=run)[0]["found"])
+
+
+def replaced_any(store: Store, run: str) -> bool:
+    """Say whether any score that a run set took the place of another."""
+    return bool(store.read("runs/replaced_any", id=run)[0]["found"])
 
 
 def discard_if_idle(store: Store, run: str) -> bool:

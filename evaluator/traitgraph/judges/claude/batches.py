@@ -27,7 +27,7 @@ class Batches:
         self.limits = BatchLimits(requests=MAX_REQUESTS, bytes=MAX_BYTES, create_seconds=CREATE_SECONDS, kept_days=29)
 
     def request(self, id: str, request: Request) -> dict[str, Any]:
-        return {"custom_id": id, "params": self._judge.parameters(request)}
+        return {"custom_id": id, "params": self._judge.parameters(request, batch=True)}
 
     def prepare(self) -> None:
         with _explained():
@@ -114,4 +114,4 @@ def _explained() -> Iterator[None]:
     except ERRORS as error:
         failure, status = explain(error), getattr(error, "status_code", 0)
         unclear = (status >= 500 and status != 529) or (isinstance(failure, Unavailable) and failure.maybe_billed)
-        raise BatchTrouble(failure.cause, unclear=unclear, gone=status == 404) from error
+        raise BatchTrouble(failure.cause, unclear=unclear, gone=status == 404, too_large=status == 413) from error

@@ -1,5 +1,7 @@
 """What each of the SDK's errors means for a run."""
 
+import re
+
 import anthropic
 
 from traitgraph.judges.claude.clouds import Cloud
@@ -18,6 +20,12 @@ _ACCOUNT_TROUBLE = (
     anthropic.CMEKKeyNetworkBlockedError,
     anthropic.CMEKNotApprovedError,
     anthropic.InferenceGeoRequiredError,
+)
+# A 400 about these is about what every request to the model has in common.
+_ABOUT_EVERY_REQUEST = re.compile(
+    r"^(model|max_tokens|thinking|output_config|system)\b|grammar is too large|schema is too complex|data retention"
+    r"|(not supported|does not support).*model|model.*(not supported|does not support)",
+    re.IGNORECASE,
 )
 _THROTTLED = ("rate_limit_error", "overloaded_error", "throttlingException")
 _SIGN_IN_LIBRARIES = ("botocore.", "google.auth.")
@@ -63,10 +71,10 @@ def _explain_status(error: anthropic.APIStatusError, cloud: Cloud | None) -> Fai
     if status in (429, 529) or error.type in _THROTTLED:
         return Unavailable(cause=cause, remedy="slow down", wait=wait, maybe_billed=status == 200)
     if status in (200, 408, 409) or status >= 500:
-        return Unavailable(cause=cause, wait=wait, maybe_billed=status in (200, 504))
+        return Unavailable(cause=cause, wait=wait, maybe_billed=status in (200, 504), status=status)
     if status == 413 or "too long" in said:
         return Failed(cause=f"the message is too long for the model ({said})", receipt=FREE)
-    return Unavailable(cause=cause, remedy="skip")
+    return Unavailable(cause=cause, remedy="stop" if _ABOUT_EVERY_REQUEST.search(said) else "skip")
 
 
 def _said(error: anthropic.APIStatusError) -> str:

@@ -1,23 +1,26 @@
 """Claude as a judge, one call at a time. The SDK takes seconds to import, so that waits for the first call."""
 
-import re
+import logging
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from traitgraph.judges.capabilities import BatchService
+from traitgraph.judges.claude import models
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.judge import LlmJudge
-from traitgraph.judges.llm.parsing import parse
+from traitgraph.judges.llm.parsing import cut_off, parse
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.llm.sections import blocks
-from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
 if TYPE_CHECKING:
     import anthropic
+
+log = logging.getLogger("traitgraph")
 
 KIND = "claude"
 DEFAULT = JudgeIdentity(
@@ -27,11 +30,15 @@ DEFAULT = JudgeIdentity(
 # These cover hidden thinking as well as the answer.
 _MAX_TOKENS = 16_000
 _MAX_ASSESSMENT_TOKENS = 32_000
-_BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4(-[015]|-2025|@|$))")
+# A frugal request gets about twice what an answer is likely to take.
+_FRUGAL_THINKING_TOKENS = {"low": 800, "medium": 1_500, "high": 4_000}
+_FRUGAL_TOKENS_PER_TRAIT = 250
+# Users report "compiled grammar is too large" above this. The parser drops a word that is not on the list anyway.
+_LONGEST_ENUM = 100
+_LONGEST_NAME = 200
 # Any other refusal is free when it comes before all output.
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _STOPS = {
-    "max_tokens": "the answer was cut off at the token limit",
     "model_context_window_exceeded": "the message is too long for the model",
     "schema_enforcement_failed": "the model could not keep to the answer's schema",
 }
@@ -53,8 +60,16 @@ class Connection:
 class DirectClaudeJudge(LlmJudge):
     """Claude through the Messages API alone, which is all that Bedrock and Vertex offer."""
 
-    def __init__(self, identity: JudgeIdentity, connection: Connection, prices: Mapping[str, Price]) -> None:
+    def __init__(
+        self,
+        identity: JudgeIdentity,
+        connection: Connection,
+        prices: Mapping[str, Price],
+        max_output_tokens: int | None = None,
+    ) -> None:
         super().__init__(identity, PriceList(prices, "anthropic", "aws", sells_batches=connection.cloud is None))
+        self._max_output_tokens = max_output_tokens
+        self._warned_of: set[str] = set()
         self._connection = connection
         self._client: anthropic.Anthropic | None = None
         self._lock = threading.Lock()
@@ -76,7 +91,7 @@ class DirectClaudeJudge(LlmJudge):
         if cloud:
             body["model"] = cloud.model_id(body["model"])
         try:
-            if not request.wants_assessment:
+            if body["max_tokens"] <= _MAX_TOKENS and not request.wants_assessment:
                 return self.read(self.client.messages.create(**body), request)
             with self.client.messages.stream(**body) as stream:
                 return self.read(stream.get_final_message(), request)
@@ -88,20 +103,37 @@ class DirectClaudeJudge(LlmJudge):
             raise
 
     def max_tokens(self, request: Request) -> int:
-        return _MAX_ASSESSMENT_TOKENS if request.wants_assessment else _MAX_TOKENS
+        full = self._full_limit(request)
+        if not request.frugal:
+            return full
+        thinking = _FRUGAL_THINKING_TOKENS.get(self._effort(request) or "", full)
+        return min(full, thinking + _FRUGAL_TOKENS_PER_TRAIT * (len(request.traits) + 2 * request.rubric.intent))
 
-    def parameters(self, request: Request) -> dict[str, Any]:
-        """Return the body of the request, the same for a direct call and in a batch."""
+    def _full_limit(self, request: Request) -> int:
+        return self._max_output_tokens or (_MAX_ASSESSMENT_TOKENS if request.wants_assessment else _MAX_TOKENS)
+
+    def _effort(self, request: Request) -> str | None:
+        return "high" if request.wants_assessment else self.identity.effort
+
+    def shortest_cached(self, model: str) -> int:
+        return models.shortest_cached(model) or super().shortest_cached(model)
+
+    def new_prefix(self, request: Request) -> prompt.Prefix:
+        return prompt.prefix_for(request, longest_enum=_LONGEST_ENUM)
+
+    def parameters(self, request: Request, *, batch: bool = False) -> dict[str, Any]:
+        """Return the body of the request. A batch can take longer than the five minutes that a cache lasts unasked."""
         model, prefix = self.model_for(request), self.prefix(request)
+        cache = {"type": "ephemeral", "ttl": "1h"} if batch else {"type": "ephemeral"}
         body: dict[str, Any] = {
             "model": model,
             "max_tokens": self.max_tokens(request),
-            "system": [{"type": "text", "text": prefix.text, "cache_control": {"type": "ephemeral"}}],
-            "messages": [{"role": "user", "content": _content(request)}],
+            "system": [{"type": "text", "text": prefix.text, "cache_control": cache}],
+            "messages": [{"role": "user", "content": _content(request, cache)}],
         }
-        if not _BEFORE_ADAPTIVE_THINKING.search(model):
+        if models.thinks_adaptively(model):
             body["thinking"] = {"type": "adaptive"}
-            body["output_config"] = {"effort": "high" if request.wants_assessment else self.identity.effort}
+            body["output_config"] = {"effort": self._effort(request)}
         if prefix.schema:
             body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": prefix.schema}
         return body
@@ -117,6 +149,11 @@ class DirectClaudeJudge(LlmJudge):
             if not (reply.content or receipt.output_tokens or category in _BILLED_REFUSALS):
                 receipt = replace(receipt, cost_usd=0.0)
             return Refused(cause=f"the judge refused ({category or 'no reason given'})", receipt=receipt)
+        if stop == "max_tokens":
+            limit = self.max_tokens(request)
+            return Failed(
+                cause=NEEDS_MORE_ROOM if limit < self._full_limit(request) else cut_off(limit), receipt=receipt
+            )
         if stop != "end_turn":
             cause = _STOPS.get(stop, f"the answer stopped early ({stop})")
             return Failed(cause=cause, receipt=receipt, resend=stop == "schema_enforcement_failed")
@@ -125,8 +162,20 @@ class DirectClaudeJudge(LlmJudge):
             return Failed(cause="the answer is empty", receipt=receipt)
         return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
 
+    def _who_answered(self, request: Request, replied: object) -> str:
+        """Return the model that was asked, unless the reply plainly names another, of which this warns once."""
+        asked = self.model_for(request)
+        named = isinstance(replied, str) and replied.isprintable() and replied[:_LONGEST_NAME]
+        if not (named and models.is_plainly_another(named, asked)):
+            return asked
+        with self._lock:
+            if named not in self._warned_of:
+                self._warned_of.add(named)
+                log.warning("The server answers with %s, and not %s. Calls are recorded and priced so.", named, asked)
+        return named
+
     def _receipt(self, reply: "anthropic.types.Message", request: Request, *, batch: bool) -> Receipt:
-        model = self.model_for(request)
+        model = self._who_answered(request, getattr(reply, "model", None))
         fresh, output = _count(reply.usage, "input_tokens"), _count(reply.usage, "output_tokens")
         if fresh is None or output is None:
             return Receipt(model=model)
@@ -137,7 +186,8 @@ class DirectClaudeJudge(LlmJudge):
             cache_write_tokens=_count(reply.usage, "cache_creation_input_tokens") or 0,
             output_tokens=output,
         )
-        return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch))
+        for_an_hour = _count(getattr(reply.usage, "cache_creation", None), "ephemeral_1h_input_tokens") or 0
+        return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch, written_for_an_hour=for_an_hour))
 
 
 class ClaudeJudge(DirectClaudeJudge):
@@ -149,12 +199,12 @@ class ClaudeJudge(DirectClaudeJudge):
         return Batches(self)
 
 
-def _content(request: Request) -> str | list[dict[str, object]]:
+def _content(request: Request, cache: Mapping[str, str]) -> str | list[dict[str, object]]:
     """Return the user turn, with a cache breakpoint wherever other requests are likely to share all before it."""
     parts = blocks(request)
     if len(parts) == 1:
         return parts[0].text
-    cached = {"cache_control": {"type": "ephemeral"}}
+    cached = {"cache_control": cache}
     return [{"type": "text", "text": each.text, **(cached if each.ends_prefix else {})} for each in parts]
 
 

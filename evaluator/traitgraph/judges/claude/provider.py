@@ -55,7 +55,7 @@ class ClaudeProvider:
             cloud=self._cloud,
         )
         judge = claude.DirectClaudeJudge if self._cloud else claude.ClaudeJudge
-        return judge(identity, connection, own_prices(self._settings.prices))
+        return judge(identity, connection, own_prices(self._settings.prices), self._settings.max_output_tokens)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == claude.DEFAULT.version

@@ -31,6 +31,8 @@ class Prompting(Protocol):
 
     def prefix(self, request: Request) -> Prefix: ...
 
+    def shortest_cached(self, model: str) -> int: ...
+
 
 class TokenEstimator:
     """Estimates one run's calls from the sizes of their prompts.
@@ -70,10 +72,12 @@ class TokenEstimator:
         usage = Receipt(model=model, input_tokens=own, output_tokens=self._output(request, len(request.traits)))
         hit = replace(usage, cache_read_tokens=prefix + read, cache_write_tokens=written)
         miss = replace(usage, cache_write_tokens=prefix + read + written)
+        if prefix + read + written < self._judge.shortest_cached(model):
+            hit = miss = replace(usage, input_tokens=own + prefix + read + written)
         likely = hit if model in self._warm else miss
         self._warm.add(model)
-        cost = self._judge.prices.cost
-        return CostEstimate(1, cost(likely), cost(likely, batch=True), cost(miss, batch=True))
+        prices = self._judge.prices
+        return CostEstimate(1, prices.cost(likely), prices.batch_cost(likely), prices.batch_cost(miss))
 
     def _context_tokens(self, request: Request) -> tuple[int, int, int]:
         """Return a user turn's fresh, written and read tokens. It reads what it shares with the last of its view."""

@@ -12,6 +12,7 @@ from traitgraph.rubric.fingerprint import JudgeIdentity
 
 # What an API adds to a prompt by itself, generously.
 _FRAMING_TOKENS = 1_000
+_SHORTEST_CACHED = 1_024
 
 
 class LlmJudge(ABC):
@@ -40,8 +41,16 @@ class LlmJudge(ABC):
         """Return the request's system prompt and schema, which are worked out once for each rubric."""
         key = (id(request.rubric), request.wants_assessment)
         if key not in self._prefixes:
-            self._prefixes[key] = prompt.prefix_for(request)
+            self._prefixes[key] = self.new_prefix(request)
         return self._prefixes[key]
+
+    def new_prefix(self, request: Request) -> prompt.Prefix:
+        """Work out a request's system prompt and schema."""
+        return prompt.prefix_for(request)
+
+    def shortest_cached(self, model: str) -> int:
+        """Return the fewest tokens of prompt that the model's server caches."""
+        return _SHORTEST_CACHED
 
     def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
         """Return the most that the call can cost: no token is shorter than a byte, and no answer is over its limit."""

@@ -82,3 +82,8 @@ def _objects(items: object) -> list[dict[str, Any]]:
 
 def _text(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def cut_off(limit: int) -> str:
+    """Return the cause for an answer that reached its limit on output."""
+    return f"the answer was cut off at {limit:,} tokens. Raise the setting max_output_tokens"

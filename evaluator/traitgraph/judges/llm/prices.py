@@ -11,6 +11,8 @@ from traitgraph.settings import OwnPrice
 _PRICED_AS = {"claude-sonnet-5-6": "claude-sonnet-5-5", "claude-opus-5-6": "claude-opus-5-5"}
 _MILLION = 10**6
 _BATCH_SHARE = 0.5
+# Writing to the cache costs 1.25 times the input price for five minutes, and twice that price for an hour.
+_HOUR_FACTOR = 2 / 1.25
 # Some models charge more for a long prompt, from a round number of tokens on.
 _BAND = 50_000
 
@@ -46,8 +48,11 @@ class PriceList:
         self._sells_batches = sells_batches
         self._own = own
 
-    def cost(self, usage: Receipt, *, batch: bool = False) -> float | None:
-        """Return what these tokens cost in dollars, or `None` for a model with no known price."""
+    def cost(self, usage: Receipt, *, batch: bool = False, written_for_an_hour: int = 0) -> float | None:
+        """Return what these tokens cost in dollars, or `None` for a model with no known price.
+
+        `written_for_an_hour` are those of the cache writes that last that long, and cost more.
+        """
         model = usage.model or ""
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
         listed = (_listed(seller, model, max(prompt - 1, 0) // _BAND) for seller in self._sellers)
@@ -58,9 +63,14 @@ class PriceList:
             usage.input_tokens * price.input
             + usage.cache_read_tokens * price.cache_read
             + usage.cache_write_tokens * price.cache_write
+            + written_for_an_hour * price.cache_write * (_HOUR_FACTOR - 1)
             + usage.output_tokens * price.output
         )
         return total / _MILLION * (_BATCH_SHARE if batch else 1)
+
+    def batch_cost(self, usage: Receipt) -> float | None:
+        """Return what these tokens would cost in a batch, whose cache writes last an hour."""
+        return self.cost(usage, batch=True, written_for_an_hour=usage.cache_write_tokens)
 
     def most(self, model: str, prompt: int, output: int, *, batch: bool = False) -> float | None:
         """Return the cost if the whole prompt is billed at its dearest rate. With a user's own prices, any can be."""
@@ -69,7 +79,8 @@ class PriceList:
             Receipt(model=model, output_tokens=output, cache_write_tokens=prompt),
             Receipt(model=model, output_tokens=output, cache_read_tokens=prompt),
         )
-        return max((cost for usage in usages if (cost := self.cost(usage, batch=batch)) is not None), default=None)
+        price = self.batch_cost if batch else self.cost
+        return max((cost for usage in usages if (cost := price(usage)) is not None), default=None)
 
 
 @cache

@@ -77,10 +77,10 @@ class Prefix:
     """In bytes, the schema included."""
 
 
-def prefix_for(request: Request) -> Prefix:
+def prefix_for(request: Request, *, longest_enum: int | None = None) -> Prefix:
     """Return the system prompt and the answer's schema for a request."""
     text = system(request.rubric, report=request.wants_assessment)
-    schema = None if request.wants_assessment else answer_schema(request.rubric)
+    schema = None if request.wants_assessment else answer_schema(request.rubric, longest_enum)
     return Prefix(request.rubric, text, schema, len(text.encode()) + len(json.dumps(schema)))
 
 

@@ -6,6 +6,7 @@ optional keys, and can end an array after an item that ends in free text. The AP
 are checked afterwards.
 """
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from traitgraph.rubric.model import Rubric
@@ -53,14 +54,17 @@ INTENT = (
 )
 
 
-def answer_schema(rubric: Rubric) -> dict[str, object]:
-    """Return the schema that every answer under this rubric must keep to."""
+def answer_schema(rubric: Rubric, longest_enum: int | None = None) -> dict[str, object]:
+    """Return the schema that every answer under this rubric must keep to. A longer list of words becomes any text."""
     text, number = _text(), {"type": "number"}
-    ids = tuple(rubric.indicators_by_id)
+
+    def one_of(words: Collection[str]) -> dict[str, object]:
+        return text if longest_enum and len(words) > longest_enum else _text(tuple(words))
+
     parts = {
         "intent": _object(**{field.name: _array(text) if field.many else _text(field.choices) for field in INTENT}),
-        "indicators": _array(_object(id=_text(ids), quote=text, confidence=number)),
-        "scores": _array(_object(trait=_text(tuple(rubric.judged_traits)), explanation=text, score=_score(rubric))),
+        "indicators": _array(_object(id=one_of(rubric.indicators_by_id), quote=text, confidence=number)),
+        "scores": _array(_object(trait=one_of(rubric.judged_traits), explanation=text, score=_score(rubric, one_of))),
     }
     return _object(**{name: parts[name] for name in answer_parts(rubric)})
 
@@ -76,7 +80,7 @@ def answer_parts(rubric: Rubric) -> list[str]:
     return [part for part, asked in wanted.items() if asked]
 
 
-def _score(rubric: Rubric) -> dict[str, object]:
+def _score(rubric: Rubric, one_of: Callable[[Collection[str]], dict[str, object]]) -> dict[str, object]:
     """Return the schema of a score: a number, one of the words that some trait can be answered with, or either."""
     traits = rubric.judged_traits.values()
     words = [
@@ -88,7 +92,7 @@ def _score(rubric: Rubric) -> dict[str, object]:
     number: dict[str, object] = {"type": "number"}
     if not words:
         return number
-    word = _text(tuple(dict.fromkeys(words)))
+    word = one_of(dict.fromkeys(words))
     return {"anyOf": [number, word]} if any(trait.scale.type == "scale" for trait in traits) else word
 
 

@@ -57,7 +57,7 @@ def _explain_status(error: openai.APIStatusError) -> Failed | Refused | Unavaila
     if status in (429, 503):
         return Unavailable(cause=cause, remedy="slow down", wait=wait)
     if status in (408, 409) or status >= 500:
-        return Unavailable(cause=cause, wait=wait, maybe_billed=status == 504)
+        return Unavailable(cause=cause, wait=wait, maybe_billed=status == 504, status=status)
     return Unavailable(cause=cause, remedy="skip")
 
 

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from traitgraph.judges.llm.parsing import parse
+from traitgraph.judges.llm.parsing import cut_off, parse
 from traitgraph.judges.openai import context_window
 from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request
 
@@ -77,7 +77,7 @@ def read(completion: Completion, request: Request, receipt: Receipt, output_limi
         cause = f"the answer was cut off when the server's context filled up. {context_window.HOW_TO_RAISE}"
         return Failed(cause=cause, receipt=receipt)
     if finish == "length":
-        cause = f"the answer was cut off at {output_limit:,} tokens. Raise the setting max_output_tokens"
+        cause = cut_off(output_limit)
         return Failed(cause=cause, receipt=receipt)
     if finish != "stop":
         return Failed(cause=f"the answer stopped early ({finish})", receipt=receipt)

@@ -5,6 +5,7 @@ RETURN e {.*, created_at: null} AS properties,
   [(e)<-[p:PROMOTED]-(r:TgRun) | p {.*, run: r.id}] AS promotions,
   [(e)<-[:OF]-(j:TgJudgment) | j {
     .id, .run, .purpose, .outcome, .rubric, .judge, .tier, .reason, .wanted, .fingerprints, .scored,
-    .prompt_hash, .text_hash, .seen, .assessment, at: j.created_at.epochSeconds + j.created_at.nanosecond / 1e9
+    .prompt_hash, .text_hash, .seen, .assessment, .cause,
+    at: j.created_at.epochSeconds + j.created_at.nanosecond / 1e9
   }] AS judgments,
   [(e)<-[a:ASKS]-(:TgBatch) | a.fingerprints] AS awaited
