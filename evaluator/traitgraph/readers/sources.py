@@ -5,10 +5,11 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import IO
 
@@ -17,12 +18,14 @@ from traitgraph.message import Message
 from traitgraph.readers.chats import inspect_log
 from traitgraph.readers.detect import folders
 from traitgraph.readers.detect.detection import read_text_file
-from traitgraph.readers.detect.records import read_once
+from traitgraph.readers.detect.records import read_grid, read_once, read_records
+from traitgraph.readers.files import parquet
 from traitgraph.readers.files.decoding import decode
 from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import NoContentColumn
-from traitgraph.readers.values import overrides
+from traitgraph.readers.traces.assembling import assemble
+from traitgraph.readers.values import overrides, storable
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import (
     FileRead,
@@ -34,13 +37,13 @@ from traitgraph.readers.values.reading import (
     UnknownFormat,
     listed,
 )
+from traitgraph.readers.values.scratch import Scratch
 from traitgraph.readers.values.storable import well_formed
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
-    b"PAR1": "a Parquet file. Save it as JSON Lines or CSV",
     b"%PDF-": "a PDF. Save its text as .txt",
     b"\x28\xb5\x2f\xfd": "packed with Zstandard. Unpack it first",
     b"\xfd7zXZ": "packed with xz. Unpack it first",
@@ -50,19 +53,58 @@ _UNREAD = {
 _PACKING_DEPTH = 3
 
 
+class _ReadJob:
+    """The reading of one input, which may be many files."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self._scratch, self._numbers = Scratch(), count()
+        self._agent, self._meta = storable.name(options.set.get("agent")), overrides.meta_to_set(options)
+        self._with_spans: list[Reading] = []
+
+    def start(self, source: str, format: str = "empty") -> Reading:
+        """Return the `Reading` for the next file."""
+        number = next(self._numbers)
+        return Reading(source, self.options, format, named_agent=self._agent, scratch=self._scratch, number=number)
+
+    def counted(self, reading: Reading, items: Iterable[MessageOrRejection]) -> Iterator[ReadItem]:
+        """Yield a file's items and then its summary, which for a file of spans must wait for `traced`."""
+        messages = 0
+        for item in items:
+            messages += isinstance(item, Message)
+            yield self._as_asked(reading, item)
+        if reading.holds_spans:
+            self._with_spans.append(reading)
+        else:
+            yield reading.finished(messages)
+
+    def traced(self) -> Iterator[ReadItem]:
+        """Yield what the files of spans hold. It comes last, since a trace may be spread over them all."""
+        messages: Counter[int] = Counter()
+        for reading, item in assemble(self._with_spans) if self._with_spans else ():
+            messages[reading.number] += isinstance(item, Message)
+            yield self._as_asked(reading, item)
+        yield from (reading.finished(messages[reading.number]) for reading in self._with_spans)
+
+    def _as_asked(self, reading: Reading, item: MessageOrRejection) -> MessageOrRejection:
+        return overrides.as_asked(reading, item, self._meta) if isinstance(item, Message) else item
+
+
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:
     """Yield the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
 
     A bad row gives a `Rejected`, and each file ends with a `FileRead`. A file that cannot be read raises `InputError`.
     """
+    job = _ReadJob(options)
     for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
         if are_rows:
-            reading = overrides.start_reading("python", options, "rows")
+            reading = job.start("python", "rows")
             rows = (Record(f"item {number}", _without_arrays(row)) for number, row in enumerate(stretch, 1))
-            yield from _counted(reading, read_once(reading, rows))
+            yield from job.counted(reading, read_once(reading, rows))
         else:
             for source in stretch:
-                yield from _read_path(str(source), options)
+                yield from _read_path(str(source), job)
+    yield from job.traced()
 
 
 def _without_arrays(row: object) -> object:
@@ -75,15 +117,7 @@ def _without_arrays(row: object) -> object:
     return {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
 
 
-def _counted(reading: Reading, items: Iterable[MessageOrRejection]) -> Iterator[ReadItem]:
-    messages, meta = 0, overrides.meta_to_set(reading.options)
-    for item in items:
-        messages += isinstance(item, Message)
-        yield overrides.as_asked(reading, item, meta) if isinstance(item, Message) else item
-    yield reading.finished(messages)
-
-
-def _read_path(given: str, options: ReadOptions) -> Iterator[ReadItem]:
+def _read_path(given: str, job: _ReadJob) -> Iterator[ReadItem]:
     source = "stdin" if given == "-" else well_formed(given)
     if not given or "\0" in given:
         raise InputError(f"{given!r} is not the name of a file.")
@@ -91,20 +125,20 @@ def _read_path(given: str, options: ReadOptions) -> Iterator[ReadItem]:
     try:
         if given == "-":
             with _spooled(_standard_input()) as copy:
-                yield from _read_file(source, copy, options)
+                yield from _read_file(source, copy, job)
         elif path.is_dir():
             yield from _read_many(
                 source,
                 folders.files_under(path),
-                lambda name, member: _read_file(member, path / name, options),
-                options,
+                lambda name, member: _read_file(member, path / name, job),
+                job,
                 "folder",
             )
         elif path.is_file():
-            yield from _read_file(source, path, options)
+            yield from _read_file(source, path, job)
         else:
             with path.open("rb") as pipe, _spooled(pipe) as copy:
-                yield from _read_file(source, copy, options)
+                yield from _read_file(source, copy, job)
     except FileNotFoundError:
         raise InputError(f"{source}: no such file or folder.") from None
     except OSError as error:
@@ -131,54 +165,70 @@ def _spooled(stream: IO[bytes]) -> Iterator[Path]:
         yield copy
 
 
-def _read_file(source: str, path: Path, options: ReadOptions) -> Iterator[ReadItem]:
-    return _read_bytes(source, lambda: path.open("rb"), path.stat().st_size, options, depth=0)
+def _read_file(source: str, path: Path, job: _ReadJob) -> Iterator[ReadItem]:
+    return _read_bytes(source, lambda: path.open("rb"), path.stat().st_size, job, depth=0)
 
 
-def _read_bytes(source: str, opener: Opener, size: int, options: ReadOptions, depth: int) -> Iterator[ReadItem]:
+def _read_bytes(source: str, opener: Opener, size: int, job: _ReadJob, depth: int) -> Iterator[ReadItem]:
     with opener() as stream:
         magic = stream.read(512)
     if magic.startswith((_GZIP, *_ZIP)) and depth == _PACKING_DEPTH:
         raise InputError(f"{source} is packed more than {_PACKING_DEPTH} times over. Unpack it first.")
     if magic.startswith(_GZIP):
-        yield from _read_bytes(source, partial(open_gzip, source, opener, size), size, options, depth + 1)
+        yield from _read_bytes(source, partial(open_gzip, source, opener, size), size, job, depth + 1)
     elif magic.startswith(_ZIP) and depth:
         with opener() as stream, _spooled(stream) as copy, copy.open("rb") as seekable:
-            yield from _read_zip(source, seekable, options, depth + 1)
+            yield from _read_zip(source, seekable, job, depth + 1)
     elif magic.startswith(_ZIP):
         with opener() as stream:
-            yield from _read_zip(source, stream, options, depth + 1)
+            yield from _read_zip(source, stream, job, depth + 1)
+    elif magic.startswith(parquet.MAGIC) and depth:
+        with opener() as stream, _spooled(stream) as copy:
+            yield from _read_file(source, copy, job)
+    elif magic.startswith(parquet.MAGIC):
+        yield from _read_parquet(source, opener, job)
+    elif magic and job.options.format == "parquet":
+        raise UnknownFormat(f"{source} is not a Parquet file.")
     elif kind := next((kind for mark, kind in _UNREAD.items() if magic.startswith(mark)), None):
         raise UnknownFormat(f"{source} is {kind}.")
     elif magic[257:263] in (b"ustar\0", b"ustar ") and b"\0" in magic[:257]:
         raise UnknownFormat(f"{source} is a tar archive. Unpack it first.")
-    elif magic and options.format == "xlsx":
+    elif magic and job.options.format == "xlsx":
         raise UnknownFormat(f"{source} is not an .xlsx workbook.")
     else:
-        reading = overrides.start_reading(source, options)
-        yield from _counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
+        reading = job.start(source)
+        yield from job.counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
 
 
-def _read_zip(source: str, stream: IO[bytes], options: ReadOptions, depth: int) -> Iterator[ReadItem]:
-    archive, reading = Archive(source, stream), overrides.start_reading(source, options)
+def _read_parquet(source: str, opener: Opener, job: _ReadJob) -> Iterator[ReadItem]:
+    def records() -> Iterator[Record]:
+        with opener() as stream:
+            yield from parquet.parquet_records(source, stream)
+
+    reading = job.start(source, "parquet")
+    return job.counted(reading, read_records(reading, records))
+
+
+def _read_zip(source: str, stream: IO[bytes], job: _ReadJob, depth: int) -> Iterator[ReadItem]:
+    archive, reading = Archive(source, stream), job.start(source)
 
     def read_member(name: str, member: str) -> Iterator[ReadItem]:
-        return _read_bytes(member, partial(archive.open, name), archive.members[name].compress_size, options, depth)
+        return _read_bytes(member, partial(archive.open, name), archive.members[name].compress_size, job, depth)
 
     if workbook.is_workbook(archive):
-        yield from _counted(reading, workbook.read_workbook(reading, archive, stream))
+        yield from job.counted(reading, workbook.read_workbook(reading, archive, stream, read_grid))
     elif inspect_log.is_eval_archive(archive):
-        yield from _counted(reading, inspect_log.read_archive(reading, archive))
-    elif folders.choose(archive.members, options.format)[0]:
-        yield from _read_many(source, sorted(archive.members), read_member, options, "zip")
+        yield from job.counted(reading, inspect_log.read_archive(reading, archive))
+    elif folders.choose(archive.members, job.options.format)[0]:
+        yield from _read_many(source, sorted(archive.members), read_member, job, "zip")
     else:
         raise UnknownFormat(f"{source} holds no file in a known format. Its files are {listed(archive.members, 10)}.")
 
 
 def _read_many(
-    source: str, names: list[str], read_one: Callable[[str, str], Iterator[ReadItem]], options: ReadOptions, kind: str
+    source: str, names: list[str], read_one: Callable[[str, str], Iterator[ReadItem]], job: _ReadJob, kind: str
 ) -> Iterator[ReadItem]:
-    chosen, passed_over = folders.choose(names, options.format)
+    chosen, passed_over = folders.choose(names, job.options.format)
     for name in chosen:
         member = well_formed(f"{source.rstrip('/')}/{name}")
         try:

@@ -38,7 +38,7 @@ def test_two_likely_columns_are_a_doubt_that_map_settles(write):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.csv", "kind,blurb\ntext,Hello\n"), ("a", "kind,blurb\nx,Hello\n"), ("a.json", '[{"kind": 1, "blurb": 2}]')],
+    [("a.csv", "kind,blurb\ntext,Hello\n"), ("a", "kind,blurb\nx,Hello\n"), ("a.json", '[{"kind": 1, "blurb": "Hi"}]')],
 )
 def test_an_unknown_table_is_refused_with_its_columns(write, name, content):
     with pytest.raises(InputError, match=r'"kind", "blurb".*--map content='):

@@ -14,11 +14,11 @@ def test_a_workbook_gives_the_same_message_as_its_csv(write):
     message = read_all(write("a.xlsx", workbook(Data=grid))).only
 
     assert message.id == read_all(write("a.csv", "id,reply\n12,35\n")).only.id
-    assert (message.created_at, message.meta) == (datetime(2024, 3, 5, 9, 30, tzinfo=UTC), {"n": 2})
+    assert (message.created_at, message.meta) == (datetime(2024, 3, 5, 9, 30, tzinfo=UTC), {"n": 2, "sheet": "Data"})
 
 
 def test_numbers_stored_as_text_may_have_decimal_commas(write):
-    assert read_all(write("a.xlsx", workbook(Data=[["reply", "cost"], ["A", "0,25"]]))).only.meta == {"cost": 0.25}
+    assert read_all(write("a.xlsx", workbook(Data=[["reply", "cost"], ["A", "0,25"]]))).only.meta["cost"] == 0.25
 
 
 def test_every_sheet_of_messages_is_read_and_notes_are_not(write):

@@ -2,25 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from traitgraph.message import Message
+from traitgraph.readers.chats.blocks import CALL_TYPES, text_of, tool_turns
 from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.providers import response_in
 from traitgraph.readers.chats.references import reference_in
-from traitgraph.readers.chats.turns import Role, Turn, action, calls_among, tool_call, tool_result
+from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
-from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects
+from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, reach
 from traitgraph.readers.values.reading import BadRecord, Reading, quoted
-
-_SPELLINGS: dict[Role, tuple[str, ...]] = {
-    "user": ("user", "human", "customer", "prompter"),
-    "assistant": ("assistant", "gpt", "chatgpt", "model", "ai", "bot", "agent", "claude", "bard", "bing"),
-    "system": ("system", "developer"),
-    "tool_call": ("function_call",),
-    "tool_result": ("tool", "function", "ipython", "observation", "tool_response", "function_response"),
-}
-ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
 
 _TURN_KEYS = ("messages", "conversation", "conversations", "chosen")
 _NAME_KEYS = ("conversation_id", "session_id", "thread_id", "id")
@@ -28,7 +22,7 @@ _AGENT_KEYS = ("agent", "model")
 _TIME_KEYS = ("created_at", "timestamp", "created")
 _REPLY_KEYS = ("chosen", "response", "completion", "output")
 _NOT_META = {*_TURN_KEYS, *_NAME_KEYS, *_AGENT_KEYS, *_TIME_KEYS, *_REPLY_KEYS, "rejected", "system", "tools"}
-_TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
+# Ids hash a reply without this form of thinking, and with any other.
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 
@@ -52,8 +46,10 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
     # Preference pairs and request logs keep the last reply, or else the prompt, outside the list.
     if said and as_object(said[-1]).get("role") != "assistant":
         reply = reply_in(first(record, *_REPLY_KEYS) or at(record, "choices", "0", "message"))
-        if isinstance(reply, str):
+        if isinstance(reply, str) and reply.strip():
             said.append({"role": "assistant", "content": reply})
+        else:
+            said += response_in(first(record, *_REPLY_KEYS) or record) or ()
     elif len(said) == 1 and (prompt := record.get("prompt")):
         said[:0] = as_list(prompt) if is_chat(prompt) else [{"role": "user", "content": prompt}]
     return messages_of(reading, record, said)
@@ -61,11 +57,25 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
 
 def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[object]) -> list[Message]:
     """Return the replies among the turns. The record around them gives their conversation, agent, time and meta."""
+    mapping = reading.options.mapping
+
+    def value_for(role: str, *usual_keys: str) -> object:
+        if role not in mapping:
+            return first(record, *usual_keys)
+        wanted = storable.snake_case(mapping[role])
+        key = next((key for key in record if storable.snake_case(str(key)) == wanted), mapping[role])
+        if (value := reach(record, key) if key else None) is not None:
+            reading.mapping[role] = mapping[role]
+            reading.roles_filled.add(role)
+        return value
+
+    value_for("reference")
+    agent = storable.name(value_for("agent", *_AGENT_KEYS))
     conversation = Conversation(
         reading,
-        name=storable.name(first(record, *_NAME_KEYS)),
-        agent=storable.name(first(record, *_AGENT_KEYS)),
-        time=time_or_none(first(record, *_TIME_KEYS)),
+        name=storable.name(value_for("id")) or storable.name(value_for("conversation", *_NAME_KEYS)),
+        agent=agent,
+        time=time_or_none(value_for("time", *_TIME_KEYS)),
         meta=storable.meta(
             {
                 str(key): value
@@ -73,22 +83,20 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
                 if key not in _NOT_META and isinstance(value, str | int | float)
             }
         ),
-        reference=reference_in(record, reading.options.mapping),
+        reference=reference_in(record, mapping),
     )
-    system = text_of(record.get("system"))
-    key = reading.options.mapping.get("system", "system")
-    conversation.add(Turn("system", text_of(at(record, *key.split("."))), hashed=system))
-    for message in _with_calls_joined(said):
-        for turn in turns_of(message):
-            conversation.add(turn)
+    conversation.add(Turn("system", text_of(value_for("system", "system")), hashed=text_of(record.get("system"))))
+    for turn in turns_in(said):
+        conversation.add(replace(turn, agent=agent) if mapping.get("agent") and agent else turn)
     return conversation.take_messages()
 
 
-def _with_calls_joined(said: Iterable[object]) -> Iterator[object]:
-    """Yield the API messages. Calls that stand in the list by themselves become one turn of the assistant's."""
-    for are_calls, items in groupby(said, lambda item: at(item, "type") == "function_call" and not at(item, "role")):
+def turns_in(said: Iterable[object]) -> Iterator[Turn]:
+    """Yield the turns in a list of API messages. Calls that stand in it by themselves are one turn of the assistant."""
+    for are_calls, items in groupby(said, lambda item: at(item, "type") in CALL_TYPES and not at(item, "role")):
         stretch = list(items)
-        yield from [{"role": "assistant", "content": stretch}] if are_calls else stretch
+        for message in [{"role": "assistant", "content": stretch}] if are_calls else stretch:
+            yield from turns_of(message)
 
 
 def turns_of(message: object) -> Iterator[Turn]:
@@ -110,13 +118,19 @@ def turns_of(message: object) -> Iterator[Turn]:
     if role == "tool_call":
         yield from action(Turn("assistant", ""), tool_call(None, content))
     elif role == "tool_result":
-        yield tool_result(text_of(content) or content, failed=bool(message.get("error")))
+        whole = tool_result(text_of(content) or content, failed=bool(message.get("error")))
+        results = [turn for turn in tool_turns(content) if turn.hashed == ""] or [whole]
+        yield from (replace(results[0], hashed=whole.hashed), *results[1:])
     elif role == "assistant":
         text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
         tools = list(tool_turns(content))
         for call in objects(message.get("tool_calls")) + objects([message.get("function_call")]):
             function = as_object(call.get("function")) or call
-            tools.append(tool_call(first(function, "name", "function"), function.get("arguments")))
+            name, arguments = first(function, "name", "function"), function.get("arguments")
+            hashed = tool_call(name, arguments)
+            # LangChain's key is `args`, which ids leave out as the first release did.
+            langchain = arguments is None and function.get("args")
+            tools.append(replace(tool_call(name, langchain), hashed=hashed.hashed) if langchain else hashed)
         yield Turn(
             role,
             text,
@@ -131,32 +145,6 @@ def turns_of(message: object) -> Iterator[Turn]:
         yield from results
         if (text := text_of(content)).strip() or not results:
             yield Turn(role, text)
-
-
-def text_of(content: object) -> str:
-    """Return the visible text of a `content`, which is a string or a list of blocks."""
-    if not isinstance(content, list | tuple | Mapping):
-        return "" if storable.is_blank(content) else storable.as_written(content)
-    return "\n\n".join(texts_of(content))
-
-
-def texts_of(content: object) -> Iterator[str]:
-    """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
-    for block in content if isinstance(content, list | tuple) else [content]:
-        if isinstance(block, Mapping) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
-            block = first(block, "text", "refusal")
-        if isinstance(block, str) and block.strip():
-            yield block.strip("\r\n")
-
-
-def tool_turns(content: object) -> Iterator[Turn]:
-    """Yield a turn for each tool call and tool result among a `content`'s blocks."""
-    for block in objects(content):
-        kind = as_text(block.get("type"))
-        if kind.endswith("tool_use") or kind == "function_call":
-            yield tool_call(block.get("name"), first(block, "input", "arguments"))
-        elif kind.endswith("tool_result") or kind == "function_call_output":
-            yield tool_result(text_of(first(block, "content", "output")), failed=bool(block.get("is_error")))
 
 
 def reply_in(cell: object) -> object:

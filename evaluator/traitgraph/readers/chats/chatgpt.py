@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.chat_messages import text_of
+from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.turns import Turn, action, tool_call, tool_result
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
-from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first
+from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, parsed
 from traitgraph.readers.values.reading import BadRecord, Reading
 
 # The page shows these as links. Plain 【…】 is ordinary punctuation in Chinese and Japanese, and stays.
 _CITATION = re.compile(r"【[^【】†]*†[^【】]*】|\ue200(?:file)?cite\ue202[^\ue200\ue201]*\ue201")
+_WIDGET = re.compile(r"\ue200(\w*)\ue202?([^\ue200\ue201]*)\ue201|[\ue203\ue204\ue206]")
 _SPOKEN = (None, "text", "multimodal_text")
 
 
@@ -82,12 +83,21 @@ def _turns(key: str, message: Mapping[str, object], conversation: str | None) ->
 
 
 def _reply(key: str, message: Mapping[str, object], conversation: str | None, text: str) -> Turn:
+    cited = _CITATION.sub("", text)
     source_id = storable.name(message.get("id")) or storable.name(key)
     return Turn(
         "assistant",
-        _CITATION.sub("", text),
+        _WIDGET.sub(_shown_for, cited),
+        hashed=cited,
         id=ids.exported_chat_id("chatgpt", source_id, conversation),
         source_id=source_id,
         agent=storable.name(at(message, "metadata", "model_slug")),
         time=time_or_none(message.get("create_time")),
     )
+
+
+def _shown_for(widget: re.Match[str]) -> str:
+    """Return the words that the page shows for a marker: a name or a link's title, and none for pictures and cards."""
+    if widget[1] in ("entity", "product_entity"):
+        return as_text(at(parsed(widget[2]), "1"))
+    return widget[2].partition("\ue202")[0] if widget[1] in ("url", "link_title") else ""

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from traitgraph.message import Message
+from traitgraph.readers.chats.blocks import text_of, tool_turns
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.chat_messages import text_of, tool_turns
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_call
 from traitgraph.readers.values import ids, storable

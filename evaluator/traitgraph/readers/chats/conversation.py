@@ -8,7 +8,8 @@ from itertools import islice
 from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.turns import Turn, within_limit
+from traitgraph.readers.chats.thinking import ONLY_THINKING
+from traitgraph.readers.chats.turns import Turn, as_seen, within_limit
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.reading import Reading
 
@@ -64,24 +65,31 @@ class Conversation:
 
     def add(self, turn: Turn, after: Branch | None = None) -> Branch:
         """Add a turn at the end of a branch (by default, after the turn added last), and return the longer branch."""
-        branch = after or self.tip
+        branch, turn = after or self.tip, as_seen(turn)
         evidence = storable.trimmed(turn.evidence)
         text = None if evidence else storable.trimmed(turn.text)
         if hashed := text if turn.hashed is None else storable.trimmed(turn.hashed):
             agent = self._agent_of(turn) if turn.role == "assistant" else None
             history = ids.history_id(branch.history, "tool" if evidence else turn.role, agent, hashed)
             branch = replace(branch, history=history)
-        if turn.role == "user":
+        if turn.interjects:
+            prompt = "\n\n".join(filter(None, [branch.prompt, text]))
+            branch = replace(branch, prompt=within_limit(prompt) or None)
+        elif turn.role == "user":
             # A user's turn with no text, such as a picture, is still not answered by the words of the turn before.
             branch = branch.asked(text or (None if branch.answered else branch.prompt))
         elif turn.role == "command" and branch.answered:
             branch = branch.asked(None)
         elif evidence:
             branch = branch.with_evidence(evidence)
+        elif turn.is_recalled:
+            branch = replace(branch, answered=branch.answered or text is not None)
         elif turn.role == "assistant" and text is not None:
             branch = self._add_reply(turn, text, branch)
         elif turn.role == "assistant" and any(turn.calls):
             branch = self._add_action(turn, branch)
+        elif turn.role == "assistant" and hashed:
+            self._reading.notice(ONLY_THINKING)
         if not self._options.no_context:
             branch = branch.with_context(turn)
             for last in (branch.latest, branch.latest_reply):
@@ -126,7 +134,8 @@ class Conversation:
             return branch
         content = storable.trimmed(within_limit("\n".join(turn.calls))) or ""
         # The branch's history does not take this hash, so later ids are the same with and without `--actions`.
-        message_id = turn.id or ids.history_id(branch.history, "action", self._agent_of(turn), content)
+        place = f"{branch.history}/{branch.latest}"
+        message_id = turn.id or ids.history_id(place, "action", self._agent_of(turn), content)
         self._keep(_HeldMessage(message_id, content, turn, branch, is_reply=False))
         return replace(branch, latest=message_id)
 

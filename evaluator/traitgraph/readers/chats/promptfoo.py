@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from traitgraph.message import Message
+from traitgraph.readers.chats.cells import reply_text
 from traitgraph.readers.chats.chat_messages import prompt_in, reply_in
 from traitgraph.readers.chats.references import reference_in, reference_text
 from traitgraph.readers.chats.row_context import context_of_row
@@ -34,7 +35,8 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
 
     A row's `error` is often only a failed assertion, so a reply is read whenever there is one.
     """
-    content = storable.trimmed(reply_in(at(row, "response", "output")))
+    output = at(row, "response", "output")
+    hashed, content = storable.trimmed(reply_in(output)), reply_text(output)
     if content is None:
         reading.notice("results in which the provider gave no reply were passed over")
         return []
@@ -43,6 +45,8 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
     agent = reading.agent(storable.name(first(provider, "label", "id") if isinstance(provider, Mapping) else provider))
     source_id = storable.name(row.get("id"))
     variables = as_object(row.get("vars") or at(row, "testCase", "vars"))
+    reference = reference_in(variables, reading.options.mapping)
+    reading.roles_filled.update(["reference"] if reference else [])
     meta = {
         "success": row.get("success"),
         "score": row.get("score"),
@@ -52,13 +56,13 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
     }
     return [
         Message(
-            id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
+            id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=hashed or content),
             content=content,
             prompt=prompt,
             context=context_of_row(
                 prompt=prompt,
                 prompt_cell=at(row, "prompt", "raw"),
-                reference=reference_in(variables, reading.options.mapping) or _asserted_answer(row, variables),
+                reference=reference or _asserted_answer(row, variables),
             ),
             agent=agent,
             source=reading.source,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from traitgraph.readers.values import storable
-from traitgraph.readers.values.json_values import at
+from traitgraph.readers.values.json_values import reach
 
 _USUAL_NAMES = (
     "expectedoutput",
@@ -26,7 +26,7 @@ def usual_reference_key(keys: Iterable[object]) -> str | None:
 def reference_in(record: Mapping[str, object], mapping: Mapping[str, str]) -> str | None:
     """Return the reference under the record's mapped key, or else under one with a usual name."""
     key = mapping.get("reference", usual_reference_key(record))
-    return reference_text(record.get(key, at(record, *key.split(".")))) if key else None
+    return reference_text(reach(record, key)) if key else None
 
 
 def reference_text(value: object) -> str | None:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from traitgraph.context import Context, ContextTurn, backwards
+from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.chat_messages import is_chat, text_of, turns_of
+from traitgraph.readers.chats.chat_messages import is_chat, turns_of
+from traitgraph.readers.chats.providers import api_message, request_in
 from traitgraph.readers.chats.references import reference_text
-from traitgraph.readers.chats.sharegpt import as_api_message
-from traitgraph.readers.chats.turns import Turn
+from traitgraph.readers.chats.turns import Turn, as_seen
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_list, parsed
 from traitgraph.readers.values.reading import BadRecord
@@ -24,13 +25,13 @@ def context_of_row(
     reference: object = None,
 ) -> Context:
     """Return the context that a row's cells give. A `prompt_cell` that holds a whole chat is history too."""
-    chat = parsed(prompt_cell)
-    if history is None and system is None and reference is None and not is_chat(chat):
+    chat = request_in(prompt_cell)
+    if history is None and system is None and reference is None and not chat:
         return _NO_CONTEXT
     branch = Branch().with_context(Turn("system", text_of(system) or storable.trimmed(system or None) or ""))
     for turn in _turns_in(history):
         branch = branch.with_context(turn)
-    if is_chat(chat):
+    if chat:
         for turn in _turns_in(chat):
             branch = branch.with_context(turn)
     elif branch.turns and prompt and not _ends_with_prompt(branch.turns, prompt):
@@ -43,7 +44,7 @@ def _turns_in(cell: object) -> list[Turn]:
     said = parsed(cell)
     if isinstance(said, list | tuple):
         try:
-            return [turn for item in said for turn in _turns_of_item(item)]
+            return [as_seen(turn) for item in said for turn in _turns_of_item(item)]
         except BadRecord:
             pass
     return [Turn("user", storable.trimmed(cell) or "")]
@@ -54,7 +55,7 @@ def _turns_of_item(item: object) -> Iterator[Turn]:
         # Instruction data sets write history as pairs of a prompt and its reply.
         yield from (Turn("user", text_of(pair[0])), Turn("assistant", text_of(pair[1])))
     else:
-        yield from turns_of(as_api_message(item))
+        yield from turns_of(api_message(item) or item)
 
 
 def _ends_with_prompt(latest: ContextTurn, prompt: str) -> bool:

@@ -25,10 +25,10 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
     said = list(_said(record))
     if chosen := record.get("chosen"):
         said += [{"from": "gpt", "value": chosen}] if isinstance(chosen, str) else as_list(chosen)[-1:] or [chosen]
-    return messages_of(reading, record, map(as_api_message, said))
+    return messages_of(reading, record, map(_as_api_message, said))
 
 
-def as_api_message(turn: object) -> object:
+def _as_api_message(turn: object) -> object:
     """Return a turn of `from` and `value` as one of `role` and `content`. Anything else is returned as it is."""
     if isinstance(turn, Mapping) and "from" in turn:
         return {"role": turn.get("from"), "content": turn.get("value")}

@@ -7,11 +7,21 @@ from typing import Literal, TypeAlias
 
 from traitgraph.context import TurnKind
 from traitgraph.message import MetaValue
+from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.values import limits, storable
 from traitgraph.rubric.scales import Value
 
 Role: TypeAlias = TurnKind | Literal["system", "command"]
 """A `command` is something that the user ran rather than said, such as a slash command."""
+
+_SPELLINGS: dict[Role, tuple[str, ...]] = {
+    "user": ("user", "human", "customer", "prompter"),
+    "assistant": ("assistant", "gpt", "chatgpt", "model", "ai", "bot", "agent", "claude", "bard", "bing"),
+    "system": ("system", "developer"),
+    "tool_call": ("function_call",),
+    "tool_result": ("tool", "function", "ipython", "observation", "tool_response", "function_response"),
+}
+ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
 
 _EVIDENCE_ITEM_CHARACTERS = 600
 _ROOM_FOR_THE_GAP_MARK = 100
@@ -29,6 +39,10 @@ class Turn:
     """A tool's call or result, abridged."""
     calls: tuple[str, ...] = ()
     """The calls that an assistant's turn makes. Each is also a turn of its own."""
+    interjects: bool = False
+    """Whether the user typed this while the agent worked, so that it adds to the prompt and ends no turn."""
+    is_recalled: bool = False
+    """Whether a reply is known only from a later request's history, and so is context but no message."""
     id: str | None = None
     """Set only where the source names its messages uniquely."""
     source_id: str | None = None
@@ -61,6 +75,13 @@ def calls_among(turns: Iterable[Turn]) -> tuple[str, ...]:
 def action(blank: Turn, call: Turn) -> list[Turn]:
     """Return the turns for a call that the assistant makes without a word. `blank` says who made it, and when."""
     return [replace(blank, calls=(call.text,)), call]
+
+
+def as_seen(turn: Turn) -> Turn:
+    """Return the turn without the thinking in its text. Ids still hash the text as it came."""
+    if turn.role != "assistant" or (text := without_thinking(turn.text)) is turn.text:
+        return turn
+    return replace(turn, text=text, hashed=turn.text if turn.hashed is None else turn.hashed)
 
 
 def within_limit(text: str) -> str:

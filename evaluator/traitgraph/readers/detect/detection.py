@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from traitgraph.readers.chats.plain_text import read_text
 from traitgraph.readers.detect.json_document import read_document
-from traitgraph.readers.detect.records import read_records
+from traitgraph.readers.detect.records import read_grid, read_records
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.files.json_stream import FILLER, json_lines
-from traitgraph.readers.files.plain_text import read_text
 from traitgraph.readers.tables.columns import recognised
 from traitgraph.readers.tables.delimited import Dialect, read_delimited, sniff
 from traitgraph.readers.tables.header import filled
-from traitgraph.readers.values.options import JSON_SHAPES
+from traitgraph.readers.values.options import JSON_SHAPES, TRACE_FORMATS
 from traitgraph.readers.values.reading import MessageOrRejection, Reading, UnknownFormat, quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -35,11 +35,11 @@ def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Me
     if wanted == "text" or (wanted is None and suffix in (".md", ".markdown")):
         return read_text(reading, file)
     if wanted in ("csv", "tsv"):
-        return read_delimited(reading, file, sniff(head, mapping, "\t" if wanted == "tsv" else ",\t;|"))
+        return read_delimited(reading, file, sniff(head, mapping, "\t" if wanted == "tsv" else ",\t;|"), read_grid)
 
     filler = FILLER.match(head)
     start = head[filler.end() :] if filler else head
-    said_json = wanted in ("json", "jsonl", *JSON_SHAPES)
+    said_json = wanted in ("json", "jsonl", *JSON_SHAPES) or (wanted in TRACE_FORMATS and start.startswith(("{", "[")))
     # A reply may well open with a fenced block of JSON, so only a name can say that a fence wraps the data.
     if said_json or (_JSON_START.match(start) and not head.lstrip().startswith(("```", "//"))):
         return _read_json(reading, file, start, suffix)
@@ -47,8 +47,13 @@ def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Me
     dialect = sniff(head, mapping, ",\t;|" if suffix in TABLE_SUFFIXES else ",\t;")
     if suffix in (".json", *LINES_SUFFIXES) and (dialect.header_index is None or start.startswith(("{", "["))):
         return _read_json(reading, file, start, suffix)
-    if suffix in TABLE_SUFFIXES or "content" in mapping or _is_table(reading, dialect, suffix):
-        return read_delimited(reading, file, dialect)
+    if (
+        suffix in TABLE_SUFFIXES
+        or "content" in mapping
+        or wanted in TRACE_FORMATS
+        or _is_table(reading, dialect, suffix)
+    ):
+        return read_delimited(reading, file, dialect, read_grid)
     if _object_lines(start) > 1:
         return _read_json(reading, file, start, ".jsonl")
     if suffix in PROSE_SUFFIXES or (not suffix and "\0\0" not in head):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from traitgraph.errors import InputError
 from traitgraph.readers.detect.detection import LINES_SUFFIXES, PROSE_SUFFIXES, TABLE_SUFFIXES
 
-_DATA_SUFFIXES = (*TABLE_SUFFIXES, *LINES_SUFFIXES, ".json", ".xlsx", ".xlsm", ".eval", ".zip")
+_DATA_SUFFIXES = (*TABLE_SUFFIXES, *LINES_SUFFIXES, ".json", ".xlsx", ".xlsm", ".parquet", ".eval", ".zip")
 _ABOUT_THE_FOLDER = re.compile(r"(?i)readme|licen[cs]e|changelog|notice|requirements")
 # Claude Code keeps these beside its transcripts. They are text, but no agent's replies.
 _NOT_REPLIES = {"tool-results", "memory"}

@@ -5,11 +5,13 @@ from functools import partial
 
 from traitgraph.errors import InputError
 from traitgraph.readers.chats import inspect_log, promptfoo
-from traitgraph.readers.detect.records import is_conversation, is_readable, read_records
+from traitgraph.readers.chats.chat_messages import is_chat
+from traitgraph.readers.chats.providers import dialogue_in
+from traitgraph.readers.detect.records import is_conversation, is_readable, is_whole_document, read_records
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.files.json_stream import Cursor, Malformed
 from traitgraph.readers.values.json_values import as_list, as_object, at, objects
-from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed, quoted
 
 
 def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
@@ -33,6 +35,8 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejecti
         return read_records(reading, partial(json_records, reading, file, path), shape="promptfoo")
     if _is_by_column(outline):
         return read_records(reading, partial(_transposed, reading, file))
+    if _is_keyed_by_id(reading, outline):
+        return read_records(reading, partial(_keyed_records, reading, file))
     return read_records(reading, partial(json_records, reading, file, _path_to_records(reading, outline)))
 
 
@@ -71,7 +75,7 @@ def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequenc
     # A wrapper can look like a row: its list may be called "responses", and an API adds "message": "ok".
     wrapping = {"message", *(path[0] for path in readable)} if readable and "role" not in outline else set()
     own = {key: value for key, value in outline.items() if key not in wrapping}
-    if is_conversation(options, outline) or is_readable(options, own):
+    if is_whole_document(options, outline) or is_readable(options, own):
         return ()
     if len(readable) > 1:
         raise InputError(
@@ -81,6 +85,29 @@ def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequenc
     if len(found := readable or tables) == 1:
         return found[0]
     return next(((key,) for key in ("data", "rows", "items", "records") if outline.get(key) == []), ())
+
+
+def _is_keyed_by_id(reading: Reading, outline: Mapping[str, object]) -> bool:
+    """Return whether each of the object's values is a record or a conversation, under its id."""
+    options, values = reading.options, list(outline.values())
+    if not values or is_readable(options, outline):
+        return False
+    if len(values) > 1 and all(is_conversation(options, as_object(each)) or dialogue_in(each) for each in values):
+        return True
+    holds_rows = any(
+        is_readable(options, row) for each in values for inner in as_object(each).values() for row in objects(inner)
+    )
+    readable = sum(is_readable(options, as_object(each)) for each in values)
+    return not holds_rows and readable * 2 > len(values) and all(isinstance(each, Mapping) for each in values)
+
+
+def _keyed_records(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
+    with file.open() as stream:
+        cursor = Cursor(reading.source, stream)
+        for key in cursor.keys():  # noqa: SIM118 (a cursor is no dict)
+            value = cursor.value()
+            record = value if isinstance(value, Mapping) else {"messages" if is_chat(value) else "turns": value}
+            yield Record(f"key {quoted(key)}", {"id" if record.get("id") is None else "key": key, **record})
 
 
 def _is_by_column(outline: Mapping[str, object]) -> bool:

@@ -12,10 +12,12 @@ from typing import IO
 from traitgraph.errors import InputError
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.values import limits
+from traitgraph.readers.values.json_values import is_too_deep
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected
 
 _DECODER = json.JSONDecoder(strict=False)
 _CHUNK = 1 << 20
+_OUTLINED_KEYS = 1000
 # The decoder can stop or fail this far before the end of its input only because the input ends there.
 _LONGEST_TOKEN = 32
 # Besides space: byte-order marks left by joining files, comment lines, and the fence around text copied from a chat.
@@ -40,18 +42,9 @@ def _decode(text: str, start: int) -> tuple[object, int]:
         raise
     except ValueError:
         raise BadRecord("a number has thousands of digits") from None
-    if text.count("[", start, end) + text.count("{", start, end) > limits.NESTING_DEPTH and _too_deep(value):
+    if text.count("[", start, end) + text.count("{", start, end) > limits.NESTING_DEPTH and is_too_deep(value):
         raise BadRecord(too_deep)
     return value, end
-
-
-def _too_deep(value: object) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(limits.NESTING_DEPTH):
-        inside = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
-        if not (level := [child for child in inside if isinstance(child, dict | list)]):
-            return False
-    return True
 
 
 def _cause(error: json.JSONDecodeError) -> str:
@@ -142,11 +135,12 @@ class Cursor:
             yield key
 
     def outline(self, depth: int = 3) -> object:
-        """Consume a value of any size, and return it with its outer arrays cut to their first few items."""
+        """Consume a value of any size, and return it with its outer arrays and objects cut to their first members."""
         if self.peek() == "[":
             return [item for number, item in ((number, self.value()) for number in self.items()) if number <= 3]
         if self.peek() == "{" and depth:
-            return {key: self.outline(depth - 1) for key in self.keys()}
+            members = enumerate((key, self.outline(depth - 1)) for key in self.keys())
+            return dict(member for number, member in members if number < _OUTLINED_KEYS)
         return self.value()
 
     def enter(self, path: Sequence[str]) -> bool:

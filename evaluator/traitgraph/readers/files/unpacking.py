@@ -58,6 +58,12 @@ def _allowance(packed_bytes: int) -> int:
     return min(limits.UNPACKED_BYTES, max(limits.PACKING_RATIO_FROM_BYTES, packed_bytes * limits.PACKING_RATIO))
 
 
+def check_unpacked_size(source: str, unpacked_bytes: int, packed_bytes: int) -> None:
+    """Raise `InputError` if a file unpacks to more than the limit."""
+    if unpacked_bytes > _allowance(packed_bytes):
+        raise _too_large(source)
+
+
 @contextmanager
 def open_gzip(source: str, packed: Opener, packed_bytes: int) -> Iterator[IO[bytes]]:
     """Open a gzip file as a stream of unpacked bytes, which raises `InputError` past the size limit."""
@@ -82,8 +88,7 @@ class Archive:
         # A name can occur twice, as when Inspect logs a sample again. The later member is the one that counts.
         self.members = {info.filename: info for info in self._zip.infolist() if not info.filename.endswith("/")}
         self.unpacked_bytes = sum(info.file_size for info in self.members.values())
-        if self.unpacked_bytes > _allowance(packed_bytes):
-            raise _too_large(source)
+        check_unpacked_size(source, self.unpacked_bytes, packed_bytes)
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:

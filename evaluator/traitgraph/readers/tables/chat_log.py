@@ -7,16 +7,18 @@ from datetime import datetime
 
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.chats.cells import reply_text
 from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.providers import response_in
 from traitgraph.readers.chats.references import reference_text
-from traitgraph.readers.chats.turns import Turn
+from traitgraph.readers.chats.turns import ROLES, Turn
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_text
 from traitgraph.readers.values.reading import Reading, quoted
 from traitgraph.readers.values.storable import plain
 from traitgraph.rubric.scales import Value
 
-_SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerole", "sendertype", "author")
+_SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerole", "sendertype", "author", "type")
 _OPEN_CONVERSATIONS = 10_000
 
 
@@ -26,7 +28,7 @@ def speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
     A `role` column of job titles is not one: most of its values must be roles in a chat, and on both sides.
     """
     for column in dict.fromkeys(column for row in sample for column in row if plain(column) in _SPEAKER_NAMES):
-        roles = [chat_messages.ROLES.get(as_text(row.get(column)).strip().lower()) for row in sample]
+        roles = [ROLES.get(as_text(row.get(column)).strip().lower()) for row in sample]
         if {"user", "assistant"} <= set(roles) and roles.count(None) * 4 < len(roles):
             return column
     return None
@@ -37,6 +39,9 @@ class ChatLog:
 
     Rows of different conversations may be interleaved, as in a log sorted by time.
     """
+
+    UNUSED_ROLES = ("prompt", "evidence", "history")
+    """The other rows give these."""
 
     def __init__(self, reading: Reading, speaker: str) -> None:
         self._reading, self._speaker = reading, speaker
@@ -60,6 +65,8 @@ class ChatLog:
         turns = list(chat_messages.turns_of(said))
         for turn in turns:
             storable.whole(turn.evidence or turn.text)
+        if turns and turns[0].role == "assistant" and response_in(cell.get("content")):
+            turns[0] = replace(turns[0], text=reply_text(cell["content"]) or "", hashed=turns[0].text or None)
         reference = reference_text(cell.get("reference"))
         name = storable.name(cell.get("conversation"))
         agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None

@@ -1,11 +1,13 @@
 """Finds which column plays which role, by the names that people usually give them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.readers.chats.envelopes import path_to_text
 from traitgraph.readers.chats.references import usual_reference_key
+from traitgraph.readers.values.json_values import reach
 from traitgraph.readers.values.options import CONTEXT_ROLES
-from traitgraph.readers.values.reading import UnknownFormat, listed, quoted
+from traitgraph.readers.values.reading import UnknownFormat, listed, map_flag, quoted
 from traitgraph.readers.values.storable import plain, snake_case
 
 
@@ -18,6 +20,7 @@ _CONTENT_RANKS = (
     _names("""actual_output model_output model_response model_answer assistant_response assistant_message
         assistant_reply ai_response ai_message agent_response agent_reply agent_message bot_response bot_reply
         bot_message llm_output llm_response generated_text generated_answer generated_response"""),
+    _names("actual_response actual_answer actual_reply"),
     _names("""content response reply answer output completion generation response_text reply_text answer_text
         output_text"""),
     _names("text message body message_text message_content message_body msg"),
@@ -60,8 +63,28 @@ def recognised(columns: Iterable[object], mapping: Mapping[str, str]) -> int:
     return len({plain(column) for column in _known(columns)} & (_KNOWN | {plain(name) for name in mapping.values()}))
 
 
-def require_columns(source: str, columns: Collection[str], mapping: Mapping[str, str], noun: str) -> None:
-    """Raise an error for a table that lacks a column that was mapped, or any column for the message."""
+def with_mapped_paths(row: Mapping[str, object], mapping: Mapping[str, str]) -> Mapping[str, object]:
+    """Return the row with a key added for each dotted path that is mapped.
+
+    This lets `--map content=response.text` reach into nested objects, and into cells that hold JSON.
+    """
+    paths = [path for path in mapping.values() if "." in path and path not in row]
+    found = {path: value for path in paths if (value := reach(row, path)) is not None}
+    return {**row, **found} if found else row
+
+
+def with_mapped_names(header: Sequence[object], mapping: Mapping[str, str]) -> list[object]:
+    """Return a header's cells, and the mapped paths that start at one of them."""
+    return [*header, *(path for path in mapping.values() if "." in path and path.partition(".")[0] in header)]
+
+
+def require_columns(
+    source: str, columns: Collection[str], mapping: Mapping[str, str], noun: str, rows: Sequence[Mapping[str, object]]
+) -> None:
+    """Raise an error for a table that lacks a column that was mapped, or any column for the message.
+
+    `rows` are its first few, from which the error suggests a column.
+    """
     for role, wanted in mapping.items():
         if wanted and _named(wanted, columns) is None:
             raise (NoContentColumn if role == "content" else InputError)(
@@ -69,9 +92,13 @@ def require_columns(source: str, columns: Collection[str], mapping: Mapping[str,
                 f"Its {noun}s are {listed(columns)}."
             )
     if not has_content(columns, mapping):
+        # The prompt is text too, but is not what is looked for.
+        taken = find_roles(source, columns, mapping).values()
+        path = path_to_text([{key: cell for key, cell in row.items() if key not in taken} for row in rows])
+        advice = f"Name it, as in {map_flag('content', path)}" if path else "None of them seems to hold a reply's text"
         raise NoContentColumn(
             f"{source}: cannot tell which {noun} holds the messages. Its {noun}s are {listed(columns)}. "
-            "Name it with --map content=NAME."
+            f"{advice if rows else 'Name it with --map content=NAME'}."
         )
 
 

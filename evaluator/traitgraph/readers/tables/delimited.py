@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from itertools import islice
 
 from traitgraph.readers.files.decoding import TextFile
-from traitgraph.readers.tables.columns import has_content, recognised, require_columns
+from traitgraph.readers.tables.columns import recognised, require_columns
 from traitgraph.readers.tables.header import (
     SEARCHED_ROWS,
     column_names,
     filled,
     find_header,
     likeliest_header,
+    likeliest_header_index,
     named_rows,
 )
 from traitgraph.readers.tables.layout import Cells
-from traitgraph.readers.tables.table import read_table
+from traitgraph.readers.tables.table import RowReader
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.numerals import has_decimal_commas
-from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, UnknownFormat
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected
 
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?\s*[\r\n]', re.IGNORECASE)
 
@@ -66,7 +67,8 @@ def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> D
         rows = [cells for cells, _ in parsed]
         index = find_header(rows, mapping)
         is_tight = not head.startswith(" ", head.find(delimiter) + 1)
-        dialects.append(Dialect(delimiter, rows, index, 0 if index is None else parsed[index][1], is_tight))
+        header_at = likeliest_header_index(rows) if index is None else index
+        dialects.append(Dialect(delimiter, rows, index, 0 if header_at is None else parsed[header_at][1], is_tight))
 
     def merit(dialect: Dialect) -> tuple[int, bool, float, int]:
         names = 0 if dialect.header_index is None else 1 + recognised(dialect.header, mapping)
@@ -80,25 +82,30 @@ def sniff(head: str, mapping: Mapping[str, str], delimiters: str = ",\t;|") -> D
     return best
 
 
-def read_delimited(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[MessageOrRejection]:
+def read_delimited(
+    reading: Reading, file: TextFile, dialect: Dialect, read_rows: RowReader
+) -> Iterator[MessageOrRejection]:
     """Yield the messages of a delimited file, and a `Rejected` for each bad row."""
     mapping = reading.options.mapping
     reading.format = "tsv" if dialect.delimiter == "\t" and len(dialect.header) > 1 else "csv"
     if not filled(dialect.header):
         return
-    require_columns(reading.source, column_names(dialect.header), mapping, "column")
-    if dialect.header_index is None or not has_content(dialect.header, mapping):
-        raise UnknownFormat(f"{reading.source}: cannot tell which row is the header. Remove the rows above it.")
-    if any(filled(row) and not str(row[0]).startswith("sep=") for row in dialect.rows[: dialect.header_index]):
+    above = dialect.rows[
+        : likeliest_header_index(dialect.rows) if dialect.header_index is None else dialect.header_index
+    ]
+    if any(filled(row) and not str(row[0]).startswith("sep=") for row in above):
         reading.notice(f"the header is on line {dialect.header_ends}; the lines above it were passed over")
 
     def records() -> Iterator[Record | Rejected]:
         return named_rows(reading, dialect.header, split_rows(reading, file, dialect))
 
+    if dialect.header_index is None and not any(isinstance(each, Record) for each in islice(records(), SEARCHED_ROWS)):
+        require_columns(reading.source, column_names(dialect.header), mapping, "column", ())
+
     # Where commas separate cells, "1,2" in quotes is as likely a list as a number.
     commas = dialect.delimiter != "," and has_decimal_commas([cell for row in dialect.rows for cell in row])
     cells: Cells = "text with decimal commas" if commas else "text"
-    yield from read_table(reading, records(), records, cells)
+    yield from read_rows(reading, records, cells)
 
 
 def split_rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[tuple[str, Sequence[object]] | Rejected]:

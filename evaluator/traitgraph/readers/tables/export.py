@@ -13,6 +13,7 @@ from typing import IO, Literal
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats.row_context import context_of_row
+from traitgraph.readers.files.parquet import write_parquet
 from traitgraph.readers.tables.layout import EXPORT_ID, FINGERPRINT_PREFIX, META_PREFIX, Cells, Layout
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.reading import BadRecord
@@ -27,7 +28,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][-+][0-9]+)?")
 
 def write_export(
     path: Path | None,
-    format: Literal["csv", "jsonl"],
+    format: Literal["csv", "jsonl", "parquet"],
     columns: Sequence[str],
     rows: Iterable[Mapping[str, object]],
     *,
@@ -57,6 +58,8 @@ def _write(
     *,
     for_spreadsheet: bool,
 ) -> int:
+    if format == "parquet":
+        return write_parquet(stream, columns, rows)
     line = io.StringIO(newline="")
     writer = csv.writer(line)
 

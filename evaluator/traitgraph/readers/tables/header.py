@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from traitgraph.readers.tables.columns import has_content, recognised
+from traitgraph.readers.tables.columns import has_content, recognised, with_mapped_names
 from traitgraph.readers.values.reading import Reading, Record, Rejected
 from traitgraph.readers.values.storable import as_written, is_blank
 
@@ -22,7 +22,7 @@ def find_header(rows: Grid, mapping: Mapping[str, str]) -> int | None:
     """Return the index of the row that names a column for the messages, if one does."""
     candidates = []
     for index, cells in enumerate(rows):
-        if not has_content(cells, mapping):
+        if not has_content(with_mapped_names(cells, mapping), mapping):
             continue
         names, width = recognised(cells, mapping), filled(cells)
         # Under a header with unusual names, a data row that happens to say "text" must not pass for the header.
@@ -36,13 +36,18 @@ def find_header(rows: Grid, mapping: Mapping[str, str]) -> int | None:
     return -max(candidates)[2] if candidates else None
 
 
-def likeliest_header(rows: Grid) -> Sequence[object]:
-    """Return the first row that is more than half as full as the fullest.
+def likeliest_header_index(rows: Grid) -> int | None:
+    """Return the index of the first row that is more than half as full as the fullest.
 
-    It is for an error that lists the columns, when none has a usual name.
+    It is for a table in which no column has a usual name.
     """
     widest = max(map(filled, rows), default=0)
-    return next((cells for cells in rows if filled(cells) * 2 > widest), ())
+    return next((index for index, cells in enumerate(rows) if filled(cells) * 2 > widest), None)
+
+
+def likeliest_header(rows: Grid) -> Sequence[object]:
+    """Return the row that `likeliest_header_index` finds, or no cells if there is none."""
+    return () if (index := likeliest_header_index(rows)) is None else rows[index]
 
 
 def column_names(header: Sequence[object]) -> list[str]:

@@ -74,12 +74,15 @@ class Layout:
         return values
 
 
-def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[str]) -> Layout:
-    """Return the layout of a table with these columns. Columns in `passed_over` get a role only by being mapped."""
+def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[str], content: str | None) -> Layout:
+    """Return the layout of a table with these columns. Columns in `passed_over` get a role only by being mapped.
+
+    `content` is the column of messages, where only its values showed that.
+    """
     options = reading.options
     exported = EXPORT_ID in columns
     mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping
-    roles = find_roles(reading.source, columns, mapping, passed_over)
+    roles = find_roles(reading.source, columns, {**mapping, "content": content} if content else mapping, passed_over)
     if reading.named_agent and (column := roles.pop("agent", None)):
         reading.notice(f"--set agent names the agent, so {quoted(column)} is kept as meta")
     context = find_context_roles(columns, options.mapping)

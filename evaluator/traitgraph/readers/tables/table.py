@@ -10,13 +10,18 @@ from typing import TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.chats.cells import calls_in, prompt_text, reply_text
+from traitgraph.readers.chats.providers import response_field, response_in
 from traitgraph.readers.chats.row_context import context_of_row
+from traitgraph.readers.chats.thinking import ONLY_THINKING
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
-from traitgraph.readers.tables.columns import require_columns
+from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
+from traitgraph.readers.tables.content import content_by_values, guard_content
+from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
 from traitgraph.readers.tables.export import exported_message
 from traitgraph.readers.tables.layout import META_PREFIX, Cells, Layout, lay_out
 from traitgraph.readers.values import dates, ids, numerals, storable
-from traitgraph.readers.values.json_values import as_object
+from traitgraph.readers.values.json_values import as_object, parsed
 from traitgraph.readers.values.reading import (
     BadRecord,
     MessageOrRejection,
@@ -30,6 +35,9 @@ from traitgraph.readers.values.reading import (
 
 RecordSource: TypeAlias = Callable[[], Iterator[Record | Rejected]]
 """Gives a file's records from the first, each time it is called."""
+
+RowReader: TypeAlias = Callable[[Reading, RecordSource, Cells], Iterator[MessageOrRejection]]
+"""Reads the rows of a grid, which are usually a table of messages but may be spans."""
 
 TableRow: TypeAlias = Mapping[str, object]
 
@@ -66,15 +74,19 @@ def read_table(
     `again` gives the same records once more, for when only a later row can tell how dates are written.
     """
     sample, rest = split_sample(records)
-    rows = [_row(record.value) for record in sample if isinstance(record, Record) and as_object(record.value)]
+    mapping, content = reading.options.mapping, None
+    rows = [_row(each.value, mapping) for each in sample if isinstance(each, Record) and as_object(each.value)]
     if rows:
         columns = dict.fromkeys(column for row in rows for column in row)
-        require_columns(reading.source, columns, reading.options.mapping, "key" if cells == "typed" else "column")
+        if "content" not in mapping and not has_content(columns, mapping):
+            content = content_by_values(reading.source, rows)
+        named = {**mapping, "content": content} if content else mapping
+        require_columns(reading.source, columns, named, "key" if cells == "typed" else "column", rows)
     elif stray := [record for record in sample if isinstance(record, Record) and record.value != {}]:
         raise UnknownFormat(
             f"{reading.source}, {stray[0].where}: expected objects with named keys, found {quoted(stray[0].value)}."
         )
-    table = _Table(reading, rows, again or (lambda: iter(sample)), cells)
+    table = _Table(reading, rows, again or (lambda: iter(sample)), cells, content)
     for record in chain(sample, rest):
         if isinstance(record, Rejected):
             yield record
@@ -86,22 +98,32 @@ def read_table(
     yield from table.close()
 
 
-def _row(value: object) -> TableRow:
+def _row(value: object, mapping: Mapping[str, str]) -> TableRow:
     if not isinstance(value, Mapping):
         raise BadRecord(f"expected an object with named keys, found {quoted(value)}")
-    return {str(column): cell for column, cell in value.items()}
+    return with_mapped_paths({str(column): cell for column, cell in value.items()}, mapping)
+
+
+def _prompt(asked: object, row: TableRow, layout: Layout) -> str | None:
+    parts = [asked, row[layout.prompt_input] if layout.prompt_input else None]
+    return "\n\n".join(filter(None, map(storable.trimmed, parts))) or None
 
 
 class _Table:
-    def __init__(self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells) -> None:
-        self._reading, self._again, self._cells = reading, again, cells
+    def __init__(
+        self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells, content: str | None
+    ) -> None:
+        self._reading, self._again, self._cells, self._content = reading, again, cells, content
         self._layouts: dict[tuple[str, ...], Layout] = {}
         self._passed_over: set[str] = set()
-        self._latest: OrderedDict[str, str] = OrderedDict()
+        self._latest: OrderedDict[str, tuple[str | None, str | None]] = OrderedDict()
+        """For each conversation, the ids of its latest row and of its latest message: a row may give none."""
         self._date_order = reading.options.date_order
         self._sample = sample
         # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
         layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
+        if layouts:
+            guard_content(reading, layouts[0], sample)
         speaker = None if any(layout.exported for layout in layouts) else speaker_column(sample)
         self._chat_log = ChatLog(reading, speaker) if speaker else None
         self._numeric: set[str] = set()
@@ -109,12 +131,16 @@ class _Table:
 
     def read(self, record: Record) -> Sequence[Message]:
         """Return the messages that this row completes. Raises `BadRecord` for a bad row."""
-        row = _row(record.value)
+        row = _row(record.value, self._reading.options.mapping)
         if all(map(storable.is_blank, row.values())):
             return ()
         layout = self._layout(row)
         cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
+        unused = ChatLog.UNUSED_ROLES if self._chat_log else ()
+        self._reading.roles_filled.update(
+            role for role, value in cell.items() if role not in unused and not storable.is_blank(value)
+        )
         if self._chat_log:
             return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
         if "content" not in cell:
@@ -122,26 +148,32 @@ class _Table:
         if layout.exported:
             message = exported_message(row, layout, time, self._cells)
             return [replace(message, agent=self._reading.agent(message.agent))]
+        messages = self._messages(self._as_written(row, layout, cell, time), row, layout, cell)
+        if messages:
+            others = {column: messages[-1].meta.get(name) for column, name in layout.meta.items()}
+            others |= {column: messages[-1].scores.get(trait) for column, (trait, _) in layout.traits.items()}
+            used = {"time": time, "evidence": storable.trimmed(cell.get("evidence"))}
+            by_column = {layout.roles[role]: value for role, value in used.items() if role in layout.roles}
+            self._reading.merges.watch(messages[-1].id, self._reading.source, record.where, {**others, **by_column})
+        return messages
 
-        content = storable.trimmed(chat_messages.reply_in(cell["content"]))
-        if content is None:
-            raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
-        asked = [chat_messages.prompt_in(cell.get("prompt")), row[layout.prompt_input] if layout.prompt_input else None]
-        prompt = "\n\n".join(filter(None, map(storable.trimmed, asked))) or None
+    def _as_written(self, row: TableRow, layout: Layout, cell: TableRow, time: datetime | None) -> Message:
+        """Return the row's message with its texts as the first release read them, since those make its id."""
+        content = storable.trimmed(chat_messages.reply_in(cell["content"])) or ""
+        prompt = _prompt(chat_messages.prompt_in(cell.get("prompt")), row, layout)
         agent = self._reading.agent(storable.name(cell.get("agent")))
         source_id, conversation = storable.name(cell.get("id")), storable.name(cell.get("conversation"))
-        follows = self._latest.get(conversation) if conversation else None
+        place, follows = self._latest.get(conversation or "", (None, None))
+        # Where the first release found no text, there is no id to keep.
+        hashed = content or "\n".join(calls_in(cell["content"])) or reply_text(cell["content"]) or ""
         message_id = ids.row_id(
-            source_id=source_id, agent=agent, prompt=prompt, content=content, conversation=conversation, follows=follows
+            source_id=source_id, agent=agent, prompt=prompt, content=hashed, conversation=conversation, follows=place
         )
-        message = Message(
+        return Message(
             id=message_id,
             content=content,
             prompt=prompt,
             evidence=storable.trimmed(cell.get("evidence")),
-            context=context_of_row(
-                prompt=prompt, prompt_cell=cell.get("prompt"), **{role: cell[role] for role in layout.context}
-            ),
             agent=agent,
             source=self._reading.source,
             source_id=source_id,
@@ -151,12 +183,36 @@ class _Table:
             meta=self._meta(layout, row),
             scores=layout.scores(row),
         )
-        if conversation:
-            self._latest[conversation] = message_id
-            self._latest.move_to_end(conversation)
+
+    def _messages(self, written: Message, row: TableRow, layout: Layout, cell: TableRow) -> list[Message]:
+        """Return what the row's cell holds: one reply, out of any wrapping, or those of a whole conversation."""
+        prompt = _prompt(prompt_text(cell.get("prompt")), row, layout)
+        said = parsed(cell["content"])
+        if turns := turns_in_cell(said, prompt):
+            messages = replies_in_cell(self._reading, turns, written, cell, was_a_row=not self._content)
+        elif content := reply_text(cell["content"]) or self._action(said):
+            given = {role: cell[role] for role in layout.context}
+            context = context_of_row(prompt=prompt, prompt_cell=cell.get("prompt"), **given)
+            model = storable.name(response_field(said, "model")) if response_in(said) else None
+            messages = [replace(written, content=content, prompt=prompt, context=context, agent=written.agent or model)]
+        elif calls_in(said):
+            self._reading.actions_left_out += 1
+            messages = []
+        elif written.content and not response_in(said):
+            self._reading.notice(ONLY_THINKING)
+            messages = []
+        else:
+            raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
+        if name := written.conversation:
+            latest = messages[-1].id if messages else written.follows
+            self._latest[name] = (written.id if written.content else self._latest.get(name, (None,))[0], latest)
+            self._latest.move_to_end(name)
             if len(self._latest) > _OPEN_CONVERSATIONS:
                 self._latest.popitem(last=False)
-        return [message]
+        return messages
+
+    def _action(self, response: object) -> str | None:
+        return storable.trimmed("\n".join(calls_in(response))) if self._reading.options.actions else None
 
     def close(self) -> Iterator[Message]:
         """Yield the messages still held back, and give notice of figures that stayed text."""
@@ -189,10 +245,10 @@ class _Table:
             if len(self._layouts) == _LAYOUTS:
                 self._layouts.clear()
                 self._passed_over.intersection_update(column for seen in self._sample for column in seen)
-            layout = lay_out(self._reading, columns, self._passed_over)
+            layout = lay_out(self._reading, columns, self._passed_over, self._content)
             while misfit := self._misfit(layout):
                 self._passed_over.add(misfit)
-                layout = lay_out(self._reading, columns, self._passed_over)
+                layout = lay_out(self._reading, columns, self._passed_over, self._content)
             self._layouts[columns] = layout
             self._passed_over.update(layout.meta)
             self._reading.mapping = {**layout.roles, **layout.context, **self._reading.mapping}

@@ -7,20 +7,23 @@ from typing import IO
 
 from traitgraph.errors import InputError
 from traitgraph.readers.files.unpacking import Archive, damaged
-from traitgraph.readers.tables.columns import NoContentColumn, recognised, require_columns
+from traitgraph.readers.tables.columns import recognised, require_columns
 from traitgraph.readers.tables.header import (
     SEARCHED_ROWS,
     Grid,
     column_names,
     filled,
     find_header,
-    likeliest_header,
+    likeliest_header_index,
     named_rows,
 )
-from traitgraph.readers.tables.table import read_table
+from traitgraph.readers.tables.layout import EXPORT_ID
+from traitgraph.readers.tables.table import RowReader
 from traitgraph.readers.values import limits
+from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.numerals import has_decimal_commas
 from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed, quoted
+from traitgraph.readers.values.storable import plain
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]{1,12})"[^>]*(?<!/)>')
 
@@ -30,7 +33,9 @@ def is_workbook(archive: Archive) -> bool:
     return "xl/workbook.xml" in archive.members
 
 
-def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iterator[MessageOrRejection]:
+def read_workbook(
+    reading: Reading, archive: Archive, stream: IO[bytes], read_rows: RowReader
+) -> Iterator[MessageOrRejection]:
     """Yield the messages of every visible sheet that has a column of them, and a `Rejected` for each bad row."""
     reading.format = "xlsx"
     mapping = reading.options.mapping
@@ -45,9 +50,11 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
     if tables := {name: index for name, index in headers.items() if recognised(sheets[name][index], mapping) > 1}:
         headers = {name: index for name, index in headers.items() if name in tables or filled(sheets[name][index]) > 1}
     if sheets and not headers:
-        largest = max(sheets.values(), key=len)
-        require_columns(reading.source, column_names(likeliest_header(largest[:SEARCHED_ROWS])), mapping, "column")
-        raise NoContentColumn(f"{reading.source}: cannot tell which row is the header. Remove the rows above it.")
+        # The values may still show which column holds the messages.
+        largest = max(sheets, key=lambda name: len(sheets[name]))
+        headers = {largest: (index := likeliest_header_index(sheets[largest]) or 0)}
+        if not any(map(filled, sheets[largest][index + 1 :])):
+            require_columns(reading.source, column_names(sheets[largest][index]), mapping, "column", ())
     if others := [name for name in sheets if name not in headers]:
         reading.notice(f"sheets with no column of messages were passed over: {listed(others)}")
 
@@ -55,10 +62,18 @@ def read_workbook(reading: Reading, archive: Archive, stream: IO[bytes]) -> Iter
         rows = sheets[name]
         if any(map(filled, rows[:index])):
             reading.notice(f"the header of {quoted(name)} is in row {index + 1}; the rows above it were passed over")
-        require_columns(reading.source, column_names(rows[index]), mapping, "column")
-        records = partial(sheet_records, reading, name, rows, index)
+        records = partial(_with_sheet_name, reading, name, rows, index)
         commas = has_decimal_commas([cell for row in rows[:SEARCHED_ROWS] for cell in row if isinstance(cell, str)])
-        yield from read_table(reading, records(), records, "text with decimal commas" if commas else "text")
+        yield from read_rows(reading, records, "text with decimal commas" if commas else "text")
+
+
+def _with_sheet_name(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:
+    """Yield a sheet's records with one more column, which holds the sheet's name."""
+    names = column_names(rows[header])
+    column = "worksheet" if "sheet" in map(plain, names) else "sheet"
+    added = {} if EXPORT_ID in names else {column: sheet}
+    for record in sheet_records(reading, sheet, rows, header):
+        yield Record(record.where, {**added, **as_object(record.value)}) if isinstance(record, Record) else record
 
 
 def sheet_records(reading: Reading, sheet: str, rows: Grid, header: int) -> Iterator[Record | Rejected]:

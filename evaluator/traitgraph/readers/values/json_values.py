@@ -4,6 +4,9 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
+from traitgraph.readers.values import limits
+
+_DECODER = json.JSONDecoder(strict=False)
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
@@ -31,7 +34,7 @@ def at(value: object, *path: str) -> object:
     """Return the value at a path of keys, in which a number picks from a list."""
     for key in path:
         if isinstance(value, list | tuple) and key.isdecimal():
-            value = value[int(key)] if int(key) < len(value) else None
+            value = value[int(key)] if len(key) < 10 and int(key) < len(value) else None
         else:
             value = as_object(value).get(key)
     return value
@@ -47,6 +50,27 @@ def parsed(value: object) -> object:
     if not isinstance(value, str) or not _OPENS_JSON.match(value):
         return value
     try:
-        return json.loads(value, strict=False)
+        structure = _DECODER.decode(value)
     except (ValueError, RecursionError):
         return value
+    return value if value.count("[") + value.count("{") > limits.NESTING_DEPTH and is_too_deep(structure) else structure
+
+
+def reach(record: Mapping[str, object], path: str) -> object:
+    """Return the value under a key, or else at a dotted path, which may lead through strings of JSON."""
+    if path in record:
+        return record[path]
+    value: object = record
+    for key in path.split("."):
+        value = at(parsed(value), key)
+    return value
+
+
+def is_too_deep(value: object) -> bool:
+    """Return whether the value is nested deeper than the limit."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(limits.NESTING_DEPTH):
+        inside = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
+        if not (level := [child for child in inside if isinstance(child, dict | list)]):
+            return False
+    return True

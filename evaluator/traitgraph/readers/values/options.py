@@ -11,8 +11,12 @@ from traitgraph.rubric.scales import Scale
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
-JSON_SHAPES = ("claude-code", "chatgpt", "claude-ai", "messages", "sharegpt", "inspect", "promptfoo")
-FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "json", "jsonl", "text", *JSON_SHAPES)
+JSON_SHAPES = (
+    *("claude-code", "codex", "gemini-cli", "chatgpt", "claude-ai", "messages", "sharegpt"),
+    *("inspect", "promptfoo", "batch", "mt-bench"),
+)
+TRACE_FORMATS = ("otlp", "spans", "langfuse", "langsmith", "phoenix", "mlflow", "agents-sdk")
+FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "text", *JSON_SHAPES, *TRACE_FORMATS)
 CONTEXT_ROLES = ("reference", "history", "system")
 """Their columns are kept as meta too, and change no id."""
 ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *CONTEXT_ROLES)

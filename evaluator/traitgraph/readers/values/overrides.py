@@ -9,11 +9,6 @@ from traitgraph.readers.values.options import SET_META, ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading
 
 
-def start_reading(source: str, options: ReadOptions, format: str = "empty") -> Reading:
-    """Return the `Reading` for a file that is about to be read."""
-    return Reading(source, options, format, named_agent=storable.name(options.set.get("agent")))
-
-
 def meta_to_set(options: ReadOptions) -> dict[str, MetaValue]:
     """Return the meta that `--set` gives, named and typed as a column of a CSV file would be."""
     given = {key.removeprefix(SET_META): value for key, value in options.set.items() if key.startswith(SET_META)}

@@ -1,13 +1,17 @@
 """What reading a file gives besides messages, and the ways in which it can fail."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message
-from traitgraph.readers.values.options import ReadOptions
+from traitgraph.readers.values.merges import Merges
+from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
+from traitgraph.readers.values.scratch import Scratch
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,25 @@ class Reading:
     """The turns that only call tools, and were not made messages."""
     named_agent: str | None = None
     """The name that `--set agent` gives, fit to be stored."""
+    roles_filled: set[str] = field(default_factory=set)
+    """The roles for which a column or key has given a value that was used."""
+    scratch: Scratch = field(default_factory=Scratch)
+    """Shared by all the files of one input."""
+    number: int = 0
+    """The file's place in the input."""
+    holds_spans: bool = False
+    """Whether its messages are known only when all the input has been read."""
+
+    @cached_property
+    def merges(self) -> Merges:
+        """The file's rows that became one message with an earlier row."""
+        return Merges(self.scratch)
+
+    def takes_subagents(self) -> bool:
+        """Return whether a subagent's message that has been found is wanted, and give notice if it is not."""
+        if not self.options.subagents:
+            self.notice("subagents' messages were left out; --subagents includes them")
+        return self.options.subagents
 
     def agent(self, in_file: str | None) -> str | None:
         """Return a message's agent: the one that `--set agent` names, or else the file's own."""
@@ -93,7 +116,33 @@ class Reading:
         if count := self.actions_left_out:
             turns = "1 turn only calls tools and was" if count == 1 else f"{count:,} turns only call tools and were"
             self.notice(f"{turns} left out; --actions makes a message of each such turn")
+        if self.merges.count:
+            self.notice(_merge_notice(self.merges, taken={*self.mapping, *["agent"] * bool(self.named_agent)}))
+        for role, column in self.options.mapping.items():
+            if column and role in CONTEXT_ROLES and self.options.no_context:
+                self.notice(f"--map {role} has no effect under --no-context")
+            elif column and messages and role not in self.roles_filled:
+                self.notice(
+                    f"--map {role} has no effect: no message of this {self.format} file takes it from {quoted(column)}"
+                )
         return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices))
+
+
+def _merge_notice(merges: Merges, *, taken: Collection[str]) -> str:
+    rows = "1 row was" if merges.count == 1 else f"{merges.count:,} rows were"
+    places = "; ".join([*merges.examples, *["and more"] * (merges.count > len(merges.examples))])
+    columns = sorted(merges.columns, key=lambda column: (column not in merges.naming, -merges.columns[column]))
+    roles = ["agent"] * (columns[0] in merges.naming) + ["id", "conversation"]
+    role = next((role for role in roles if role not in taken), "id")
+    return (
+        f"{rows} merged with an earlier row that has the same reply, but differs in {listed(columns, 5)} ({places}). "
+        f"To keep them apart, pass {map_flag(role, columns[0])}"
+    )
+
+
+def map_flag(role: str, column: str) -> str:
+    """Return the flag that maps a column, as it would be typed."""
+    return f"--map {role}={column if re.fullmatch(r'[A-Za-z0-9_.-]+', column) else quoted(column)}"
 
 
 def quoted(value: object) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from traitgraph.context import Context
 from traitgraph.errors import InputError
 from traitgraph.message import Message
+from traitgraph.readers.chats.thinking import ONLY_THINKING, without_thinking
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.values import ids, limits, storable
 from traitgraph.readers.values.reading import Reading
@@ -21,8 +22,12 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
             f"{reading.source} is plain text, so one message, and is over the limit of "
             f"{limits.MESSAGE_CHARACTERS:,} characters. If it holds many messages, name its format with --format."
         )
-    if content := storable.trimmed(re.sub(r"\r\n?", "\n", text)):
-        message_id = ids.row_id(source_id=None, agent=reading.named_agent, prompt=None, content=content)
+    if (written := storable.trimmed(re.sub(r"\r\n?", "\n", text))) is None:
+        return
+    if not (content := without_thinking(written)):
+        reading.notice(ONLY_THINKING)
+    else:
+        message_id = ids.row_id(source_id=None, agent=reading.named_agent, prompt=None, content=written)
         yield Message(
             id=message_id, content=content, context=Context(), agent=reading.named_agent, source=reading.source
         )

@@ -1,0 +1,67 @@
+"""The results of OpenAI's and Anthropic's batch APIs: one line for each request, without its prompt."""
+
+from collections.abc import Mapping
+
+from traitgraph.context import Context
+from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import turns_in
+from traitgraph.readers.chats.providers import response_field, response_in
+from traitgraph.readers.chats.thinking import without_thinking
+from traitgraph.readers.values import ids, storable
+from traitgraph.readers.values.dates import time_or_none
+from traitgraph.readers.values.json_values import as_object, at, first
+from traitgraph.readers.values.reading import BadRecord, Reading, quoted
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record is the result of one request in a batch."""
+    is_openai = "status_code" in as_object(record.get("response")) or (
+        not record.get("response") and at(record, "error", "code")
+    )
+    return "custom_id" in record and bool(is_openai or at(record, "result", "type"))
+
+
+def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]:
+    """Return the result's replies. Raises `BadRecord` for a request that failed or expired."""
+    source_id, result = storable.name(record["custom_id"]), first(record, "response", "result")
+    said = response_in(result)
+    if said is None:
+        raise BadRecord(f"the request {quoted(source_id)} has no reply: {_failure(record, result)}")
+    agent = reading.agent(storable.name(response_field(result, "model")))
+    usage = as_object(response_field(result, "usage"))
+    meta = {
+        "input_tokens": first(usage, "input_tokens", "prompt_tokens"),
+        "output_tokens": first(usage, "output_tokens", "completion_tokens"),
+    }
+    turns = [turn for turn in turns_in(said) if turn.role == "assistant"]
+    texts = [text for turn in turns if (text := storable.trimmed(without_thinking(turn.text)))]
+    if not texts and (calls := [call for turn in turns for call in turn.calls]):
+        texts = ["\n".join(calls)] if reading.options.actions else []
+        reading.actions_left_out += not texts
+    elif not texts:
+        reading.notice("results with no visible text were passed over")
+    return [
+        Message(
+            id=ids.row_id(source_id=source_id, agent=agent, prompt=None, content=text),
+            content=storable.whole(text),
+            context=Context(),
+            agent=agent,
+            source=reading.source,
+            source_id=source_id,
+            created_at=time_or_none(response_field(result, "created", "created_at")),
+            meta=storable.meta(meta),
+        )
+        for text in texts
+    ]
+
+
+def _failure(record: Mapping[str, object], result: object) -> str:
+    error = record.get("error") or response_field(result, "error")
+    status = at(result, "status_code")
+    state = (
+        f"status {storable.as_written(status)[:10]}"
+        if status
+        else f"it is marked {quoted(at(result, 'type') or at(error, 'code'))}"
+    )
+    explanation = at(error, "message") or at(error, "error", "message")
+    return f"{state}, {quoted(explanation)}" if explanation else state

@@ -1,0 +1,70 @@
+"""The blocks, or parts, of an API message's content: visible text, tool calls and tool results."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from traitgraph.readers.chats.turns import Turn, tool_call, tool_result
+from traitgraph.readers.values import storable
+from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
+
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
+_OTHER_CALLS = ("tool_call", "tool-call", "custom_tool_call", "local_shell_call", "web_search_call", "mcp_call")
+_OTHER_RESULTS = ("tool_call_response", "tool-result", "custom_tool_call_output", "local_shell_call_output")
+CALL_TYPES = ("function_call", *_OTHER_CALLS)
+RESULT_TYPES = ("function_call_output", *_OTHER_RESULTS)
+
+
+def text_of(content: object) -> str:
+    """Return the visible text of a `content`, which is a string or a list of blocks."""
+    if not isinstance(content, list | tuple | Mapping):
+        return "" if storable.is_blank(content) else storable.as_written(content)
+    return "\n\n".join(texts_of(content))
+
+
+def texts_of(content: object) -> Iterator[str]:
+    """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
+    for block in content if isinstance(content, list | tuple) else [content]:
+        if isinstance(block, Mapping) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
+            block = first(block, "text", "refusal") or (block.get("type") == "text" and block.get("content"))
+        if isinstance(block, str) and block.strip():
+            yield block.strip("\r\n")
+
+
+def tool_turns(content: object) -> Iterator[Turn]:
+    """Yield a turn for each tool call and tool result among a `content`'s blocks."""
+    for block in objects(content):
+        kind = as_text(block.get("type"))
+        if kind.endswith("tool_use") or kind == "function_call":
+            yield tool_call(block.get("name"), first(block, "input", "arguments"))
+        elif kind.endswith("tool_result") or kind == "function_call_output":
+            output, failed = first(block, "content", "output"), bool(block.get("is_error"))
+            turn = tool_result(text_of(output), failed=failed)
+            # A result that is data and not text, such as a search's, is still context.
+            yield replace(turn, text=tool_result(output, failed=failed).text) if _is_data(output) else turn
+        elif other := _other_tool_turn(kind, block):
+            # The first release passed these over, and ids must not move.
+            yield replace(other, hashed="")
+
+
+def output_of(result: object) -> object:
+    """Return what a tool gave: the text of its blocks if it has any, and else the value as it is."""
+    blocks = at(result, "content") if isinstance(result, Mapping) else result
+    return (objects(blocks) and text_of(blocks)) or result
+
+
+def _is_data(output: object) -> bool:
+    is_picture = any(as_text(block.get("type")).endswith(("image", "file", "document")) for block in objects(output))
+    return isinstance(output, list | Mapping) and bool(output) and not is_picture and not text_of(output)
+
+
+def _other_tool_turn(kind: str, block: Mapping[str, object]) -> Turn | None:
+    """Return the call or result in a block of Gemini, Bedrock, OpenTelemetry, Vercel or OpenAI's newer tools."""
+    if call := block if kind in _OTHER_CALLS else as_object(first(block, "function_call", "functionCall", "toolUse")):
+        return tool_call(first(call, "name", "toolName") or kind, first(call, "arguments", "args", "input", "action"))
+    other_keys = ("function_response", "functionResponse", "toolResult")
+    if result := block if kind in _OTHER_RESULTS else as_object(first(block, *other_keys)):
+        output = first(result, "response", "result", "output", "content")
+        failed = result.get("status") == "error" or as_text(at(output, "type")).startswith("error")
+        is_typed_value = kind == "tool-result" and "value" in as_object(output)
+        return tool_result(output_of(at(output, "value") if is_typed_value else output), failed=failed)
+    return None

@@ -1,0 +1,77 @@
+"""Looks into JSON of no known shape: is it an envelope around a reply, and which key holds the text?"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from traitgraph.readers.values.json_values import as_object, objects, parsed
+from traitgraph.readers.values.storable import plain
+
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.replace("_", "").split())
+
+
+# What a server or a logger adds, and a model that answers in JSON does not write.
+_BOOKKEEPING = _names("""usage usage_metadata token_usage tokens input_tokens output_tokens prompt_tokens total_tokens
+    completion_tokens finish_reason stop_reason status_code http_status request_id trace_id span_id run_id headers
+    latency latency_ms elapsed_ms duration_ms model_id model_version system_fingerprint""")
+_SPEAKERS = _names("role speaker sender who actor")
+_TEXTS = _names("""text content message reply response answer output completion body utterance said says msg result
+    generated_text output_text final_answer value""")
+_DEEPEST = 6
+_WIDEST = 200
+
+
+def is_envelope(value: object) -> bool:
+    """Return whether the value is JSON with a server's bookkeeping in it, or a list of turns."""
+    structure = parsed(value)
+    if not isinstance(structure, list | Mapping):
+        return False
+    if any(_BOOKKEEPING.intersection(map(plain, path[:3])) for path, _ in _leaves(structure)):
+        return True
+    lists = (objects(each) for each in (structure, *as_object(structure).values()))
+    return any(len(turns) > 1 and all(map(_is_turn, turns)) for turns in lists)
+
+
+def path_to_text(values: Sequence[object], *, named_as_text: bool = False) -> str | None:
+    """Return the dotted path that most likely holds the reply, among those that give text in most of the values."""
+    found: Counter[tuple[str, ...]] = Counter()
+    length: Counter[tuple[str, ...]] = Counter()
+    for value in values:
+        for path, leaf in _leaves(parsed(value)):
+            if (
+                isinstance(leaf, str)
+                and any(map(str.isalpha, leaf[:200]))
+                and (len(path) == 1 or "." not in "".join(path))
+            ):
+                found[path] += 1
+                length[path] += len(leaf) * (3 if " " in leaf else 1)
+    usable = [path for path in found if path and found[path] * 2 > len(values)]
+    named = [path for path in usable if plain(path[-1]) in _TEXTS]
+    # In a list of turns the reply comes after the prompt.
+    best = max(
+        named if named or named_as_text else usable,
+        key=lambda path: (_is_in_second_item(path), length[path]),
+        default=None,
+    )
+    return ".".join(best) if best else None
+
+
+def _is_in_second_item(path: tuple[str, ...]) -> bool:
+    return len(path) > 1 and path[-2] == "1"
+
+
+def _is_turn(item: Mapping[str, object]) -> bool:
+    names = {plain(str(key)) for key in islice(item, _WIDEST)}
+    return bool(names & _SPEAKERS and names & _TEXTS)
+
+
+def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+    """Yield each plain value with its path, looking into strings of JSON too."""
+    if not isinstance(value, list | Mapping):
+        yield path, value
+    elif len(path) < _DEEPEST:
+        members = islice(value.items(), _WIDEST) if isinstance(value, Mapping) else enumerate(value[:4])
+        for key, inner in members:
+            yield from _leaves(parsed(inner), (*path, str(key)[:200]))

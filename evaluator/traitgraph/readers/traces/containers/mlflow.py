@@ -1,0 +1,32 @@
+"""MLflow's traces, as `Trace.to_json` writes them."""
+
+from collections.abc import Iterator, Mapping
+
+from traitgraph.readers.traces.containers.fields import vendor_attributes
+from traitgraph.readers.traces.containers.span_list import span_from
+from traitgraph.readers.traces.span import Span
+from traitgraph.readers.values.json_values import as_object, at, first, objects, parsed
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    """Return whether the record is a trace, or a row of `search_traces` that holds one."""
+    trace = _trace(record)
+    return "spans" in as_object(trace.get("data")) and bool(
+        first(as_object(trace.get("info")), "trace_id", "request_id")
+    )
+
+
+def spans(record: Mapping[str, object]) -> Iterator[Span]:
+    """Yield the trace's spans, each with what is said of the whole trace."""
+    trace = _trace(record)
+    info = as_object(trace.get("info"))
+    metadata = as_object(first(info, "trace_metadata", "request_metadata"))
+    shared = vendor_attributes(
+        conversation=metadata.get("mlflow.trace.session"), version=at(info, "tags", "service.version")
+    )
+    for span in objects(at(trace, "data", "spans")):
+        yield span_from(span, {**shared, "service.name": at(info, "tags", "service.name")})
+
+
+def _trace(record: Mapping[str, object]) -> Mapping[str, object]:
+    return record if "info" in record else as_object(parsed(record.get("trace")))

@@ -1,0 +1,48 @@
+"""Tells which earlier call a request continues, from the history that it repeats."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from traitgraph.hashing import digest
+from traitgraph.readers.chats.turns import Turn
+from traitgraph.readers.traces.model_call import ModelCall
+from traitgraph.readers.values.json_values import parsed
+
+
+class HistoryKeys(NamedTuple):
+    """Hashes of a conversation up to one of the assistant's turns, from the most exact to the least."""
+
+    with_results: str
+    with_prompts: str
+    """Applications often leave tools out of the history that they send."""
+    turn_alone: str
+    """They also shorten it."""
+
+
+def keys_after(call: ModelCall) -> HistoryKeys:
+    """Return the keys by which a later request that repeats this call's output is known."""
+    return _keys(call.request, "".join(call.replies[:1]), [turn.text for turn in call.calls])
+
+
+def split_request(request: Sequence[Turn]) -> tuple[HistoryKeys | None, Sequence[Turn]]:
+    """Return the keys of the history that a request repeats, if it repeats any, and the turns that are new."""
+    last = next((at for at in reversed(range(len(request))) if request[at].role == "assistant"), None)
+    if last is None:
+        return None, request
+    turn = request[last]
+    new = [later for later in request[last + 1 :] if later.role != "tool_call"]
+    return _keys(request[:last], turn.text, turn.calls), new
+
+
+def _keys(before: Sequence[Turn], text: str, calls: Sequence[str]) -> HistoryKeys:
+    # History may lose the text that came with a call, and spell its arguments another way.
+    alone = digest([_canonical(call) for call in calls] or text.strip(), 32)
+    prompts = digest([alone, *(turn.text.strip() for turn in before if turn.role == "user")], 32)
+    results = digest([prompts, *(turn.text for turn in before if turn.role == "tool_result")], 32)
+    return HistoryKeys(results, prompts, alone)
+
+
+def _canonical(call: str) -> str:
+    name, _, arguments = call.partition(" ")
+    return f"{name} {json.dumps(parsed(arguments) or None, sort_keys=True)}"

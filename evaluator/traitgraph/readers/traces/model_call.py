@@ -1,0 +1,99 @@
+"""A model call: what one span was sent, what it said, and who made it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from traitgraph.message import MetaValue
+from traitgraph.readers.chats.providers import response_field
+from traitgraph.readers.chats.turns import Turn
+from traitgraph.readers.traces import payloads
+from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
+from traitgraph.readers.traces.tree import PlacedSpan
+from traitgraph.readers.values import numerals, storable
+from traitgraph.readers.values.json_values import as_object, as_text, first, parsed
+from traitgraph.readers.values.reading import BadRecord
+
+
+@dataclass(kw_only=True, slots=True)
+class ModelCall:
+    """One call to a model."""
+
+    trace_id: str
+    span_id: str
+    start: int
+    conversation: str | None
+    agent: str | None
+    served: str | None
+    """For a subagent's call, the id of the tool's span that it serves."""
+    meta: dict[str, MetaValue]
+    system: str | None
+    request: list[Turn]
+    """Without the system prompt. Empty when it was not recorded."""
+    request_was_cut: bool
+    asked_of_agent: list[Turn]
+    """What the span above it took in, for when the request does not hold the prompt."""
+    replies: list[str]
+    """Several only when the model was asked for several choices."""
+    calls: list[Turn]
+    results: list[Turn] = field(default_factory=list)
+    """From the spans of the tools that ran before the next call."""
+    tools_before: list[Turn] = field(default_factory=list)
+    """The tools that ran before a trace's first call, if its request does not hold their results."""
+
+
+def has_words(turns: Iterable[Turn]) -> bool:
+    """Return whether any of the turns has text, other than the name of a tool."""
+    return any(turn.role != "tool_call" and turn.text.strip() for turn in turns)
+
+
+def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) -> ModelCall:
+    """Return the call that a span records. An agent's span has `said` in place of a response."""
+    request, was_cut = [], False
+    try:
+        request = payloads.asked_of_agent(node) if said else payloads.request_turns(payloads.input_of(node))
+    except BadRecord:
+        was_cut = True
+    said = said or payloads.response_turns(response)
+    is_whole = any(turn.role == "user" and turn.text.strip() for turn in request)
+    asked = [] if is_whole and request[0].role == "system" else payloads.asked_of_agent(node.root)
+    systems = [turn.text for turn in request if turn.role == "system" and turn.text.strip()]
+    systems = systems or [as_text(response_field(response, "instructions"))]
+    model = storable.name(response_field(response, "model", "model_name")) or name_labelled(node.span, "model")
+    return ModelCall(
+        trace_id=node.span.trace_id,
+        span_id=node.span.id,
+        start=node.span.start or min((event.time for event in node.span.events), default=0),
+        conversation=node.conversation,
+        agent=node.agent or model,
+        served=node.served,
+        meta=_meta(node, model, response),
+        system="\n\n".join(filter(None, systems) if any(systems) else (t.text for t in asked if t.role == "system"))
+        or None,
+        request=[turn for turn in request if turn.role != "system"] if has_words(request) else [],
+        request_was_cut=was_cut,
+        asked_of_agent=[] if is_whole else [turn for turn in asked if turn.role == "user"][-1:],
+        replies=[text for turn in said if turn.role == "assistant" and (text := storable.trimmed(turn.text))],
+        calls=[turn for turn in said if turn.role == "tool_call"],
+    )
+
+
+def _meta(node: PlacedSpan, model: str | None, response: object) -> dict[str, MetaValue]:
+    span = node.span
+    usage = as_object(
+        parsed(labelled(span, "usage")) or response_field(response, "usage", "token_usage", "usage_metadata")
+    )
+    counts = {
+        "input_tokens": first(usage, "input_tokens", "prompt_tokens", "input", "prompt_token_count"),
+        "output_tokens": first(usage, "output_tokens", "completion_tokens", "output", "candidates_token_count"),
+    }
+    numbers = {name: numerals.score(labelled(span, name) or count) for name, count in counts.items()}
+    values = {
+        "trace_id": span.trace_id,
+        "span_id": span.id or None,
+        "model": model,
+        "version": node.version,
+        "service": storable.name(span.get("service.name")),
+        "latency_ms": round((span.end - span.start) / 1e6) if 0 < span.start <= span.end else None,
+        **{name: int(number) for name, number in numbers.items() if number is not None and 0 <= number < 2**53},
+    }
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,108 @@
+"""Turns what a span took in and gave out into turns, whichever provider's shape it has."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from traitgraph.readers.chats.blocks import output_of
+from traitgraph.readers.chats.chat_messages import turns_in
+from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
+from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in
+from traitgraph.readers.chats.turns import Turn, as_seen, tool_call, tool_result
+from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder
+from traitgraph.readers.traces.conventions.registry import name_labelled
+from traitgraph.readers.traces.tree import PlacedSpan
+from traitgraph.readers.values import storable
+from traitgraph.readers.values.json_values import as_object, at, first
+from traitgraph.readers.values.reading import BadRecord, listed, quoted
+
+_ASKED_KEYS = ("prompt", "question", "query", "input", "message", "user_input", "user_message")
+_ANSWERED_KEYS = ("output", "answer", "response", "result", "text", "content", "final_output")
+
+
+def input_of(node: PlacedSpan) -> object:
+    """Return what the span took in, or `None` if it is not recorded. Raises `CutShort` if it is not whole."""
+    return _first_recorded(node, lambda convention: convention.input(node.span))
+
+
+def output_given(node: PlacedSpan) -> object:
+    """Return what the span gave out, or `None` if it is not recorded. Raises `CutShort` if it is not whole."""
+    return _first_recorded(node, lambda convention: convention.output(node.span))
+
+
+def _first_recorded(node: PlacedSpan, side: Callable[[Convention], object]) -> object:
+    values = (decoded(side(convention)) for convention in node.conventions)
+    return next((value for value in values if value not in (None, "", [], {})), None)
+
+
+def request_turns(request: object) -> list[Turn]:
+    """Return the turns that a model was sent."""
+    said = request_in(request) or ([{"role": "user", "content": request}] if isinstance(request, str) else [])
+    # Langfuse's LangChain handler lists the tools on offer as if they were results.
+    return _turns(turn for turn in said if not (turn.get("role") == "tool" and at(turn, "content", "function")))
+
+
+def response_turns(response: object) -> list[Turn]:
+    """Return the turns that a model gave. Raises `BadRecord` for an envelope of no known shape."""
+    if response is None:
+        return []
+    if said := response_in(response) or response_in(at(response, "messages")):
+        return _turns(said)
+    if isinstance(text := _only_text(response), str):
+        return _turns([{"role": "assistant", "content": text}])
+    if is_envelope(response):
+        if (path := path_to_text([response], named_as_text=True)) is None:
+            return []
+        keys = listed(as_object(response), 8)
+        raise BadRecord(f"its output is in no known shape. Its keys are {keys}, and the text may be in {quoted(path)}")
+    return [Turn("assistant", storable.as_written(response))]
+
+
+def asked_of_agent(node: PlacedSpan | None) -> list[Turn]:
+    """Return the prompt, and any system prompt, that an agent or a whole trace took in."""
+    try:
+        request = node and input_of(node)
+        turns = request_turns(request)
+    except BadRecord:
+        return []
+    arguments = as_object(at(request, "kwargs")) or as_object(request)
+    asked = at(request, "args", "0") or first(arguments, *_ASKED_KEYS)
+    return turns or (_turns([{"role": "user", "content": asked}]) if isinstance(asked, str) else [])
+
+
+def answer_of_agent(node: PlacedSpan) -> list[Turn]:
+    """Return the reply that an agent or a whole trace gave out, if it is text."""
+    try:
+        output = output_given(node)
+        said = response_in(output) or request_in(output) or ()
+        replies = [turn for turn in _turns(said) if turn.role == "assistant" and turn.text.strip()]
+    except BadRecord:
+        return []
+    text = first(output, *_ANSWERED_KEYS) if isinstance(output, Mapping) else output
+    return replies[-1:] or (_turns([{"role": "assistant", "content": text}]) if isinstance(text, str) else [])
+
+
+def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
+    """Return the call that a tool's span records, and its result if that is recorded."""
+    sides = []
+    for side in (input_of, output_given):
+        try:
+            sides.append(side(node))
+        except CutShort:
+            sides.append("[cut short in the trace]")
+    arguments, output = sides
+    call = tool_call(name_labelled(node.span, "tool_name") or node.span.name, at(arguments, "kwargs") or arguments)
+    if output is None and not node.span.failed:
+        return call, None
+    output = at(output, "output") if as_object(output).keys() == {"output"} else output
+    is_message = at(output, "type") == "tool" and at(output, "content")
+    return call, tool_result(is_message or output_of(output), failed=node.span.failed)
+
+
+def _only_text(response: object) -> object:
+    """Return the text that a tracer has wrapped as `{"output": text}`, or else the response as it is."""
+    return at(response, "output") if as_object(response).keys() == {"output"} else response
+
+
+def _turns(said: Iterable[ApiMessage]) -> list[Turn]:
+    turns = (as_seen(turn) for turn in turns_in(said))
+    return [replace(turn, text="") if is_placeholder(turn.text) else turn for turn in turns]

@@ -1,0 +1,117 @@
+"""Finds the model calls in one trace, each once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from traitgraph.readers.traces import payloads
+from traitgraph.readers.traces.conventions.convention import CutShort
+from traitgraph.readers.traces.conventions.registry import name_labelled
+from traitgraph.readers.traces.model_call import ModelCall, call_in, has_words
+from traitgraph.readers.traces.span import Span
+from traitgraph.readers.traces.tool_spans import add_tool_results, mark_agents_run_as_tools
+from traitgraph.readers.traces.tree import PlacedSpan, placed
+from traitgraph.readers.values.reading import BadRecord
+
+_CUT = "its output is not whole JSON: a limit such as OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT may have cut it"
+
+
+@dataclass(slots=True)
+class TraceReading:
+    """The model calls in a trace, and what could not be read, by the id of its span."""
+
+    calls: list[ModelCall] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+    without_text: dict[str, str] = field(default_factory=dict)
+    """How to have the text recorded, for each call that has none."""
+
+
+def read_trace(spans: Iterable[Span]) -> TraceReading:
+    """Return the model calls among one trace's spans, in the order in which they started."""
+    nodes, found = placed(spans), TraceReading()
+    recorded: list[tuple[PlacedSpan, ModelCall]] = []
+    silent: list[PlacedSpan] = []
+    for node in (node for node in nodes if node.kind == "model_call"):
+        try:
+            call = call_in(node, payloads.output_given(node))
+        except BadRecord as error:
+            found.faults[node.span.id] = _CUT if isinstance(error, CutShort) else str(error)
+            continue
+        if call.replies or (call.calls and (has_words(call.request) or call.request_was_cut or call.asked_of_agent)):
+            recorded.append((node, call))
+        elif not node.span.failed and call.meta.get("output_tokens") != 0:
+            silent.append(node)
+    told = {node.outer_call for node, _ in recorded}
+    found.faults = {
+        node.span.id: found.faults[node.span.id]
+        for node in nodes
+        if node.span.id in found.faults and node.outer_call not in told
+    }
+    found.without_text = {
+        node.outer_call or "": node.conventions[0].how_to_record_text for node in silent if node.outer_call not in told
+    }
+    recorded = _each_once(recorded)
+    if not found.faults and not any(call.replies for _, call in recorded):
+        recorded += _agents_own_replies(nodes, found)
+    tools = [node for node in nodes if node.kind == "tool"]
+    mark_agents_run_as_tools(recorded, tools)
+    add_tool_results(recorded, tools)
+    # Instrumentations that label only some spans still mean the whole trace.
+    named = {node.conversation for node in nodes} - {None}
+    for _, call in recorded:
+        call.conversation = call.conversation or (next(iter(named)) if len(named) == 1 else None)
+        found.calls.append(call)
+    return found
+
+
+def _each_once(recorded: list[tuple[PlacedSpan, ModelCall]]) -> list[tuple[PlacedSpan, ModelCall]]:
+    """Return the calls without those that a second instrumentation recorded again.
+
+    The record that ended first is kept. It is also exported first, so a trace that grows keeps its ids.
+    """
+    latest: dict[object, tuple[PlacedSpan, ModelCall]] = {}
+    repeats = set()
+    for node, call in sorted(recorded, key=lambda each: (each[0].span.end, -each[0].depth, each[0].span.id)):
+        said = (*call.replies, *(turn.text.partition(" ")[0] for turn in call.calls))
+        if said in latest and _are_one_call(latest[said][0], node):
+            kept = latest[said][1]
+            kept.meta, kept.system, kept.request = (
+                call.meta | kept.meta,
+                kept.system or call.system,
+                kept.request or call.request,
+            )
+            kept.agent, kept.conversation = (
+                latest[said][0].agent or node.agent or kept.agent,
+                kept.conversation or call.conversation,
+            )
+            repeats.add(node)
+        else:
+            latest[said] = node, call
+    return [(node, call) for node, call in recorded if node not in repeats]
+
+
+def _are_one_call(earlier: PlacedSpan, later: PlacedSpan) -> bool:
+    """Return whether two spans that gave the same output record one call. `earlier` ended first."""
+    one, other = (name_labelled(node.span, "response_id") for node in (earlier, later))
+    overlap = later.span.start < earlier.span.end
+    if earlier.outer_call == later.outer_call:
+        return True
+    if one and other:
+        return one == other and overlap
+    return overlap and earlier.served == later.served and earlier.conventions != later.conventions
+
+
+def _agents_own_replies(nodes: list[PlacedSpan], found: TraceReading) -> list[tuple[PlacedSpan, ModelCall]]:
+    """Return what the outermost agent gave out as a call of its own, for a trace in which no model call has text."""
+    tops = [
+        node for node in nodes if not node.served and (node.kind == "agent" or (node.kind == "chain" and not node.root))
+    ]
+    for node in sorted(tops, key=lambda node: (node.kind != "agent", node.depth)):
+        if said := payloads.answer_of_agent(node):
+            try:
+                call = call_in(node, None, said)
+            except BadRecord as error:
+                found.faults[node.span.id] = str(error)
+                return []
+            call.start = node.span.end or max(each.span.end for each in nodes)
+            return [(node, call)]
+    return []

@@ -1,0 +1,31 @@
+"""A temporary database, for what must be remembered about an input that may be larger than memory."""
+
+import sqlite3
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+from traitgraph.errors import InputError
+
+
+class Scratch:
+    """A private SQLite file, which is made on first use and is gone with this object."""
+
+    def __init__(self) -> None:
+        self._database: sqlite3.Connection | None = None
+
+    def run(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """Run one statement, and return its cursor. Raises `InputError` if the disk is full."""
+        if self._database is None:
+            self._database = sqlite3.connect("", check_same_thread=False)
+            self._database.execute("PRAGMA journal_mode = OFF")
+            weakref.finalize(self, self._database.close)
+        try:
+            return self._database.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            raise InputError(f"a temporary file cannot be written ({error}). Point TMPDIR at a larger disk.") from None
+
+    def one(self, statement: str, values: Sequence[object] = ()) -> Any:
+        """Return the first column of a query's first row, or `None` if it has no rows."""
+        row = self.run(statement, values).fetchone()
+        return row and row[0]
