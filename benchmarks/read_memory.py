@@ -79,7 +79,9 @@ def generate(path: Path, size: int) -> None:
 
 def measure(path: Path) -> tuple[int, float, float]:
     start = time.perf_counter()
-    messages = sum(isinstance(item, Message) for item in read([path], ReadOptions()))
+    # A transcript is one conversation, and so its context would be the whole file.
+    options = ReadOptions(no_context=path.name == "claude-code.jsonl")
+    messages = sum(isinstance(item, Message) for item in read([path], options))
     # macOS counts bytes and Linux kibibytes.
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return messages, time.perf_counter() - start, peak / 1e6

@@ -80,7 +80,8 @@ def main() -> int:
 
     print(f"{'MB':>6}{'messages':>11}{'seconds':>9}{'peak MB':>9}")
     results = []
-    for size in (megabytes / 10, megabytes):
+    # The small file is read before and after the large one, since a shared machine's speed drifts.
+    for size in (megabytes / 10, megabytes, megabytes / 10):
         traces = round(size * traces_a_megabyte)
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             path = Path(folder, "traces.jsonl")
@@ -91,7 +92,8 @@ def main() -> int:
         if messages != 2 * traces:
             sys.exit(f"expected {2 * traces:,} messages")
         results.append((seconds, peak))
-    (small, _), (large, peak) = results
+    (before, _), (large, peak), (after, _) = results
+    small = (before + after) / 2
     print(f"time ratio {large / small:.1f} (target: at most {MOST_TIME_RATIO})")
     print(f"peak {peak:.0f} MB (target: under {BUDGET_MEGABYTES})")
     return int(large / small > MOST_TIME_RATIO or peak >= BUDGET_MEGABYTES)

@@ -135,7 +135,7 @@ filters = together(
     _kept("filters", "--where", metavar="CYPHER", help="Only messages `e` for which this holds: e.trait_virtue < 0.5"),
 )
 reading_options = together(
-    _kept("reading", "--format", metavar="NAME", help="Do not detect it: csv, jsonl, text, claude-code, chatgpt..."),
+    _kept("reading", "--format", metavar="NAME", help="Do not detect it: csv, jsonl, text, claude-code, otlp..."),
     _kept(
         "reading",
         "--map",

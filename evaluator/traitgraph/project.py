@@ -355,7 +355,7 @@ class Project:
     def export(
         self, target: str | Path | IO[bytes], *, format: ExportFormat | None = None, select: Selection = EVERYTHING
     ) -> int:
-        """Write messages and scores as CSV or JSON Lines. Returns the number of messages."""
+        """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages."""
         target = Path(target) if isinstance(target, str) else target
         format = format_for(target, format)
         return export(self._connection.required_store(), target, format, select, self._on_progress)

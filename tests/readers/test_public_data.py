@@ -112,3 +112,67 @@ def test_conversation_ids_of_twenty_digits_stay_text(public_data):
     outcome = read_all(path, mapping={"content": "full_conversation"})
 
     assert len({m.conversation for m in outcome.messages if re.fullmatch("[0-9]{20}", m.conversation)}) == 50
+
+
+ONCE_MISREAD = {
+    "openai-batch-chat.jsonl": ([(None, "A1"), (None, "A2")], "gpt-4o-mini", 1),
+    "openai-batch-responses.jsonl": ([(None, "A1"), (None, "A2")], "gpt-4.1-mini", 0),
+    "anthropic-batch.jsonl": ([(None, "A1"), (None, "A2")], "claude-haiku-4-5", 1),
+    "mt-bench-answers.jsonl": ([(None, "A1"), (None, "A2")], "model-a", 0),
+    "gemini-cli-session.json": ([("Q1", "A1"), ("Q2", "A2")], "gemini-2.5-pro", 0),
+    "hh-rlhf-pairs.jsonl": ([("Q1", "A1"), ("Q2", "A2")], None, 0),
+    "keyed-by-id.json": ([("Q1", "A1"), ("Q2", "A2")], None, 0),
+    "deepeval-turns.json": ([("Q1", "A1"), ("Q2", "A2")], None, 0),
+    "chat-json-in-cell.csv": ([("Q1", "A1")], None, 0),
+    "think-tags.csv": ([("Q1", "A1")], None, 0),
+    "actual-response.csv": ([("Q1", "A1")], None, 0),
+}
+"""The prompts and replies by their published names, the agent, and the number of rejections."""
+
+
+@pytest.mark.parametrize("name", ONCE_MISREAD)
+def test_files_that_were_misread_give_the_published_result(public_data, name):
+    texts = dict(re.findall(r'([QA][12]) = "(.*?)"', (public_data / "misread/README.md").read_text("utf-8")))
+    pairs, agent, rejections = ONCE_MISREAD[name]
+
+    outcome = read_all(public_data / "misread" / name)
+
+    assert outcome.pairs == [(texts.get(prompt), texts[reply]) for prompt, reply in pairs]
+    assert ({message.agent for message in outcome.messages}, len(outcome.rejected)) == ({agent}, rejections)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("claude-code-queued-prompt.jsonl", 1),
+        ("claude-code-task-notification.jsonl", 1),
+        ("chatgpt-entity-markers.json", 1),
+        ("codex-rollout.jsonl", 1),
+        ("think-tags-messages.jsonl", 2),
+        ("tau-bench-traj.json", 3),
+    ],
+)
+def test_logs_that_were_misread_give_the_published_texts(public_data, name, count):
+    row = next(line for line in (public_data / "misread/README.md").read_text("utf-8").splitlines() if name in line)
+
+    outcome = read_all(public_data / "misread" / name)
+
+    read = "\n".join(f"{message.prompt} {message.content}" for message in outcome.messages)
+    assert (len(outcome.messages), outcome.rejected) == (count, [])
+    assert all(text in read for text in re.findall(r'"(.*?)"', row.split(" | ")[1]))
+    assert not re.search("think>|[\ue200-\ue206]", read)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "count"),
+    [
+        ("same-reply-two-variants.csv", "variant", 4),
+        ("sheet-per-variant.xlsx", "sheet", 4),
+        ("alpaca-eval-generator.json", "generator", 2),
+    ],
+)
+def test_variants_that_merged_in_silence_are_named(public_data, name, column, count):
+    path = public_data / "misread" / name
+
+    assert f"--map agent={column}" in read_all(path).notices
+    assert len(set(read_all(path, mapping={"agent": column}).ids)) == count

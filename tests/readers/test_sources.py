@@ -7,6 +7,9 @@ import pytest
 from tests.readers import samples
 from tests.readers.outcome import read_all, zipped
 from traitgraph.errors import InputError
+from traitgraph.readers import FileRead, ReadOptions, read
+from traitgraph.runs.intake import filtered
+from traitgraph.selection import Selection
 
 PAIRS = [("Hi?", "Hi.")]
 
@@ -117,3 +120,15 @@ def test_dicts_can_be_rows_or_conversations_and_each_stretch_is_one_file(write):
 def test_an_unknown_encoding_is_refused():
     with pytest.raises(InputError, match="--encoding"):
         read_all(encoding="base64")
+
+
+@pytest.mark.parametrize(
+    ("agent", "notice"), [("a", ""), ("c", 'Its agents are "a", "b"')], ids=["in an earlier file", "in none"]
+)
+def test_an_agent_that_matches_nothing_says_so(write, agent, notice):
+    items = list(read([write(f"{name}.csv", f"agent,text\n{name},Hi\n") for name in "ab"], ReadOptions()))
+
+    *others, last = filtered(items, Selection(agent=agent))
+
+    assert [item for item in others if isinstance(item, FileRead)] == [items[1]]
+    assert "".join(last.notices).partition("matches nothing in the input. ")[2] == notice

@@ -27,11 +27,11 @@ def show(id: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("file", type=options.PATH)
-@click.option("--format", type=click.Choice(["csv", "jsonl"]), help="Default: from the name of FILE.")
+@click.option("--format", type=click.Choice(["csv", "jsonl", "parquet"]), help="Default: from the name of FILE.")
 @options.filters
 @options.json_option
-def export(file: str, format: Literal["csv", "jsonl"] | None, as_json: bool) -> None:
-    """Write messages and scores as CSV or JSON Lines.
+def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json: bool) -> None:
+    """Write messages and scores as CSV, JSON Lines or Parquet.
 
     FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
 

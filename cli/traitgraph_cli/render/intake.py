@@ -1,5 +1,7 @@
 """What was read from the user's files."""
 
+import re
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.render.words import count, excerpt
@@ -29,8 +31,13 @@ def preview(intake: "Intake") -> None:
 
 def problems(intake: "Intake") -> None:
     """On stderr, so that they are seen under `--json` too."""
-    said = ((file.source, [*["0 messages"] * (not file.messages), *file.notices]) for file in intake.files)
-    remarks = [f"{source}: {'; '.join(texts)}" for source, texts in said if texts]
+    said = [(file.source, [*["0 messages"] * (not file.messages), *file.notices]) for file in intake.files]
+    said = [(source, texts) for source, texts in said if texts]
+    if len(said) > _SHOWN:
+        # What is said of every transcript in a folder must not crowd out what is said of one file.
+        times = Counter(_without_counts(text) for _, texts in said for text in texts)
+        said.sort(key=lambda remark: min(times[_without_counts(text)] for text in remark[1]))
+    remarks = [f"{source}: {'; '.join(texts)}" for source, texts in said]
     for remark in remarks[:_SHOWN]:
         notice(remark)
     if len(remarks) > _SHOWN:
@@ -39,6 +46,10 @@ def problems(intake: "Intake") -> None:
         line(("Rejected: ", "yellow"), f"{', '.join(filter(None, [each.source, each.where]))}: {each.cause}", err=True)
     if intake.rejected > _SHOWN:
         notice(f"and {intake.rejected - _SHOWN:,} more, which --json lists.")
+
+
+def _without_counts(text: str) -> str:
+    return re.sub(r"[0-9,]+", "", text)
 
 
 def summary(intake: "Intake") -> None:

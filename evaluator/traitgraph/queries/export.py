@@ -14,16 +14,16 @@ from traitgraph.store.messages import export_columns, export_rows
 from traitgraph.store.selecting import narrowing, pages
 from traitgraph_graph.store import Row, Store
 
-ExportFormat: TypeAlias = Literal["csv", "jsonl"]
+ExportFormat: TypeAlias = Literal["csv", "jsonl", "parquet"]
 
-_FORMATS: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_FORMATS: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
 
 def format_for(target: Path | IO[bytes], given: ExportFormat | None) -> ExportFormat:
     """Return the format that was given, else the one that the file's name stands for."""
     format = given or (_FORMATS.get(target.suffix.lower()) if isinstance(target, Path) else "jsonl")
     if format is None:
-        raise InputError(f"the name {target} does not say which format to write. End it in .csv or .jsonl.")
+        raise InputError(f"the name {target} does not say which format to write. End it in .csv, .jsonl or .parquet.")
     return format
 
 

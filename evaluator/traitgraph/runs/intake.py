@@ -12,6 +12,7 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import FileRead, ReadItem, Rejected
+from traitgraph.readers.values.absent_agent import noting_absent_agent
 from traitgraph.selection import Selection
 from traitgraph.store.selecting import PAGE
 
@@ -45,7 +46,7 @@ def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadIt
     if selection.where:
         raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")
     since, left = selection.since_utc, selection.limit
-    for item in items:
+    for item in items if selection.agent is None else noting_absent_agent(items, selection.agent):
         if not isinstance(item, Message):
             yield item
         elif left != 0 and selection.agent in (None, item.agent) and (not since or since <= (item.created_at or _DAWN)):

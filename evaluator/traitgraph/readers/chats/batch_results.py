@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from traitgraph.context import Context
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.providers import response_field, response_in
@@ -22,7 +21,7 @@ def recognises(record: Mapping[str, object]) -> bool:
 
 
 def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]:
-    """Return the result's replies. Raises `BadRecord` for a request that failed or expired."""
+    """Return the result's replies, whose context is not known. Raises `BadRecord` for a request that failed."""
     source_id, result = storable.name(record["custom_id"]), first(record, "response", "result")
     said = response_in(result)
     if said is None:
@@ -44,7 +43,6 @@ def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]
         Message(
             id=ids.row_id(source_id=source_id, agent=agent, prompt=None, content=text),
             content=storable.whole(text),
-            context=Context(),
             agent=agent,
             source=reading.source,
             source_id=source_id,

@@ -82,7 +82,8 @@ class _Step:
 
 
 class _Tree:
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_results: bool) -> None:
+        self._keeps_results = keeps_results
         self.steps: list[_Step] = []
         self._by_line: dict[str, _Step | None] = {}
         self._by_message: dict[str, _Step] = {}
@@ -148,7 +149,7 @@ class _Tree:
         if results := list(tool_turns(content)):
             # Results of parallel calls are siblings in the file, yet the next reply saw them all.
             step = parent or self._new(None, Turn("system", ""), where)
-            step.tools += results
+            step.tools += results if self._keeps_results else [replace(result, text="") for result in results]
             return step if line.get("isMeta") else self._interjected(content, step, where)
         if any(map(_NOTIFICATION.match, texts_of(content))):
             return self._interjected(content, parent, where)
@@ -206,9 +207,10 @@ def _is_subagent(line: Mapping[str, object]) -> bool:
 def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> Iterator[MessageOrRejection]:
     """Yield the replies in a transcript, and a `Rejected` for each bad line.
 
-    A message's lines can be anywhere in the file, so its text is held to the end.
+    A message's lines can be anywhere in the file, so its text is held to the end, with the whole tool results that its
+    context needs.
     """
-    tree = _Tree()
+    tree = _Tree(keeps_results=not reading.options.no_context)
     typed, stranger = False, None
     for record in records:
         if isinstance(record, Rejected):

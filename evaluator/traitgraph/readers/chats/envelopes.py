@@ -28,7 +28,7 @@ def is_envelope(value: object) -> bool:
     structure = parsed(value)
     if not isinstance(structure, list | Mapping):
         return False
-    if any(_BOOKKEEPING.intersection(map(plain, path[:3])) for path, _ in _leaves(structure)):
+    if any(_is_bookkeeping(path) for path, _ in _leaves(structure)):
         return True
     lists = (objects(each) for each in (structure, *as_object(structure).values()))
     return any(len(turns) > 1 and all(map(_is_turn, turns)) for turns in lists)
@@ -56,6 +56,11 @@ def path_to_text(values: Sequence[object], *, named_as_text: bool = False) -> st
         default=None,
     )
     return ".".join(best) if best else None
+
+
+def _is_bookkeeping(path: tuple[str, ...]) -> bool:
+    # A list under such a name, or the name in a list's items, is more likely the agent's own: the tokens of a sentence.
+    return not any(map(str.isdecimal, path[1:])) and bool(_BOOKKEEPING.intersection(map(plain, path[:3])))
 
 
 def _is_in_second_item(path: tuple[str, ...]) -> bool:

@@ -27,6 +27,12 @@ def content_by_values(source: str, rows: Sequence[Mapping[str, object]]) -> str 
     return None
 
 
+def holds_wrapped(layout: Layout, rows: Sequence[Mapping[str, object]]) -> bool:
+    """Return whether the column of messages holds conversations or responses, and not only a reply that quotes one."""
+    column = layout.roles.get("content")
+    return column is not None and _mostly(rows, column, lambda cell: dialogue_in(cell) or response_in(cell))
+
+
 def guard_content(reading: Reading, layout: Layout, rows: Sequence[Mapping[str, object]]) -> None:
     """Raise an error if most messages would be JSON envelopes, and give notice of lesser doubts.
 

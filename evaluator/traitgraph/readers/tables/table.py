@@ -11,12 +11,12 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.cells import calls_in, prompt_text, reply_text
-from traitgraph.readers.chats.providers import response_field, response_in
+from traitgraph.readers.chats.providers import response_field, response_in, turn_list
 from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.chats.thinking import ONLY_THINKING
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
 from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
-from traitgraph.readers.tables.content import content_by_values, guard_content
+from traitgraph.readers.tables.content import content_by_values, guard_content, holds_wrapped
 from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
 from traitgraph.readers.tables.export import exported_message
 from traitgraph.readers.tables.layout import META_PREFIX, Cells, Layout, lay_out
@@ -124,6 +124,7 @@ class _Table:
         layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
         if layouts:
             guard_content(reading, layouts[0], sample)
+        self._holds_wrapped = bool(content or (layouts and holds_wrapped(layouts[0], sample)))
         speaker = None if any(layout.exported for layout in layouts) else speaker_column(sample)
         self._chat_log = ChatLog(reading, speaker) if speaker else None
         self._numeric: set[str] = set()
@@ -188,8 +189,14 @@ class _Table:
         """Return what the row's cell holds: one reply, out of any wrapping, or those of a whole conversation."""
         prompt = _prompt(prompt_text(cell.get("prompt")), row, layout)
         said = parsed(cell["content"])
-        if turns := turns_in_cell(said, prompt):
+        if (self._holds_wrapped or turn_list(said)) and (turns := turns_in_cell(said, prompt)):
+            self._reading.notice(f"{quoted(layout.roles['content'])} holds conversations: each reply is a message")
             messages = replies_in_cell(self._reading, turns, written, cell, was_a_row=not self._content)
+        elif self._is_stray(said):
+            column = quoted(layout.roles["content"])
+            raise BadRecord(
+                f"{column} is {quoted(cell['content'])}, not a whole response or conversation like the others"
+            )
         elif content := reply_text(cell["content"]) or self._action(said):
             given = {role: cell[role] for role in layout.context}
             context = context_of_row(prompt=prompt, prompt_cell=cell.get("prompt"), **given)
@@ -210,6 +217,12 @@ class _Table:
             if len(self._latest) > _OPEN_CONVERSATIONS:
                 self._latest.popitem(last=False)
         return messages
+
+    def _is_stray(self, said: object) -> bool:
+        """Return whether a cell among responses or conversations is something else, such as JSON that was cut."""
+        if not self._holds_wrapped or storable.is_blank(said) or response_in(said):
+            return False
+        return bool(self._content) or (isinstance(said, str) and said.lstrip().startswith(('{"', "[{")))
 
     def _action(self, response: object) -> str | None:
         return storable.trimmed("\n".join(calls_in(response))) if self._reading.options.actions else None

@@ -18,7 +18,7 @@ class Scratch:
         """Run one statement, and return its cursor. Raises `InputError` if the disk is full."""
         if self._database is None:
             self._database = sqlite3.connect("", check_same_thread=False)
-            self._database.execute("PRAGMA journal_mode = OFF")
+            self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000")
             weakref.finalize(self, self._database.close)
         try:
             return self._database.execute(statement, values)
