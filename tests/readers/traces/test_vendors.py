@@ -197,3 +197,10 @@ def test_a_structured_answer_is_a_reply_and_an_unknown_envelope_is_not():
 
 def test_a_table_that_only_names_its_traces_is_still_a_table():
     assert read_all({**IDS, "start_time": TIME, "type": "SPAN", "response": "Hello."}).files[0].format == "rows"
+
+
+def test_a_call_that_langchain_lists_twice_is_one_call():
+    blocks = [{"type": "tool_use", "name": "ask", "input": {"port": "Dover"}}]
+    output = {"type": "ai", "content": blocks, "tool_calls": [{"name": "ask", "args": {"port": "Dover"}}]}
+
+    assert read_all(OBSERVATION | {"output": output}, actions=True).contents == ['ask {"port": "Dover"}']

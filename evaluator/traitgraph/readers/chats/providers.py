@@ -38,6 +38,9 @@ def api_message(item: object) -> ApiMessage | None:
     calls = item.get("tool_calls") or at(item, "additional_kwargs", "tool_calls")
     if role is None or not (calls or item.get("function_call") or any(key in item for key in _SAID_KEYS)):
         return None
+    if any(block.get("type") in ("tool_use", *CALL_TYPES) for block in objects(item.get("content"))):
+        # LangChain lists the calls again beside the provider's blocks.
+        calls = None
     failed = item.get("error") or item.get("status") == "error"
     return {**item, "role": role, "content": first(item, *_SAID_KEYS), "tool_calls": calls, "error": failed}
 

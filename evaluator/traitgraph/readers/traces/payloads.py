@@ -87,8 +87,9 @@ def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
     for side in (input_of, output_given):
         try:
             sides.append(side(node))
-        except CutShort:
-            sides.append("[cut short in the trace]")
+        except CutShort as unparsed:
+            # A tool may print anything.
+            sides.append(str(unparsed))
     arguments, output = sides
     call = tool_call(name_labelled(node.span, "tool_name") or node.span.name, at(arguments, "kwargs") or arguments)
     if output is None and not node.span.failed:

@@ -6,8 +6,7 @@ from traitgraph.readers.traces.containers.fields import by_plain_name, vendor_at
 from traitgraph.readers.traces.span import WHOLE_TRACE, Span, id_or_none, nanoseconds, required_id
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects, parsed
 
-_KINDS = {"GENERATION": "LLM", "AGENT": "AGENT", "TOOL": "TOOL", "SPAN": "CHAIN", "CHAIN": "CHAIN"}
-_OTHER_TYPES = ("EVENT", "RETRIEVER", "EMBEDDING", "EVALUATOR", "GUARDRAIL")
+_TYPES = ("GENERATION", "AGENT", "TOOL", "SPAN", "CHAIN", "EVENT", "RETRIEVER", "EMBEDDING", "EVALUATOR", "GUARDRAIL")
 
 
 def recognises(record: Mapping[str, object]) -> bool:
@@ -41,12 +40,12 @@ def _observations(record: Mapping[str, object]) -> list[Mapping[str, object]]:
 
 def _is_observation(record: Mapping[str, object]) -> bool:
     fields = by_plain_name(record)
-    is_typed = as_text(fields.get("type")).strip().upper() in (*_KINDS, *_OTHER_TYPES)
+    is_typed = as_text(fields.get("type")).strip().upper() in _TYPES
     return is_typed and {"id", "traceid", "starttime"} <= fields.keys()
 
 
 def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
-    trace_id, kind = required_id(fields.get("traceid"), "trace"), as_text(fields.get("type")).strip().upper()
+    trace_id = required_id(fields.get("traceid"), "trace")
     usage = as_object(parsed(first(fields, "usagedetails", "usage")))
     if about := vendor_attributes(agent=fields.get("tracename")):
         yield Span(trace_id=trace_id, id=WHOLE_TRACE, attributes=about)
@@ -59,7 +58,7 @@ def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
         end=nanoseconds(fields.get("endtime")),
         failed=fields.get("level") == "ERROR",
         attributes=vendor_attributes(
-            kind=_KINDS.get(kind, kind),
+            kind=fields.get("type"),
             input=fields.get("input"),
             output=fields.get("output"),
             conversation=fields.get("sessionid"),

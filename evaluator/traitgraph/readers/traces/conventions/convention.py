@@ -8,12 +8,19 @@ from typing import Any, Literal, TypeAlias
 
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.values import limits
-from traitgraph.readers.values.json_values import parsed
+from traitgraph.readers.values.json_values import as_text, parsed
 from traitgraph.readers.values.reading import BadRecord
 
 SpanKind: TypeAlias = Literal["model_call", "tool", "agent", "chain", "check"]
 """A `chain` is any step of the application's own. A `check` is a guardrail or an evaluator."""
 
+_KINDS: Mapping[str, SpanKind] = {
+    **dict.fromkeys(("llm", "chat_model", "generation"), "model_call"),
+    **dict.fromkeys(("chain", "span", "workflow", "task"), "chain"),
+    **dict.fromkeys(("guardrail", "evaluator"), "check"),
+    "tool": "tool",
+    "agent": "agent",
+}
 _PLACEHOLDERS = ("__REDACTED__", "<elided>")
 _OPENS_MESSAGES = re.compile(
     r"""\s*\[*\s*\{\s*["'](?=.{0,600}?(?:\b(?:role|choices|parts|generations|messages|object|content)["']\s*:))""",
@@ -22,7 +29,7 @@ _OPENS_MESSAGES = re.compile(
 
 
 class CutShort(BadRecord):
-    """An error for an attribute whose JSON does not parse, as happens when a length limit cuts it."""
+    """An error for an attribute whose JSON does not parse, as happens when a length limit cuts it. It holds the text."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +54,11 @@ class Convention:
     """Attributes that hold both counts of tokens, as JSON."""
 
 
+def kind_named(word: object) -> SpanKind | None:
+    """Return the kind that a convention's own word for it stands for."""
+    return _KINDS.get(as_text(word).strip(' "').lower())
+
+
 def decoded(value: object) -> object:
     """Return what an attribute holds, out of any strings of JSON around it. A placeholder holds nothing.
 
@@ -61,7 +73,7 @@ def decoded(value: object) -> object:
             break
     value = parsed(value)
     if isinstance(value, str) and _OPENS_MESSAGES.match(value):
-        raise CutShort
+        raise CutShort(value)
     return None if is_placeholder(value) else value
 
 
@@ -69,7 +81,7 @@ def json_attribute(span: Span, *names: str) -> object:
     """Return an attribute that must be JSON. Raises `CutShort` if it is not."""
     value = decoded(span.get(*names))
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        raise CutShort
+        raise CutShort(value)
     return value
 
 

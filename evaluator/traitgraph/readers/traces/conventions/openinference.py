@@ -2,28 +2,19 @@
 
 from collections.abc import Mapping
 
-from traitgraph.readers.traces.conventions.convention import Convention, CutShort, SpanKind, unflattened
+from traitgraph.readers.traces.conventions.convention import Convention, CutShort, SpanKind, kind_named, unflattened
 from traitgraph.readers.traces.span import Span
-from traitgraph.readers.values.json_values import as_object, as_text, at, objects, parsed
-
-_KINDS: Mapping[str, SpanKind] = {
-    "LLM": "model_call",
-    "TOOL": "tool",
-    "AGENT": "agent",
-    "CHAIN": "chain",
-    "GUARDRAIL": "check",
-    "EVALUATOR": "check",
-}
+from traitgraph.readers.values.json_values import as_object, at, objects, parsed
 
 
 def _kind(span: Span) -> SpanKind | None:
-    return _KINDS.get(as_text(span.get("openinference.span.kind")).strip().upper())
+    return kind_named(span.get("openinference.span.kind"))
 
 
 def _listed(holder: Mapping[str, object], name: str) -> list[Mapping[str, object]]:
     """Return a list that is spelled out in flat attributes, or that a data frame has put together again."""
     if isinstance(whole := parsed(holder.get(name)), str):
-        raise CutShort
+        raise CutShort(whole)
     return objects(whole) or unflattened(holder, name)
 
 

@@ -1,19 +1,16 @@
 """OpenLLMetry, by Traceloop. Its newer versions record model calls by the GenAI conventions."""
 
-from collections.abc import Mapping
-
-from traitgraph.readers.traces.conventions.convention import Convention, SpanKind, unflattened
+from traitgraph.readers.traces.conventions.convention import Convention, SpanKind, kind_named, unflattened
 from traitgraph.readers.traces.span import Span
-from traitgraph.readers.values.json_values import as_text, objects, parsed
+from traitgraph.readers.values.json_values import objects, parsed
 
-_KINDS: Mapping[str, SpanKind] = {"tool": "tool", "agent": "agent", "workflow": "chain", "task": "chain"}
 _SESSION_KEYS = ("session_id", "conversation_id", "thread_id", "chat_id")
 
 
 def _kind(span: Span) -> SpanKind | None:
     if span.get("llm.request.type") in ("chat", "completion") or span.get("gen_ai.completion.0.content"):
         return "model_call"
-    return _KINDS.get(as_text(span.get("traceloop.span.kind")))
+    return kind_named(span.get("traceloop.span.kind"))
 
 
 def _said(span: Span, prefix: str, usual_role: str) -> list[dict[str, object]]:
