@@ -12,6 +12,7 @@ from traitgraph.readers.values.reading import Rejected, quoted
 from traitgraph.readers.values.storable import well_formed
 from traitgraph.rubric.fingerprint import LABEL, Fingerprint
 from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.scales import Value
 from traitgraph.store.catalog import save_version
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Judgment
@@ -109,9 +110,9 @@ def _rater(path: Path, source: str, labels_digest: str, known: Sequence[RaterFil
     return next(name for number in count(2) if (name := f"{stem}-{number}") not in used)
 
 
-def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, float]], list[Rejected]]:
+def _by_message(store: Store, file: LabelFile) -> tuple[dict[str, dict[str, Value]], list[Rejected]]:
     targets = _targets(store, file)
-    labels: dict[str, dict[str, float]] = {}
+    labels: dict[str, dict[str, Value]] = {}
     first: dict[str, str] = {}
     rejections = list(file.rejections)
     for row in file.rows:
@@ -152,12 +153,12 @@ def _unmatched(row: LabelRow, target: LabelTarget | None) -> str:
 
 
 def _updates(
-    store: Store, run: str, rubric: Rubric, labels: Mapping[str, Mapping[str, float]], origin: RaterFile
+    store: Store, run: str, rubric: Rubric, labels: Mapping[str, Mapping[str, Value]], origin: RaterFile
 ) -> Iterator[EvaluationUpdate]:
     """Yield a judgment for each message on which the rater has a label that the store lacks."""
-    stored = read_opinions(store, list(labels))
+    stored = read_opinions(store, list(labels), rubric.renames)
     for evaluation in read_evaluations(store, labels):
-        id, text_hash = evaluation.message.id, str(evaluation.text_hash)
+        id, text_hash = evaluation.message.id, evaluation.material.text_hash
         new = {
             name: value
             for name, value in labels[id].items()
