@@ -29,7 +29,7 @@ _OPENS_MESSAGES = re.compile(
 
 
 class CutShort(BadRecord):
-    """An error for an attribute whose JSON does not parse, as happens when a length limit cuts it. It holds the text."""
+    """An error that holds an attribute whose JSON does not parse, as happens when a length limit cuts it."""
 
 
 @dataclass(frozen=True, kw_only=True)
