@@ -5,7 +5,13 @@ from traitgraph.readers.chats.providers import request_in, response_in
 from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.values import storable
+from traitgraph.readers.values.json_values import parsed
 from traitgraph.readers.values.reading import BadRecord
+
+
+def is_bare_text(cell: object) -> bool:
+    """Return whether the cell is text with nothing to unwrap or take out, as nearly all are."""
+    return isinstance(cell, str) and parsed(cell) is cell and without_thinking(cell) is cell
 
 
 def reply_text(cell: object) -> str | None:

@@ -13,7 +13,7 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_list, parsed
 from traitgraph.readers.values.reading import BadRecord
 
-_NO_CONTEXT = Context()
+NO_CONTEXT = Context()
 
 
 def context_of_row(
@@ -27,7 +27,7 @@ def context_of_row(
     """Return the context that a row's cells give. A `prompt_cell` that holds a whole chat is history too."""
     chat = request_in(prompt_cell)
     if history is None and system is None and reference is None and not chat:
-        return _NO_CONTEXT
+        return NO_CONTEXT
     branch = Branch().with_context(Turn("system", text_of(system) or storable.trimmed(system or None) or ""))
     for turn in _turns_in(history):
         branch = branch.with_context(turn)

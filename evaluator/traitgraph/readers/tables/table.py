@@ -10,9 +10,9 @@ from typing import TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
-from traitgraph.readers.chats.cells import calls_in, prompt_text, reply_text
+from traitgraph.readers.chats.cells import calls_in, is_bare_text, prompt_text, reply_text
 from traitgraph.readers.chats.providers import response_field, response_in, turn_list
-from traitgraph.readers.chats.row_context import context_of_row
+from traitgraph.readers.chats.row_context import NO_CONTEXT, context_of_row
 from traitgraph.readers.chats.thinking import ONLY_THINKING
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
 from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
@@ -109,6 +109,18 @@ def _prompt(asked: object, row: TableRow, layout: Layout) -> str | None:
     return "\n\n".join(filter(None, map(storable.trimmed, parts))) or None
 
 
+def _outside_id(message: Message, layout: Layout) -> dict[str, object]:
+    """Return a row's values that are no part of its id, by column."""
+    values: dict[str, object] = {column: message.meta.get(name) for column, name in layout.meta.items()}
+    for column, (trait, _) in layout.traits.items():
+        values[column] = message.scores.get(trait)
+    if "time" in layout.roles:
+        values[layout.roles["time"]] = message.created_at and message.created_at.timestamp()
+    if "evidence" in layout.roles:
+        values[layout.roles["evidence"]] = message.evidence
+    return values
+
+
 class _Table:
     def __init__(
         self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells, content: str | None
@@ -138,10 +150,9 @@ class _Table:
         layout = self._layout(row)
         cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
-        unused = ChatLog.UNUSED_ROLES if self._chat_log else ()
-        self._reading.roles_filled.update(
-            role for role, value in cell.items() if role not in unused and not storable.is_blank(value)
-        )
+        for role in self._reading.options.mapping:
+            if not storable.is_blank(cell.get(role)) and not (self._chat_log and role in ChatLog.UNUSED_ROLES):
+                self._reading.roles_filled.add(role)
         if self._chat_log:
             return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
         if "content" not in cell:
@@ -149,14 +160,26 @@ class _Table:
         if layout.exported:
             message = exported_message(row, layout, time, self._cells)
             return [replace(message, agent=self._reading.agent(message.agent))]
-        messages = self._messages(self._as_written(row, layout, cell, time), row, layout, cell)
+        written = self._as_written(row, layout, cell, time)
+        is_bare = written.content and is_bare_text(cell["content"]) and is_bare_text(cell.get("prompt") or "")
+        if is_bare and not layout.context and not self._holds_wrapped:
+            messages = [written]
+        else:
+            messages = self._messages(written, row, layout, cell)
+        self._note_latest(written, messages)
         if messages:
-            others = {column: messages[-1].meta.get(name) for column, name in layout.meta.items()}
-            others |= {column: messages[-1].scores.get(trait) for column, (trait, _) in layout.traits.items()}
-            used = {"time": time, "evidence": storable.trimmed(cell.get("evidence"))}
-            by_column = {layout.roles[role]: value for role, value in used.items() if role in layout.roles}
-            self._reading.merges.watch(messages[-1].id, self._reading.source, record.where, {**others, **by_column})
+            self._reading.merges.watch(
+                messages[-1].id, self._reading.source, record.where, _outside_id(written, layout)
+            )
         return messages
+
+    def _note_latest(self, written: Message, messages: Sequence[Message]) -> None:
+        if name := written.conversation:
+            latest = messages[-1].id if messages else written.follows
+            self._latest[name] = (written.id if written.content else self._latest.get(name, (None,))[0], latest)
+            self._latest.move_to_end(name)
+            if len(self._latest) > _OPEN_CONVERSATIONS:
+                self._latest.popitem(last=False)
 
     def _as_written(self, row: TableRow, layout: Layout, cell: TableRow, time: datetime | None) -> Message:
         """Return the row's message with its texts as the first release read them, since those make its id."""
@@ -175,6 +198,7 @@ class _Table:
             content=content,
             prompt=prompt,
             evidence=storable.trimmed(cell.get("evidence")),
+            context=NO_CONTEXT,
             agent=agent,
             source=self._reading.source,
             source_id=source_id,
@@ -210,12 +234,6 @@ class _Table:
             messages = []
         else:
             raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
-        if name := written.conversation:
-            latest = messages[-1].id if messages else written.follows
-            self._latest[name] = (written.id if written.content else self._latest.get(name, (None,))[0], latest)
-            self._latest.move_to_end(name)
-            if len(self._latest) > _OPEN_CONVERSATIONS:
-                self._latest.popitem(last=False)
         return messages
 
     def _is_stray(self, said: object) -> bool:
