@@ -40,8 +40,8 @@ def ingest(
 ) -> None:
     """Store messages, and score what is missing on them.
 
-    PATH is a file, a folder, or - for standard input. The format is detected: tables, chat exports, transcripts and
-    eval logs. A message that is stored already is neither stored nor paid for again.
+    PATH is a file, a folder, or - for standard input. The format is detected: tables, chat exports, transcripts, traces
+    and eval logs. A message that is stored already is neither stored nor paid for again.
 
     \b
       traitgraph ingest posts.csv --dry-run

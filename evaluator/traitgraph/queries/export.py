@@ -23,7 +23,7 @@ def format_for(target: Path | IO[bytes], given: ExportFormat | None) -> ExportFo
     """Return the format that was given, else the one that the file's name stands for."""
     format = given or (_FORMATS.get(target.suffix.lower()) if isinstance(target, Path) else "jsonl")
     if format is None:
-        raise InputError(f"the name {target} does not say which format to write. End it in .csv, .jsonl or .parquet.")
+        raise InputError(f"the name {target} does not say which format to write. End it in .parquet, .csv or .jsonl.")
     return format
 
 
