@@ -1,7 +1,9 @@
 """The messages, the rubric and the checks that tests of the store share."""
 
 import csv
+import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -148,3 +150,19 @@ def until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def paid_twice(api):
+    return sum(times - 1 for times in Counter(seen.message for seen in api.requests).values())
+
+
+def hold_after(api, answered):
+    """Lets this many requests through, and keeps the rest in flight until the event is set."""
+    release = threading.Event()
+
+    def hold(seen):
+        if seen not in api.requests[:answered]:
+            release.wait(60)
+
+    api.script = hold
+    return release

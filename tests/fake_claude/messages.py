@@ -42,7 +42,7 @@ def compose(seen: Seen, said: Said, answer: dict, model: Model, input_usage: dic
         "id": f"msg_{uuid4().hex}",
         "type": "message",
         "role": "assistant",
-        "model": seen.model,
+        "model": said.model or seen.model,
         "content": content,
         "stop_reason": stop_reason,
         "stop_sequence": None,

@@ -25,6 +25,8 @@ class Said:
     edit: Callable[[dict], object] | None = None
     stop_reason: str = "end_turn"
     category: str | None = None
+    model: str | None = None
+    """The name in the reply, where it is not the one that was asked for."""
     mishap: Literal["hang", "drop", "stream error", "stream cut", "stream broken"] | None = None
 
 

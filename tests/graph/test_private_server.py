@@ -55,7 +55,7 @@ def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder,
     until(lambda: private.process() is None)
 
 
-def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, private, claude, rubric, folder, monkeypatch):
+def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, spawn, private, claude, rubric, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.01")
     monkeypatch.setattr("traitgraph_graph.store._RETRY_SECONDS", 0)
     cli("db", "start")
@@ -72,6 +72,15 @@ def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, private, claude
         assert_sound(project)
         saved = without_edge_ids(snapshot(project))
         assert "another program is connected" in cli("db", "backup", "store.dump", code=1).stderr
+
+    cancelled = spawn("db", "backup", "store.dump")
+    until(lambda: list(folder.glob(".traitgraph-*")) and java.find(private.home, admin=True))
+    cancelled.terminate()
+    assert (cancelled.wait(), list(folder.glob(".traitgraph-*")), java.find(private.home, admin=True)) == (
+        143,
+        [],
+        None,
+    )
 
     cli("db", "backup", "store.dump")
     assert "exists already" in cli("db", "backup", "store.dump", code=2).stderr

@@ -56,7 +56,7 @@ def test_a_dear_run_asks_first(cli, project, claude, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_CONFIRM_ABOVE", "0.001")
     write_csv("a.csv", posts(2))
     assert "--yes or --max-cost" in cli("ingest", "a.csv", code=2).stderr
-    monkeypatch.setattr("traitgraph_cli.paying._can_ask", lambda: True)
+    monkeypatch.setattr("traitgraph_cli.paying.can_ask", lambda: True)
     cli("ingest", "a.csv", input="n\n", code=1)
     assert (claude.requests, project.status().messages) == ([], 0)
     assert "Plan: " in cli("ingest", "a.csv", input="y\n").stderr

@@ -4,32 +4,16 @@ import random
 import signal
 import socket
 import threading
-from collections import Counter
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.scenario import assert_sound, posts, scores, states, until, write_csv
-from traitgraph import Project, StoreError
+from tests.scenario import assert_sound, hold_after, paid_twice, posts, scores, states, until, write_csv
+from traitgraph import Project, Selection, StoreError
+from traitgraph.store.selecting import selected_ids
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
-
-
-def paid_twice(api):
-    return sum(times - 1 for times in Counter(seen.message for seen in api.requests).values())
-
-
-def hold_after(api, answered):
-    """Lets this many requests through, and keeps the rest in flight until the event is set."""
-    release = threading.Event()
-
-    def hold(seen):
-        if seen not in api.requests[:answered]:
-            release.wait(60)
-
-    api.script = hold
-    return release
 
 
 def test_ctrl_c_awaits_and_saves_the_answers_in_flight(spawn, api, project):
@@ -122,11 +106,13 @@ def test_two_processes_rescore_different_dimensions_and_no_update_is_lost(spawn,
     assert_sound(project)
 
 
-def test_a_score_set_by_another_run_since_the_plan_stays(project, claude, rubric):
+def test_a_score_set_by_another_run_since_the_plan_stays(project, claude, rubric, graph):
     project.ingest(posts(1))
 
     def overtake(seen):
         claude.script = None
+        # As if this run had been taken for dead.
+        graph("MATCH (l:TgLease) SET l.traits = []")
         claude.score_with = lambda seen, trait: 0.25
         with Project() as other:
             other.rescore("honesty", force=True)
@@ -148,8 +134,8 @@ class Cable:
         self.uri = f"bolt://127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
 
-    def cut(self):
-        for end in [self._listener, *self._ends]:
+    def cut(self, *, for_good=True):
+        for end in [*[self._listener] * for_good, *self._ends]:
             with suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
             end.close()
@@ -184,3 +170,30 @@ def test_when_neo4j_is_unreachable_the_run_stops_asking_and_keeps_its_answers(ap
     assert set(states(project, "current").values()) == {paid}
     assert project.ingest(posts(300)).calls == 300 - paid
     assert_sound(project)
+
+
+def test_a_streamed_read_is_retried_when_its_connection_breaks(project, claude, server, monkeypatch):
+    project.ingest(posts(3))
+    cable = Cable(server.uri)
+    monkeypatch.setenv("NEO4J_URI", cable.uri)
+    with Project() as through_cable:
+        store = through_cable._connection.store()
+        cable.cut(for_good=False)
+        assert len(list(selected_ids(store, Selection()))) == 3
+    cable.cut()
+
+
+def test_a_failure_of_tls_is_named_as_one(cli, graph, server, monkeypatch):
+    listener = socket.create_server(("127.0.0.1", 0))
+
+    def answer_in_the_clear():
+        with suppress(OSError):
+            while True:
+                with listener.accept()[0] as client:
+                    client.recv(4096)
+                    client.sendall(b"This port speaks no TLS.")
+
+    threading.Thread(target=answer_in_the_clear, daemon=True).start()
+    monkeypatch.setenv("NEO4J_URI", f"bolt+s://127.0.0.1:{listener.getsockname()[1]}")
+    with listener:
+        assert "no encrypted connection" in cli("status", code=1).stderr
