@@ -14,7 +14,7 @@ from pathlib import Path
 
 from blind_check import Relay
 
-from traitgraph import Project
+from traitgraph import Calibration, Project
 
 TRAITS = ("mistake_identification", "mistake_location", "providing_guidance", "revealing_of_the_answer")
 LABELS = {trait: f"human_{trait}" for trait in TRAITS}
@@ -27,6 +27,13 @@ def sample(path: str) -> list[dict[str, str]]:
         rows = [row for row in csv.DictReader(file) if row["reference"].strip()]
     random.Random(0).shuffle(rows)
     return list({row["prompt_id"]: row for row in rows}.values())[:60]
+
+
+def report(calibration: Calibration) -> None:
+    for trait, each in calibration.traits.items():
+        low, high = each.intervals["kappa"] or (nan, nan)
+        kappa = nan if each.kappa is None else each.kappa
+        print(f"  {trait}: {1 - each.mean_error:.0%} of {each.n} alike, kappa {kappa:.2f} ({low:.2f} to {high:.2f})")
 
 
 def main(folder: str, path: str) -> None:
@@ -46,11 +53,7 @@ def main(folder: str, path: str) -> None:
             outcome = project.ingest(table, mapping={"history": "history"})
             print(f"{name}: {outcome.failed} of {len(rows)} requests have no usable answer.")
             if not outcome.failed:
-                for trait, each in project.calibrate(table, mapping=LABELS).traits.items():
-                    low, high = each.intervals["kappa"] or (nan, nan)
-                    print(
-                        f"  {trait}: {1 - each.mean_error:.0%} alike, kappa {each.kappa:.2f} ({low:.2f} to {high:.2f})"
-                    )
+                report(project.calibrate(table, mapping=LABELS))
         finally:
             project.database.stop()
 

@@ -131,3 +131,19 @@ def test_lint_warns_of_a_question_about_what_is_not_seen(question, part):
     (finding,) = lint(parsed(only(f"a: {{type: pass_fail, description: '{question}'}}")))
     assert (finding.check, finding.fix) == ("unseen-context", f"Give it sees: [{part}].")
     assert lint(parsed(only(f"a: {{type: pass_fail, sees: {part}, description: '{question}'}}"))) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "choice"),
+    [
+        ("To some extent ", "to_some_extent"),
+        ("to-some-extent", "to_some_extent"),
+        ("Yes (and right)", "yes_and_right"),
+        ("A", "a"),
+        ("A-", None),
+        ("a?", None),
+    ],
+)
+def test_a_choice_is_read_as_people_type_it(typed, choice):
+    rubric = parsed(only("grade: {type: choice, description: Which?, choices: [to_some_extent, yes_and_right, a]}"))
+    assert rubric.traits["grade"].scale.value_named(typed) == choice

@@ -1,5 +1,6 @@
 """The answers that a trait can have: a number in a range, pass or fail, or one of some choices."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isclose, isfinite
@@ -53,8 +54,10 @@ class Scale:
         if not isinstance(word, str | bool):
             return None
         spelled = str(word).strip().lower()
-        if spelled in self.choices:
-            return spelled
+        # People write the choice `to_some_extent` as "To some extent". Signs stay, so that "A-" is not the choice `a`.
+        joined = re.sub(r"[\s(),]+|(?<=\w)-(?=\w)", "_", spelled).strip("_")
+        if choice := next((each for each in (spelled, joined) if each in self.choices), None):
+            return choice
         if spelled in _NOT_APPLICABLE_WORDS:
             return NOT_APPLICABLE
         return _PASS_FAIL_WORDS.get(spelled) if self.type == "pass_fail" else None
