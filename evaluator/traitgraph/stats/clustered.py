@@ -11,6 +11,8 @@ Name = TypeVar("Name")
 
 POWER = 0.8
 _NEGLIGIBLE = 1e-9
+_CORRELATION = 0.03
+"""Assumed within a cluster, for the degrees of freedom alone: a few large clusters cannot tell their own."""
 
 
 class ClusteredPairs:
@@ -84,8 +86,9 @@ class ClusteredPairs:
         return max(self._step * fewest / self.pairs, (self._t(1 - ALPHA / tests / 2) + self._t(POWER)) * error)
 
     def _freedom(self) -> float:
-        """Return the degrees of freedom. Clusters of unequal sizes count as fewer."""
-        return max(1.0, self.pairs**2 / sum(size * size for size in self._sizes.values()) - 1)
+        """Return the degrees of freedom, by Satterthwaite's rule. Clusters of unequal sizes count as fewer."""
+        variances = [size * (1 + (size - 1) * _CORRELATION) for size in self._sizes.values()]
+        return max(1.0, sum(variances) ** 2 / sum(each * each for each in variances) - 1)
 
     def _t(self, quantile: float) -> float:
         from scipy.special import stdtrit

@@ -13,6 +13,7 @@ from typing import IO, Literal
 from traitgraph.errors import InputError
 from traitgraph.message import ExportedScore, Message, MetaValue
 from traitgraph.readers.chats.row_context import context_of_row
+from traitgraph.readers.files.parquet import write_parquet
 from traitgraph.readers.tables.exported_context import context_from_json
 from traitgraph.readers.tables.layout import (
     EXPLANATION_PREFIX,
@@ -38,7 +39,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][-+][0-9]+)?")
 
 def write_export(
     path: Path | None,
-    format: Literal["csv", "jsonl"],
+    format: Literal["csv", "jsonl", "parquet"],
     columns: Sequence[str],
     rows: Iterable[Mapping[str, object]],
     *,
@@ -68,6 +69,8 @@ def _write(
     *,
     for_spreadsheet: bool,
 ) -> int:
+    if format == "parquet":
+        return write_parquet(stream, columns, rows)
     line = io.StringIO(newline="")
     writer = csv.writer(line)
 
