@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tests.labelling import THREE_TYPES, read_csv, scored_rows
-from tests.questions import EVERY_KIND, answers, chat, write_lines
+from tests.questions import EVERY_KIND, answers, chat, only, write_lines
 from tests.scenario import assert_sound, posts, snapshot, states, write_csv
 
 
@@ -121,3 +121,14 @@ def test_an_export_adds_reasons_and_labels_and_warns_of_mixed_scales(project, cl
     rubric.edit("polarity: positive,", "polarity: positive, scale: {min: 0, max: 5},")
     cli("rescore", "--limit", 1)
     assert "warmth are on 2 different scales" in cli("export", "mixed.csv").stderr
+
+
+def test_a_corrected_conversation_that_goes_on_is_not_counted_twice(project, cli, rubric):
+    rubric.write(only("resolved: {type: pass_fail, unit: conversation, description: Was it resolved?}"))
+    cli("ingest", write_lines("chats.jsonl", [chat(1, 1)]))
+    (first,) = project.ids()
+    project.correct(first, {"resolved": "fail"})
+
+    cli("ingest", write_lines("chats.jsonl", [chat(1, 2)]))
+    assert project.show(first).traits["resolved"].score == "not_applicable"
+    assert "this is not the last" in cli("correct", first, "resolved=fail", code=2).stderr
