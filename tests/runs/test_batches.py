@@ -99,7 +99,7 @@ def test_a_batch_that_never_arrived_is_sent_again_once_that_is_certain(cli, proj
 
 
 def test_max_cost_holds_for_a_batch_run_across_commands(project, claude, file):
-    with Project(max_cost=0.2) as capped:
+    with Project(max_cost=0.06) as capped:
         assert [capped.ingest(file, batch=True).submitted for _ in range(2)] == [2, 0]
 
 

@@ -81,16 +81,18 @@ def test_other_signals_end_a_run_as_gently_as_ctrl_c(edited, project, claude, sp
     assert (project.rescore().calls, paid_twice(claude)) == (23, 0)
 
 
-def test_the_repeat_of_a_killed_run_continues_it_and_one_undo_reverts_both(edited, project, claude, spawn):
+def test_the_repeat_of_a_killed_run_continues_it_and_one_undo_reverts_both(edited, project, claude, spawn, graph):
     release = hold_after(claude, 15)
     process = spawn("rescore", "--concurrency", 1)
     until(lambda: len(claude.requests) == 16)
+    until(lambda: graph("MATCH (l:TgLease {unanswered: 1}) RETURN l"))
     process.kill()
     process.wait()
     release.set()
 
     dead = project.runs()[0]
     assert (dead.status, dead.alive, project.rescore().run) == ("running", False, dead.id)
+    assert dead.possibly_billed == project.runs()[0].possibly_billed == 1
     assert (project.undo().restored, scores(project)) == (30, edited)
 
 

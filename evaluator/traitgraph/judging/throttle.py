@@ -50,7 +50,7 @@ class Throttle:
         self.concurrency = concurrency
         self.budget = budget
         self.stopped: tuple[StopReason, str] | None = None
-        self.possibly_billed = 0
+        self._maybe_billed = 0
         self._patience = patience
         self._changed = threading.Condition()
         self._limit = float(concurrency)
@@ -61,6 +61,11 @@ class Throttle:
         self._slowed_at = 0.0
         self._trouble_since: float | None = None
         self._lost = 0.0
+
+    @property
+    def unanswered(self) -> int:
+        """The calls that are in flight, and those that may have been billed although they got no answer."""
+        return self._active + self._maybe_billed
 
     def stop(self, why: StopReason, cause: str) -> None:
         """Let no more calls start. The first cause is reported. A signal handler may call this: it takes no lock."""
@@ -88,7 +93,7 @@ class Throttle:
         with self._changed:
             self.hand_back(ticket, cost)
             if trouble:
-                self.possibly_billed += trouble.maybe_billed
+                self._maybe_billed += trouble.maybe_billed
                 self._note(trouble, ticket)
             else:
                 self._warm.add(ticket.cache)

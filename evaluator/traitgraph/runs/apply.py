@@ -92,7 +92,7 @@ def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait:
         if plan.waiting:
             outcome.waiting = requests_waiting(store)
     if run.judge:
-        settle_pin(store, catalog, context.judges, run.judge.identity, outcome)
+        settle_pin(store, catalog, run.judge, run.sourced.rubric, outcome)
     _mark_if_formulas_changed(store, catalog)
     return conclude(store, outcome)
 
@@ -105,7 +105,7 @@ def conclude(store: Store, outcome: Outcome) -> Outcome:
     if outcome.run:
         waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
         status: RunStatus = "waiting" if waits else "stopped" if outcome.stopped else "finished"
-        finish_run(store, outcome.run, status, possibly_billed=outcome.possibly_billed)
+        finish_run(store, outcome.run, status)
     if outcome.stopped == "interrupted":
         raise Interrupted(outcome)
     return outcome

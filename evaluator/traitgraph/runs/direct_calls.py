@@ -142,6 +142,14 @@ class DirectCalls:
             report(outcome.done)
             on_answer(call)
 
+        earlier = outcome.possibly_billed
+
+        def count_unanswered() -> int:
+            return earlier + (throttle.unanswered if isinstance(judge, Priced) else 0)
+
+        if self._lease:
+            self._lease.count_unanswered = count_unanswered
+
         def still_wanted(request: Request) -> bool:
             if self._lease and self._lease.is_lost:
                 throttle.stop("store", "it was silent for so long that another command took it for dead")
@@ -153,7 +161,7 @@ class DirectCalls:
             asker = Asker(judge, router, throttle, still_wanted)
             Dispatcher(asker, _AnswerSink(throttle, count, recorder, spool)).run(calls)
         finally:
-            outcome.possibly_billed += throttle.possibly_billed if isinstance(judge, Priced) else 0
+            outcome.possibly_billed = count_unanswered()
             report(outcome.messages)
         if throttle.stopped:
             outcome.stopped, outcome.stop_cause = throttle.stopped

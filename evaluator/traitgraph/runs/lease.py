@@ -4,7 +4,7 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Self
@@ -47,6 +47,8 @@ class Lease:
         """The messages that were deleted while it was held."""
         self.is_lost = False
         """Whether it ran out, as on a laptop that slept, and another command has since cleared it away."""
+        self.count_unanswered: Callable[[], int] = lambda: 0
+        """Counts the calls that may have been billed for nothing, were the run to die now."""
         self._store, self._run, self._claim = store, run, claim
         self._token = secrets.token_hex(8)
         self._ended = threading.Event()
@@ -63,7 +65,7 @@ class Lease:
         if store:
             self._renewer.join()
         with suppress(StoreError):
-            end_lease(store, self._token)
+            end_lease(store, self._token, self.count_unanswered())
 
     @contextmanager
     def idle(self) -> Iterator[None]:
@@ -84,6 +86,6 @@ class Lease:
         while not self._ended.wait(_RENEW_EVERY_SECONDS):
             # The run finds out for itself if the store is gone.
             with suppress(StoreError):
-                deleted = renew_lease(self._store, self._token)
+                deleted = renew_lease(self._store, self._token, self.count_unanswered())
                 self.is_lost = deleted is None
                 self.deleted.update(deleted or ())

@@ -1,23 +1,35 @@
 """A store keeps the first models that answered, so that a later release's defaults make nothing stale."""
 
-from traitgraph.rubric.fingerprint import JudgeIdentity
+import logging
+
+from traitgraph.judges.capabilities import Priced
+from traitgraph.judges.protocol import Judge, Request
+from traitgraph.message import Message
+from traitgraph.rubric.model import Rubric
 from traitgraph.runs.outcome import Outcome
 from traitgraph.store.catalog import Catalog, pin_models
-from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.models import models_in
 from traitgraph_graph.store import Store
 
+log = logging.getLogger("traitgraph")
 
-def settle_pin(store: Store, catalog: Catalog, judges: JudgeChoice, judge: JudgeIdentity, outcome: Outcome) -> None:
+
+def settle_pin(store: Store, catalog: Catalog, judge: Judge, rubric: Rubric, outcome: Outcome) -> None:
     """Pin a judge's models if none are and its model has answered, or name the pin if it may have stopped the run."""
-    pinned, answered = catalog.pinned_models.get(judge.kind), outcome._answered_by
-    if pinned is None and judge.model in answered:
-        models = models_in(vars(judge))
-        if judge.deep_model and judge.deep_model not in answered and not judges.is_usual_deep_model(judge):
-            # It may be a typo, and every teammate would inherit it.
+    identity, answered = judge.identity, outcome._answered_by
+    pinned, models = catalog.pinned_models.get(identity.kind), models_in(vars(identity))
+    if pinned is None and identity.model in answered:
+        # Many runs never call the deep model. One that has a price is at least no typo.
+        if identity.deep_model and identity.deep_model not in answered and not _has_deep_price(judge, rubric):
+            log.warning("%s has not answered, so it is not pinned. Set deep_model to keep it.", identity.deep_model)
             del models["deep_model"]
-        pin_models(store, judge.kind, models)
+        pin_models(store, identity.kind, models)
     elif pinned and outcome.stop_cause and "answered 404" in outcome.stop_cause:
-        in_use = {pinned.get("model"), pinned.get("deep_model")} & {judge.model, judge.deep_model}
+        in_use = {pinned.get("model"), pinned.get("deep_model")} & {identity.model, identity.deep_model}
         if names := " and ".join(sorted(filter(None, in_use))):
             outcome.stop_cause += f". This store pins {names}; `traitgraph db unpin` lets another take its place"
+
+
+def _has_deep_price(judge: Judge, rubric: Rubric) -> bool:
+    probe = Request(message=Message(id="", content=""), rubric=rubric, traits=(), tier="deep")
+    return isinstance(judge, Priced) and judge.ceiling(probe) is not None

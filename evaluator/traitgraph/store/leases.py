@@ -35,6 +35,8 @@ class StoredLease:
     """Those that it claims."""
     unheard: int
     """How many deleted messages its holder has yet to learn of."""
+    unanswered: int
+    """The calls that were in flight or lost when it was last renewed."""
 
     @property
     def is_alive(self) -> bool:
@@ -49,9 +51,14 @@ class StoredLease:
             return not isinstance(error, psutil.NoSuchProcess)
 
 
+def all_leases(reader: Store | Transaction) -> list[StoredLease]:
+    """Return the leases, with those that dead commands left."""
+    return [StoredLease(**row) for row in reader.read("leases/list")]
+
+
 def live_leases(reader: Store | Transaction) -> list[StoredLease]:
     """Return the leases whose holders are at work."""
-    return [each for each in _leases(reader) if each.is_alive]
+    return [each for each in all_leases(reader) if each.is_alive]
 
 
 def try_to_claim(
@@ -71,8 +78,9 @@ def try_to_claim(
 
     def claim(transaction: Transaction) -> StoredLease | None:
         transaction.write("leases/lock")
-        if dead := [each.token for each in _leases(transaction) if not each.is_alive and each.token != token]:
-            transaction.write("leases/remove", tokens=dead)
+        for each in all_leases(transaction):
+            if not each.is_alive and each.token != token:
+                transaction.write("leases/remove", token=each.token, unanswered=each.unanswered)
         if rival := next((each for each in live_leases(transaction) if overlaps(transaction, each)), None):
             return rival
         holder = {"run": run, "machine": _this_machine(), "pid": os.getpid()}
@@ -83,17 +91,17 @@ def try_to_claim(
     return store.transact(claim)
 
 
-def renew_lease(store: Store, token: str) -> list[str] | None:
+def renew_lease(store: Store, token: str, unanswered: int) -> list[str] | None:
     """Extend a lease, and return the messages deleted since the last time. `None` says that the lease is gone."""
-    rows = store.write("leases/renew", token=token, seconds=SECONDS)
+    rows = store.write("leases/renew", token=token, unanswered=unanswered, seconds=SECONDS)
     return rows[0]["deleted"] if rows else None
 
 
-def end_lease(store: Store | None, token: str) -> None:
+def end_lease(store: Store | None, token: str, unanswered: int) -> None:
     """Give a lease up. With no store to tell, it runs out by itself."""
     _ours.discard(token)
     if store:
-        store.write("leases/remove", tokens=[token])
+        store.write("leases/remove", token=token, unanswered=unanswered)
 
 
 def announce_deletion(store: Store, ids: Iterable[str]) -> None:
@@ -102,10 +110,6 @@ def announce_deletion(store: Store, ids: Iterable[str]) -> None:
         store.write("leases/tell_deleted", ids=page)
     while any(each.unheard for each in live_leases(store)):
         time.sleep(_POLL_SECONDS)
-
-
-def _leases(reader: Store | Transaction) -> list[StoredLease]:
-    return [StoredLease(**row) for row in reader.read("leases/list")]
 
 
 @cache

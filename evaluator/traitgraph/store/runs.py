@@ -5,7 +5,7 @@ import json
 import secrets
 import socket
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
@@ -13,7 +13,7 @@ from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.catalog import version_of
-from traitgraph.store.leases import live_leases
+from traitgraph.store.leases import all_leases
 from traitgraph_graph.store import Store
 from traitgraph_graph.values import plain
 
@@ -69,8 +69,12 @@ def list_runs(store: Store | None) -> list[Run]:
     """Return every run, newest first."""
     if store is None:
         return []
-    alive = {each.run for each in live_leases(store)}
-    return [_run(row["run"] | {"alive": row["run"]["id"] in alive}) for row in plain(store.read("runs/list"))]
+    runs = {row["run"]["id"]: _run(row["run"]) for row in plain(store.read("runs/list"))}
+    for lease in all_leases(store):
+        if run := runs.get(lease.run):
+            died = replace(run, possibly_billed=run.possibly_billed + lease.unanswered)
+            runs[run.id] = replace(run, alive=True) if lease.is_alive else died
+    return list(runs.values())
 
 
 def _run(properties: dict[str, Any]) -> Run:
@@ -152,9 +156,9 @@ def _who() -> str:
         return socket.gethostname()  # A container's user may have no name.
 
 
-def finish_run(store: Store, run: str, status: RunStatus, *, possibly_billed: int = 0) -> None:
+def finish_run(store: Store, run: str, status: RunStatus) -> None:
     """Record how a run ended."""
-    store.write("runs/finish", id=run, status=status, unanswered=possibly_billed)
+    store.write("runs/finish", id=run, status=status)
 
 
 def has_gaps(store: Store, run: str) -> bool:

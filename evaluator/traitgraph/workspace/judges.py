@@ -69,11 +69,6 @@ class JudgeChoice:
         unnamed = self.must_be_named(judge.kind) and judge.kind != self._settings.judge
         return {"judge": judge.kind, **models} if unnamed else models
 
-    def is_usual_deep_model(self, judge: JudgeIdentity) -> bool:
-        """Say whether a judge's deep model is the one that its kind would have if nobody named any."""
-        provider = self._providers.get(judge.kind)
-        return provider is None or provider.identity({"model": str(judge.model)}).deep_model == judge.deep_model
-
     def must_be_named(self, kind: str) -> bool:
         """Say whether this is a registered kind of judge that `auto` never chooses."""
         return kind in self._providers and kind not in (DEFAULT_KIND, OFFLINE)

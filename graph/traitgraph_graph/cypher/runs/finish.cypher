@@ -1,3 +1,3 @@
 // A run that was killed never gets here, and stays 'running'.
 MATCH (r:TgRun {id: $id})
-SET r.status = $status, r.ended_at = datetime.realtime(), r.possibly_billed = coalesce(r.possibly_billed, 0) + $unanswered
+SET r.status = $status, r.ended_at = datetime.realtime()
