@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pyarrow.parquet
+
 from tests.labelling import THREE_TYPES, read_csv, scored_rows
 from tests.questions import EVERY_KIND, answers, chat, only, write_lines
 from tests.scenario import assert_sound, posts, snapshot, states, write_csv
@@ -113,6 +115,8 @@ def test_an_export_adds_reasons_and_labels_and_warns_of_mixed_scales(project, cl
         "ana",
     ]
     assert rows["q1", "warmth"]["explanation"] == project.show("q1").traits["warmth"].explanation
+    cli("export", "long.parquet", "--long", "--labels")
+    assert pyarrow.parquet.read_table("long.parquet").column("corrected").to_pylist().count(True) == 1
     assert "different scales" not in cli("export", "wide.csv", "--explanations", "--labels").stderr
     assert {row["label_fault"] for row in read_csv("wide.csv")} == {"rude", ""}
     cli("ingest", "wide.csv")
