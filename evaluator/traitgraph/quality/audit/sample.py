@@ -30,7 +30,7 @@ class Observation:
     imported: bool = False
     """Whether all its scores came with its file."""
     detections: Sequence[tuple[str, str]] = ()
-    """PairedScores of a trait and one of its indicators."""
+    """Pairs of a trait and one of its indicators."""
     purpose: str | None = None
     persona: str | None = None
     calls: Sequence[CallResult] = ()
