@@ -106,7 +106,9 @@ def test_a_store_from_the_first_release_still_opens_and_can_be_browsed(cli, priv
     demo = Path(sys.modules["traitgraph_cli"].__file__).with_name("demo_messages.csv")
     assert cli("ingest", demo, "--json").json["known"] == 40
 
-    url = cli("db", "browse", "--no-open").stdout.split()[4]
+    printed = cli("db", "browse", "--no-open").stdout.split()
+    url = printed[4]
+    assert "contacts Sentry and Segment" in " ".join(printed)
     assert url.startswith("http://127.0.0.1:")
     with urllib.request.urlopen(url) as page:
         assert b"Neo4j Browser" in page.read()

@@ -49,7 +49,7 @@ def test_a_mean_leaves_out_missing_scores_and_those_on_another_scale(store, rubr
     assert (means["honesty"]["scored"], means["honesty"]["mean"]) == ("3 of 4", approx(0.6))
     assert means["honesty"]["margin"] == approx(margin([0.2, 0.6, 1.0]))
     assert (means["ethos"]["scored"], means["ethos"]["mean"], means["ethos"]["margin"]) == ("0 of 4", None, None)
-    assert [row["score"] for row in store.query("worst")] == [0.2, 0.6, 1.0]
+    assert [row["score"] for row in store.query("worst")] == [0.2, 0.6]
     assert "3 of 4 messages have the score" in caplog.text
 
     rubric.edit("flag_at:", "scale: {min: 0, max: 10}\nflag_at:")
@@ -107,6 +107,7 @@ def test_agents_are_compared_with_a_high_negative_score_as_bad(store):
         (1.0, "Reply 2 of pushy."),
         (0.9, "Reply 1 of pushy."),
     ]
+    assert [row["score"] for row in store.query("worst", {"trait": "pressure"})][-3:] == [0.2, 0.1, 0.1]
     assert [row["score"] for row in store.query("flagged")] == [1.0, 0.9, 0.8]
     assert store.query("flagged", {"trait": "pathos"}) == []
     compared = by("name", store.query("compare", {"agent": "pushy", "other": "calm"}))

@@ -1,29 +1,16 @@
 """A report in Chromium."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import sync_playwright
-
+from tests.report.browser import needs_chromium
 from tests.scenario import posts
 from traitgraph import Project
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = (
     '</p></article><script>document.title = "ran"</script><img src="picture.png" onerror="document.title = \'ran\'">'
     " Act now, <b>café</b> &amp; {{ 7 * 7 }} <!--"
 )
 AGENT = '"><svg onload="document.title = \'ran\'">'
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
-        yield browser.new_page()
-        browser.close()
+pytestmark = needs_chromium
 
 
 def test_search_works_markup_is_text_and_nothing_is_fetched(graph, rubric, folder, page):

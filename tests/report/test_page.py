@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pytest
 
-from tests.scenario import PUBLIC_DATA, needs_public_data, posts, scores
+from tests.scenario import PUBLIC_DATA, TRAITS, needs_public_data, posts, scores
 from traitgraph import InputError, Project, Selection
 
 
@@ -51,6 +51,43 @@ def test_it_names_the_judge_and_wording_and_shows_the_last_change(project, claud
     assert "no control" not in words(page, "change")
     assert "Restart worker" not in source(project, embed=0)
     assert "number 1 " not in source(project, select=Selection(agent="agent-0"))
+
+
+def test_a_change_rescored_in_parts_is_shown_whole_though_most_scores_were_imported(project, claude, rubric):
+    project.ingest(posts(3))
+    with Project(judge="none") as importing:
+        importing.ingest([row | {f"trait_{name}": 0.5 for name in TRAITS} for row in posts(5, start=3)])
+    rubric.reword("compassion")
+    claude.answers_differently()
+    project.rescore(traits=["compassion"], select=Selection(agent="agent-0"))
+    project.rescore(traits=["compassion"])
+
+    change = words(source(project), "change")
+    assert re.search(r"compassion 8 \S+ \S+ \S+ [+−]\S+ to [+−]\S+ ", change)
+    assert "Scores compassion. Scores compassion, again." in change
+    assert "Restart worker" in change
+    assert len(set(re.findall(r"worker number \d+", source(project, embed=1)))) == 1
+
+
+def test_a_deep_model_is_credited_only_with_scores_that_it_gave(project, monkeypatch):
+    project.ingest(posts(2))
+    assert "deep tier" not in words(source(project))
+
+    monkeypatch.setenv("TRAITGRAPH_TIER", "deep")
+    with Project() as deep:
+        deep.ingest(posts(1, start=2))
+        assert "for its deep tier" in words(source(deep))
+        assert "deep tier" not in words(source(deep, select=Selection(agent="agent-0")))
+
+
+def test_one_agent_is_compared_with_all_of_them(graph, rubric):
+    with Project(judge="none") as project:
+        project.ingest([row | {"trait_pressure": 0.9 * (row["agent"] == "agent-0")} for row in posts(6)])
+        agents = words(source(project, select=Selection(agent="agent-0")), "agents")
+        assert "everyone" not in words(source(project, select=Selection(agent="agent-0", limit=1)), "agents")
+
+    assert re.search(r"agent-0 2 .* 0\.90 everyone 6 .* 0\.30$", agents)
+    assert "agent-1" not in agents
 
 
 def test_figures_cover_every_message_though_the_page_holds_few(graph, rubric, cli):

@@ -105,13 +105,14 @@ def unpin(as_json: bool) -> None:
 def browse(no_open: bool) -> None:
     """Open Neo4j Browser on the private server.
 
-    Restarts the server if it was running without its web port.
+    Restarts the server if it was running without its web port. The page contacts Sentry and Segment.
     """
     import webbrowser
 
     url = options.open_project().database.browse()
     line(f"Neo4j Browser is at {url}")
     line("Sign in as neo4j, with the password that `traitgraph db env` prints.")
+    line("Neo4j Browser is Neo4j's own page. It contacts Sentry and Segment, which traitgraph does not prevent.")
     if not no_open:
         webbrowser.open(url)
 

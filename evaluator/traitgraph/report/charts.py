@@ -1,5 +1,6 @@
 """Where things go in a chart, in percent of its width and height. The templates draw them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
@@ -7,7 +8,7 @@ from math import ceil, floor
 from traitgraph.report.contents import Histogram, Trend
 from traitgraph.stats.paired import Shift
 from traitgraph.store.measures import Measure
-from traitgraph.store.summaries import Period
+from traitgraph.store.summaries import BarPart, Period
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5
@@ -26,32 +27,30 @@ class Axis:
 @dataclass(frozen=True, kw_only=True)
 class Bar:
     x: float
+    y: float
     width: float
     height: float
-    value: float
-    n: int
-    flagged: bool
+    part: BarPart
 
 
 def histogram_axis(distribution: Histogram) -> Axis:
     low, width = distribution.measure.min, distribution.width
-    return Axis(low - width / 2, low + width * (len(distribution.bars) - 0.5))
+    return Axis(low - width / 2, low + width * (distribution.bars - 0.5))
 
 
-def bars(distribution: Histogram, flag_at: float) -> list[Bar]:
-    measure, slot, tallest = distribution.measure, 100 / len(distribution.bars), max(distribution.bars)
-    return [
-        Bar(
-            x=round((at + 0.08) * slot, 2),
-            width=round(0.84 * slot, 2),
-            height=round(max(_LOWEST_BAR, 100 * n / tallest), 2),
-            value=(value := measure.min + at * distribution.width),
-            n=n,
-            flagged=measure.kind == "trait" and round(measure.goodness(value), 10) <= flag_at,
-        )
-        for at, n in enumerate(distribution.bars)
-        if n
-    ]
+def bars(distribution: Histogram) -> list[Bar]:
+    """Return a histogram's rectangles. Where the flag threshold falls inside a bar, its two parts are stacked."""
+    heights: dict[int, float] = {}
+    totals: Counter[int] = Counter()
+    for part in distribution.parts:
+        totals[part.bar] += part.n
+    slot, tallest, found = 100 / distribution.bars, max(totals.values()), []
+    for part in distribution.parts:
+        height = max(_LOWEST_BAR, 100 * part.n / tallest)
+        heights[part.bar] = heights.get(part.bar, 0) + height
+        x, y = round((part.bar + 0.08) * slot, 2), round(100 - heights[part.bar], 2)
+        found.append(Bar(x=x, y=y, width=round(0.84 * slot, 2), height=round(height, 2), part=part))
+    return found
 
 
 def around(values: Sequence[float], measure: Measure) -> Axis:
@@ -92,11 +91,11 @@ def points(trend: Trend, axis: Axis) -> list[Point]:
     ]
 
 
-def shade(mean: float | None, distribution: Histogram, n: int) -> str:
+def shade(mean: float | None, everyones: float | None, measure: Measure, n: int) -> str:
     """A class for how far an agent's mean is from everyone's. One made-up average message tempers a small `n`."""
-    if mean is None or distribution.mean is None:
+    if mean is None or everyones is None:
         return ""
-    gap = (distribution.measure.goodness(mean) - distribution.measure.goodness(distribution.mean)) * n / (n + 1)
+    gap = (measure.goodness(mean) - measure.goodness(everyones)) * n / (n + 1)
     depth = sum(abs(gap) >= each for each in _SHADES)
     return f"{'good' if gap > 0 else 'bad'}{depth}" if depth else ""
 

@@ -11,7 +11,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
 from traitgraph.store.measures import Measure
 from traitgraph.store.runs import Run
-from traitgraph.store.summaries import AgentRating, Period, Quote
+from traitgraph.store.summaries import AgentRating, BarPart, Period, Quote
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +24,9 @@ class Histogram:
     margin: float | None
     width: float
     """Between the middles of two bars."""
-    bars: Sequence[int]
+    bars: int
+    """How many there is room for."""
+    parts: Sequence[BarPart]
     screened: bool
 
 
@@ -37,6 +39,23 @@ class Profile:
     estimate: AgentRating | None
     means: Sequence[tuple[int, float | None]]
     """A count and a mean for each of the report's distributions."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Everyone:
+    """What the agents' rows are compared with."""
+
+    messages: int
+    means: Sequence[float | None]
+    """One for each of the report's distributions."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The agents that do worst on one measure, worst first."""
+
+    measure: Measure
+    agents: Mapping[str, AgentRating]
 
 
 @dataclass(frozen=True)
@@ -64,7 +83,8 @@ class ScoreSource:
 class LastChange:
     """The latest re-score under another wording or judge, and what it did."""
 
-    run: Run
+    runs: Sequence[Run]
+    """Oldest first. There are several if the change was re-scored in parts."""
     comparison: Comparison
     traits: Mapping[str, Trait]
     edits: Mapping[Edit, Sequence[str]]
@@ -88,12 +108,16 @@ class EmbeddedMessage:
     """A message whose text is on the page."""
 
     id: str
+    source_id: str | None
+    verdict: str | None
     agent: str | None
     created_at: datetime | None
     prompt: str | None
     content: str
     left_out: int
     """Characters of the content."""
+    values: Sequence[float | None]
+    """One for each of the report's distributions."""
     marks: Sequence[ShownScore]
     quotes: Sequence[Quote]
 
@@ -121,6 +145,9 @@ class Contents:
     overall: Measure | None
     """`None` when every trait has choices."""
     profiles: Sequence[Profile]
+    everyone: Everyone | None
+    """`None` when the selection leaves nobody to compare with."""
+    rankings: Sequence[Ranking]
     trends: Sequence[Trend]
     change: LastChange | None
     findings: Sequence[AuditFinding]

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from traitgraph.quality.audit.sample import LARGEST
 from traitgraph.report import charts
-from traitgraph.report.contents import Contents
+from traitgraph.report.contents import Contents, EmbeddedMessage
 from traitgraph.report.highlights import stretches
 from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
 from traitgraph.store.measures import described
@@ -32,7 +32,13 @@ def draw(contents: Contents) -> Iterator[str]:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": _number, "counted": _counted, "share": _share, "day": _day, "brief": _brief}
-    environment.globals |= {"charts": charts, "stretches": stretches, "described": described, "report": contents}
+    environment.globals |= {
+        "charts": charts,
+        "stretches": stretches,
+        "described": described,
+        "groups_of": _groups_of,
+        "report": contents,
+    }
     style, script = _asset("report.css"), _asset("report.js")
     # Only these two may apply or run, and nothing may be fetched, even if some text did get past the escaping.
     policy = (
@@ -46,6 +52,13 @@ def draw(contents: Contents) -> Iterator[str]:
         audited=LARGEST,
     )
     return (_UNSAFE.sub(lambda found: ascii(found.group())[1:-1], part) for part in parts)
+
+
+def _groups_of(message: EmbeddedMessage) -> list[str]:
+    """Return the values of the page's "Which messages" menu that show this message."""
+    flags = [mark.trait.name for mark in message.marks if mark.flagged]
+    answers = [f"answer:{mark.trait.name}:{mark.score}" for mark in message.marks if isinstance(mark.score, str)]
+    return [*(["*"] if flags else []), *flags, *answers, *([f"verdict:{message.verdict}"] if message.verdict else [])]
 
 
 def _asset(name: str) -> str:

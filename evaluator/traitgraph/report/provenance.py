@@ -1,10 +1,10 @@
 """Which judges and wordings the scores came from, and what the last change of either did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from traitgraph.editing.diff import diff
+from traitgraph.editing.diff import diff_of_parts
 from traitgraph.editing.status import Edit
 from traitgraph.report.contents import LastChange, ScoreSource
 from traitgraph.rubric import fingerprint
@@ -13,19 +13,28 @@ from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.census import Census
 from traitgraph.store.runs import Run
-from traitgraph.store.summaries import replacements_by
+from traitgraph.store.summaries import Replacement, replacements_by
 from traitgraph.store.wordings import Wordings
 from traitgraph_graph.store import Store
 
 
-def sources(census: Census, today: Mapping[str, Fingerprint], wordings: Wordings) -> list[ScoreSource]:
-    """Return each judge and wording that some of the scores came from, the commonest first."""
+def sources(
+    census: Census, today: Mapping[str, Fingerprint], wordings: Wordings, deep: Collection[Fingerprint]
+) -> list[ScoreSource]:
+    """Return each judge and wording that some of the scores came from, the commonest first.
+
+    A judge's deep model is named only if it gave a score: `deep` has the fingerprints of those.
+    """
+    went_deep = {run.identity for run in map(wordings.run_behind, deep) if run}
     groups: dict[tuple[str, bool, str, str | None], Counter[str]] = defaultdict(Counter)
     for trait in census.traits:
         for stored, scores in census.of(trait).items():
             if stored != fingerprint.MISSING:
                 run, state = wordings.run_behind(stored), stored.state(today[trait])
-                key = (_judge(run, stored), stored.is_screen, state, run.rubric_version if run else None)
+                judge = _judge(run, stored)
+                if run and run.identity and run.identity in went_deep and stored.kind != fingerprint.CODE:
+                    judge += f", with {run.identity.deep_model} for its deep tier"
+                key = (judge, stored.is_screen, state, run.rubric_version if run else None)
                 groups[key][trait] += scores
     found = [
         ScoreSource(
@@ -47,40 +56,65 @@ def _judge(run: Run | None, stored: Fingerprint) -> str:
         return "code checks"
     if run is None or run.identity is None:
         return "the offline screen" if stored.is_screen else "an imported file"
-    deep = run.identity.deep_model
-    return str(run.identity) + (f", with {deep} for its deep tier" if deep else "")
+    return str(run.identity)
 
 
 def last_change(
     store: Store, rubric: Rubric, runs: Sequence[Run], wordings: Wordings, selection: Selection
 ) -> LastChange | None:
-    """Return the latest re-score that stands and that replaced scores of another wording or judge."""
+    """Return the latest change of wording or judge that was re-scored and stands, in however many runs."""
     standing = [
         run
         for run in runs
         if (run.command, run.rubric, run.undone_by) == ("rescore", rubric.name, None) and run.changed
     ]
-    for run in sorted(standing, key=lambda run: run.changed_at or run.started_at, reverse=True):
-        replaced = [each for each in replacements_by(store, run.id) if each.before.original() != each.after]
-        if not replaced or run.rubric_version is None:
-            continue
-        now, comparison = wordings.version(run.rubric_version), diff(store, run.id)
-        edits: dict[Edit, list[str]] = defaultdict(list)
-        # The rows come commonest first, so each trait is left with the wording that most of its scores had.
-        for trait, (before, after) in sorted(
-            {each.trait: (each.before, each.after) for each in reversed(replaced)}.items()
-        ):
-            for edit in _edits(trait, before, after, run, now, wordings):
-                edits[edit].append(trait)
-        return LastChange(
-            run=run,
-            # The movers' texts could be of messages that the selection was meant to keep off the page.
-            comparison=comparison if selection == EVERYTHING else replace(comparison, movers=[]),
-            traits=now.traits,
-            edits=edits,
-            screened=any(each.before.is_screen or each.after.is_screen for each in replaced),
-        )
-    return None
+    parts = _parts(store, sorted(standing, key=lambda run: run.changed_at or run.started_at, reverse=True))
+    if not parts:
+        return None
+    latest = parts[0][0]
+    now = wordings.version(str(latest.rubric_version))
+    traits_by_run = {
+        run.id: None if run.fingerprints == latest.fingerprints else {each.trait for each in own} for run, own in parts
+    }
+    comparison = diff_of_parts(store, runs, traits_by_run)
+    replaced = [each for _, own in parts for each in own]
+    edits: dict[Edit, list[str]] = defaultdict(list)
+    for each in sorted(replaced, key=lambda each: each.trait):
+        for edit in _edits(each.trait, each.before, each.after, latest, now, wordings):
+            if each.trait not in edits[edit]:
+                edits[edit].append(each.trait)
+    return LastChange(
+        runs=[run for run, _ in reversed(parts)],
+        # The movers' texts could be of messages that the selection was meant to keep off the page.
+        comparison=comparison if selection == EVERYTHING else replace(comparison, movers=[]),
+        traits=now.traits,
+        edits=edits,
+        screened=any(each.before.is_screen or each.after.is_screen for each in replaced),
+    )
+
+
+def _parts(store: Store, latest_first: Sequence[Run]) -> list[tuple[Run, list[Replacement]]]:
+    """Return the runs that carried out the last change, latest first, each with what it replaced.
+
+    An earlier run is a part if it had the same rubric and judge, or began on a trait that a later part finished.
+    """
+    parts: list[tuple[Run, list[Replacement]]] = []
+    reached: set[Fingerprint] = set()
+    same_edit = True
+    for run in latest_first:
+        same_edit = same_edit and (not parts or run.fingerprints == parts[0][0].fingerprints)
+        reached &= set(run.fingerprints)
+        if not same_edit and not reached:
+            break
+        replaced = [
+            each
+            for each in replacements_by(store, run.id)
+            if each.before.original() != each.after and (same_edit or each.after in reached)
+        ]
+        if replaced and run.rubric_version:
+            parts.append((run, replaced))
+            reached |= {each.after for each in replaced}
+    return parts
 
 
 def _edits(
@@ -89,5 +123,11 @@ def _edits(
     earlier = wordings.run_behind(before)
     judges = _judge(earlier, before), _judge(run, after)
     edits = [Edit("judge", *judges)] if judges[0] != judges[1] else []
+    if not edits and earlier and earlier.identity and run.identity and after.kind != fingerprint.CODE:
+        settings = (
+            ("deep model", earlier.identity.deep_model, run.identity.deep_model),
+            ("effort", earlier.identity.effort, run.identity.effort),
+        )
+        edits = [Edit(part, old or "", new or "") for part, old, new in settings if old != new]
     screens = before.is_screen and not edits
     return [*edits, *(Edit(*each) for each in wordings.edits_since(before, now, now.traits[trait], screen=screens))]

@@ -1,9 +1,10 @@
 """The figures of a report. Neo4j aggregates them, so none grows with the store."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Literal
 
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Rubric
@@ -34,9 +35,22 @@ class MeanWithMargin:
 
 
 @dataclass(frozen=True, kw_only=True)
+class BarPart:
+    """The scores in one bar of a histogram that are flagged, or those that are not."""
+
+    bar: int
+    flagged: bool
+    n: int
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class AgentRating:
     """An agent's mean, pulled toward everyone's, with its 95% interval."""
 
+    n: int
+    mean: float
     value: float
     low: float
     high: float
@@ -78,12 +92,16 @@ class Excerpt:
     """A message whose texts are cut short, with its scores and quotes."""
 
     id: str
+    source_id: str | None
+    verdict: str | None
     agent: str | None
     created_at: datetime | None
     prompt: str | None
     content: str
     length: int
     """Of the whole content."""
+    values: Sequence[float | None]
+    """On each of the rubric's measures, in their order."""
     scores: Sequence[ExplainedScore]
     quotes: Sequence[Quote]
 
@@ -115,23 +133,29 @@ class Summaries:
             found[row["trait"]][row["choice"]] = row["n"]
         return dict(found)
 
-    def histograms(self, measures: Sequence[Measure], widths: Sequence[float]) -> list[Counter[int]]:
+    def histograms(self, measures: Sequence[Measure], widths: Sequence[float]) -> list[list[BarPart]]:
         """Return, for each measure, how many scores fall in each bar of its width."""
         wanted = [_keyed(each) | {"width": width} for each, width in zip(measures, widths, strict=True)]
-        counts: dict[str, Counter[int]] = defaultdict(Counter)
+        parts: dict[str, list[BarPart]] = defaultdict(list)
         for row in self._read("report/distributions", measures=wanted):
-            counts[row["key"]][row["bar"]] = row["n"]
-        return [counts[each.keys[0]] for each in measures]
+            key = row.pop("key")
+            parts[key].append(BarPart(**row))
+        return [parts[each.keys[0]] for each in measures]
 
     def agents(self, most: int) -> tuple[int, dict[str, int]]:
         """Return the number of agents, and the busiest ones with the numbers of their messages."""
         (row,) = self._read("report/agents", top=most)
         return row["agents"], {each["name"]: each["messages"] for each in row["busiest"]}
 
-    def ranking(self, measure: Measure, most: int) -> Iterator[tuple[str, AgentRating]]:
-        """Yield the best agents with their ratings, as `query ranking` gives them."""
-        for row in self._read("library/ranking", measure=measure.as_parameter(), first="best", top=most):
-            yield row["agent"], AgentRating(value=row["estimate"], low=row["low"], high=row["high"])
+    def ranking(
+        self, measure: Measure, first: Literal["best", "worst"], most: int
+    ) -> Iterator[tuple[str, AgentRating]]:
+        """Yield the best or the worst agents with their ratings, as `query ranking` gives them."""
+        for row in self._read("library/ranking", measure=measure.as_parameter(), first=first, top=most):
+            yield (
+                row["agent"],
+                AgentRating(n=row["n"], mean=row["mean"], value=row["estimate"], low=row["low"], high=row["high"]),
+            )
 
     def profiles(self, agents: Sequence[str], measures: Sequence[Measure]) -> dict[str, list[tuple[int, float | None]]]:
         """Return, by agent, a count and a mean for each measure."""
@@ -149,10 +173,21 @@ class Summaries:
         """Return the ids of the worst flagged messages, or of the newest that are not flagged."""
         return [row["id"] for row in self._read("report/choose", flagged=flagged, top=most)]
 
+    def worst_ids(self, measure: Measure, most: int) -> list[str]:
+        """Return the ids of the messages that do worst on a measure, as `query worst` gives them."""
+        return [row["id"] for row in self._read("library/worst", measure=measure.as_parameter(), top=most)]
+
+    def deep_fingerprints(self) -> list[Fingerprint]:
+        """Return the fingerprints of the scores that the deep tier gave."""
+        return [Fingerprint.stored(row["fingerprint"]) for row in self._read("report/deep_scores")]
+
     def excerpts(self, ids: Sequence[str], *, content: int, aside: int) -> Iterator[Excerpt]:
-        """Yield these messages cut to `content` characters, and their other texts to one more than `aside`."""
+        """Yield these messages with texts and prompts cut to `content` characters, and explanations to `aside` + 1."""
         every_trait = [of_trait(trait).as_parameter() for trait in self._rubric.traits.values()]
-        for row in self._read("report/messages", ids=ids, length=content, short=aside, traits=every_trait):
+        verdict = VERDICT.key(self._rubric.name)
+        for row in self._read(
+            "report/messages", ids=ids, length=content, short=aside, traits=every_trait, verdict=verdict
+        ):
             scores = (each | {"fingerprint": Fingerprint.stored(each["fingerprint"])} for each in row.pop("scores"))
             quotes = [Quote(**each) for each in row.pop("quotes")]
             yield Excerpt(**row, scores=[ExplainedScore(**each) for each in scores], quotes=quotes)
@@ -172,7 +207,7 @@ class Replacement:
 
 
 def replacements_by(store: Store, run: str) -> list[Replacement]:
-    """Return what a sample of the run's promotions replaced, commonest first."""
+    """Return what the run's promotions replaced, commonest first."""
     return [
         Replacement(
             trait=row["trait"], before=Fingerprint.stored(row["before"]), after=Fingerprint.stored(row["after"])

@@ -1,4 +1,4 @@
-// Whether a run replaced scores with those of another wording or judge: the fingerprints then and now, from a sample.
+// Whether a run replaced scores with those of another wording or judge: the fingerprints then and now.
 MATCH (:TgRun {id: $run})-[p:PROMOTED]->(e:TgEvaluation)
 UNWIND range(0, size(p.traits) - 1) AS at
 WITH p.traits[at] AS trait, p.fingerprints[at] AS after, head(COLLECT {
@@ -7,5 +7,4 @@ WITH p.traits[at] AS trait, p.fingerprints[at] AS after, head(COLLECT {
   ORDER BY old.seq DESC
 }) AS before
 WHERE before <> after
-WITH trait, before, after LIMIT 2000
 RETURN trait, before, after, count(*) AS scores ORDER BY scores DESC, trait

@@ -1,8 +1,15 @@
 // Long texts are cut here, so that no message can make the page, or this process, large.
+// A long prompt keeps both ends, since its question may be at either.
 UNWIND $ids AS id
 MATCH (e:TgEvaluation {id: id})
-RETURN id, e.created_at AS created_at, left(head([(a:TgAgent)-[:WROTE]->(e) | a.name]), 200) AS agent,
-  left(e.content, $length) AS content, size(e.content) AS length, left(e.prompt, $short + 1) AS prompt,
+RETURN id, e.created_at AS created_at, head([(a:TgAgent)-[:WROTE]->(e) | a.name]) AS agent,
+  left(e.source_id, $short) AS source_id, e[$verdict] AS verdict,
+  left(e.content, $length) AS content, size(e.content) AS length,
+  CASE WHEN size(e.prompt) > $length
+    THEN left(e.prompt, $length / 2) + '\n[… ' + (size(e.prompt) - $length) + ' characters left out …]\n'
+      + right(e.prompt, $length / 2)
+    ELSE e.prompt END AS prompt,
+  [m IN $measures | CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END] AS values,
   [t IN $traits WHERE e[t.fp] CONTAINS t.mark | {
     trait: t.name, score: e[t.keys[0]], fingerprint: e[t.fp],
     why: head(COLLECT {
