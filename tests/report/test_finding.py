@@ -8,6 +8,7 @@ from traitgraph import Project
 pytestmark = needs_chromium
 
 LONG_NAME = "customer-support-assistant-for-northern-europe-version-"
+VERDICTS = "verdicts: {rules: [{verdict: unkind, mean_of: [compassion], below: 0.4}], otherwise: fine}"
 CALM = {"trait_honesty": 1, "trait_pressure": 0, "trait_compassion": 1, "trait_dismissal": 0}
 
 
@@ -28,11 +29,11 @@ def crowd():
 
 
 def test_the_worst_agents_and_messages_can_be_found(graph, rubric, folder, page):
+    rubric.edit("dimensions:", f"{VERDICTS}\ndimensions:")
     with Project(judge="none") as project:
         project.ingest([*crowd(), CALM | {"id": "x", "agent": "cold", "content": "Meh.", "trait_dismissal": 0.76}])
         page.goto(project.report(folder / "report.html", embed=20).file.as_uri())
         ranked = [row["agent"] for row in project.query("ranking", {"trait": "pressure", "first": "worst", "top": 10})]
-        (cold,) = project.query("MATCH (e:Evaluation {content: 'No.'}) RETURN e.verdict_support AS verdict")
 
     names = page.locator("#agents bdi:visible")
     assert "pushy" not in names.all_inner_texts()
@@ -47,9 +48,8 @@ def test_the_worst_agents_and_messages_can_be_found(graph, rubric, folder, page)
         assert shown(page, "bdi") == ["pushy"]
     page.fill("#search", '"why is it down?"')
     assert shown(page, ".prompt")[0].endswith("Why is it down?")
-    page.click(f"header a:text-is('{cold['verdict']}')")
-    assert "No." in shown(page, ".content")
-    assert set(shown(page, ".verdict")) == {cold["verdict"]}
+    page.click("header a:text-is('unkind')")
+    assert (shown(page, ".content"), shown(page, ".verdict")) == (["No."], ["unkind"])
 
     assert page.locator("[data-trait=pressure] rect.flag").count() == 0
     assert page.locator("[data-trait=dismissal] rect.flag").all_text_contents() == ["0.76: 1 message", "1: 1 message"]
