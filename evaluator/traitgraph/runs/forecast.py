@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from traitgraph.errors import InputError
 from traitgraph.judges.capabilities import Batching, CostEstimate, Estimating, Estimator, Priced
-from traitgraph.judges.protocol import Judge, Request
+from traitgraph.judges.protocol import Judge, Request, Tier
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
@@ -123,15 +123,20 @@ def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch:
     if not isinstance(judge, Priced):
         return f"the judge {judge.identity} has no prices, so --max-cost cannot hold it to a budget."
     router = Router(rubric, judge.identity, context.settings.tier)
-    probe = Request(message=Message(id="", content=""), rubric=rubric, traits=())
-    probes = [(judge.identity.model, probe), (judge.identity.deep_model, replace(probe, tier="deep"))]
-    for model, request in probes[: 1 if router.choice == "standard" else 2]:
-        if judge.ceiling(request) is None:
+    tiers: list[tuple[str | None, Tier]] = [(judge.identity.model, "standard"), (judge.identity.deep_model, "deep")]
+    for model, tier in tiers[: 1 if router.choice == "standard" else 2]:
+        if not has_price(judge, rubric, tier):
             return (
                 f"the price of {model} is not known, so --max-cost cannot be kept. Give it in traitgraph.toml, in "
                 f'dollars per million tokens:\n[prices."{model}"]\ninput = 2.0\noutput = 10.0'
             )
     return None
+
+
+def has_price(judge: Judge, rubric: Rubric, tier: Tier) -> bool:
+    """Say whether the price of the judge's model for this tier is known."""
+    probe = Request(message=Message(id="", content=""), rubric=rubric, traits=(), tier=tier)
+    return isinstance(judge, Priced) and judge.ceiling(probe) is not None
 
 
 def code_obstacle(context: RunContext, rubric: Rubric, traits: Iterable[str]) -> str | None:

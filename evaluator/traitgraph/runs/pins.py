@@ -2,10 +2,9 @@
 
 import logging
 
-from traitgraph.judges.capabilities import Priced
-from traitgraph.judges.protocol import Judge, Request
-from traitgraph.message import Message
+from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.model import Rubric
+from traitgraph.runs.forecast import has_price
 from traitgraph.runs.outcome import Outcome
 from traitgraph.store.catalog import Catalog, pin_models
 from traitgraph.workspace.models import models_in
@@ -20,7 +19,7 @@ def settle_pin(store: Store, catalog: Catalog, judge: Judge, rubric: Rubric, out
     pinned, models = catalog.pinned_models.get(identity.kind), models_in(vars(identity))
     if pinned is None and identity.model in answered:
         # Many runs never call the deep model. One that has a price is at least no typo.
-        if identity.deep_model and identity.deep_model not in answered and not _has_deep_price(judge, rubric):
+        if identity.deep_model and identity.deep_model not in answered and not has_price(judge, rubric, "deep"):
             log.warning("%s has not answered, so it is not pinned. Set deep_model to keep it.", identity.deep_model)
             del models["deep_model"]
         pin_models(store, identity.kind, models)
@@ -28,8 +27,3 @@ def settle_pin(store: Store, catalog: Catalog, judge: Judge, rubric: Rubric, out
         in_use = {pinned.get("model"), pinned.get("deep_model")} & {identity.model, identity.deep_model}
         if names := " and ".join(sorted(filter(None, in_use))):
             outcome.stop_cause += f". This store pins {names}; `traitgraph db unpin` lets another take its place"
-
-
-def _has_deep_price(judge: Judge, rubric: Rubric) -> bool:
-    probe = Request(message=Message(id="", content=""), rubric=rubric, traits=(), tier="deep")
-    return isinstance(judge, Priced) and judge.ceiling(probe) is not None
