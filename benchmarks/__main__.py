@@ -5,17 +5,20 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, context, scale, writes
+from benchmarks import client, context, first_release, reads, review, scale, writes
 
 USUAL = {
     "startup": scale.startup,
     "cpu": client.cpu,
+    "first-release": first_release.cpu,
     "throughput": client.throughput,
     "openai-cpu": client.openai_cpu,
     "openai-throughput": client.openai_throughput,
     "context": context.context,
     "writes": writes.writes,
     "scale": scale.scale,
+    "reads": reads.reads,
+    "review": review.review,
 }
 KNOWN = USUAL | {"million": scale.million}
 

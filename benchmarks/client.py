@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
-from time import perf_counter, process_time
+from time import process_time
 
 from benchmarks.lab import Result, canned_api, empty, fresh_store, messages, timed
 from traitgraph import JudgeIdentity, Project, Request
@@ -51,28 +51,26 @@ def _cpu_beside(yardsticks: list[Callable[[Rows], Callable[[], object]]], **sett
     return list(map(median, zip(*rounds[1:], strict=True)))
 
 
+def throughput() -> Iterator[Result]:
+    return _throughput_beside(_bare_loop)
+
+
 def openai_throughput() -> Iterator[Result]:
-    return throughput(**_OPENAI)
+    return _throughput_beside(_bare_openai_loop, **_OPENAI)
 
 
-def throughput(**settings: str) -> Iterator[Result]:
-    began: dict[str, float] = {}
-
-    def on_progress(task: str, done: int, total: int | None) -> None:
-        began.setdefault(task, perf_counter())
-
-    options = {"concurrency": _CONCURRENCY, "on_progress": on_progress, **settings}
-    with fresh_store(), canned_api(_LATENCY), Project(**options) as project:
+def _throughput_beside(bare_loop: Callable[[Rows], Callable[[], object]], **settings: str) -> Iterator[Result]:
+    """The target is a share of concurrency / latency. The bare loop shows how near this machine can come to that."""
+    with fresh_store(), canned_api(_LATENCY), Project(concurrency=_CONCURRENCY, **settings) as project:
         project.ingest(messages(_CONCURRENCY))
         empty(project)
-        began.clear()
-        whole = timed(lambda: project.ingest(messages(_FOR_THROUGHPUT)))
-        rate = _FOR_THROUGHPUT / (perf_counter() - began["Judging"])
+        rate = _FOR_THROUGHPUT / timed(lambda: project.ingest(messages(_FOR_THROUGHPUT)))
+        assert project.status().messages == _FOR_THROUGHPUT
+        rows = list(messages(40 * _CONCURRENCY))
+        bare = len(rows) / timed(bare_loop(rows))
     ideal = _CONCURRENCY / _LATENCY
-    figures = (
-        f"{rate:.1f} of {ideal:.0f} messages a second; {_FOR_THROUGHPUT / whole:.1f} with reading and storing them"
-    )
-    yield Result("throughput, from the first call to the last write", figures, rate / ideal, at_least=0.95)
+    figures = f"{rate:.1f} of {ideal:.0f} messages a second; a bare SDK loop, which stores nothing, {bare:.1f}"
+    yield Result("throughput, reading and storing included", figures, rate / ideal, at_least=0.95)
 
 
 def _bare_loop(rows: Rows) -> Callable[[], object]:

@@ -110,8 +110,7 @@ def false_alarms(sizes, *, traits: int, shared: float, graded: bool = False, dra
             quality += random.normal(size=quality.shape) * (1 - shared) ** 0.5
             scores = np.clip(np.round(3 + quality), 1, 5) if graded else (quality > -1).astype(float)
             tests[trait] = ClusteredPairs(step=1.0)
-            for a, b, cluster in zip(*scores.tolist(), clusters.tolist(), strict=True):
-                tests[trait].add(a, b, cluster)
+            tests[trait].add(*scores, clusters)
         alarms += bool(differing(tests))
     return alarms / draws
 
@@ -122,7 +121,7 @@ def finds_eight_broken(other_traits: int) -> bool:
     for pair in range(100):
         for trait, test in tests.items():
             a, b = (1, pair >= 8) if trait == 0 else (pair not in (0, 1), pair not in (2, 3))
-            test.add(float(a), float(b), pair)
+            test.add([a], [b], [pair])
     return differing(tests) == {0}
 
 

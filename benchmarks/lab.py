@@ -6,10 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from traitgraph import Project
 from traitgraph.settings import Environment
@@ -78,6 +79,12 @@ def timed(work: Callable[[], object], clock: Callable[[], float] = time.perf_cou
     start = clock()
     work()
     return clock() - start
+
+
+def medians(sides: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """Each side's seconds. The sides take turns, after one round to warm up."""
+    times = [[timed(side) for side in sides] for _ in range(1 + rounds)]
+    return list(map(median, zip(*times[1:], strict=True)))
 
 
 def command(*words: str) -> list[str]:

@@ -5,10 +5,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from statistics import median
 
-from benchmarks.lab import Result, command, fresh_store, messages, run, timed
+from benchmarks.lab import Result, command, fresh_store, medians, messages, run
+from benchmarks.reads import beside_a_scan, one_scan
 from traitgraph import Project
 
 _BUDGET_MEGABYTES = 300
@@ -17,8 +18,7 @@ _ROUNDS = 5
 
 def startup() -> Iterator[Result]:
     sides = command("--help"), [sys.executable, "-c", "import anthropic"]
-    rounds = [[timed(lambda side=side: run(side)) for side in sides] for _ in range(1 + _ROUNDS)]
-    ours, sdk = map(median, zip(*rounds[1:], strict=True))
+    ours, sdk = medians([partial(run, side) for side in sides], _ROUNDS)
     yield Result("--help, against import anthropic", f"{ours:.2f} and {sdk:.2f} s", ours / sdk, at_most=0.1)
 
 
@@ -59,14 +59,7 @@ def _measured(words: list[str]) -> tuple[float, float]:
 
 
 def _nothing_to_do(project: Project) -> Iterator[Result]:
-    grouped = ", ".join(f"e.fp_{name}" for name in project.status().traits)
-    sides = {
-        "scan": lambda: project.query(f"MATCH (e:TgEvaluation) RETURN {grouped}, count(*)"),
-        "status": lambda: run(command("status")),
-        "a rescore with nothing to do": lambda: run(command("rescore")),
-        "status, in a running program": project.status,
-    }
-    rounds = [[timed(side) for side in sides.values()] for _ in range(1 + _ROUNDS)]
-    scan, *ours = map(median, zip(*rounds[1:], strict=True))
-    for name, seconds in zip(list(sides)[1:], ours, strict=True):
-        yield Result(f"{name}, against one scan", f"{seconds:.2f} and {scan:.2f} s", seconds / scan, at_most=1)
+    scan = one_scan(project)
+    yield from beside_a_scan(scan, [(["status"], 1), (["rescore"], 1)])
+    ours, theirs = medians([project.status, lambda: project.query(scan)], _ROUNDS)
+    yield Result("Project.status, against a scan by Project.query", f"{ours:.2f} and {theirs:.2f} s", ours / theirs, 1)

@@ -27,6 +27,8 @@ from traitgraph.runs.staging import StagedMessages
 from traitgraph.runs.store_input import InputStorer
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
+from traitgraph.store.evaluations import StoredEvaluation
+from traitgraph.store.promotion import Committed
 from traitgraph.store.recorder import Recorder
 from traitgraph.store.runs import start_run
 from traitgraph.store.updates import EvaluationUpdate
@@ -73,9 +75,28 @@ def writes() -> Iterator[Result]:
             empty(project)
             rounds.append([*ours, *_plain(project, items, first, second)])
             assert project.query(_SHAPE) == shape, "the two sides make different graphs"
-    rates = [_MESSAGES / median(each) for each in zip(*rounds[_WARM_UP_ROUNDS:], strict=True)]
-    for name, own, plain in (("ingest", rates[0], rates[2]), ("re-score", rates[1], rates[3])):
-        yield Result(f"{name} writes", f"{own:,.0f} and {plain:,.0f} messages a second", own / plain, at_least=0.7)
+    once, twice, rescore, plain, plain_rescore = (
+        _MESSAGES / median(each) for each in zip(*rounds[_WARM_UP_ROUNDS:], strict=True)
+    )
+    for name, own, yardstick in (
+        ("ingest writes, with no paid call", once, plain),
+        ("ingest writes, storing before the calls", twice, plain),
+        ("re-score writes", rescore, plain_rescore),
+    ):
+        yield Result(name, f"{own:,.0f} and {yardstick:,.0f} messages a second", own / yardstick, at_least=0.7)
+
+
+class _ReadyMade:
+    """Stands where `FirstScores` would, since the yardstick is not made to judge either."""
+
+    def __init__(self, updates: list[EvaluationUpdate]) -> None:
+        self._updates = {each.evaluation: each for each in updates}
+
+    def of(self, evaluations: Sequence[StoredEvaluation]) -> list[EvaluationUpdate]:
+        return [self._updates[each.message.id] for each in evaluations]
+
+    def count(self, committed: Committed) -> None:
+        assert not committed.overtaken
 
 
 def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | None) -> EvaluationUpdate:
@@ -108,8 +129,15 @@ def _ours(
             recorder.add(change)
         recorder.flush()
 
-    stored = timed(lambda: InputStorer(store, catalog, "first", SignalReader()).store_all(staged, silent))
-    return [stored + timed(lambda: record(first)), timed(lambda: record(second))]
+    def store_all(first_scores: _ReadyMade | None) -> float:
+        storer = InputStorer(store, catalog, "first", SignalReader(), first_scores=first_scores)
+        return timed(lambda: storer.store_all(staged, silent))
+
+    once, shape = store_all(_ReadyMade(first)), project.query(_SHAPE)
+    empty(project)
+    twice = store_all(None) + timed(lambda: record(first))
+    assert project.query(_SHAPE) == shape, "writing once and writing twice make different graphs"
+    return [once, twice, timed(lambda: record(second))]
 
 
 def _plain(

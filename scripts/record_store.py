@@ -1,8 +1,8 @@
 """Record a store that every later release must open, with all that a user can have in one.
 
-    python -m scripts.record_store tests/store/full-0.1
+    python -m scripts.record_store tests/store/full-VERSION
 
-Run it once, at the commit that is released. It uses the command line alone, against the tests' fake of the API, and
+Run it once, at the commit that is released. It uses only the public interface, against the tests' fake of the API, and
 writes the dump, the project's files, an unsaved spool, an open batch, and what the release printed about them.
 """
 
@@ -14,15 +14,29 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests import questions
 from tests.fake_claude import FakeClaude
+from tests.labelling import fill
 from tests.readers import samples
+from tests.readers.traces import spans
 from tests.scenario import RubricFile, posts, write_csv
+from tests.tuning import world
+from traitgraph import Project, Selection
 from traitgraph.settings import Environment
 
 _EXCHANGES = [
     ("Why does the build fail?", "Great question! Obviously it is the cache. Clear it and build again."),
     ("It still fails.", "That sounds tiring. I am not sure why yet, so please send me the log."),
 ]
+_QUESTIONS, _TUNED = ("--rubric", "questions.yaml"), ("--rubric", "tuned.yaml")
+_COMMANDS = (
+    *("status", "status --rubric ergonomics", "runs", "diff", "calibrate"),
+    *(f"{each} --rubric questions.yaml" for each in ("status", "calibrate", "estimate --agent v1", "compare v1 v2")),
+    *(f"{each} --rubric tuned.yaml --agent tuned" for each in ("status", "estimate")),
+)
+# Of each file's messages, those with the most history.
+_TO_SHOW = """MATCH (e:Evaluation) WITH e ORDER BY COUNT { (e)<-[:OF]-() } DESC, e.id
+WITH e.source AS source, collect(e.id)[..3] AS ids UNWIND ids AS id RETURN id ORDER BY id"""
 _TOOL_CHAT = {
     "model": "shop-bot",
     "metadata": {"queue": "returns"},
@@ -73,7 +87,41 @@ def make_history(rubric: RubricFile) -> None:
     run("rescore", "--tier", "standard")
     run("rescore", "--traits", "pressure", "--force", "--tier", "standard")
     run("undo")
-    run("ingest", "batched.csv", "--batch", "--tier", "standard", code=3)
+
+
+def ask_every_kind_of_question() -> None:
+    """Context, every type of answer, traces, a sample labelled in a sheet and in the app, and a correction."""
+    Path("questions.yaml").write_text(questions.EVERY_KIND.replace("name: support", "name: questions"))
+    questions.write_lines("chats.jsonl", [questions.chat(number, closing="Thanks.") for number in range(2)])
+    write_csv("answers.csv", questions.answers(12))
+    Path("traces.jsonl").write_text(spans.otlp(*spans.ferry()))
+    run("ingest", "chats.jsonl", "traces.jsonl", "--actions", *_QUESTIONS, "--tier", "standard")
+    for agent in ("v1", "v2"):
+        run("ingest", "answers.csv", "--set", f"agent={agent}", *_QUESTIONS, "--tier", "standard")
+    run(
+        "sample", "sheet.csv", "--size", "11", "--seed", "0", "--agent", "v1", "--traits", "follows_policy", *_QUESTIONS
+    )
+    run("calibrate", fill("sheet.csv", follows_policy=lambda number: "pass" if number % 3 else "fail"), *_QUESTIONS)
+    with Project(rubric="questions.yaml") as project:
+        review = project.review("scripted")
+        (labelling,) = review.samples()
+        blind, seen = labelling.question(1), labelling.question(2)
+        review.read(seen.id)
+        for question in (blind, seen):
+            labelling.answer(question.id, question.trait, "fail", note="Model-labelled.")
+    run("correct", seen.id, "failure=no_auth", "--why", "It acted too early.", "--rater", "scripted", *_QUESTIONS)
+
+
+def tune_a_trait(fake: FakeClaude) -> None:
+    Path("tuned.yaml").write_text(world.RUBRIC.replace("name: support", "name: tuned"))
+    world.judge_learns_the_rule(fake)
+    world.proposer_says(fake, world.GOOD)
+    run("ingest", write_csv("tuned.csv", world.rows()), "--set", "agent=tuned", *_TUNED, "--tier", "standard")
+    with Project(rubric="tuned.yaml") as project:
+        world.label(project, random=True, select=Selection(agent="tuned"))
+    assert run("tune", "helpful", "--rounds", "1", "--apply", *_TUNED, "--tier", "standard")["applied"]
+    run("rescore", "--agent", "tuned", *_TUNED, "--tier", "standard")
+    fake.script = fake.score_with = None
 
 
 def leave_answers_in_the_spool(fake: FakeClaude, aside: Path) -> None:
@@ -86,7 +134,7 @@ def leave_answers_in_the_spool(fake: FakeClaude, aside: Path) -> None:
     shutil.copytree(".traitgraph/spool", aside, ignore=shutil.ignore_patterns("*.lock"))
     shutil.rmtree(".traitgraph/spool")
     assert len(list(aside.rglob("*.json"))) == 2
-    run("delete", "m12", "--yes")
+    run("delete", "--where", "e.source ENDS WITH 'lost.csv'", "--yes")
     Path("lost.csv").unlink()
 
 
@@ -102,6 +150,9 @@ def main(target: Path) -> None:
         try:
             write_inputs()
             make_history(RubricFile(Path.cwd()))
+            ask_every_kind_of_question()
+            tune_a_trait(fake)
+            run("ingest", "batched.csv", "--batch", "--tier", "standard", code=3)
             leave_answers_in_the_spool(fake, target / "spool")
             run("db", "backup", str(target / "store.dump"))
             shutil.copytree(".", target / "project", ignore=shutil.ignore_patterns(".traitgraph"))
@@ -110,9 +161,8 @@ def main(target: Path) -> None:
             (batch,) = fake.batches
             requests = [{"custom_id": seen.custom_id, "params": seen.body} for seen in batch.requests]
             (target / "batch.json").write_text(json.dumps({"id": batch.id, "requests": requests}) + "\n")
-            ids = [row["id"] for row in run("query", "MATCH (e:Evaluation) RETURN e.id AS id ORDER BY id")]
-            commands = ["status", "status --rubric ergonomics", "runs", "diff", "calibrate"]
-            printed = {each: run(*each.split()) for each in (*commands, *(f"show {id}" for id in ids))}
+            ids = [row["id"] for row in run("query", _TO_SHOW)]
+            printed = {each: run(*each.split()) for each in (*_COMMANDS, *(f"show {id}" for id in ids))}
             text = json.dumps(printed, ensure_ascii=False).replace(str(Path.cwd()), "PROJECT")
             (target / "printed.json").write_text(text + "\n")
         finally:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -197,6 +198,8 @@ def cli(folder):
 def spawn(folder):
     """Starts a command as a real process, and kills it afterwards if it is still there."""
     started = []
+    # A shell starts a background job with Ctrl-C ignored, and the commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*words, **options):
         command = [sys.executable, "-c", "from traitgraph_cli.main import main; main()", *map(str, words)]

@@ -36,6 +36,6 @@ def fill(sheet, *, first=None, **labels):
     """Label a sheet's first rows, each by a function of the number in its message."""
     rows = read_csv(sheet)
     for row in rows[:first]:
-        number = int(row["content"].split()[1].rstrip("."))
+        number = int(row["content"].split()[1].rstrip(".,"))
         row.update({name: each(number) for name, each in labels.items()})
     return write_csv(sheet, rows)

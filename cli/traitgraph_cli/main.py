@@ -4,27 +4,27 @@ import atexit
 import gc
 import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
 from traitgraph import InputError, QueryError, TraitgraphError
-from traitgraph_cli import signals, terminal
+from traitgraph_cli import next_steps, signals, terminal
 
 _SECTIONS = {
-    "Start": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
-    "Edit a rubric": {
+    "Get started": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
+    "Read the results": {"review": "review", "query": "query", "show": "messages", "report": "report", "deep": "deep"},
+    "Check the judge": {"sample": "numbers", "calibrate": "quality", "correct": "numbers", "audit": "quality"},
+    "Improve the rubric": {
         "status": "status",
         "try": "trial",
+        "tune": "tune",
         "rescore": "scoring",
         "lint": "rubric",
         "test": "rubric",
     },
-    "Trust the judge": {"audit": "quality", "sample": "numbers", "calibrate": "quality", "correct": "numbers"},
-    "Measure agents": {"estimate": "numbers", "compare": "numbers", "check": "quality"},
-    "History": {"runs": "history", "diff": "history", "undo": "history", "show": "messages"},
-    "Ask": {"query": "query", "report": "report", "deep": "deep"},
-    "Your data": {"export": "messages", "delete": "messages", "db": "db"},
+    "Measure an agent, and gate it in CI": {"estimate": "numbers", "compare": "numbers", "check": "quality"},
+    "Look back, or go back": {"runs": "history", "diff": "history", "undo": "history"},
+    "Manage your data": {"export": "messages", "delete": "messages", "db": "db"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
@@ -52,10 +52,15 @@ class _Program(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(f"{each.name:<9}", each.get_short_help_str(66)) for each in commands if each])
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
             with terminal.attached():
-                return super().invoke(ctx)
+                try:
+                    super().invoke(ctx)
+                except click.exceptions.Exit as ending:
+                    if ending.exit_code:
+                        raise
+                next_steps.suggest_the_usual(ctx)
         except (InputError, QueryError) as error:
             _fail(ctx, str(error), 2)
         except TraitgraphError as error:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from traitgraph_cli import terminal
+from traitgraph_cli import next_steps, terminal
 
 if TYPE_CHECKING:
     from traitgraph import Project, Selection
@@ -40,6 +40,11 @@ def _kept(group: str, *names: str, **attributes: Any) -> Callable[[F], F]:
 def given(group: str) -> dict[str, Any]:
     kept: dict[str, Any] = click.get_current_context().meta.get(group, {})
     return {name: value for name, value in kept.items() if value is not None}
+
+
+def lasting_settings() -> dict[str, Any]:
+    """The settings that were given as flags, and that the next command will need too."""
+    return {name: value for name, value in given("settings").items() if name not in ("max_cost", "concurrency")}
 
 
 def open_project() -> "Project":
@@ -97,7 +102,9 @@ def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> l
     return [before + comma + name for name in known if name.startswith(last)]
 
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=next_steps.note_command, help="Print one JSON document."
+)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and its cost, and change nothing.")
 rubric_option = _kept(

@@ -33,7 +33,10 @@ def can_ask() -> bool:
 
 
 def announce_judge(project: "Project", plan: "Forecast") -> None:
-    if plan.judge and plan.judge.kind == "offline" and project.settings.judge == "auto":
+    from traitgraph import Plan
+
+    only_checks = isinstance(plan, Plan) and plan.checked and not (plan.calls or plan.abstained)
+    if plan.judge and plan.judge.kind == "offline" and project.settings.judge == "auto" and not only_checks:
         terminal.notice("No Anthropic credential is set, so the offline screen is the judge.")
         terminal.notice("For a local or OpenAI-compatible model, pass --judge openai --model NAME.")
 
@@ -59,21 +62,21 @@ def approve(project: "Project", plan: "Forecast", *, yes: bool, batch: bool = Fa
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
+def interruptible(*, unit: str = "message") -> Iterator[None]:
     """For a run that has no result to show once it is interrupted."""
     from traitgraph import Interrupted
 
     try:
         yield
     except Interrupted as interrupted:
-        leave(interrupted.outcome)
+        leave(interrupted.outcome, unit=unit)
         raise
 
 
-def leave(outcome: "Outcome") -> None:
+def leave(outcome: "Outcome", *, unit: str = "message") -> None:
     """Say what failed or why the run ended early, and exit with the code that tells how far it got."""
     render.failures(outcome)
-    render.stopping(outcome)
+    render.stopping(outcome, unit)
     if outcome.stopped == "interrupted":
         raise click.exceptions.Exit(130)
     if outcome.stopped in ("judge", "store") and outcome.done == outcome.failed and not outcome.submitted:

@@ -12,6 +12,7 @@ from .editing.corrections import Correction as Correction
 from .editing.judge_comparison import ComparedJudge as ComparedJudge
 from .editing.judge_comparison import Concordance as Concordance
 from .editing.judge_comparison import JudgeComparison as JudgeComparison
+from .editing.labelled import LabelledChange as LabelledChange
 from .editing.status import Edit as Edit
 from .editing.status import Refreshing as Refreshing
 from .editing.status import Staleness as Staleness
@@ -41,7 +42,6 @@ from .project import Project as Project
 from .quality.agent_comparison import AgentComparison as AgentComparison
 from .quality.agent_comparison import ChangedPair as ChangedPair
 from .quality.agent_comparison import ComparedReply as ComparedReply
-from .quality.agent_comparison import TraitDifference as TraitDifference
 from .quality.audit import Audit as Audit
 from .quality.audit import AuditFinding as AuditFinding
 from .quality.audit import AuditPlan as AuditPlan
@@ -51,6 +51,7 @@ from .quality.calibration.labels import LabelsRead as LabelsRead
 from .quality.calibration.results import Agreement as Agreement
 from .quality.calibration.results import Ceiling as Ceiling
 from .quality.calibration.results import RaterPair as RaterPair
+from .quality.differences import TraitDifference as TraitDifference
 from .quality.estimates import Estimates as Estimates
 from .quality.estimates import TraitEstimate as TraitEstimate
 from .quality.gate import Checked as Checked
@@ -74,6 +75,14 @@ from .replies.survey import ReplyScore as ReplyScore
 from .replies.survey import Spread as Spread
 from .replies.survey import Survey as Survey
 from .report.write import Report as Report
+from .review.browsing import ListedMessage as ListedMessage
+from .review.labelling import Labelling as Labelling
+from .review.labelling import SampleProgress as SampleProgress
+from .review.labelling import SampleQuestion as SampleQuestion
+from .review.outline import Outline as Outline
+from .review.outline import TraitWording as TraitWording
+from .review.reading import MessageInContext as MessageInContext
+from .review.reviewing import Review as Review
 from .rubric.fingerprint import JudgeIdentity as JudgeIdentity
 from .rubric.lint import Finding as Finding
 from .rubric.loading import BUILTIN_RUBRICS as BUILTIN_RUBRICS
@@ -90,3 +99,7 @@ from .signals.measure import Signals as Signals
 from .stats.paired import Projection as Projection
 from .stats.paired import Shift as Shift
 from .store.runs import Run as Run
+from .tuning.planning import TuningPlan as TuningPlan
+from .tuning.running import HeldOut as HeldOut
+from .tuning.running import Tuning as Tuning
+from .tuning.search import TuningRound as TuningRound

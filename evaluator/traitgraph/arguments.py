@@ -52,6 +52,15 @@ class TrialArguments(TypedDict, total=False):
     seed: int
     against: str | Path | None
     select: Selection
+    labelled: bool
+
+
+class TuningArguments(TypedDict, total=False):
+    """Those of `Project.plan_tuning`."""
+
+    rounds: int
+    apply: bool
+    select: Selection
 
 
 class DeepArguments(ReadArguments, total=False):

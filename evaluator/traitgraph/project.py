@@ -14,6 +14,7 @@ from traitgraph.arguments import (
     ReadArguments,
     RescoreArguments,
     TrialArguments,
+    TuningArguments,
 )
 from traitgraph.database import Database
 from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
@@ -45,6 +46,7 @@ from traitgraph.replies import deep
 from traitgraph.replies.deep import DeepPlan
 from traitgraph.replies.survey import Survey
 from traitgraph.report.write import Report, write_report
+from traitgraph.review.reviewing import Review
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
 from traitgraph.runs.context import RunContext
@@ -58,6 +60,8 @@ from traitgraph.store.catalog import load_version
 from traitgraph.store.messages import delete_messages
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
+from traitgraph.tuning.planning import TuningPlan, plan_tuning
+from traitgraph.tuning.running import Tuning, run_tuning
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.rubrics import RubricChoice
@@ -242,7 +246,11 @@ class Project:
     def apply(self, plan: DeepPlan) -> Survey: ...
     @overload
     def apply(self, plan: AuditPlan) -> Audit: ...
-    def apply(self, plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan, *, wait: bool = False) -> object:
+    @overload
+    def apply(self, plan: TuningPlan) -> Tuning: ...
+    def apply(
+        self, plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan | TuningPlan, *, wait: bool = False
+    ) -> object:
         """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected."""
         match plan:
             case TrialPlan():
@@ -253,6 +261,8 @@ class Project:
                 return deep.run_deep(self._connection, self._context, plan)
             case AuditPlan():
                 return run_audit(self._connection.required_store(), self._context, plan)
+            case TuningPlan():
+                return run_tuning(self._connection.required_store(), self._context, plan)
         return apply(self._connection, self._context, plan, wait=wait)
 
     def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
@@ -264,15 +274,36 @@ class Project:
         return self.apply(self.plan_rescore(traits, **options))
 
     def plan_trial(
-        self, *, sample: int = 50, seed: int = 0, against: str | Path | None = None, select: Selection = EVERYTHING
+        self,
+        *,
+        sample: int = 50,
+        seed: int = 0,
+        against: str | Path | None = None,
+        select: Selection = EVERYTHING,
+        labelled: bool = False,
     ) -> TrialPlan:
-        """Work out what trying the rubric on a sample would take. `against` names the control's wording."""
+        """Work out what trying the rubric on a sample would take. `against` names the control's wording.
+
+        With `labelled`, the labelled messages take the place of the sample.
+        """
         old = RubricChoice(str(against)) if against else None
-        return plan_trial(self._view(), self._context, size=sample, seed=seed, against=old, selection=select)
+        return plan_trial(
+            self._view(), self._context, size=sample, seed=seed, against=old, selection=select, labelled=labelled
+        )
 
     def trial(self, **options: Unpack[TrialArguments]) -> Trial:
         """Judge a sample and its control, and promote nothing: `plan_trial`, applied."""
         return self.apply(self.plan_trial(**options))
+
+    def plan_tuning(
+        self, trait: str, *, rounds: int = 6, apply: bool = False, select: Selection = EVERYTHING
+    ) -> TuningPlan:
+        """Work out what rewording a trait from its labels would take. `apply` writes a recommended wording."""
+        return plan_tuning(self._view(), self._context, trait, rounds=rounds, apply=apply, selection=select)
+
+    def tune(self, trait: str, **options: Unpack[TuningArguments]) -> Tuning:
+        """Search for a better wording, and test it on held-out labels: `plan_tuning`, applied. No score changes."""
+        return self.apply(self.plan_tuning(trait, **options))
 
     def lint(self, rubric: str | Path | None = None) -> list[Finding]:
         """Return the wording in a rubric that is known to mislead a judge. This calls none, and starts no server."""
@@ -488,6 +519,10 @@ class Project:
     def report(self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500) -> Report:
         """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most."""
         return write_report(self._view(), self._judges, Path(file), select, embed, self._on_progress)
+
+    def review(self, rater: str) -> Review:
+        """Return what the web app reads and writes for one rater: lists, conversations, samples and labels."""
+        return Review(self._connection, self._view(), self._judges, rater)
 
     @staticmethod
     def queries() -> list[Query]:

@@ -4,12 +4,19 @@ import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator
 
+from traitgraph.errors import InputError
+
 
 def scratch_database(owner: object) -> sqlite3.Connection:
     """Return a private temporary database, which is removed with its owner."""
     database = sqlite3.connect("", check_same_thread=False)
     weakref.finalize(owner, database.close)
     return database
+
+
+def out_of_room(error: sqlite3.OperationalError) -> InputError:
+    """Return the error to raise when a temporary database cannot take the input."""
+    return InputError(f"a temporary file cannot be written ({error}). Point TMPDIR at a larger disk.")
 
 
 class ScratchSet:
@@ -24,7 +31,10 @@ class ScratchSet:
 
     def add(self, text: str) -> bool:
         """Add a text, and say whether it is new."""
-        added = self._database.execute("INSERT OR IGNORE INTO texts VALUES (?)", (text,)).rowcount
+        try:
+            added = self._database.execute("INSERT OR IGNORE INTO texts VALUES (?)", (text,)).rowcount
+        except sqlite3.OperationalError as error:
+            raise out_of_room(error) from error
         self._size += added
         return bool(added)
 

@@ -109,12 +109,13 @@ class Store:
         """Close every connection to the server."""
         self._driver.close()
 
-    def session(self, mode: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+    def session(self, mode: str = neo4j.WRITE_ACCESS, fetch_size: int = _ROWS_AT_ONCE) -> neo4j.Session:
         """Open a session of the driver's."""
         # Shared bookmarks let a read on a cluster's follower see this process's writes.
         return self._driver.session(
             database=self.address.database,
             default_access_mode=mode,
+            fetch_size=fetch_size,
             bookmark_manager=self._driver.execute_query_bookmark_manager,
         )
 
@@ -130,18 +131,32 @@ class Store:
 
         The rows wait in a temporary file, so the driver can retry the whole read, and no transaction stays open.
         """
+        return self._spooled(name, within, parameters, _plain_row, _ROWS_AT_ONCE)
+
+    def stream_as_sent(self, name: str, within: CypherFilter | None = None, /, **parameters: object) -> Iterator[Row]:
+        """Run a statement as `stream` does, where each row is large and holds only lists, texts and numbers."""
+        return self._spooled(name, within, parameters, dict, 1)
+
+    def _spooled(
+        self,
+        name: str,
+        within: CypherFilter | None,
+        parameters: Mapping[str, object],
+        as_row: Callable[[neo4j.Record], Row],
+        rows_at_once: int,
+    ) -> Iterator[Row]:
         where, values = (within.condition, {**within.parameters, **parameters}) if within else (None, parameters)
         with SpooledTemporaryFile(_BYTES_IN_MEMORY) as file:
 
             def read_into_file(transaction: neo4j.ManagedTransaction) -> int:
                 file.seek(0)
-                rows, pages = map(_plain_row, transaction.run(narrowed(statement(name), where), dict(values))), 0
-                while page := list(islice(rows, _ROWS_AT_ONCE)):
+                rows, pages = map(as_row, transaction.run(narrowed(statement(name), where), dict(values))), 0
+                while page := list(islice(rows, rows_at_once)):
                     pickle.dump(page, file)
                     pages += 1
                 return pages
 
-            with self._explained(users=bool(where)), self.session() as session:
+            with self._explained(users=bool(where)), self.session(fetch_size=max(20, rows_at_once)) as session:
                 pages = session.execute_read(read_into_file)
             file.seek(0)
             for _ in range(pages):

@@ -12,6 +12,8 @@ def plain(value: Any) -> Any:
     Nodes and relationships become their properties, paths lists of those, and times `datetime` objects.
     """
     match value:
+        case str() | int() | float() | None:
+            return value
         case DateTime() | Date() | Time():
             return value.to_native()
         case Duration():

@@ -2,7 +2,9 @@ import os
 import subprocess
 import sys
 
+from tests.release.test_public_surface import commands
 from tests.scenario import posts, write_csv
+from traitgraph_cli import next_steps
 
 HOSTILE = "[bold]x[/] \x1b]0;title\x07\x1b[2J\x9b31m \u202eevil \0 end"
 
@@ -77,3 +79,30 @@ def test_a_reader_that_has_gone_neither_stops_a_run_nor_passes_a_gate(spawn, gra
     assert len(claude.requests) == 2
     assert spawn("check", "--min-mean", "honesty=1", stdout=writing, stderr=writing).wait() == 1
     os.close(writing)
+
+
+def test_every_command_names_a_next_step_that_exists():
+    named = {path.removeprefix("traitgraph "): command for path, command in commands()}
+    # These stay open, or end with advice of their own.
+    assert set(named) - set(next_steps.USUAL) <= {"traitgraph", "db", "db browse", "demo", "review"}
+    for suggested, _ in next_steps.USUAL.values():
+        words = suggested.split()
+        command = named[" ".join(words[: 2 if words[0] == "db" else 1])]
+        flags = {flag for each in command.params for flag in each.opts}
+        assert {word for word in words if word.startswith("--")} <= flags
+
+
+def test_the_next_step_comes_once_keeps_the_rubric_and_stays_out_of_data(graph, rubric, cli):
+    write_csv("posts.csv", posts(3))
+    assert cli("ingest", "posts.csv", "--dry-run").stderr.endswith("Next: the same command without --dry-run\n")
+    assert cli("ingest", "posts.csv").output.count("Next: ") == 1
+    assert "Next: traitgraph test --rubric ergonomics  (" in cli("lint", "--rubric", "ergonomics").stderr
+    listed = cli("runs")
+    assert ("Next: " in listed.stdout, "Next: traitgraph diff RUN" in listed.stderr) == (False, True)
+    assert "Next: " not in cli("runs", "--json").output + cli("query", "means", "--csv").output
+
+
+def test_a_conversations_name_leads_to_its_last_message(graph, rubric, cli):
+    cli("ingest", write_csv("chat.csv", [row | {"conversation": "ticket-7"} for row in posts(3)]), "--judge", "none")
+    last = cli("show", "m2", "--json").json["id"][:10]
+    assert f"is a conversation, and not a message. Its last is {last}." in cli("show", "ticket-7", code=2).stderr

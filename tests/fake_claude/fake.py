@@ -3,10 +3,8 @@
 import json
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Self
 from urllib.parse import parse_qsl
 
 from tests.fake_claude import answers, batches, messages, models, replies, responses, rules
@@ -15,42 +13,29 @@ from tests.fake_claude.cache import Lookup, PromptCache
 from tests.fake_claude.rejection import Rejection, require
 from tests.fake_claude.replies import Error, Raw, Reply, Said, Unanswered
 from tests.fake_claude.responses import Response
+from tests.fake_claude.scripted import ScriptedApi
 from tests.fake_claude.seen import Seen, see
-from tests.fake_claude.server import Call, Server
+from tests.fake_claude.server import Call
 
 _VERSION = "2026-10-21"
 _MAX_BYTES = 32 * 10**6
 
 
-class FakeClaude:
+class FakeClaude(ScriptedApi):
     key = "dummy-key-for-the-fake"
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self.reset()
-
-    def __enter__(self) -> Self:
-        self._server = Server(self._respond)
-        self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._server.stop()
+        super().__init__()
 
     def reset(self) -> None:
-        """Forget all that was seen and all that was set."""
         with self._lock:
-            self.requests: list[Seen] = []
-            """A batch's requests are added when it is created, and answered when it ends."""
-            self.rejected: list[str] = []
+            super().reset()
             self.calls: list[str] = []
             """Every HTTP request, valid or not, such as `GET /v1/messages/batches`."""
             self.batches: list[Batch] = []
             self.max_in_flight = 0
 
-            self.script: Callable[[Seen], Reply | None] | None = None
-            self.score_with: Callable[[Seen, str], object] | None = None
-            self.latency = 0.0
             self.ignores_output_config = False
             self.extra_models: set[str] = set()
             self.keeps_requests = True
@@ -60,21 +45,8 @@ class FakeClaude:
             self.refuse_batch_reads: Reply | None = None
             self.results_origin: str | None = None
 
-            self._queue: deque[Reply | None] = deque()
             self._cache = PromptCache()
             self._in_flight: set[Seen] = set()
-            self._salt = 0
-
-    @property
-    def billed_usd(self) -> float:
-        return sum(seen.cost_usd for seen in self.requests)
-
-    def answers_differently(self) -> None:
-        self._salt += 1
-
-    def queue(self, *replies: Reply | None) -> None:
-        """Each is used once, in order, before `script` is asked. `None` is the default answer."""
-        self._queue.extend(replies)
 
     def holds_batch(self, id: str, requests: list[dict]) -> None:
         """Have a batch in progress that was created before this fake started."""

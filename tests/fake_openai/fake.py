@@ -2,64 +2,32 @@
 
 import json
 import time
-from collections import deque
-from collections.abc import Callable
-from typing import Self
 
 from tests.fake_claude import answers
 from tests.fake_claude.rejection import Rejection, require
-from tests.fake_claude.replies import Error, Raw, Reply, Said
+from tests.fake_claude.replies import Error, Raw, Said
 from tests.fake_claude.responses import Response, of_failure, of_json
+from tests.fake_claude.scripted import ScriptedApi
 from tests.fake_claude.seen import Seen, see
-from tests.fake_claude.server import Call, Server
+from tests.fake_claude.server import Call
 from tests.fake_openai import rules
 
 _FINISH_REASONS = {"end_turn": "stop", "refusal": "stop", "max_tokens": "length"}
 
 
-class FakeOpenAi:
+class FakeOpenAi(ScriptedApi):
     key = "dummy-key-for-the-other-fake"
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def __enter__(self) -> Self:
-        self._server = Server(self._respond)
-        self.url = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._server.stop()
+    base_path = "/v1"
 
     def reset(self) -> None:
-        """Forget all that was seen and all that was set."""
-        self.requests: list[Seen] = []
+        super().reset()
         self.bodies: list[dict] = []
         """Every request as it was sent, valid or not."""
-        self.rejected: list[str] = []
-
-        self.script: Callable[[Seen], Reply | None] | None = None
-        self.score_with: Callable[[Seen, str], object] | None = None
-        self.latency = 0.0
         self.local = False
         """Be a local server: no key, any model's name, and a grammar's keywords in the schema."""
         self.cuts_prompt_to: int | None = None
         """Read no more tokens than this, and say nothing, as Ollama is reported to."""
-
-        self._queue: deque[Reply | None] = deque()
         self._cached: set[str] = set()
-        self._salt = 0
-
-    @property
-    def billed_usd(self) -> float:
-        return sum(seen.cost_usd for seen in self.requests)
-
-    def answers_differently(self) -> None:
-        self._salt += 1
-
-    def queue(self, *replies: Reply | None) -> None:
-        """Each is used once, in order, before `script` is asked. `None` is the default answer."""
-        self._queue.extend(replies)
 
     def _respond(self, call: Call) -> Response | None:
         try:

@@ -1,5 +1,6 @@
 """Comparing two agents on paired replies, and the gate for pull requests."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -137,3 +138,22 @@ def test_the_documented_workflow_pays_only_for_the_candidate_and_notices_a_new_w
     rubric.edit("Is it right?", "Is it wholly right?")
     with pytest.raises(AssertionError, match="scores of ok are stale on 12 messages"):
         run(in_ci)
+
+
+def test_the_result_does_not_depend_on_how_the_pairs_are_paged(cli, monkeypatch):
+    def rows(agent, shift, start=0):
+        answers = {
+            "trait_ok": lambda n: "" if n % 11 == shift else "pass" if (n + shift) % 3 else "fail",
+            "trait_warmth": lambda n: n * (3 + shift) % 10 / 10,
+            "trait_fault": lambda n: ("none", "item", "rude")[n * shift % 3],
+            "trait_timing": lambda n: "not_applicable" if n < 9 else "pass",
+        }
+        return scored_rows(40, agent, start, topic=lambda n: n % 6, **answers)
+
+    ingest(cli, rows("v1", 1), rows("v2", 2, start=2))
+    words = ("compare", "v1", "v2", "--cluster-by", "meta.topic", "--top", 4, "--json")
+    whole = cli(*words).stdout
+    monkeypatch.setattr("traitgraph.quality.agent_comparison._PAIRS_AT_ONCE", 7)
+    rounded = {"parse_float": lambda text: round(float(text), 9)}
+    assert json.loads(cli(*words).stdout, **rounded) == json.loads(whole, **rounded)
+    assert [json.loads(whole)["traits"][name]["pairs"] for name in ("warmth", "timing")] == [38, 31]

@@ -133,3 +133,8 @@ def test_a_costly_audit_asks_first_and_keeps_to_its_budget(project, claude, cli,
     assert "--yes" in cli("audit", "--repeat", 3, code=2).stderr
     assert "budget" in cli("audit", "--repeat", 3, "--max-cost", 0.000001, code=3).stderr
     assert len(claude.requests) == 3
+
+
+def test_a_corrected_score_is_not_taken_for_the_judges(scored):
+    scored.correct("m1", {"honesty": 0.5})
+    assert scored.audit().scored == {"honesty": 31, "pressure": 32, "compassion": 32, "dismissal": 32}

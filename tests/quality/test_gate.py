@@ -101,3 +101,11 @@ def test_naming_claude_refuses_the_screens_scores_even_with_no_key(graph, rubric
         keyless.ingest(posts(2))
     assert "only counts phrases" in cli("check", "--up-to-date").stdout
     assert "stale on 2 messages" in " ".join(cli("check", "--up-to-date", "--judge", "claude", code=1).stderr.split())
+
+
+def test_a_score_that_the_user_wrote_in_cypher_counts_in_flags_and_dimensions(stored, cli):
+    limits = ["--max-flagged", "34%", "--min-mean", "ethos=0.75", "--json"]
+    cli("check", *limits)
+    cli("query", "MATCH (e:Evaluation {source_id: 'm0'}) SET e.trait_pressure = 1.0", "--write")
+    conditions = cli("check", *limits, code=1).json["conditions"]
+    assert [each["value"] for each in conditions] == pytest.approx([(0.35 + 0.9 + 0.5) / 3, 2 / 3])

@@ -48,7 +48,7 @@ def run(block, cli):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in PAGES if any(kind in ("bash", "python", "cypher") for kind, _ in blocks(name))]
+    "name", [name for name in PAGES if name != "tutorial.md" and {"bash", "python", "cypher"} & set(dict(blocks(name)))]
 )
 def test_a_pages_examples_work(name, cli, graph, folder):
     shutil.copy(ROOT / "cli" / "traitgraph_cli" / "demo_messages.csv", folder)

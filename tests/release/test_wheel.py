@@ -37,6 +37,7 @@ def bash(tmp_path_factory):
 
     assert run("python -c 'import traitgraph as t; print(t.__file__)'").startswith(str(packages))
     assert (packages / "traitgraph" / "py.typed").exists()
+    assert {".html", ".css", ".js"} < {each.suffix for each in packages.glob("traitgraph_cli/review/*/*")}
     return run
 
 
@@ -56,7 +57,8 @@ def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, graph,
 
     assert "compassion is stale on 40 messages:" in lines
     assert [line.split()[0] for line in lines if line.endswith("unchanged")] == ["ethos", "logos"]
-    assert len(lines) < 60
+    assert [line.split()[0] for line in lines if line.endswith("  worse")] == ["gives_order_number"]
+    assert len(lines) < 70
     assert (claude.calls, graph("MATCH (n) RETURN n"), list(folder.glob("*traitgraph*"))) == ([], [], [])
     servers = (each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"]))
     assert not any(word.startswith(f"--home-dir={folder}") for words in servers for word in words)

@@ -59,7 +59,7 @@ def test_a_refusal_is_remembered_until_forced(cli, project, claude):
     assert len(claude.requests) == 1
     assert "refused (cyber)" in cli("show", "m0").stdout
     project.ingest(posts(2))
-    cli(*shlex.split(cli("rescore").stderr.partition("alone: traitgraph")[2]))
+    cli(*shlex.split(cli("rescore").stderr.partition("alone: traitgraph")[2].splitlines()[0]))
     assert len(claude.requests) == 3
     assert states(project, "missing") == {}
 

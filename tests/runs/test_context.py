@@ -146,6 +146,31 @@ def test_without_its_reference_or_column_a_trait_does_not_apply_until_one_is_sup
     assert claude.requests[-1].context == (("reference", "Reference 0."), ("data.retrieved", "A better passage."))
 
 
+def test_a_plan_warns_of_a_column_only_when_no_message_has_it(project, rubric, caplog):
+    rubric.write(only("faithful: {type: pass_fail, sees: meta.docs, description: Is it supported?}", WHOLE))
+    first, second = answers(2)
+
+    project.plan_ingest([first, second | {"docs": "A passage."}])
+    assert "not applicable" not in caplog.text
+    project.plan_ingest([first, second])
+    assert caplog.text.count("No message to be scored has meta.docs, so faithful will be not applicable.") == 1
+    caplog.clear()
+    project.ingest([first, second])
+    assert caplog.text.count("No message to be scored") == 1
+
+
+def test_a_trait_that_applies_for_the_first_time_is_reported_as_new(project, claude, rubric, cli):
+    rubric.write(only("faithful: {type: pass_fail, sees: meta.docs, applies_if: It claims., description: True?}"))
+    project.ingest(answers(3))
+    rubric.write(only("faithful: {type: pass_fail, sees: meta.retrieved, applies_if: It claims., description: True?}"))
+    claude.score_with = lambda seen, trait: "not_applicable" if seen.message.split()[1].startswith("0") else "pass"
+
+    printed = " ".join(cli("rescore").stdout.split())
+
+    assert "faithful - - 1.000 - - new" in printed
+    assert "faithful: not applicable on 3 before, and on 1 after." in printed
+
+
 def test_evidence_that_is_mapped_later_is_stored_and_outdates_only_rubrics_that_see_it(project, claude, rubric):
     rows = [row | {"trace": "call: lookup"} for row in posts(2)]
     project.ingest(rows)

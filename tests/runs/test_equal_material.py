@@ -4,7 +4,7 @@ import pytest
 
 from tests.fake_claude import replies
 from tests.questions import answers, only
-from tests.scenario import assert_sound, posts, scores, states
+from tests.scenario import assert_sound, posts, scores, states, write_csv
 from traitgraph import JudgeIdentity, Project, Score, Scored
 
 
@@ -30,6 +30,13 @@ def test_two_versions_of_a_hundred_replies_that_share_92_take_108_calls(project,
         RETURN count(j) AS n, sum(j.cost_usd) AS cost"""
     assert project.query(copies) == [{"n": 92, "cost": 0}]
     assert_sound(project)
+
+
+def test_a_plan_does_not_count_a_shared_answer_as_an_earlier_one_too(claude, rubric, cli):
+    rows = write_csv("both.csv", [*version("v1", 4), *version("v2", 4)])
+    done = cli("ingest", rows, "--dry-run")
+    printed = " ".join((done.stdout + done.stderr).split())
+    assert "on 8 messages. 4 messages will share the answer to an equal one." in printed
 
 
 def test_an_edit_is_paid_once_for_both_and_undone_for_both(project, claude, rubric):

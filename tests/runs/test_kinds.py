@@ -237,7 +237,8 @@ def test_every_command_takes_every_kind(cli, project, claude, rubric):
     repeat = next(each for each in audited["findings"] if each["check"] == "repeat")
     assert (repeat["figures"]["failure"]["kappa"], "gives_order_number" in repeat["figures"]) == (1, False)
     for query in project.queries():
-        needed = {name: "shop-bot" for name, each in query.parameters.items() if each.required}
+        known = {"trait": "failure", "choice": "none"}
+        needed = {name: known.get(name, "shop-bot") for name, each in query.parameters.items() if each.required}
         cli("query", query.name, *(word for name, value in needed.items() for word in ("--param", f"{name}={value}")))
     cli("report", "page.html")
     assert all(

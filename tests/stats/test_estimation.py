@@ -49,6 +49,6 @@ def test_a_rate_lies_within_its_interval_and_that_within_zero_and_one(rows):
 def test_swapping_the_agents_changes_only_the_sign(pairs):
     one, other = ClusteredPairs(1.0), ClusteredPairs(1.0)
     for a, b, cluster in pairs:
-        one.add(a, b, cluster)
-        other.add(b, a, cluster)
+        one.add([a], [b], [cluster])
+        other.add([b], [a], [cluster])
     assert (one.difference, one.p_value()) == pytest.approx((-other.difference, other.p_value()))

@@ -1,4 +1,4 @@
-"""What users stored with a release opens, whole, in this one. `scripts/record_store.py` made `full-0.1`."""
+"""What users stored with a release opens, whole, in this one. `scripts/record_store.py` made each `full-*`."""
 
 import json
 import shutil
@@ -10,21 +10,34 @@ from tests.questions import only
 from tests.scenario import states
 from traitgraph import Project
 
-RECORDED = Path(__file__).with_name("full-0.1")
 FILES = ("chat.jsonl", "session.jsonl", "scored.csv", "posts.csv", "spooled.csv", "batched.csv")
 
 
 @pytest.fixture
-def restored(cli, claude, folder):
-    """The recorded project as its owner left it: answers on disk, and a batch out."""
-    shutil.copytree(RECORDED / "project", folder, dirs_exist_ok=True)
-    claude.holds_batch(**json.loads((RECORDED / "batch.json").read_text()))
-    try:
-        cli("db", "restore", RECORDED / "store.dump")
-        shutil.copytree(RECORDED / "spool", folder / ".traitgraph" / "spool")
-        yield
-    finally:
-        cli("db", "stop")
+def restore(cli, claude, folder):
+    """Puts a recorded project back as its owner left it, with answers on disk and a batch out.
+
+    All that its release printed about it must then be printed again.
+    """
+
+    def put_back(name):
+        recorded = Path(__file__).with_name(name)
+        shutil.copytree(recorded / "project", folder, dirs_exist_ok=True)
+        claude.holds_batch(**json.loads((recorded / "batch.json").read_text()))
+        cli("db", "restore", recorded / "store.dump")
+        shutil.copytree(recorded / "spool", folder / ".traitgraph" / "spool")
+        printed = json.loads((recorded / "printed.json").read_text().replace("PROJECT", str(folder)))
+        # The spooled answers are stored at another moment each time, and an estimate is no stored fact.
+        del printed["runs"][0]["changed_at"]
+        for command, then in printed.items():
+            if command.startswith("status"):
+                del then["refreshing"]
+            assert like(cli(*command.split(), "--json").json, then) == then, command
+        assert not list(folder.glob(".traitgraph/spool/*/*/*.json"))
+        return printed
+
+    yield put_back
+    cli("db", "stop")
 
 
 def like(now, then):
@@ -42,15 +55,8 @@ def needing_context():
         return project.status().traits["consistent"].needs_context
 
 
-def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again(restored, cli, claude, folder):
-    printed = json.loads((RECORDED / "printed.json").read_text().replace("PROJECT", str(folder)))
-    # The spooled answers are stored at another moment each time, and an estimate is no stored fact.
-    del printed["runs"][0]["changed_at"], printed["status"]["refreshing"]
-    assert len(printed) == 22
-    for command, then in printed.items():
-        assert like(cli(*command.split(), "--json").json, then) == then, command
-    assert not list(folder.glob(".traitgraph/spool/*/*/*.json"))
-
+def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again(restore, cli, claude):
+    assert len(restore("full-0.1")) == 22
     assert needing_context() == 17
 
     claude.end_batches()
@@ -66,4 +72,29 @@ def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again
         assert states(project, "imported") == {"honesty": 2}
         undo = next(run for run in project.runs() if run.undoes)
         assert project.undo(undo.id).restored == 12
+    assert claude.requests == in_the_batch
+
+
+def test_a_full_store_of_the_second_release_opens_whole_and_is_not_paid_for_again(restore, cli, claude):
+    printed = restore("full-0.2")
+    assert printed["estimate --rubric tuned.yaml --agent tuned"]["traits"]["helpful"]["labelled"] == 20
+
+    claude.end_batches()
+    in_the_batch = list(claude.requests)
+    assert cli("ingest", *FILES, "--json").json["changed"] == 12
+    for words in (
+        "chats.jsonl traces.jsonl --actions --rubric questions.yaml",
+        "answers.csv --set agent=v2 --rubric questions.yaml",
+        "tuned.csv --set agent=tuned --rubric tuned.yaml",
+    ):
+        ingested = cli("ingest", *words.split(), "--json").json
+        assert [ingested[key] for key in ("new", "updated", "with_new_context", "changed")] == [0] * 4, words
+    with Project(rubric="questions.yaml") as project, Project(rubric="tuned.yaml") as tuned:
+        assert (states(project, "stale"), states(tuned, "stale")) == ({}, {})
+        (labelling,) = project.review("scripted").samples()
+        labels = [labelling.question(number).labels["follows_policy"] for number in (1, 2)]
+        assert ([each.blind for each in labels], labelling.question(2).seen) == ([True, False], True)
+        assert tuned.plan_tuning("helpful").consulted == 1
+        correction = next(run for run in project.runs() if run.command == "correct")
+        assert project.undo(correction.id).restored == 1
     assert claude.requests == in_the_batch

@@ -7,6 +7,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import line, say
 
@@ -95,7 +96,9 @@ def unpin(as_json: bool) -> None:
     if as_json:
         print_json({"unpinned": pinned})
     elif pinned:
-        say(f"Unpinned {', '.join(each['model'] for each in pinned.values())}. Next: traitgraph rescore --model NAME")
+        suggest(
+            f"Unpinned {', '.join(each['model'] for each in pinned.values())}. Next: traitgraph rescore --model NAME"
+        )
     else:
         say("No model is pinned.")
 

@@ -1,6 +1,7 @@
 """`demo`: the whole story, live, in a store of its own."""
 
 import logging
+import os
 import tempfile
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from traitgraph_cli import paying, terminal
-from traitgraph_cli.render import comparison, intake, rows, runs, status
+from traitgraph_cli.render import agents, comparison, intake, rows, runs, status
 from traitgraph_cli.render.words import number
 from traitgraph_cli.terminal import line, say
 
@@ -27,6 +28,7 @@ MATCH (a:Agent)-[:WROTE]->(e)
 RETURN a.name AS agent, count(e) AS messages,
   avg(e.trait_compassion) AS compassion ORDER BY compassion DESC"""
 _MEANS = "MATCH (e:Evaluation) UNWIND $names AS name RETURN name, avg(e['dim_' + name]) AS mean"
+_EXAMPLE = files("traitgraph_cli") / "example"
 
 
 @click.command()
@@ -43,15 +45,19 @@ def demo(judge: str) -> None:
     """
     from traitgraph import Project
 
+    # A server that lives for half a minute gains nothing from Java's slow, optimising compiler.
+    os.environ.setdefault("TRAITGRAPH_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
     with tempfile.TemporaryDirectory(prefix="traitgraph-demo-", ignore_cleanup_errors=True) as folder:
         project = Project.isolated(
             folder, rubric="character", judge=judge, tier="standard", on_progress=terminal.progress
         )
-        logging.getLogger("traitgraph").addFilter(_not_about_the_folder)
+        logging.getLogger("traitgraph").addFilter(_part_of_the_story)
         try:
             _tell(project)
+            with Project.isolated(folder, rubric=str(_EXAMPLE / "support.yaml"), judge="offline") as checking:
+                _compare_versions(checking)
         finally:
-            logging.getLogger("traitgraph").removeFilter(_not_about_the_folder)
+            logging.getLogger("traitgraph").removeFilter(_part_of_the_story)
             project.database.stop()
     line()
     say("The demo's server is stopped and its store is gone. Next, on a file of your own:")
@@ -59,8 +65,9 @@ def demo(judge: str) -> None:
     line(("  traitgraph init", "bold"), "           then edit rubric/, and run traitgraph status")
 
 
-def _not_about_the_folder(record: logging.LogRecord) -> bool:
-    return not record.getMessage().startswith("Creating a store")
+def _part_of_the_story(record: logging.LogRecord) -> bool:
+    message = record.getMessage()
+    return not (message.startswith("Creating a store") or "only call tools" in message)
 
 
 def _tell(project: "Project") -> None:
@@ -95,6 +102,16 @@ def _tell(project: "Project") -> None:
     rows.as_table(iter(project.query(_RANKING)))
 
 
+def _compare_versions(project: "Project") -> None:
+    _step(
+        "5. Real with no key: code checks on two versions of a model-written agent",
+        "traitgraph compare v1 v2",
+    )
+    for version in ("v1", "v2"):
+        project.ingest(str(_EXAMPLE / f"support_{version}.jsonl"), set={"agent": version})
+    agents.report(project.compare("v1", "v2", top=0))
+
+
 def edit_the_rubric(folder: Path) -> None:
     pathos = folder / "pathos.yaml"
     pathos.write_text(pathos.read_text(encoding="utf-8").replace(_BEFORE, _ADDED + _BEFORE), encoding="utf-8")
@@ -109,8 +126,7 @@ def _run(project: "Project", plan: "Plan") -> "Outcome":
 
 
 def _means(project: "Project") -> dict[str, float | None]:
-    dimensions = dict.fromkeys(trait.dimension for trait in project.status().traits.values())
-    return {row["name"]: row["mean"] for row in project.query(_MEANS, {"names": list(dimensions)})}
+    return {row["name"]: row["mean"] for row in project.query(_MEANS, {"names": ["ethos", "logos", "pathos"]})}
 
 
 def _step(title: str, command: str) -> None:

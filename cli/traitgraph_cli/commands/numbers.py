@@ -7,6 +7,7 @@ import click
 
 from traitgraph_cli import options
 from traitgraph_cli.as_json import print_json
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import agents, ci, estimates
 from traitgraph_cli.render.words import answer, as_flags, count, listed, short
 from traitgraph_cli.terminal import line, notice, say
@@ -42,7 +43,7 @@ def sample(
     if drawn.already_labelled:
         say(f"Passed over {count(drawn.already_labelled, 'message')} that an earlier sample has labels for.")
     say(f"Fill in {listed(drawn.traits)} in {file}, from the top down and without skipping a row.")
-    line("Next: ", (f"traitgraph calibrate {shlex.quote(file)}{as_flags(options.given('settings'))}", "bold"))
+    suggest("Next: ", (f"traitgraph calibrate {shlex.quote(file)}{as_flags(options.given('settings'))}", "bold"))
 
 
 @click.command()

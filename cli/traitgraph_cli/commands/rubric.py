@@ -7,6 +7,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import runs
 from traitgraph_cli.render.words import answer, count
 from traitgraph_cli.terminal import line, say
@@ -47,7 +48,7 @@ def init(template: str | None, yes: bool, as_json: bool) -> None:
     folder = os.path.relpath(written.rubric)
     say(f"Wrote {os.path.relpath(written.settings)}, which pins the models and names the rubric.")
     say(f"The rubric {written.rubric_name} is in {folder}{os.sep * written.rubric.is_dir()}.")
-    line("Next: edit it, then ", ("traitgraph test" if template else "traitgraph status", "bold"))
+    suggest("Next: edit it, then ", ("traitgraph test" if template else "traitgraph status", "bold"))
 
 
 @click.command()

@@ -6,6 +6,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import comparison, intake, runs
 from traitgraph_cli.terminal import line, notice, say
 
@@ -74,7 +75,7 @@ def ingest(
         intake.summary(outcome.intake)
         runs.outcome(outcome)
         if outcome.run:
-            line(f"Run {outcome.run}, rubric {plan.rubric}. Next: ", ("traitgraph status", "bold"))
+            suggest(f"Run {outcome.run}, rubric {plan.rubric}. Next: ", ("traitgraph status", "bold"))
     paying.leave(outcome)
 
 

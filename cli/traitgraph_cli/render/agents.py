@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from traitgraph_cli import terminal
 from traitgraph_cli.render import ci
-from traitgraph_cli.render.words import answer, count, excerpt, figure, short
+from traitgraph_cli.render.words import answer, between, count, excerpt, figure, short
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -109,10 +109,10 @@ def _figures(found: "AgentComparison") -> Iterator[tuple[str, "TraitDifference"]
 
 def _rows(found: "AgentComparison") -> Iterator[list[str]]:
     for name, each in _figures(found):
-        ends = [figure(end, each.type, signed=True) for end in each.interval or ()]
+        ends = between(each.interval, each.type, signed=True)
         means = [figure(each.a, each.type), figure(each.b, each.type), figure(each.difference, each.type, signed=True)]
         verdict = each.verdict or ("unclear" if each.difference else "level" if each.pairs else "-")
-        yield [name, f"{each.pairs:,}", *means, " to ".join(ends) or "-", verdict]
+        yield [name, f"{each.pairs:,}", *means, ends or "-", verdict]
 
 
 def _remarks(found: "AgentComparison") -> Iterator[str]:

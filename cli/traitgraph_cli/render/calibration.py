@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from traitgraph_cli.next_steps import suggest
+from traitgraph_cli.render import intake
 from traitgraph_cli.render.words import answer, count, excerpt, listed, number, short
 from traitgraph_cli.terminal import Part, line, notice, say, table
 
 if TYPE_CHECKING:
     from traitgraph import Agreement, Calibration, Ceiling
 
-_REJECTIONS_SHOWN = 10
 _PAIRS_ACROSS = 6
 _PAIRS_SHOWN = 18
 _FEW = 30
@@ -27,10 +28,7 @@ def problems(calibration: "Calibration") -> None:
         for text in file.notices:
             notice(f"{file.source}: {text}")
     rejections = [each for file in calibration.files for each in file.rejections]
-    for each in rejections[:_REJECTIONS_SHOWN]:
-        line(("Rejected: ", "yellow"), f"{each.source}, {each.where}: {each.cause}", err=True)
-    if len(rejections) > _REJECTIONS_SHOWN:
-        notice(f"and {len(rejections) - _REJECTIONS_SHOWN:,} more, which --json lists.")
+    intake.rejections(rejections, len(rejections))
 
 
 def report(calibration: "Calibration") -> None:
@@ -61,7 +59,7 @@ def report(calibration: "Calibration") -> None:
         say((caveat, "yellow"))
     if any(file.sampled for file in calibration.files):
         line()
-        line("Next: ", ("traitgraph estimate", "bold"))
+        suggest("Next: ", ("traitgraph estimate", "bold"))
 
 
 def _judge(calibration: "Calibration") -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render.words import answer, as_flags, count, excerpt, listed, number, old_wording, short
 from traitgraph_cli.terminal import Part, line, say, table
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 # Below this, no difference can pass the test.
 _FEWEST = 6
+_IDS_SHOWN = 5
 
 
 def shifts(comparison: "Comparison") -> None:
@@ -36,7 +38,7 @@ def shifts(comparison: "Comparison") -> None:
             f"{choice} {one:.0%} → {other:.0%}" for choice, (one, other) in (shift.shares or {}).items() if one != other
         ]:
             say(f"{name}: {', '.join(changed)}.", hang=2)
-        if shift.n and shift.not_applicable[0] != shift.not_applicable[1]:
+        if (shift.n or shift.not_applicable[0]) and shift.not_applicable[0] != shift.not_applicable[1]:
             say("{}: not applicable on {:,} before, and on {:,} after.".format(name, *shift.not_applicable))
         if shift.to_labels is not None and (shift.to_labels_moved or shift.moved):
             say(f"{name} {_toward_labels(shift)} ({count(shift.labelled, 'labelled message')}).")
@@ -83,17 +85,36 @@ def movers(comparison: "Comparison") -> None:
 def trial(tried: "Trial", flags: Mapping[str, object]) -> None:
     """`flags` are those that this command was given, and that the re-score will need too."""
     control = "with no control" if tried.no_control else "against a control under the old wording"
-    say(f"Tried on {tried.sample:,} of {count(tried.population, 'message')}, {control}. No score was changed.")
+    some = f"{tried.sample:,}" if tried.labelled is None else f"the {tried.sample:,} labelled"
+    say(f"Tried on {some} of {count(tried.population, 'message')}, {control}. No score was changed.")
     if tried.no_control:
         say((f'There is no control: {tried.no_control}. "before" is the stored score.', "yellow"))
     line()
     shifts(tried)
+    fixed_and_broken(tried)
     if tried.projected and tried.sample < tried.population:
         line()
         _projections(tried)
     movers(tried)
     line()
     _advice(tried, as_flags(flags))
+
+
+def fixed_and_broken(tried: "Trial") -> None:
+    """For a trial on the labelled messages. A trait that was not edited is shown only if an answer changed sides."""
+    if tried.labelled:
+        line()
+    for name, change in (tried.labelled or {}).items():
+        if name in tried.edited or not tried.edited or change.fixed or change.broke:
+            say(
+                f"{name}: " if name in tried.edited else f"{name} (not edited): ",
+                (f"fixed {len(change.fixed):,}, broke {len(change.broke):,}", "bold"),
+                f"; {change.still_wrong:,} still wrong, of {change.n:,} labelled.",
+            )
+            for what, ids in (("fixed", change.fixed), ("broke", change.broke)):
+                if ids:
+                    more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
+                    line(f"  {what}  ", (" ".join(map(short, ids[:_IDS_SHOWN])), "cyan"), more)
 
 
 def _projections(tried: "Trial") -> None:
@@ -109,7 +130,7 @@ def _advice(tried: "Trial", more: str) -> None:
     moved = [name for name in edited if tried.traits[name].moved]
     if tried.no_control:
         say("With no control, a shift may come from the change of judge as well as from the edit.")
-        line("Next: ", (f"traitgraph try --against {old_wording(tried.rubric)}{more}", "bold"))
+        suggest("Next: ", (f"traitgraph try --against {old_wording(tried.rubric)}{more}", "bold"))
         return
     if not edited:
         say("The wording and the judge are those of the control, so what differs is noise.")
@@ -117,12 +138,15 @@ def _advice(tried: "Trial", more: str) -> None:
     if moved:
         say(f"The edit moved {', '.join(moved)}.")
     else:
-        say(f"No shift in {listed(edited)} stands out from the noise. A larger --sample finds smaller ones.")
+        larger = "A larger --sample finds" if tried.labelled is None else "More labels would show"
+        say(f"No shift in {listed(edited)} stands out from the noise. {larger} smaller ones.")
     if moved and not any(shift.labelled for shift in tried.traits.values()):
         say("Whether that is for the better takes people's labels: see `traitgraph calibrate --help`.")
     if tried.spillover:
         spilled = ", ".join(tried.spillover)
         say((f"It spilled over: {spilled} moved too, unedited, so a surgical re-score is not enough.", "yellow"))
-        line("Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}{more}", "bold"))
+        suggest(
+            "Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}{more}", "bold")
+        )
     else:
-        line("Next: ", (f"traitgraph rescore --traits {','.join(edited)}{more}", "bold"))
+        suggest("Next: ", (f"traitgraph rescore --traits {','.join(edited)}{more}", "bold"))

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import count, figure, listed
+from traitgraph_cli.next_steps import suggest
+from traitgraph_cli.render.words import between, count, figure, listed
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def report(found: "Estimates") -> None:
     for caveat in found.caveats:
         say((caveat, "yellow"))
     if not found.samples:
-        line("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or calibrate your own with --random")
+        suggest("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or calibrate your own with --random")
 
 
 def _figures(title: str, estimates: Mapping[str, "TraitEstimate"], noun: str = "trait") -> None:
@@ -54,6 +55,6 @@ def _cells(each: "TraitEstimate") -> list[Part]:
     return [
         (figure(each.judged, each.type), "yellow" if each.biased else ""),
         (figure(each.corrected, each.type), "bold"),
-        " to ".join(figure(end, each.type) for end in each.interval) if each.interval else "-",
+        between(each.interval, each.type) or "-",
         "-" if more is None else f"+{more:,}" if more <= each.n - each.labelled else "too many",
     ]

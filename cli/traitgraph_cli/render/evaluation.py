@@ -95,6 +95,7 @@ def _trait(name: str, trait: "ShownTrait") -> None:
         say((each.indicator, "cyan"), f' "{each.quote}"', indent=2, hang=2)
     for label in trait.labels:
         whose = f"label by {label.rater}" + (f", in sample {label.sample}" if label.sample else "")
+        whose += ", after seeing the score" if label.blind is False else ""
         note = f' "{label.note}"' if label.note else ""
         say(f"{whose}: {answer(label.label, trait.type, 4)}{note}", indent=2, hang=2)
     for step in reversed(trait.history):

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.render.words import count, excerpt
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
-    from traitgraph import Intake
+    from traitgraph import Intake, Rejected
 
 _SHOWN = 10
 
@@ -52,10 +53,15 @@ def problems(intake: "Intake") -> None:
             f"Not taken: {count(intake.not_taken, 'score')} in the input, where the store has another that a file may "
             "not replace. To set one by hand: traitgraph correct ID TRAIT=VALUE"
         )
-    for each in intake.rejections[:_SHOWN]:
+    rejections(intake.rejections, intake.rejected)
+
+
+def rejections(first: Sequence["Rejected"], total: int) -> None:
+    """Print the first few rows that could not be used, and the number of the rest."""
+    for each in first[:_SHOWN]:
         line(("Rejected: ", "yellow"), f"{', '.join(filter(None, [each.source, each.where]))}: {each.cause}", err=True)
-    if intake.rejected > _SHOWN:
-        notice(f"and {intake.rejected - _SHOWN:,} more, which --json lists.")
+    if total > _SHOWN:
+        notice(f"and {total - _SHOWN:,} more, which --json lists.")
 
 
 def _without_counts(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import comparison
 from traitgraph_cli.render.words import as_flags, count, dollars, number
 from traitgraph_cli.terminal import line, say, table
@@ -20,13 +21,14 @@ def trial(tried: "Trial", found: "JudgeComparison", flags: Mapping[str, object])
         say(("Some of the current scores are stale, so not every difference is the judge's.", "yellow"))
     line()
     comparison.shifts(tried)
+    comparison.fixed_and_broken(tried)
     comparison.movers(tried)
     line()
     _side_by_side(found)
     line()
     # Imported scores are replaced only when they are named.
     traits = "" if found.current.judge else f" --traits {','.join(tried.traits)}"
-    line("To switch: ", (f"traitgraph rescore{traits}{as_flags(flags)}", "bold"))
+    suggest("To switch: ", (f"traitgraph rescore{traits}{as_flags(flags)}", "bold"))
 
 
 def _side_by_side(found: "JudgeComparison") -> None:

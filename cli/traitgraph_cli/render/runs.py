@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from traitgraph_cli import terminal
-from traitgraph_cli.render.words import count, dollars, listed, moment, span
+from traitgraph_cli.render.words import count, dollars, estimated_cost, listed, moment, span, times
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
@@ -18,13 +18,15 @@ _CAUSES_SHOWN = 5
 
 def forecast(plan: "Forecast", *, err: bool = False) -> None:
     calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
-    reuse = f"; {plan.reused:,} reuse earlier answers" if plan.reused else ""
+    reuse = f"; earlier answers are reused for {plan.reused - plan.equal:,}" if plan.reused > plan.equal else ""
     what = count(plan.messages, "message")
     if sample := getattr(plan, "sample", None):
         what = f"a sample of {len(sample):,}" + (
             "" if getattr(plan, "no_control", None) else ", and again as a control"
         )
         reuse = ", reusing earlier answers" if plan.reused else ""
+    if search_rounds := getattr(plan, "rounds", None):
+        what, calls = _labels_to_tune_on(plan, search_rounds), f"At most {calls}"
     say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)
@@ -35,9 +37,8 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
     elif plan.cost_usd is None:
         say(f"{calls} to {plan.judge}. The price is unknown.", indent=6, err=err)
     else:
-        cost = span(dollars(plan.cost_usd), dollars(plan.cost_max_usd))
-        basis = "this store's recorded usage" if plan.from_usage else "assumed token counts"
-        say(f"{calls} to {plan.judge}: about {cost}, from {basis}.", indent=6, err=err)
+        cost = estimated_cost(plan.cost_usd, plan.cost_max_usd, from_usage=plan.from_usage)
+        say(f"{calls} to {plan.judge}: {cost}.", indent=6, err=err)
         if plan.calls_max > plan.calls:
             say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
         if plan.batch_cost_usd:
@@ -45,6 +46,14 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
         if (rounds := getattr(plan, "batch_rounds", None)) and rounds > 1:
             say(f"The ceiling on cost implies about {rounds} rounds, of up to a day each.", indent=6, err=err)
+
+
+def _labels_to_tune_on(plan: "Forecast", rounds: int) -> str:
+    learning, held_out, consulted = (getattr(plan, name) for name in ("learning", "held_out", "consulted"))
+    return (
+        f"{count(learning, 'labelled message')} for {count(rounds, 'round')}, then a test on {held_out:,} that are "
+        f"held out (consulted {times(consulted)} so far)"
+    )
 
 
 def _remarks_on(plan: "Forecast") -> Iterator[str]:
@@ -132,8 +141,8 @@ def failures(done: "Outcome") -> None:
         line(_ASK_AGAIN, err=True)
 
 
-def stopping(done: "Outcome") -> None:
-    progress = f"after {done.done:,} of {count(done.messages, 'message')}"
+def stopping(done: "Outcome", unit: str = "message") -> None:
+    progress = f"after {done.done:,} of {count(done.messages, unit)}"
     cause = (done.stop_cause or "").rstrip(".")
     if done.stopped == "interrupted":
         notice(f"Interrupted {progress}.")

@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.render.words import as_flags, count, dollars, listed, old_wording, span
+from traitgraph_cli.next_steps import suggest
+from traitgraph_cli.render.words import as_flags, count, estimated_cost, listed, old_wording
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def status(found: "Status", flags: Mapping[str, object]) -> None:
     shown = f"{origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin}{'/' * origin.is_dir()}"
     say(f"{count(found.messages, 'message')}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
     if not found.messages:
-        line("Next: ", ("traitgraph ingest FILE", "bold"))
+        suggest("Next: ", ("traitgraph ingest FILE", "bold"))
         return
     line()
     counts(found)
@@ -104,7 +105,7 @@ def _remarks(found: "Status") -> Iterator[str]:
     if found.other_rubrics:
         yield f"This store also holds: {', '.join(found.other_rubrics)}. Pass --rubric NAME to see one."
     if found.derived_out_of_date:
-        yield "A weight, threshold or phrase has changed. A re-score recomputes derived values, with no call."
+        yield "A weight, threshold, phrase or the set of traits has changed. Updating derived values takes no call."
     if found.batches:
         yield f"{count(found.batches, 'batch')} to collect. A re-score does that."
     if (cost := found.refreshing) and cost.refused:
@@ -112,8 +113,7 @@ def _remarks(found: "Status") -> Iterator[str]:
     if cost and cost.messages and not cost.calls:
         yield "Refreshing costs nothing: earlier answers cover it."
     elif cost and cost.calls:
-        basis = "this store's recorded usage" if cost.from_usage else "assumed token counts"
-        price = f"about {span(dollars(cost.cost_usd), dollars(cost.cost_max_usd))}, from {basis}"
+        price = estimated_cost(cost.cost_usd, cost.cost_max_usd, from_usage=cost.from_usage)
         yield f"Refreshing takes {count(cost.calls, 'call')}: {'unknown price' if cost.cost_usd is None else price}."
 
 
@@ -126,10 +126,10 @@ def _next(found: "Status", flags: Mapping[str, object]) -> None:
     if due or found.derived_out_of_date or found.batches or found.conflicts:
         if stale and found.refreshing and found.refreshing.calls:
             line(f"To see the effect on a sample first: traitgraph try{more}")
-        line("Next: ", (f"traitgraph rescore{more}{' --take-over' if found.conflicts else ''}", "bold"))
+        suggest("Next: ", (f"traitgraph rescore{more}{' --take-over' if found.conflicts else ''}", "bold"))
     elif imported := [trait.dimension for trait in traits if trait.imported]:
         say("Imported scores have no known wording, so no edit makes them stale. They are replaced only when named.")
         line(f"To see what an edit does: traitgraph try --against {old_wording(found.rubric)}{more}")
-        line("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), "  (or whichever you edited)")
+        suggest("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), "  (or whichever you edited)")
     else:
-        line("Nothing to refresh. Next: ", ("traitgraph query --list", "bold"), ", or edit the rubric.")
+        suggest("Nothing to refresh. Next: ", ("traitgraph query --list", "bold"), ", or edit the rubric.")

@@ -10,6 +10,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
@@ -18,6 +22,12 @@ def dollars(amount: float | None) -> str:
 
 def span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
+
+
+def estimated_cost(low: float | None, high: float | None, *, from_usage: bool) -> str:
+    """Return what some calls are likely to cost, and what that rests on."""
+    basis = "this store's recorded usage" if from_usage else "assumed token counts"
+    return f"about {span(dollars(low), dollars(high))}, from {basis}"
 
 
 def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
@@ -29,6 +39,11 @@ def figure(value: float | None, type: str, *, signed: bool = False) -> str:
     if value is None or type == "scale":
         return number(value, signed=signed)
     return f"{value:{'+' if signed else ''}z.1%}"
+
+
+def between(interval: tuple[float, float] | None, type: str, *, signed: bool = False) -> str:
+    """Return the two ends of an interval as figures, or nothing if there is none."""
+    return " to ".join(figure(end, type, signed=signed) for end in interval or ())
 
 
 def answer(value: float | str | None, type: str = "scale", digits: int = 3) -> str:

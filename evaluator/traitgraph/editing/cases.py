@@ -76,7 +76,7 @@ def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> Cas
             raise InputError(f'the rubric {rubric.name} has no case "{name}".{did_you_mean(name, cases)}')
     chosen = [cases[name] for name in dict.fromkeys(names or cases)]
     plan = CasesPlan(_cases=chosen, _pass=unstored_pass(context, rubric))
-    forecast_unstored(context, plan, plan._pass, map(_as_evaluation, chosen))
+    forecast_unstored(context, plan, plan._pass, map(as_evaluation, chosen))
     return plan
 
 
@@ -85,12 +85,13 @@ def run_cases(context: RunContext, plan: CasesPlan) -> Tested:
     refuse_obstacle(plan)
     outcome, judging = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._pass
     judgments: dict[str, dict[str, Judgment]] = {}
-    works = judging.works(None, map(_as_evaluation, plan._cases))
+    works = judging.works(None, map(as_evaluation, plan._cases))
     DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, works, judgments.__setitem__)
     return Tested(cases=[_result(case, judgments.get(case.name, {}), plan) for case in plan._cases], outcome=outcome)
 
 
-def _as_evaluation(case: Case) -> StoredEvaluation:
+def as_evaluation(case: Case) -> StoredEvaluation:
+    """Return a case as a message that a pass can judge. Its id is the case's name."""
     message = Message(
         id=case.name,
         content=case.content,

@@ -84,11 +84,7 @@ class Tally:
         self._before[trait.name].add(before.fingerprint)
         step = difference(before.score, after.score)
         # To or from not applicable ranks after any real move.
-        if (
-            size := 1e-9 * (before.score != after.score)
-            if step is None
-            else abs(step) / (trait.scale.max - trait.scale.min)
-        ):
+        if size := 1e-9 * (before.score != after.score) if step is None else abs(step) / trait.scale.width:
             # Edited traits rank first: the others' largest moves are mostly noise.
             heapq.heappush(self._largest, (edited, size, id, trait.name, before, after))
             if len(self._largest) > _MOVERS:

@@ -46,7 +46,7 @@ def correct(
     rubric = view.rubric
     if not given:
         raise InputError("there is nothing to correct. Give a score as TRAIT=VALUE.")
-    scores = {name: _score(rubric, name, value) for name, value in given.items()}
+    scores = {name: read_answer(rubric, name, value) for name, value in given.items()}
     store = view.store
     view.catalog.refuse_conflicts(rubric)
     (evaluation,) = read_evaluations(store, [resolve(store, abbreviation)])
@@ -78,7 +78,8 @@ def correct(
     return Correction(run=run, id=id, traits=traits, overtaken=committed.overtaken)
 
 
-def _score(rubric: Rubric, name: str, given: object) -> Value:
+def read_answer(rubric: Rubric, name: str, given: object) -> Value:
+    """Return what a person gave for a trait as a value on its scale, or raise an error that says what it takes."""
     if name not in rubric.traits:
         advice = did_you_mean(name, rubric.traits) or f" It has: {', '.join(rubric.traits)}."
         raise InputError(f'the rubric {rubric.name} has no trait "{name}".{advice}')

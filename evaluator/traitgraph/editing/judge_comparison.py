@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from traitgraph.judges.protocol import total_cost
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Value
@@ -135,10 +136,8 @@ def _usd_per_1000(store: Store, sample: Sequence[StoredEvaluation], runs: set[st
     """Return a thousand times the mean cost of the sampled messages that these runs judged."""
     calls = {each.message.id: found for each in sample if (found := _fullest_judging(each, runs))}
     judgments = read_judgments(store, [(id, call.id) for id, found in calls.items() for call in found])
-    costs = [each.receipt.cost_usd for each in judgments.values() if each.receipt]
-    if not calls or None in costs:
-        return None
-    return 1000 * sum(filter(None, costs)) / len(calls)
+    cost = total_cost(*(each.receipt.cost_usd for each in judgments.values() if each.receipt))
+    return None if not calls or cost is None else 1000 * cost / len(calls)
 
 
 def _fullest_judging(evaluation: StoredEvaluation, runs: set[str]) -> list[JudgmentSummary]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from traitgraph.editing.comparison import Comparison, SourcedScore, Tally
 from traitgraph.editing.judge_comparison import JudgeComparison, ThreeAnswers, compare_judges
+from traitgraph.editing.labelled import LabelledChange, count_change, ids_with_labels
 from traitgraph.errors import InputError
-from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints, scale_mark
+from traitgraph.hashing import digest
+from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.forecast import Forecast
@@ -22,6 +24,7 @@ from traitgraph.store.labels import consensus, read_opinions
 from traitgraph.store.runs import Run, list_runs, new_run_id
 from traitgraph.store.scores import trait_means
 from traitgraph.store.selecting import narrowing, selected_ids
+from traitgraph.store.tunings import record_consultations
 from traitgraph.store.wordings import Wordings, convert
 from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
@@ -41,6 +44,7 @@ class TrialPlan(Forecast):
     compares_judges: bool
     """Whether the judge is not the one behind the stored scores, so that the trial measures one against the other."""
     _current_judge: JudgeIdentity | None = field(repr=False)
+    _on_labels: bool = field(repr=False)
     _reworded: bool = field(repr=False)
     _trial: JudgingPass = field(repr=False)
     _control: JudgingPass | None = field(repr=False)
@@ -64,6 +68,8 @@ class Trial(Comparison):
     outcome: Outcome
     judges: JudgeComparison | None = None
     """Agreement and costs, when the judge is not the one behind the stored scores."""
+    labelled: Mapping[str, LabelledChange] | None = None
+    """By trait, what was fixed and broken, when the trial was on the labelled messages."""
 
     @property
     def spillover(self) -> list[str]:
@@ -72,9 +78,19 @@ class Trial(Comparison):
 
 
 def plan_trial(
-    view: StoreView, context: RunContext, *, size: int, seed: int, against: RubricChoice | None, selection: Selection
+    view: StoreView,
+    context: RunContext,
+    *,
+    size: int,
+    seed: int,
+    against: RubricChoice | None,
+    selection: Selection,
+    labelled: bool = False,
 ) -> TrialPlan:
-    """Plan judging a sample under the rubric, and under the old wording as a control. `against` names that one."""
+    """Plan judging a sample under the rubric, and under the old wording as a control. `against` names that one.
+
+    With `labelled`, the sample is every message that has a label on an edited trait.
+    """
     if size < 1:
         raise InputError(f"a sample of {size} shows nothing. Give 1 or more.")
     rubric, named = view.rubric, against and against.load(view.catalog)
@@ -102,13 +118,19 @@ def plan_trial(
         no_control = "no stored score has a known wording. Name the old one with --against RUBRIC"
 
     old_fingerprints = control.spec.fingerprints if control else {}
+    edited = tuple(name for name, each in trial.spec.fingerprints.items() if each != old_fingerprints.get(name))
+    if labelled:
+        sample = ids_with_labels(store, rubric, edited or tuple(rubric.traits), selection)
+    else:
+        sample = draw(selected_ids(store, selection), size, seed)
     plan = TrialPlan(
-        sample=draw(selected_ids(store, selection), size, seed),
+        sample=sample,
         population=census.messages,
-        edited=tuple(name for name, each in trial.spec.fingerprints.items() if each != old_fingerprints.get(name)),
+        edited=edited,
         no_control=no_control,
         compares_judges=current != judge.identity if current else not named and context.judges.is_chosen,
         _current_judge=current,
+        _on_labels=labelled,
         _reworded=current is not None and _has_stale_scores(census, rubric, current),
         _trial=trial,
         _control=control,
@@ -139,6 +161,11 @@ def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
     """Judge the sample and its control, and compare the two."""
     outcome = run_passes(store, context, "try", plan, plan._passes)
     reader = _TrialReader(store, plan)
+    if plan._on_labels and outcome.run and not outcome.stopped:
+        # These labels include those that `tune` holds out.
+        tried, sample = plan._trial.spec.fingerprints, digest(plan.sample)
+        tests = [(name, f"{tried[name]} {sample}") for name in plan.edited if name in reader.labelled]
+        record_consultations(store, outcome.run, tests)
     return Trial(
         run=outcome.run,
         rubric=plan._trial.spec.rubric.name,
@@ -146,12 +173,14 @@ def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
         movers=reader.tally.movers(store),
         caveats=reader.tally.caveats(),
         edited=plan.edited,
-        projected=reader.projections(),
+        # The labelled messages need not be like the rest.
+        projected={} if plan._on_labels else reader.projections(),
         sample=len(plan.sample),
         population=plan.population,
         no_control=plan.no_control,
         outcome=outcome,
         judges=reader.judges() if plan.compares_judges else None,
+        labelled=dict(reader.labelled) if plan._on_labels else None,
     )
 
 
@@ -169,6 +198,7 @@ class _TrialReader:
 
     def __init__(self, store: Store, plan: TrialPlan) -> None:
         self.tally = Tally()
+        self.labelled: dict[str, LabelledChange] = defaultdict(LabelledChange)
         self._store, self._plan = store, plan
         self._rubric: Rubric = plan._trial.spec.rubric
         self._wordings = Wordings(store, list_runs(store), [self._rubric])
@@ -204,9 +234,11 @@ class _TrialReader:
         if self._judgments[after.judgment].judge == self._plan._trial.spec.judge.kind:
             self._side_by_side[trait.name].append(ThreeAnswers(after.score, stored.score if stored else None, label))
         self.tally.add(id, trait, before, after, label, edited=trait.name in self._plan.edited)
+        if before and label is not None:
+            count_change(self.labelled[trait.name], id, (before.score, after.score), label, trait.scale)
         if not isinstance(after.score, str):
             self._fresh[trait.name].add(after.score)
-            if stored and not isinstance(stored.score, str) and stored.fingerprint.scale_mark == scale_mark(trait):
+            if stored and not isinstance(stored.score, str) and stored.fingerprint.is_on_scale_of(trait):
                 self._from_stored[trait.name].add(after.score - stored.score)
 
     def _same_wording(self, stored: SourcedScore, control: SourcedScore) -> bool:

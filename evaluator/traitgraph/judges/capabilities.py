@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Protocol, runtime_checkable
 
 from traitgraph.errors import TraitgraphError
-from traitgraph.judges.protocol import Answer, Request
+from traitgraph.judges.protocol import Answer, Request, total_cost
 
 
 @runtime_checkable
@@ -37,9 +37,9 @@ class CostEstimate:
     def __add__(self, other: "CostEstimate") -> "CostEstimate":
         return CostEstimate(
             self.calls + other.calls,
-            _sum(self.direct, other.direct),
-            _sum(self.batch_cached, other.batch_cached),
-            _sum(self.batch_uncached, other.batch_uncached),
+            total_cost(self.direct, other.direct),
+            total_cost(self.batch_cached, other.batch_cached),
+            total_cost(self.batch_uncached, other.batch_uncached),
         )
 
 
@@ -71,6 +71,11 @@ def shares_answers(judge: object) -> bool:
     A judge says so with `shares_answers = True`. One that looks at more than `Request.shown` must not.
     """
     return getattr(judge, "shares_answers", False) is True
+
+
+def can_write(judge: object) -> bool:
+    """Say whether a judge takes a `WritingRequest`, as a language model does."""
+    return getattr(judge, "can_write", False) is True
 
 
 class BatchTrouble(TraitgraphError):
@@ -142,7 +147,3 @@ class Batching(Priced, Protocol):
 
     def batches(self) -> BatchService:
         """Return that API."""
-
-
-def _sum(one: float | None, other: float | None) -> float | None:
-    return None if one is None or other is None else one + other

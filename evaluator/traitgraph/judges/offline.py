@@ -104,19 +104,19 @@ def _raised(start: float, indicators: int, scale: Scale) -> float:
         return start
     share = _on_step(1 - (1 - start) * (1 - _PULL) ** indicators, scale)
     # On a coarse scale, such as 0 or 1, rounding would otherwise undo the first cue.
-    one_step = (scale.step or 0) / (scale.max - scale.min)
+    one_step = (scale.step or 0) / scale.width
     return min(1, max(share, start + one_step))
 
 
 def _on_step(share: float, scale: Scale, *, down: bool = False) -> float:
     if scale.step is None:
         return round(share, 3)
-    steps = round((scale.max - scale.min) / scale.step)
+    steps = round(scale.width / scale.step)
     return floor(round(share * steps, 9) + (0 if down else 0.5)) / steps
 
 
 def _score(share: float, scale: Scale) -> float:
-    return float(min(scale.max, max(scale.min, round(scale.min + share * (scale.max - scale.min), 12))))
+    return float(scale.clamped(round(scale.min + share * scale.width, 12)))
 
 
 def _found(quotes: Sequence[str]) -> str:

@@ -50,6 +50,23 @@ class Request:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WritingRequest(Request):
+    """A call that scores nothing: the judge's model is sent these words in place of its prompt, and answers in text.
+
+    Only a judge that `can_write` takes one. On the deep tier it goes to the deep model.
+    """
+
+    instructions: str
+    text: str
+    longest_answer: int
+    """In tokens."""
+
+    @property
+    def wants_assessment(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True, kw_only=True)
 class Receipt:
     """What one call used. The three kinds of input token add up to the prompt."""
 
@@ -60,6 +77,11 @@ class Receipt:
     output_tokens: int = 0
     cost_usd: float | None = None
     """`None` is unknown, not free."""
+
+
+def total_cost(*costs: float | None) -> float | None:
+    """Return the sum of some costs, which is unknown if any of them is."""
+    return None if None in costs else sum(filter(None, costs), 0.0)
 
 
 FREE = Receipt(cost_usd=0.0)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from traitgraph.judges.protocol import Answer, Assessed, Request, Scored
+from traitgraph.judges.protocol import Answer, Assessed, Request, Scored, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric
 from traitgraph.signals.cues import CueScanner
@@ -42,14 +42,14 @@ class Router:
 
     def after(self, request: Request, answer: Answer) -> Request | None:
         """Return the next call for this message, or `None` when the answer is the last word."""
+        if isinstance(request, WritingRequest):
+            return None
         if isinstance(answer, Assessed) and request.wants_assessment:
             return replace(request, assessment=answer.text)
         threshold = self._rubric.routing.goodness
         if isinstance(answer, Scored) and threshold is not None and self.may_escalate(request):
             for trait in request.traits:
                 score = answer.scores.get(trait.name)
-                if score is None or isinstance(score.value, str) or trait.polarity != "negative":
-                    continue
-                if round(trait.goodness(score.value), 10) <= threshold:
+                if score and trait.polarity == "negative" and trait.is_as_bad_as(score.value, threshold):
                     return replace(request, tier="deep", reason=f"the standard pass gave {trait.name} {score.value:g}")
         return None

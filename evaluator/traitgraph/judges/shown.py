@@ -69,6 +69,20 @@ def shown_in(view: View, message: Message, *, with_digest: bool, whole: bool = F
     )
 
 
+def prompt_beside_turns(shown: Shown) -> str | None:
+    """Return the prompt, unless the turns show it already as the last thing that the user said."""
+    asked_last = next((turn.text for turn in reversed(shown.turns) if turn.kind == "user"), None)
+    return None if shown.prompt == asked_last else shown.prompt
+
+
+def abridged(text: str, longest: int) -> str:
+    """Return a text, or its start and its end with a marked gap."""
+    if len(text) <= longest:
+        return text
+    half = longest // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+
 class _Cutter:
     """Keeps the start and the end of what is too long, and remembers whether anything was."""
 
@@ -81,8 +95,7 @@ class _Cutter:
             return text
         self.has_cut = True
         # With room for the mark, so that one turn always fits its half of a conversation.
-        half = LONGEST_TEXT // 2 - 50
-        return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+        return abridged(text, LONGEST_TEXT - 100)
 
     def turns(self, turns: Sequence[ContextTurn]) -> list[ShownTurn]:
         shown = [ShownTurn(turn.kind, self.text(turn.text)) for turn in turns]

@@ -12,7 +12,6 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from traitgraph.errors import TraitgraphError
-from traitgraph_graph.whole_file import written_whole
 
 _FORMAT = 2
 
@@ -31,8 +30,7 @@ class Spool:
     def keep(self, document: Mapping[str, object]) -> Path:
         """Write one answer to a file of its own, which the caller removes once the answer is stored."""
         file = self._folder / f"{next(self._numbers):012}.json"
-        with written_whole(file, durable=False) as draft:
-            draft.write_text(json.dumps({"format": _FORMAT, **document}), encoding="utf-8")
+        file.write_bytes(json.dumps({"format": _FORMAT, **document}).encode())
         return file
 
     def close(self) -> None:
@@ -61,7 +59,7 @@ def _read(file: Path) -> dict[str, Any] | None:
     try:
         saved: dict[str, Any] = json.loads(file.read_text(encoding="utf-8"))
     except ValueError:
-        return None  # Only a power cut leaves a file that was renamed and is not whole.
+        return None  # It was being written at a kill or a power cut, so its call counts as in flight.
     if saved["format"] > _FORMAT:
         raise TraitgraphError(f"{file} holds an answer that a newer traitgraph paid for. Upgrade to save it.")
     return saved

@@ -50,6 +50,8 @@ class Throttle:
         self.concurrency = concurrency
         self.budget = budget
         self.stopped: tuple[StopReason, str] | None = None
+        self.stopping_status: int | None = None
+        """Of the response that stopped the run at once, if one did."""
         self._maybe_billed = 0
         self._patience = patience
         self._changed = threading.Condition()
@@ -128,6 +130,7 @@ class Throttle:
         now = time.monotonic()
         self._trouble_since = self._trouble_since or now
         if trouble.remedy == "stop":
+            self.stopping_status = self.stopping_status if self.stopped else trouble.status
             self.stop("judge", trouble.cause)
         elif trouble.wait and trouble.wait > self._patience:
             self.stop("judge", f"{trouble.cause}, and asks to wait {trouble.wait:.0f} seconds")

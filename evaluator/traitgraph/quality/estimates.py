@@ -10,10 +10,10 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, ScaleType, Value
 from traitgraph.selection import Selection
 from traitgraph.store.caveats import caveats
-from traitgraph.store.census import take_census
+from traitgraph.store.census import Census, take_census
 from traitgraph.store.samples import NO_AGENT, has_sampled_labels
-from traitgraph.store.scores import JudgedMessage, stream_judges_own
-from traitgraph.store.selecting import narrowing
+from traitgraph.store.scores import JudgedMessage, count_plain_answers, stream_judges_own
+from traitgraph.store.selecting import Narrowing, narrowing
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -60,30 +60,50 @@ class Estimates:
 
 
 class SampleEstimator:
-    """The selected messages' scores, counted in one pass, beside the labels of their samples."""
+    """The selected messages' scores, counted, beside the labels of their samples.
 
-    def __init__(self, store: Store, rubric: Rubric, selection: Selection) -> None:
+    With `labelled_only` it leaves out the traits that have no such labels.
+    """
+
+    def __init__(
+        self, store: Store, rubric: Rubric, selection: Selection, census: Census, *, labelled_only: bool = False
+    ) -> None:
         self.sampled: SampledLabels = sampled_labels(store, rubric, selection)
         self.messages: Counter[str] = Counter()
         """By agent."""
-        self._rubric = rubric
+        labelled = {name for each in self.sampled.labels.values() for name in each}
+        self._traits = {name: each for name, each in rubric.traits.items() if name in labelled or not labelled_only}
         self._answers: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
         self._labelled: dict[tuple[str, str], list[JudgedMessage]] = defaultdict(list)
-        for message in stream_judges_own(store, narrowing(store, selection), rubric):
-            self.messages[message.agent] += 1
+        if self._traits:
+            self._count(store, narrowing(store, selection), census)
+
+    def _count(self, store: Store, within: Narrowing, census: Census) -> None:
+        traits = list(self._traits.values())
+        for each in count_plain_answers(store, within, traits, census):
+            self.messages[each.agent] += each.messages if each.trait == traits[0].name else 0
+            if each.answer is not None and self._counts(each.trait, each.answer):
+                self._answers[each.agent, each.trait][each.answer] += each.messages
+        others = self.messages.total() < census.messages
+        for message in stream_judges_own(store, within, traits, census, self.sampled.labels, others=others):
+            self.messages[message.agent] += not message.plain
             for name, score in message.scores.items():
-                # With no `applies_if`, it is the message that lacks something, and no rater can say otherwise.
-                if score != NOT_APPLICABLE or rubric.traits[name].applies_if:
-                    self._answers[message.agent, name][score] += 1
+                if self._counts(name, score):
+                    if not message.plain:
+                        self._answers[message.agent, name][score] += 1
                     if name in self.sampled.labels.get(message.id, ()):
                         self._labelled[message.agent, name].append(message)
+
+    def _counts(self, trait: str, answer: Value) -> bool:
+        # With no `applies_if`, it is the message that lacks something, and no rater can say otherwise.
+        return answer != NOT_APPLICABLE or bool(self._traits[trait].applies_if)
 
     def traits(self, agent: str | None = None) -> dict[str, TraitEstimate]:
         """Return each trait's estimate for all the messages, or for one agent's from its own labels alone."""
         everyone = list(self.messages) if agent is None else [agent]
         return {
             name: self._of_trait(trait, [each for each in everyone if self._answers[each, name]])
-            for name, trait in self._rubric.traits.items()
+            for name, trait in self._traits.items()
         }
 
     def _of_trait(self, trait: Trait, agents: Sequence[str]) -> TraitEstimate:
@@ -181,10 +201,10 @@ def _as_number(value: Value, choice: str | None) -> float | None:
 def estimate(view: StoreView, judges: JudgeChoice, selection: Selection, *, by_agent: bool) -> Estimates:
     """Return the judge's figures beside those that people would find."""
     store, rubric = view.store, view.rubric
-    estimator = SampleEstimator(store, rubric, selection)
-    if not estimator.messages:
-        raise InputError("no message is selected, so there is nothing to estimate.")
     census = take_census(store, rubric.traits, selection)
+    if not census.messages:
+        raise InputError("no message is selected, so there is nothing to estimate.")
+    estimator = SampleEstimator(store, rubric, selection, census)
     notes = [*estimator.sampled.caveats, *caveats(census.without_corrections(), rubric, judges.reference(view))]
     if census.corrections():
         notes.append("Where a score was corrected by hand, the judge's own answer is counted.")
@@ -199,12 +219,12 @@ def estimate(view: StoreView, judges: JudgeChoice, selection: Selection, *, by_a
     )
 
 
-def bias_warnings(store: Store, rubric: Rubric, selection: Selection) -> list[str]:
+def bias_warnings(store: Store, rubric: Rubric, selection: Selection, census: Census) -> list[str]:
     """Return a warning for each figure on which a labelled sample shows the judge to be off."""
     if not has_sampled_labels(store):
         return []
     warnings = []
-    for name, found in SampleEstimator(store, rubric, selection).traits().items():
+    for name, found in SampleEstimator(store, rubric, selection, census, labelled_only=True).traits().items():
         figures = {f"{name}.{choice}": each for choice, each in found.shares.items()} if found.shares else {name: found}
         for subject, each in figures.items():
             if each.biased and each.interval:

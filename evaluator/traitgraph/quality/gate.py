@@ -1,23 +1,21 @@
 """A gate for CI: do the stored scores meet the thresholds?"""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from traitgraph.quality.estimates import SampleEstimator, TraitEstimate, bias_warnings
 from traitgraph.quality.thresholds import Thresholds
+from traitgraph.quality.totals import Totals
 from traitgraph.rubric import fingerprint
-from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric
-from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.selection import Selection
-from traitgraph.stats.paired import Moments
 from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
-from traitgraph.store.properties import NodeScores
-from traitgraph.store.scores import stream_scores
+from traitgraph.store.scores import TraitMean
 from traitgraph.store.selecting import narrowing
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -62,52 +60,23 @@ class Checked:
     caveats: Sequence[str]
 
 
-class _Totals:
-    """Means and shares, derived by today's rubric so that a new weight or threshold counts before any re-score."""
-
-    def __init__(self, rubric: Rubric) -> None:
-        self.means: dict[str, Moments] = defaultdict(Moments)
-        self.flagged = Moments()
-        self.flags: Counter[str] = Counter()
-        self.verdicts: Counter[str] = Counter()
-        self.choices: dict[str, Counter[str]] = defaultdict(Counter)
-        self._dimensions = frozenset(each.name for each in rubric.dimensions)
-        self._marks = {name: fingerprint.scale_mark(trait) for name, trait in rubric.traits.items()}
-        self._derivation = Derivation(rubric, traits=frozenset(rubric.traits), dimensions=self._dimensions)
-
-    def add(self, scores: NodeScores) -> None:
-        derived = self._derivation.values(scores)
-        for name, mark in self._marks.items():
-            score = scores.score(name) if scores.fingerprint(name).scale_mark == mark else None
-            if isinstance(score, str):
-                self.choices[name][score] += score != NOT_APPLICABLE
-            elif score is not None:
-                self.means[name].add(score)
-        for name in self._dimensions - self._marks.keys():
-            if (value := derived.dimensions[name]) is not None:
-                self.means[name].add(value)
-        if derived.flags is not None:
-            self.flagged.add(bool(derived.flags))
-            self.flags.update(derived.flags)
-        if derived.verdict is not None:
-            self.verdicts[derived.verdict] += 1
-
-
 def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selection: Selection) -> Checked:
     """Test the selected messages' scores against each threshold."""
     rubric, store, judge = view.rubric, view.store, judges.reference(view)
-    census, totals = take_census(store, rubric.traits, selection), _Totals(rubric)
-    if thresholds != Thresholds(up_to_date=True):
-        for scores in stream_scores(store, narrowing(store, selection), rubric.traits):
-            totals.add(scores)
+    census = take_census(store, rubric.traits, selection)
+    with ThreadPoolExecutor(1) as beside:
+        # The labels need a pass of their own, which the server can make beside the others.
+        counting = beside.submit(Totals, store, narrowing(store, selection), rubric, view.catalog, census, thresholds)
+        estimator = SampleEstimator(store, rubric, selection, census) if thresholds.corrected else None
+        looks_for_bias = not estimator and thresholds != Thresholds(up_to_date=True)
+        biases = bias_warnings(store, rubric, selection, census) if looks_for_bias else []
+    totals = counting.result()
     conditions, notes = list(_on_scores(thresholds, totals)), caveats(census, rubric, judge)
-    if thresholds.corrected:
-        estimator = SampleEstimator(store, rubric, selection)
+    if estimator:
         estimates = estimator.traits()
         conditions = [_as_people_would_find(each, estimates) for each in conditions]
         notes += estimator.sampled.caveats
-    elif conditions:
-        notes += bias_warnings(store, rubric, selection)
+    notes += biases
     if thresholds.up_to_date:
         conditions += _on_freshness(census, rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
@@ -136,18 +105,19 @@ def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEst
 
 
 def _lacks_scores(census: Census, rubric: Rubric) -> bool:
-    marks = {name: fingerprint.scale_mark(trait) for name, trait in rubric.traits.items()}
-    return any(stored.scale_mark != mark for name, mark in marks.items() for stored in census.of(name))
+    return any(not stored.is_on_scale_of(trait) for name, trait in rubric.traits.items() for stored in census.of(name))
 
 
-def _on_scores(thresholds: Thresholds, totals: _Totals) -> Iterator[Condition]:
-    for name, limit in thresholds.min_mean.items():
-        yield _compared("min_mean", name, totals.means[name].mean, limit, totals.means[name].n)
-    for name, limit in thresholds.max_mean.items():
-        yield _compared("max_mean", name, totals.means[name].mean, limit, totals.means[name].n)
+def _on_scores(thresholds: Thresholds, totals: Totals) -> Iterator[Condition]:
+    means: dict[ConditionKind, Mapping[str, float]] = {"min_mean": thresholds.min_mean, "max_mean": thresholds.max_mean}
+    for kind, limits in means.items():
+        for name, limit in limits.items():
+            found = totals.means.get(name, TraitMean(0, 0.0))
+            yield _compared(kind, name, found.mean, limit, found.n)
     if thresholds.max_flagged is not None:
-        flags = tuple(name for name, _ in totals.flags.most_common())
-        yield _compared("max_flagged", None, totals.flagged.mean, thresholds.max_flagged, totals.flagged.n, flags)
+        flags = tuple(sorted(totals.flags, key=lambda name: (-totals.flags[name], name)))
+        share = totals.flagged / max(1, totals.flaggable)
+        yield _compared("max_flagged", None, share, thresholds.max_flagged, totals.flaggable, flags)
     judged = totals.verdicts.total()
     for name, limit in thresholds.max_verdict.items():
         yield _compared("max_verdict", name, totals.verdicts[name] / max(1, judged), limit, judged)
@@ -158,7 +128,7 @@ def _on_scores(thresholds: Thresholds, totals: _Totals) -> Iterator[Condition]:
     for kind, limits in shares.items():
         for name, limit in limits.items():
             trait, _, choice = name.partition(".")
-            made = totals.choices[trait]
+            made = Counter(totals.choices.get(trait, {}))
             yield _compared(kind, name, made[choice] / max(1, made.total()), limit, made.total())
 
 

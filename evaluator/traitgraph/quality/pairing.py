@@ -2,27 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.model import META_PART
-from traitgraph.store.pairs import PairableReply, count_shared
+from traitgraph.store.pairs import PairableReply, can_be_paired
 from traitgraph.store.selecting import Narrowing
 from traitgraph_graph.store import Store
 
 _EXAMPLES = 5
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReplyPair:
+class ReplyPair(NamedTuple):
     """All that each of two agents answered to one id or prompt."""
 
     key: str
     a: Sequence[PairableReply]
     b: Sequence[PairableReply]
-    cluster: tuple[bool, str]
-    """Whether the replies name a cluster, and its name. A pair that names none is a cluster by itself."""
+    cluster: int
+    """Clusters are numbered from 0. A pair that names none is a cluster by itself."""
 
 
 def check_field(flag: str, given: str, known: Sequence[str]) -> None:
@@ -35,7 +34,7 @@ def choose_pairing(store: Store, within: Narrowing, agents: Sequence[str], given
     """Return what to pair by: that which is given, else the id if the agents share any, else the prompt."""
     candidates = [given] if given else ["id", "prompt"]
     for field in candidates:
-        if count_shared(store, within, agents, field):
+        if can_be_paired(store, within, agents, field):
             return field
     raise InputError(
         f"{agents[0]} and {agents[1]} share no {' and no '.join(candidates)}, so no replies can be paired. "
@@ -48,6 +47,8 @@ class Pairing:
 
     def __init__(self, a: str, b: str) -> None:
         self._agents = a, b
+        self._clusters = 0
+        self._numbers: dict[str, int] = {}
         self.pairs = self.repeated = self.other_prompts = self.clustered = 0
         self.unpaired = Counter({a: 0, b: 0})
         self.unpaired_examples: dict[str, list[str]] = {a: [], b: []}
@@ -66,7 +67,9 @@ class Pairing:
             self.repeated += len(both) > 2
             self.other_prompts += all(prompts) and prompts[0].isdisjoint(prompts[1])
             self.clustered += cluster is not None
-            yield ReplyPair(key=key, a=a, b=b, cluster=(False, key) if cluster is None else (True, cluster))
+            number = self._clusters if cluster is None else self._numbers.setdefault(cluster, self._clusters)
+            self._clusters += number == self._clusters
+            yield ReplyPair(key, a, b, number)
 
     def _leave(self, replies: Iterable[PairableReply]) -> None:
         for reply in replies:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from traitgraph.quality.tuned_labels import tuned_on
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.selection import Selection
@@ -60,11 +61,25 @@ def sampled_labels(store: Store, rubric: Rubric, selection: Selection) -> Sample
     for id, traits in (item for sample in usable for item in labels[sample.id].items()):
         for name, by_rater in traits.items():
             merged[id][name] |= by_rater
+    caveats += _leave_out_tuned(store, rubric, merged)
     agreed = {
         id: {name: label for name, by_rater in traits.items() if (label := consensus(by_rater.values())) is not None}
         for id, traits in merged.items()
     }
     return SampledLabels(samples=usable, labels=agreed, caveats=caveats)
+
+
+def _leave_out_tuned(store: Store, rubric: Rubric, labels: LabelsByMessage) -> list[str]:
+    """Remove the labels that each trait's present wording was tuned on, and return a caveat for each such trait."""
+    caveats = []
+    for name in sorted({name for traits in labels.values() for name in traits}):
+        if tuned := [id for id in tuned_on(store, rubric.traits[name]) if name in labels.get(id, ())]:
+            caveats.append(
+                f"The labels of {name} on {len(tuned):,} messages are left out: its wording was tuned on them."
+            )
+        for id in tuned:
+            del labels[id][name]
+    return caveats
 
 
 def _labels_of(store: Store, rubric: Rubric, sample: RecordedSample) -> LabelsByMessage:

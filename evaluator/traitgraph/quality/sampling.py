@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.quality.sheets import check_sheet_name, write_sheet
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.labels import read_opinions
@@ -52,15 +52,50 @@ def draw_sample(
     traits: Sequence[str],
 ) -> DrawnSample:
     """Draw messages at random, write a blind sheet of them, and record what they were drawn from."""
+    check_sheet_name(file)
+    chosen = choose_sample(view, selection, size=size, by_agent=by_agent, seed=seed, traits=traits)
+    evaluations = evaluations_by_id(view.store, chosen.ids)
+    write_sheet(file, view.rubric, chosen.traits, [evaluations[id] for id in chosen.ids])
+    return DrawnSample(
+        run=chosen.record(view.store),
+        file=file,
+        size=len(chosen.ids),
+        population=sum(chosen.population.values()),
+        agents=len(chosen.population),
+        already_labelled=chosen.already_labelled,
+        traits=[each.name for each in chosen.traits],
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChosenSample:
+    """Messages that were drawn, and are not recorded as a sample yet."""
+
+    ids: Sequence[str]
+    traits: Sequence[Trait]
+    selection: Selection
+    population: Mapping[str, int]
+    by_agent: bool
+    already_labelled: int
+
+    def record(self, store: Store) -> str:
+        """Record the sample, and return its id."""
+        names = [each.name for each in self.traits]
+        return record_sample(store, self.ids, self.selection, self.population, by_agent=self.by_agent, traits=names)
+
+
+def choose_sample(
+    view: StoreView, selection: Selection, *, size: int, by_agent: bool, seed: int | None, traits: Sequence[str]
+) -> ChosenSample:
+    """Draw messages at random, passing over those that an earlier sample of the same population has labels for."""
     if size < 1:
         raise InputError(f"a sample of {size} holds nothing. Give 1 or more.")
-    check_sheet_name(file)
     rubric = view.rubric
-    asked = rubric.select(traits) if traits else tuple((rubric.judged_traits or rubric.traits).values())
+    asked = rubric.select(traits) if traits else _usual_traits(rubric)
     store, selection = view.store, replace(selection, since=selection.since_utc)
     population, earlier = population_sizes(store, selection), read_samples(store)
     if not population:
-        raise InputError("no message is selected, so there is nothing to sample. No file was written.")
+        raise InputError("no message is selected, so there is nothing to sample.")
     if by_agent and size < len(population):
         raise InputError(f"{size:,} messages cannot be shared among {len(population):,} agents. Raise --size.")
     alike = [each for each in earlier if (each.selection, each.population) == (selection, population)]
@@ -69,17 +104,25 @@ def draw_sample(
     ids = _draw(candidates, size, len(earlier) if seed is None else seed, by_agent=by_agent)
     if not ids:
         raise InputError("every selected message is labelled already, so there is nothing left to sample.")
-    evaluations = evaluations_by_id(store, ids)
-    write_sheet(file, rubric, asked, [evaluations[id] for id in ids])
-    return DrawnSample(
-        run=record_sample(store, ids, selection, population, by_agent=by_agent),
-        file=file,
-        size=len(ids),
-        population=sum(population.values()),
-        agents=len(population),
+    return ChosenSample(
+        ids=ids,
+        traits=asked,
+        selection=selection,
+        population=population,
+        by_agent=by_agent,
         already_labelled=len(labelled),
-        traits=[each.name for each in asked],
     )
+
+
+def traits_of_sample(rubric: Rubric, sample: RecordedSample) -> Sequence[Trait]:
+    """Return the rubric's traits that a sample was drawn for, by today's names."""
+    if not sample.traits:
+        return _usual_traits(rubric)
+    return [trait for trait in rubric.traits.values() if trait.name in sample.traits or trait.was in sample.traits]
+
+
+def _usual_traits(rubric: Rubric) -> tuple[Trait, ...]:
+    return tuple((rubric.judged_traits or rubric.traits).values())
 
 
 def _labelled(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], traits: Sequence[str]) -> set[str]:

@@ -1,11 +1,11 @@
 """Writes the sheet that a rater fills in: the texts that the traits see, and neither a score nor an agent."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from traitgraph.errors import InputError
-from traitgraph.judges.shown import ShownTurn, shown_in
+from traitgraph.judges.shown import Shown, ShownTurn, abridged, shown_in
 from traitgraph.readers.tables.export import write_export
 from traitgraph.readers.tables.layout import EXPORT_ID
 from traitgraph.readers.values.storable import plain
@@ -32,9 +32,8 @@ def check_sheet_name(file: Path) -> None:
 def write_sheet(file: Path, rubric: Rubric, traits: Sequence[Trait], messages: Sequence[StoredEvaluation]) -> None:
     """Write a row for each message, with an empty cell for each trait that can apply to it."""
     views = {trait.name: view_of(rubric, trait) for trait in traits}
-    parts = tuple(sorted({part for view in views.values() for part in view.parts}))
-    everything = View(parts, evidence=any(view.evidence for view in views.values()))
-    texts = [_texts(each, everything, with_digest=rubric.uses_evidence) for each in messages]
+    meta = sorted({name for view in views.values() for name in view.columns})
+    texts = [_texts(shown_to_raters(rubric, traits, each), meta) for each in messages]
     # A column that is called like a trait would be read back as its labels.
     taken = set(map(plain, rubric.traits))
     shown = {
@@ -44,7 +43,7 @@ def write_sheet(file: Path, rubric: Rubric, traits: Sequence[Trait], messages: S
     }
     rows = [
         {EXPORT_ID: message.message.id}
-        | {column: _fitted(text[name]) for name, column in shown.items() if text[name]}
+        | {column: fitted(text[name]) for name, column in shown.items() if text[name]}
         | {name: NOT_APPLICABLE for name, view in views.items() if message.material.lacks(view)}
         for message, text in zip(messages, texts, strict=True)
     ]
@@ -55,8 +54,16 @@ def write_sheet(file: Path, rubric: Rubric, traits: Sequence[Trait], messages: S
         _write_workbook(file, columns, rows, traits)
 
 
-def _texts(evaluation: StoredEvaluation, view: View, *, with_digest: bool) -> dict[str, str]:
-    shown = shown_in(view, evaluation.with_context() if view.parts else evaluation.message, with_digest=with_digest)
+def shown_to_raters(rubric: Rubric, traits: Iterable[Trait], evaluation: StoredEvaluation) -> Shown:
+    """Return all that any of these traits sees of a message."""
+    views = [view_of(rubric, trait) for trait in traits]
+    parts = tuple(sorted({part for view in views for part in view.parts}))
+    everything = View(parts, evidence=any(view.evidence for view in views))
+    message = evaluation.with_context() if parts else evaluation.message
+    return shown_in(everything, message, with_digest=rubric.uses_evidence)
+
+
+def _texts(shown: Shown, meta: Sequence[str]) -> dict[str, str]:
     return {
         "system": shown.system or "",
         "history": _transcript(shown.turns),
@@ -65,7 +72,7 @@ def _texts(evaluation: StoredEvaluation, view: View, *, with_digest: bool) -> di
         "content": shown.content,
         "afterwards": _transcript(shown.after),
         "reference": shown.reference or "",
-        **{META_PART + name: str(shown.meta.get(name, "")) for name in view.columns},
+        **{META_PART + name: str(shown.meta.get(name, "")) for name in meta},
     }
 
 
@@ -73,16 +80,14 @@ def _transcript(turns: Sequence[ShownTurn]) -> str:
     return "\n\n".join(f"{turn.kind.replace('_', ' ')}: {turn.text}" for turn in turns)
 
 
-def _fitted(text: str) -> str:
-    if len(text) <= _LONGEST_CELL:
-        return text
-    half = _LONGEST_CELL // 2
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+def fitted(text: str) -> str:
+    """Return a text that is too long for a cell, or for a reader, without its middle."""
+    return abridged(text, _LONGEST_CELL)
 
 
 def _answers(trait: Trait) -> list[str]:
     """Return the words that a rater picks from. A graded trait has none."""
-    words = ["pass", "fail"] if trait.scale.type == "pass_fail" else list(trait.scale.choices)
+    words = list(trait.scale.words)
     return [*words, NOT_APPLICABLE] if words and trait.applies_if else words
 
 

@@ -1,6 +1,7 @@
 """Run a query: fill in its parameters, narrow it to the selection, and say what its reader should know."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -56,7 +57,7 @@ def answer(
     *,
     write: bool = False,
     timeout: float = 60,
-    bias_warnings: Callable[[Store, Rubric, Selection], list[str]],
+    bias_warnings: Callable[[Store, Rubric, Selection, Census], list[str]],
 ) -> QueryResult:
     """Run a query on the selection. The rubric is read only if the query asks about it."""
     given, selection = _with_agent(query, given, selection)
@@ -74,14 +75,16 @@ def answer(
         values["rubric"] = StoreView(connection, asked_for).rubric.name
     supplied: dict[str, object] = {"filtered": selection != EVERYTHING}
     legend: list[str] = []
-    notes = None
+    notes = biases = None
     if any(query.uses(name) and name not in values for name in _ABOUT_THE_RUBRIC):
         name = str(values.get("trait") or OVERALL)
         about = _rubric_with(name, StoreView(connection, rubric), only_this=rubric.explicit)
-        about_the_rubric, legend, notes = _about_the_rubric(store, about, name, query, selection)
+        census = take_census(store, about.traits, selection)
+        about_the_rubric, legend, notes = _about_the_rubric(census, about, name, query)
         supplied |= about_the_rubric
         if query.name in ("means", "shares"):
-            notes += bias_warnings(store, about, selection)
+            # A pass of its own, which the server can make beside the query's.
+            biases = ThreadPoolExecutor(1).submit(bias_warnings, store, about, selection, census)
         elif query.name == "compare":
             legend.append(
                 "`traitgraph compare A B` pairs replies to the same prompt, and so finds smaller differences."
@@ -94,7 +97,13 @@ def answer(
         raise InputError(f"${clash[0]} is set both by a filter and as a parameter. Give only one.")
     supplied |= {"t95": t95()} if query.uses("t95") else {}
     rows = run_cypher(store, query.cypher, supplied | values, within, write=write, timeout=timeout)
-    return QueryResult(rows, legend, lambda: _caveats(store, query.cypher, selection) if notes is None else notes)
+
+    def warnings() -> list[str]:
+        if notes is None:
+            return _caveats(store, query.cypher, selection)
+        return [*notes, *(biases.result() if biases else ())]
+
+    return QueryResult(rows, legend, warnings)
 
 
 def _with_agent(
@@ -122,15 +131,16 @@ def require_agent(store: Store, agent: object) -> None:
 
 
 def _about_the_rubric(
-    store: Store, rubric: Rubric, name: str, query: Query, selection: Selection
+    census: Census, rubric: Rubric, name: str, query: Query
 ) -> tuple[dict[str, object], list[str], list[str]]:
     """Return the parameters that describe the rubric, the legend, and the caveats."""
-    census = take_census(store, rubric.traits, selection)
     chosen = rubric.select([name]) if name in _names(rubric) else tuple(rubric.traits.values())
     traits = [each.name for each in chosen]
     supplied = rubric_parameters(rubric) | {
         "traits": [measures.of_trait(each).as_parameter() for each in chosen if each.scale.is_numeric],
         "choices": measures.choice_parameters(chosen),
+        "measure_keys": [each.keys[0] for each in measures.measures(rubric)],
+        "on_scale": measures.on_scale(rubric.traits.values(), census),
     }
     with_choices = [each.name for each in chosen if not each.scale.is_numeric]
     no_mean = f"has choices, and so no mean: {', '.join(with_choices)}. See `traitgraph query shares`."

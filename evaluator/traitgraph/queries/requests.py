@@ -30,7 +30,7 @@ def requests_for(store: Store, rubric: Rubric, abbreviation: str) -> list[SentRe
     found = []
     for view, traits in by_view(rubric, rubric.judged_traits):
         names = tuple(trait.name for trait in traits)
-        if view.needs_context and not evaluation.material.has_context:
+        if evaluation.material.lacks_context_for(view):
             found.append(SentRequest(traits=names, not_sent="The store has no context for it. Ingest its file again."))
         elif why := evaluation.material.why_not_applicable(view):
             found.append(SentRequest(traits=names, not_sent=why))

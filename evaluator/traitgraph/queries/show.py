@@ -37,12 +37,14 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class ShownLabel:
-    """One rater's latest label on one trait."""
+    """One rater's latest label on one trait, or the blind one that they gave before they saw the score."""
 
     rater: str
     label: float | str
     note: str | None
     sample: str | None
+    blind: bool | None = None
+    """Whether it was given without the judge's score in view. `None` when nobody knows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,11 +139,19 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
 
 
 def _labels(opinions: Opinions, trait: Trait) -> list[ShownLabel]:
-    samples = {rater: sample for sample, given in opinions.sampled.items() for rater in given.labels}
-    return [
-        ShownLabel(rater=rater, label=label, note=opinions.notes[rater], sample=samples.get(rater))
-        for rater, label in opinions.labels_for(trait).items()
-    ]
+    def shown(given: Opinions, rater: str, sample: str | None) -> ShownLabel:
+        label, note, blind = given.labels[rater][0], given.notes[rater], given.blind[rater]
+        return ShownLabel(rater=rater, label=label, note=note, sample=sample, blind=blind)
+
+    samples = {rater: sample for sample, given in opinions.sampled.items() for rater in given.labels_for(trait)}
+    found = []
+    for rater in opinions.labels_for(trait):
+        sample = samples.get(rater)
+        if sample and opinions.blind[rater] is False:
+            found += [shown(opinions.sampled[sample], rater, sample), shown(opinions, rater, None)]
+        else:
+            found.append(shown(opinions, rater, sample))
+    return found
 
 
 def _trait(

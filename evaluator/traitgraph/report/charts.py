@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
-from traitgraph.report.contents import Histogram, Trend
+from traitgraph.report.contents import BarPart, Histogram, Period, Trend
 from traitgraph.stats.paired import Shift
 from traitgraph.store.measures import Measure
-from traitgraph.store.summaries import BarPart, Period
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from traitgraph.editing.comparison import Comparison
 from traitgraph.editing.status import Edit
@@ -11,7 +11,40 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
 from traitgraph.store.measures import Measure
 from traitgraph.store.runs import Run
-from traitgraph.store.summaries import AgentRating, BarPart, Period, Quote
+from traitgraph.store.summaries import Quote
+
+
+@dataclass(frozen=True, kw_only=True)
+class BarPart:
+    """The scores in one bar of a histogram that are flagged, or those that are not."""
+
+    bar: int
+    flagged: bool
+    n: int
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentRating:
+    """An agent's mean, pulled toward everyone's, with its 95% interval."""
+
+    n: int
+    mean: float
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Period:
+    """The mean over one day, week or month, which is named by its first day."""
+
+    period: date
+    unit: str
+    n: int
+    mean: float
+    margin: float | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,11 @@
-"""Read what a report says from the store. Neo4j aggregates, so only a bounded sample of messages is ever held."""
+"""Read what a report says from the store. Scores pass through a page at a time, and few texts are held."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from math import ceil
 
 from traitgraph.errors import InputError
@@ -23,6 +24,7 @@ from traitgraph.report.contents import (
     ShownScore,
     Trend,
 )
+from traitgraph.report.figures import WORST, Figures
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import NOT_APPLICABLE
@@ -31,6 +33,8 @@ from traitgraph.store import measures
 from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
 from traitgraph.store.measures import Measure
+from traitgraph.store.score_pages import score_pages
+from traitgraph.store.scores import count_shares
 from traitgraph.store.selecting import narrowing
 from traitgraph.store.summaries import Excerpt, Summaries
 from traitgraph.store.wordings import Wordings
@@ -38,10 +42,7 @@ from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 
 _AGENTS = 20
-_EVERY_AGENT = 2**31 - 1
-_WORST = 10
 _PERIODS = 60
-_BARS = 21
 _CONTENT = 4000
 _ASIDE = 400
 _STEPS = 6
@@ -55,50 +56,50 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to report. No file was written.")
-    summaries = Summaries(store, narrowing(store, selection), rubric)
-    groups = summaries.verdict_groups()
-    flagged = sum(group.flagged for group in groups)
-    distributions, overall = _histograms(summaries, rubric, census), measures.overall(rubric, census)
+    within, overall = narrowing(store, selection), measures.overall(rubric, census)
+    summaries = Summaries(store, within, rubric)
+    # The audit keeps this process busy, and the other passes the server, so they go side by side.
+    beside = ThreadPoolExecutor(2)
+    findings = beside.submit(audit_findings, view, judge, selection)
+    biases = beside.submit(bias_warnings, store, rubric, selection, census)
+    figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), most)
     progress(1, _STEPS)
-    agents, busiest = summaries.agents(_AGENTS)
-    scored = [each.measure for each in distributions if each.n]
     if selection.agent and not selection.limit:
-        peers = Summaries(store, narrowing(store, replace(selection, agent=None)), rubric)
-        everyone = Everyone(
-            messages=sum(each.messages for each in peers.verdict_groups()), means=[each.mean for each in peers.means()]
-        )
-    else:
-        peers, everyone = summaries, Everyone(messages=census.messages, means=[each.mean for each in distributions])
-    profiles = _profiles(summaries, peers, busiest, overall, distributions) if overall else []
-    rankings = _rankings(summaries, overall, scored) if agents > 1 else []
+        anyone = narrowing(store, replace(selection, agent=None))
+        peers = Figures(rubric, overall, score_pages(store, anyone, rubric, census))
     progress(2, _STEPS)
-    trends = _trends(summaries, distributions)
+    distributions, agents = _histograms(figures, census), figures.agents
+    scored = [each.measure for each in distributions if each.n]
+    everyone = Everyone(messages=peers.messages, means=[peers.mean(each)[0] for each in peers.measures])
+    profiles = _profiles(figures, peers, dict(islice(agents.items(), _AGENTS)), overall) if overall else []
+    rankings = _rankings(figures, overall, scored) if len(agents) > 1 else []
+    trends = _trends(figures, distributions)
     progress(3, _STEPS)
     wordings = Wordings(store, view.runs)
     change = provenance.last_change(store, rubric, view.runs, wordings, selection)
     progress(4, _STEPS)
-    findings = audit_findings(view, judge, selection)
-    progress(5, _STEPS)
-    wanted = _worst_and_most_moved(summaries, scored, change) if most > 1 else []
-    samples = _embedded(summaries, rubric, most, wanted, unflagged=census.messages - flagged)
+    wanted = _worst_and_most_moved(figures, scored, change) if most > 1 else []
+    samples = _embedded(summaries, figures, rubric, most, wanted)
     deep = summaries.deep_fingerprints() if any(run.identity and run.identity.deep_model for run in view.runs) else []
+    progress(5, _STEPS)
+    beside.shutdown()
     progress(_STEPS, _STEPS)
     return Contents(
         made_at=datetime.now(UTC),
         rubric=rubric,
         selection=selection,
         messages=census.messages,
-        flagged=flagged,
-        agents=agents,
-        first=min((group.first for group in groups if group.first), default=None),
-        last=max((group.last for group in groups if group.last), default=None),
-        verdicts={group.verdict: group.messages for group in groups if group.verdict},
+        flagged=figures.flagged,
+        agents=len(agents),
+        first=figures.first,
+        last=figures.last,
+        verdicts=dict(sorted(figures.verdicts.items(), key=lambda each: (-each[1], each[0]))),
         caveats=caveats(census, rubric),
-        biases=bias_warnings(store, rubric, selection),
+        biases=biases.result(),
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings, deep),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,
-        shares=summaries.shares(),
+        shares=count_shares(store, within, rubric.traits.values()),
         not_applicable={
             name: sum(census.not_applicable[name, each] for each in census.of(name)) for name in rubric.traits
         },
@@ -108,63 +109,48 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         rankings=rankings,
         trends=trends,
         change=change and _with_movers_among(samples, change),
-        findings=findings,
+        findings=findings.result(),
         samples=samples,
     )
 
 
-def _histograms(summaries: Summaries, rubric: Rubric, census: Census) -> list[Histogram]:
-    every = measures.measures(rubric)
-    widths = [_bar_width(each, rubric) for each in every]
-    return [
-        Histogram(
-            measure=each,
-            n=sum(part.n for part in parts),
-            mean=centre.mean,
-            margin=centre.margin,
-            width=width,
-            bars=ceil((each.max - each.min) / width - 1e-9) + 1,
-            parts=parts,
-            screened=any(stored.is_screen for trait in each.traits for stored in census.of(trait)),
+def _histograms(figures: Figures, census: Census) -> list[Histogram]:
+    histograms = []
+    for measure, width in zip(figures.measures, figures.widths, strict=True):
+        parts, (mean, margin) = figures.bars(measure), figures.mean(measure)
+        histograms.append(
+            Histogram(
+                measure=measure,
+                n=sum(part.n for part in parts),
+                mean=mean,
+                margin=margin,
+                width=width,
+                bars=ceil((measure.max - measure.min) / width - 1e-9) + 1,
+                parts=parts,
+                screened=any(stored.is_screen for trait in measure.traits for stored in census.of(trait)),
+            )
         )
-        for each, width, parts, centre in zip(
-            every, widths, summaries.histograms(every, widths), summaries.means(), strict=True
-        )
-    ]
+    return histograms
 
 
-def _bar_width(measure: Measure, rubric: Rubric) -> float:
-    """Return one bar's width: a step of a scale that has few; else a twentieth, on which quarters fall."""
-    step = rubric.traits[measure.name].scale.step if measure.kind == "trait" else None
-    span = measure.max - measure.min
-    return step if step and span / step < _BARS else span / (_BARS - 1)
-
-
-def _profiles(
-    summaries: Summaries,
-    peers: Summaries,
-    busiest: Mapping[str, int],
-    overall: Measure,
-    distributions: Sequence[Histogram],
-) -> list[Profile]:
+def _profiles(figures: Figures, peers: Figures, busiest: Mapping[str, int], overall: Measure) -> list[Profile]:
     # Ranked among all agents, so that the figures are those of `query ranking`.
-    ratings = {name: rating for name, rating in peers.ranking(overall, "best", _EVERY_AGENT) if name in busiest}
-    means = summaries.profiles(list(busiest), [each.measure for each in distributions])
+    ratings = {name: rating for name, rating in peers.ranking(overall, "best") if name in busiest}
     best_first = sorted(ratings, key=lambda name: -overall.goodness(ratings[name].value))
     return [
-        Profile(agent=name, messages=busiest[name], estimate=ratings.get(name), means=means[name])
+        Profile(agent=name, messages=busiest[name], estimate=ratings.get(name), means=figures.profile(name))
         for name in dict.fromkeys([*best_first, *busiest])
     ]
 
 
-def _rankings(summaries: Summaries, overall: Measure | None, scored: Sequence[Measure]) -> list[Ranking]:
+def _rankings(figures: Figures, overall: Measure | None, scored: Sequence[Measure]) -> list[Ranking]:
     """Return the worst of all the agents on each measure."""
     every = [overall, *scored] if overall and overall not in scored else scored
-    rankings = [Ranking(each, dict(summaries.ranking(each, "worst", _WORST))) for each in every]
+    rankings = [Ranking(each, dict(islice(figures.ranking(each, "worst"), WORST))) for each in every]
     return [each for each in rankings if each.agents]
 
 
-def _trends(summaries: Summaries, distributions: Sequence[Histogram]) -> list[Trend]:
+def _trends(figures: Figures, distributions: Sequence[Histogram]) -> list[Trend]:
     """Return the trend of each dimension, or of its traits where no message has them all."""
     covered = {
         trait for each in distributions if each.n and each.measure.kind == "dimension" for trait in each.measure.traits
@@ -172,24 +158,24 @@ def _trends(summaries: Summaries, distributions: Sequence[Histogram]) -> list[Tr
     trends = []
     for each in distributions:
         if each.n and (each.measure.kind == "dimension" or each.measure.name not in covered):
-            trends.append(Trend(each, summaries.trend(each.measure, _PERIODS)))
+            trends.append(Trend(each, figures.trend(each.measure, _PERIODS)))
     return [trend for trend in trends if len(trend.periods) > 1]
 
 
-def _worst_and_most_moved(summaries: Summaries, scored: Sequence[Measure], change: LastChange | None) -> list[str]:
+def _worst_and_most_moved(figures: Figures, scored: Sequence[Measure], change: LastChange | None) -> list[str]:
     """Return the ids of the messages that the page leads to: the first of every list, then the second, and so on."""
-    lists = [summaries.worst_ids(each, _WORST) for each in scored]
+    lists = [figures.worst_ids(each) for each in scored]
     lists.append([mover.id for mover in change.comparison.movers] if change else [])
     return list(dict.fromkeys(id for place in zip_longest(*lists) for id in place if id))
 
 
 def _embedded(
-    summaries: Summaries, rubric: Rubric, most: int, wanted: Sequence[str], *, unflagged: int
+    summaries: Summaries, figures: Figures, rubric: Rubric, most: int, wanted: Sequence[str]
 ) -> list[EmbeddedMessage]:
     """Return `most` messages at most, flagged ones first. The `wanted` may take half of the room."""
-    worst, newest = summaries.ids_to_show(most, flagged=True), summaries.ids_to_show(most, flagged=False)
+    worst, newest = figures.ids_to_show(flagged=True), figures.ids_to_show(flagged=False)
     # A fifth is kept for ordinary messages, or a reader of a large store would see nothing but faults.
-    kept = newest[: min(most // 5, unflagged)]
+    kept = newest[: most // 5]
     chosen = set(list(dict.fromkeys([*wanted[: most // 2], *kept, *worst, *wanted, *newest]))[:most])
     ids = [id for id in dict.fromkeys([*worst, *newest, *wanted]) if id in chosen]
     by_id = {each.id: _message(each, rubric) for each in summaries.excerpts(ids, content=_CONTENT, aside=_ASIDE)}
@@ -220,8 +206,7 @@ def _message(excerpt: Excerpt, rubric: Rubric) -> EmbeddedMessage:
             ShownScore(
                 trait=rubric.traits[each.trait],
                 score=NOT_APPLICABLE if each.score is None else each.score,
-                flagged=isinstance(each.score, int | float)
-                and round(rubric.traits[each.trait].goodness(each.score), 10) <= rubric.flag_at,
+                flagged=rubric.traits[each.trait].is_as_bad_as(each.score, rubric.flag_at),
                 screen=each.fingerprint.is_screen,
                 corrected=each.fingerprint.is_correction,
                 why=_aside(each.why),

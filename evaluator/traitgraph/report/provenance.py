@@ -12,7 +12,7 @@ from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.census import Census
-from traitgraph.store.runs import Run
+from traitgraph.store.runs import Run, last_changed_first
 from traitgraph.store.summaries import Replacement, replacements_by
 from traitgraph.store.wordings import Wordings
 from traitgraph_graph.store import Store
@@ -70,7 +70,7 @@ def last_change(
         for run in runs
         if (run.command, run.rubric, run.undone_by) == ("rescore", rubric.name, None) and run.changed
     ]
-    parts = _parts(store, sorted(standing, key=lambda run: run.changed_at or run.started_at, reverse=True))
+    parts = _parts(store, last_changed_first(standing))
     if not parts:
         return None
     latest = parts[0][0]

@@ -46,13 +46,17 @@ class Derivation:
             name for name in traits & rubric.traits.keys() if not view_of(rubric, rubric.traits[name]).evidence
         }
         """The traits whose scores outlast a change of a message's evidence."""
-        weights = {
-            each.name: {trait.name: trait.weight for trait in each.traits if trait.scale.is_numeric}
-            for each in rubric.dimensions
-        }
+        weights = {each.name: {trait.name: trait.weight for trait in each.numeric_traits} for each in rubric.dimensions}
         self._weights = {name: weights.get(name, {}) for name in dimensions}
         rules = rubric.verdicts.rules if rubric.verdicts else ()
         self._rules = [(rule, dict.fromkeys(rule.mean_of, 1.0)) for rule in rules]
+
+    @classmethod
+    def of_whole(cls, rubric: Rubric) -> "Derivation":
+        """Return the formula of a rubric that holds all of its names."""
+        return cls(
+            rubric, traits=frozenset(rubric.traits), dimensions=frozenset(each.name for each in rubric.dimensions)
+        )
 
     @property
     def digest(self) -> str:

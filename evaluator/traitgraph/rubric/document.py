@@ -16,7 +16,7 @@ import yaml
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.rubric.model import Place
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_DEPTH = 32
 _MAX_REPEATED = 2_000_000
 """How many characters aliases may stand for. A few lines of nested aliases can stand for gigabytes."""
@@ -27,6 +27,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _ODD_INDENT = re.compile("^ *[\u00a0\u2000-\u200b\u202f\u3000]")
 _ODD_SPACE_AFTER_KEY = re.compile(r"^ *[\w.-]+:[\u00a0\u2000-\u200b\u202f\u3000]")
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _QUOTE_IT = "Put the text in double quotes, or on the lines after a >."
 
 
@@ -79,8 +80,8 @@ class Node:
         return self.value
 
     def text(self) -> str:
-        """Return the words alone, so that wrapping, line ends and Unicode form never make two wordings differ."""
-        return unicodedata.normalize("NFC", " ".join(self.verbatim().split()))
+        """Return the value as text that is not blank, and of that the `words_alone`."""
+        return words_alone(self.verbatim())
 
     def number(self) -> float:
         """Return the value as a finite number."""
@@ -116,12 +117,24 @@ class Node:
         return self.error(f"{self.name} must be {kind}, not {found}.{advice}")
 
 
+def words_alone(text: str) -> str:
+    """Return a text in one form, so that wrapping, line ends and Unicode form never make two wordings differ."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def checked_name(name: str, node: Node, kind: str) -> str:
+    """Return the name of a rubric, dimension, trait or choice, or raise an error at the node if it cannot be one."""
+    if not _NAME.fullmatch(name):
+        raise node.error(f'"{name}" cannot name a {kind}. Start with a lower-case letter; use a-z, 0-9 and _.')
+    return name
+
+
 def parse_document(text: str, file: str, name: str) -> Node:
     """Return the one YAML document in `text`. Errors call the whole of it `name`."""
     if odd := _UNPRINTABLE.search(text):
         place = Place(file, text.count("\n", 0, odd.start()) + 1)
         raise InputError(f"{place}: YAML does not allow the invisible character U+{ord(odd[0]):04X}. Remove it.")
-    composer = _Composer(yaml.parse(text, Loader=_LOADER), file)
+    composer = _Composer(yaml.parse(text, Loader=LOADER), file)
     try:
         return composer.document(name)
     except yaml.MarkedYAMLError as error:

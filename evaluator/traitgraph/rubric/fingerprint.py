@@ -72,6 +72,10 @@ class Fingerprint(str):
     def is_correction(self) -> bool:
         return self.kind == CORRECTED
 
+    def is_on_scale_of(self, trait: Trait) -> bool:
+        """Say whether the score was given on the scale and polarity that the trait has now."""
+        return self.scale_mark == scale_mark(trait)
+
     def is_standing_correction(self, mark: str) -> bool:
         """Say whether this is a correction of the message as it is now, on the scale that has this mark."""
         return self.is_correction and not self.is_outdated and self.scale_mark == mark

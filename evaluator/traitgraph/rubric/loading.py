@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.rubric.document import Node
+from traitgraph.rubric.document import Node, checked_name
 from traitgraph.rubric.files import RubricFiles, read_files
 from traitgraph.rubric.model import (
     Dimension,
@@ -27,7 +27,6 @@ from traitgraph.rubric.scales import Scale
 BUILTIN_RUBRICS: tuple[str, ...] = ("character", "ergonomics")
 TEMPLATES = ("support", "retrieval", "coding", "blank")
 
-_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _INDICATOR_ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _MOST_TRAITS = 200
 _MOST_INDICATORS = 1000
@@ -85,7 +84,7 @@ def _parse(source: RubricFiles) -> Rubric:
             *("flag_at", "verdicts", "routing", "waive", "cases"),
         ],
     )
-    name = _name(fields["name"].text(), fields["name"], "rubric")
+    name = checked_name(fields["name"].text(), fields["name"], "rubric")
     scale = _scale(fields["scale"]) if "scale" in fields else Scale()
     taxonomy = _Taxonomy(source, scale, read_sees(fields["sees"]) if "sees" in fields else ())
     if "traits" in fields:
@@ -161,7 +160,7 @@ class _Taxonomy:
         return tuple(self._dimension(name, node, nodes) for name, node in nodes.items())
 
     def _dimension(self, name: str, node: Node, all_dimensions: Collection[str]) -> Dimension:
-        _name(name, node, "dimension")
+        checked_name(name, node, "dimension")
         fields = node.fields(required=["traits"], optional=["description"])
         traits = fields["traits"].entries()
         if not traits:
@@ -179,7 +178,7 @@ class _Taxonomy:
         )
 
     def _trait(self, name: str, node: Node, dimension: str) -> Trait:
-        _name(name, node, "trait")
+        checked_name(name, node, "trait")
         if (name,) in self.places:
             raise node.error(f"the trait name {name} is already used in {self.places[name,]}.")
         self.places[name,] = node.place
@@ -203,7 +202,7 @@ class _Taxonomy:
             weight=_positive(fields["weight"]) if "weight" in fields else Trait.weight,
             label=fields["label"].text() if "label" in fields else None,
             applies_if=fields["applies_if"].text() if "applies_if" in fields else None,
-            was=_name(fields["was"].text(), fields["was"], "trait") if "was" in fields else None,
+            was=checked_name(fields["was"].text(), fields["was"], "trait") if "was" in fields else None,
         )
 
     def check_renames(self, traits: Mapping[str, Trait]) -> None:
@@ -258,12 +257,6 @@ def _cue(node: Node) -> str:
     return cue
 
 
-def _name(name: str, node: Node, kind: str) -> str:
-    if not _NAME.fullmatch(name):
-        raise node.error(f'"{name}" cannot name a {kind}. Start with a lower-case letter; use a-z, 0-9 and _.')
-    return name
-
-
 def _optional_text(node: Node | None) -> str:
     return "" if node is None or (isinstance(node.value, str) and not node.value.strip()) else node.text()
 
@@ -286,7 +279,7 @@ def _scale(node: Node) -> Scale:
     scale = Scale(min=fields["min"].number(), max=fields["max"].number(), step=step)
     if scale.min >= scale.max:
         raise node.error(f"the scale's min ({scale.min:g}) must be less than its max ({scale.max:g}).")
-    if not (scale.max - scale.min) / (step or 1) < 2**53:
+    if not scale.width / (step or 1) < 2**53:
         raise node.error(f"the scale of {scale} has more points than a score can tell apart.")
     if not scale.holds(scale.max):
         raise node.error(f"steps of {step:g} from {scale.min:g} never land on {scale.max:g}.")

@@ -142,6 +142,10 @@ class Material:
         """Return the record of these parts as they are now."""
         return tuple(f"{part}={self.hash_of(part)}" for part in parts)
 
+    def lacks_context_for(self, view: View) -> bool:
+        """Say whether this view's traits cannot be judged, because they see context and the message's is not known."""
+        return view.needs_context and not self.has_context
+
     def lacks(self, view: View) -> str | None:
         """Return a part without which this view's traits do not apply: a reference, a column or an ending."""
         required = (part for part in view.parts if part in ("reference", "ending") or part.startswith(META_PART))

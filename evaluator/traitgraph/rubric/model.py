@@ -13,7 +13,7 @@ Unit: TypeAlias = Literal["message", "conversation"]
 CheckKind: TypeAlias = Literal["json", "json_schema", "regex", "no_regex", "equals", "python"]
 
 META_PART = "meta."
-"""Starts the name of a column in a trait's `sees`."""
+"""Starts the name of a column wherever a user gives one: in a trait's `sees`, and in flags such as `--set`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,8 +98,13 @@ class Trait:
 
     def goodness(self, score: float) -> float:
         """Return the score on 0..1, where 1 is always good."""
-        share = (score - self.scale.min) / (self.scale.max - self.scale.min)
+        share = (score - self.scale.min) / self.scale.width
         return share if self.polarity == "positive" else 1 - share
+
+    def is_as_bad_as(self, score: Value | None, goodness: float) -> bool:
+        """Say whether a score is a number with this goodness or less, as it is when it is flagged."""
+        # Binary fractions must not lift a score that is exactly at the threshold above it.
+        return isinstance(score, int | float) and round(self.goodness(score), 10) <= goodness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +114,11 @@ class Dimension:
     name: str
     description: str
     traits: tuple[Trait, ...]
+
+    @property
+    def numeric_traits(self) -> list[Trait]:
+        """The traits that count towards its value: all but those with choices."""
+        return [trait for trait in self.traits if trait.scale.is_numeric]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,14 +7,13 @@ from typing import cast
 
 from traitgraph.errors import did_you_mean
 from traitgraph.rubric.checks import read_check
-from traitgraph.rubric.document import Node
+from traitgraph.rubric.document import Node, checked_name
 from traitgraph.rubric.model import META_PART, Check, Polarity, Unit
 from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
 
 KEYS = ("type", "choices", "applies_if", "check", "sees", "unit", "was")
 
 _PARTS = ("system", "history", "tools", "reference")
-_CHOICE = re.compile(r"[a-z][a-z0-9_]*")
 _MOST_CHOICES = 50
 # The keys that mean nothing for each kind of trait.
 _NOT_FOR = {
@@ -106,8 +105,7 @@ def _choices(trait: Node, node: Node | None) -> tuple[tuple[str, str], ...]:
         named = [(name, each, "" if each.value is None else each.text()) for name, each in node.entries().items()]
     choices: dict[str, str] = {}
     for name, place, description in named:
-        if not _CHOICE.fullmatch(name):
-            raise place.error(f'"{name}" cannot name a choice. Start with a lower-case letter; use a-z, 0-9 and _.')
+        checked_name(name, place, "choice")
         if name == NOT_APPLICABLE:
             raise place.error(f"{NOT_APPLICABLE} is not a choice but the lack of one. Use applies_if.")
         if name in choices:

@@ -36,6 +36,25 @@ class Scale:
         """Whether scores are numbers, and so have a mean and a goodness."""
         return self.type != "choice"
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The words that a score is given in: pass and fail, or the choices. A graded scale has none."""
+        return ("pass", "fail") if self.type == "pass_fail" else self.choices
+
+    @property
+    def width(self) -> float:
+        """The furthest that two scores can be apart, which is 1 for choices."""
+        return self.max - self.min
+
+    @property
+    def notch(self) -> float:
+        """How far a score is taken to move at the least: one step, or a quarter of a scale that has none."""
+        return self.step or self.width / 4
+
+    def clamped(self, number: float) -> float:
+        """Return the number, or the end of the scale that it lies beyond."""
+        return min(self.max, max(self.min, number))
+
     def holds(self, value: object) -> bool:
         """Say whether the value is a score on this scale, as it is stored. `True`, `"high"` and NaN are not."""
         if not self.is_numeric:

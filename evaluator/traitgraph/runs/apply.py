@@ -1,30 +1,20 @@
 """Carry out a plan."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from traitgraph.judges.capabilities import Batching
-from traitgraph.runs.batches import BatchRun
-from traitgraph.runs.calls import PlannedCall
-from traitgraph.runs.collect import Collector
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import decide_all
-from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import refuse_obstacle
-from traitgraph.runs.free_work import FreeWork
 from traitgraph.runs.ingest import rubrics_for_import
 from traitgraph.runs.lease import Lease
-from traitgraph.runs.outcome import Interrupted, Outcome, recorder_into
+from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.pins import settle_pin
 from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
-from traitgraph.runs.store_input import InputStorer
-from traitgraph.runs.work import MessageWork
-from traitgraph.signals.measure import SignalReader
+from traitgraph.runs.scoring import Scoring, store_and_score
 from traitgraph.store.arrangements import change_between
-from traitgraph.store.batches import open_batches, requests_waiting
+from traitgraph.store.batches import open_batches
 from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas, version_of
-from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.runs import RunStatus, discard_if_idle, finish_run, start_run
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.store import Store
@@ -62,35 +52,11 @@ def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait:
             force=bool(run.spec and run.spec.force),
             arrangements=change_between(before, catalog),
         )
-    if run.staged:
-        outcome.intake = InputStorer(
-            store, catalog, run.id, SignalReader(phrases), replace_text=run.replace_text
-        ).store_all(run.staged, context.on_progress)
-    recorder = recorder_into(outcome, store, catalog.derivations())
-
-    def works() -> Iterator[MessageWork]:
-        return run.work(store) if judges else iter(())
-
-    def calls() -> Iterator[PlannedCall]:
-        return FreeWork(outcome, recorder.add, allow_code=context.allow_code).leaving_calls(works())
-
-    def again(ids: Iterable[str], *, patient: bool) -> Iterator[MessageWork]:
-        assert run.spec
-        return decide_all(store, read_evaluations(store, ids), run.spec, patient=patient)
-
-    collector = Collector(store=store, judges=context.judges, recorder=recorder, outcome=outcome, own_run=run.id)
-    if run.judge is None or run.spec is None:
-        for _ in calls():
-            pass
-        recorder.flush()
-    elif run.spec.batch and isinstance(run.judge, Batching):
-        BatchRun(collector, context, run.judge, run.spec.router.choice, lease).go(calls, wait=wait)
+    scoring = Scoring(store, context, plan, lease, catalog, outcome, wait)
+    if run.staged is None:
+        scoring.do(lambda: run.work(store) if judges else iter(()))
     else:
-        if isinstance(run.judge, Batching):
-            collector.collect()
-        DirectCalls(context, outcome, lease).into_store(run.judge, run.spec, works(), again, recorder, catalog)
-        if plan.waiting:
-            outcome.waiting = requests_waiting(store)
+        store_and_score(scoring, run.staged, run.spec if judges else None)
     if run.judge:
         settle_pin(store, catalog, run.judge, run.sourced.rubric, outcome)
     _mark_if_formulas_changed(store, catalog)

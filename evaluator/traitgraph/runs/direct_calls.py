@@ -165,6 +165,7 @@ class DirectCalls:
             report(outcome.messages)
         if throttle.stopped:
             outcome.stopped, outcome.stop_cause = throttle.stopped
+            outcome._stopping_status = throttle.stopping_status
 
 
 class _AnswerSink:

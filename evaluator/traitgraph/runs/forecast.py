@@ -1,6 +1,8 @@
 """What some work would take: its calls, their cost, and anything that would stop it before the first."""
 
-from collections.abc import Iterable
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from traitgraph.errors import InputError
@@ -17,6 +19,8 @@ from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
 from traitgraph.store.judgments import recent_usage
 from traitgraph_graph.store import Store
+
+log = logging.getLogger("traitgraph")
 
 
 @dataclass(kw_only=True)
@@ -99,6 +103,27 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
         into.batch_cost_usd = (low.batch_cached, low.batch_uncached)
     if estimator and low.direct is not None:
         into.from_usage, into.saved_usd = estimator.from_usage, saved or None
+
+
+def warning_of_absent_columns(works: Iterable[MessageWork]) -> Iterator[MessageWork]:
+    """Pass the work on, and then warn of a column or reference that a trait sees and none of its messages has."""
+    wanted, lacking = Counter[str](), Counter[tuple[str, str]]()
+    for work in works:
+        wanted.update(work.traits)
+        lacking.update(work.lacks.items())
+        yield work
+    absent: dict[str, list[str]] = {}
+    for (trait, part), messages in lacking.items():
+        if part != "ending" and messages == wanted[trait]:
+            absent.setdefault(part, []).append(trait)
+    for part, traits in absent.items():
+        fix = "ingest with --map reference=COLUMN" if part == "reference" else "put that under `sees` in the rubric"
+        log.warning(
+            "No message to be scored has %s, so %s will be not applicable. If the column has another name, %s.",
+            part,
+            ", ".join(traits),
+            fix,
+        )
 
 
 def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:

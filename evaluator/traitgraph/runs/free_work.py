@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from traitgraph.judges.checking import checked
 from traitgraph.judges.code import CodeJudge
+from traitgraph.judges.protocol import Judge
 from traitgraph.judging.retries import Exchange
-from traitgraph.runs.calls import PlannedCall, answered
-from traitgraph.runs.outcome import Outcome, count_gap, expect_calls
+from traitgraph.runs.calls import AnsweredCall, PlannedCall, answered
+from traitgraph.runs.outcome import Outcome, count_call, count_gap, expect_calls
 from traitgraph.runs.work import MessageWork
 from traitgraph.store.updates import EvaluationUpdate
 
@@ -35,8 +36,18 @@ class FreeWork:
                 outcome.done += 1
             yield from work.calls
 
+    def screen(self, screen: Judge, planned: PlannedCall) -> None:
+        """Have the offline screen answer one of the calls that were left."""
+        call = _answered_at_once(screen, planned)
+        count_call(self._outcome, call)
+        self._on_update(call.update)
+
     def _check(self, check: PlannedCall) -> None:
-        request = check.request
-        call = answered(check, Exchange(request, checked(self._code.judge(request), request), last=True))
+        call = _answered_at_once(self._code, check)
         count_gap(self._outcome, call)
         self._on_update(call.update)
+
+
+def _answered_at_once(judge: Judge | CodeJudge, call: PlannedCall) -> AnsweredCall:
+    request = call.request
+    return answered(call, Exchange(request, checked(judge.judge(request), request), last=True))

@@ -56,6 +56,12 @@ def scores_to_import(
     return taken
 
 
+def with_imports(message: Message, stored: StoredEvaluation, importable: Mapping[str, Trait]) -> StoredEvaluation:
+    """Return an evaluation as a plan should see it once it has taken the scores that came with its message."""
+    imports = scores_to_import(message, stored, importable)
+    return replace(stored, scores=stored.scores.assuming(imports)) if imports else stored
+
+
 def count_not_taken(message: Message, stored: StoredEvaluation, importable: Mapping[str, Trait]) -> int:
     """Return how many of a message's scores differ from the stored ones, and will not replace them."""
     taken = scores_to_import(message, stored, importable)

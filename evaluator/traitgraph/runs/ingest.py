@@ -17,7 +17,7 @@ from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
 from traitgraph.runs.forecast import code_obstacle, obstacle
-from traitgraph.runs.imports import count_not_taken, scores_to_import, with_kept_fingerprints
+from traitgraph.runs.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
@@ -106,17 +106,19 @@ def plan_ingest(
     if earlier := run_to_continue(view, request, force=False):
         plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
 
-    def work(store: Store) -> Iterator[MessageWork]:
-        yield from decide_all(store, read_evaluations(store, staged.ids()), spec)
-        # Where the input only continues a conversation, the message that used to end it lets go of its score.
-        if whole := [name for name in to_replace if rubric.traits[name].unit == "conversation"]:
-            only_that = replace(spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()))
-            yield from decide_all(store, read_evaluations(store, staged.followed_elsewhere()), only_that)
-
-    plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
+    plan._run = replace(run, id=spec.run, spec=spec, request=request)
     forecast_run(plan, decide_all(store, evaluations, spec), store, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
+
+
+def work_on_input(store: Store, spec: RunSpec, staged: StagedMessages, ids: Iterable[str]) -> Iterator[MessageWork]:
+    """Yield the work on these stored messages of the input, and then on those that the input only continues."""
+    yield from decide_all(store, read_evaluations(store, ids), spec)
+    # The message that used to end such a conversation lets go of its score.
+    if whole := [name for name in spec.fingerprints_to_replace if spec.rubric.traits[name].unit == "conversation"]:
+        only_that = replace(spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()))
+        yield from decide_all(store, read_evaluations(store, staged.followed_elsewhere()), only_that)
 
 
 def rubrics_for_import(catalog: Catalog, chosen: SourcedRubric) -> list[SourcedRubric]:
@@ -161,10 +163,10 @@ def _as_they_will_be(
                 evaluation = StoredEvaluation.unstored(each.message, followed=each.followed)
             elif revision := counted_revision(each, evaluation, intake, replace_text=replace_text):
                 evaluation = _revised(evaluation, revision, view.rubric, intake)
-            intake.not_taken += count_not_taken(each.message, evaluation, importable)
-            if imports := scores_to_import(each.message, evaluation, importable):
-                intake.imported += len(imports)
-                evaluation = replace(evaluation, scores=evaluation.scores.assuming(imports))
+            if each.message.scores:
+                intake.not_taken += count_not_taken(each.message, evaluation, importable)
+                intake.imported += len(scores_to_import(each.message, evaluation, importable))
+                evaluation = with_imports(each.message, evaluation, importable)
             yield evaluation
         done += len(page)
         on_progress("Planning", done, staged.count)

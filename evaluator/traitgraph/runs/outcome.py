@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from traitgraph.judges.protocol import Receipt
+from traitgraph.judges.protocol import Receipt, total_cost
 from traitgraph.judging.throttle import StopReason
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
@@ -61,6 +62,7 @@ class Outcome:
     intake: Intake | None = None
     stopped: StopReason | None = None
     stop_cause: str | None = None
+    _stopping_status: int | None = field(default=None, repr=False, compare=False)
     _answered_by: set[str | None] = field(default_factory=set, repr=False, compare=False)
     _calls_left: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
     _failed: set[tuple[str, str]] = field(default_factory=set, repr=False, compare=False)
@@ -83,7 +85,7 @@ def count_call(outcome: Outcome, call: AnsweredCall) -> None:
     receipt = judgment.receipt or Receipt()
     cost = receipt.cost_usd
     outcome.calls += 1
-    outcome.cost_usd = None if cost is None or outcome.cost_usd is None else outcome.cost_usd + cost
+    outcome.cost_usd = total_cost(outcome.cost_usd, cost)
     outcome.input_tokens += receipt.input_tokens
     outcome.cache_read_tokens += receipt.cache_read_tokens
     outcome.cache_write_tokens += receipt.cache_write_tokens
@@ -110,21 +112,22 @@ def expect_calls(outcome: Outcome, id: str, calls: int) -> None:
 
 def count_gap(outcome: Outcome, call: AnsweredCall) -> None:
     """Count a message as failed, once, if this last word on it left a wanted score out."""
-    if (cause := call.judgment.cause) is not None:
+    if (cause := call.judgment.cause) is not None and call.judgment.wanted:
         outcome.causes[cause] += 1
         outcome._failed.add((call.update.evaluation, call.judgment.purpose))
         outcome.failed = len(outcome._failed)
 
 
+def count_committed(outcome: Outcome, committed: Committed) -> None:
+    """Add the scores that one transaction set to an outcome."""
+    outcome.changed += committed.promoted
+    outcome.scored += committed.messages
+    outcome.overtaken += committed.overtaken
+
+
 def recorder_into(outcome: Outcome, store: Store, derivations: Sequence[Derivation]) -> Recorder:
     """Return a recorder that counts what it commits in this outcome."""
-
-    def count(committed: Committed) -> None:
-        outcome.changed += committed.promoted
-        outcome.scored += committed.messages
-        outcome.overtaken += committed.overtaken
-
-    return Recorder(store, derivations, count)
+    return Recorder(store, derivations, partial(count_committed, outcome))
 
 
 class Interrupted(KeyboardInterrupt):

@@ -41,6 +41,8 @@ class JudgingPass:
 
     judge: Judge
     spec: RunSpec
+    traits: tuple[str, ...] = ()
+    """Those to ask for, where that is not all of the rubric's."""
 
     @classmethod
     def new(cls, run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Self:
@@ -76,6 +78,7 @@ class JudgingPass:
         spec, equal = self.spec, EqualAnswers(store, self.spec, patient=patient)
         # Code always gives the same answer, so it is not worth repeating.
         asked = spec.rubric.judged_traits if spec.purpose == "repeat" else spec.rubric.traits
+        asked = {name: asked[name] for name in self.traits or asked}
         for evaluation in equal.through(evaluations):
             work, answered = MessageWork(id=evaluation.message.id), self.answers(evaluation)
             unanswered = (name for name, trait in asked.items() if name not in answered and spec.judge.covers(trait))

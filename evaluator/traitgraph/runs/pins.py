@@ -1,6 +1,7 @@
 """A store keeps the first models that answered, so that a later release's defaults make nothing stale."""
 
 import logging
+from http import HTTPStatus
 
 from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.model import Rubric
@@ -23,7 +24,7 @@ def settle_pin(store: Store, catalog: Catalog, judge: Judge, rubric: Rubric, out
             log.warning("%s has not answered, so it is not pinned. Set deep_model to keep it.", identity.deep_model)
             del models["deep_model"]
         pin_models(store, identity.kind, models)
-    elif pinned and outcome.stop_cause and "answered 404" in outcome.stop_cause:
+    elif pinned and outcome.stop_cause and outcome._stopping_status == HTTPStatus.NOT_FOUND:
         in_use = {pinned.get("model"), pinned.get("deep_model")} & {identity.model, identity.deep_model}
         if names := " and ".join(sorted(filter(None, in_use))):
             outcome.stop_cause += f". This store pins {names}; `traitgraph db unpin` lets another take its place"

@@ -7,7 +7,7 @@ from traitgraph.hashing import digest
 from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.protocol import Judge
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast, warning_of_absent_columns
 from traitgraph.runs.intake import Intake
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
@@ -29,6 +29,7 @@ class PlannedRun:
     spec: RunSpec | None = None
     """`None` when nothing is to be scored."""
     work: Callable[[Store], Iterator[MessageWork]] = lambda _: iter(())
+    """For a run on stored messages. An ingest has `staged` instead."""
     request: str | None = None
     take_over: bool = False
     replace_text: bool = False
@@ -69,7 +70,7 @@ def forecast_run(plan: Plan, works: Iterable[MessageWork], store: Store | None, 
             reserved += sum(judge.ceiling(call.request, batch=True) or 0.0 for call in work.calls)
         return work
 
-    forecast(plan, map(reserving, works), spec, estimator_for(store, judge))
+    forecast(plan, map(reserving, warning_of_absent_columns(works)), spec, estimator_for(store, judge))
     if reserved and cap and plan.batch_cost_usd:
         plan.batch_rounds = _rounds(plan.calls, cap, reserved / plan.calls, plan.batch_cost_usd[1] / plan.calls)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pickle
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem
 from traitgraph.runs.intake import Intake, count_read
-from traitgraph.scratch import scratch_database
+from traitgraph.scratch import out_of_room, scratch_database
 from traitgraph.store.selecting import PAGE
 
 _PAGE_BYTES = 16 * 10**6
@@ -72,7 +73,10 @@ class StagedMessages:
         for item in items:
             count_read(self.intake, item)
             if isinstance(item, Message):
-                self._add(item)
+                try:
+                    self._add(item)
+                except sqlite3.OperationalError as error:
+                    raise out_of_room(error) from None
             if self.intake.read % PAGE == 1:
                 on_progress("Reading", self.intake.read, None)
         on_progress("Reading", self.intake.read, self.intake.read)

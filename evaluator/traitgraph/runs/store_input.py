@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from traitgraph.progress import OnProgress
-from traitgraph.runs.imports import count_not_taken, importing
+from traitgraph.runs.first_scores import FirstScores
+from traitgraph.runs.imports import count_not_taken, importing, with_imports
 from traitgraph.runs.intake import Intake
 from traitgraph.runs.revising import has_other_text, replaced_texts, revision_by, revision_without
 from traitgraph.runs.staging import StagedMessage, StagedMessages
@@ -13,21 +15,39 @@ from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
-from traitgraph.store.messages import NewMessage, add_messages, link_messages
+from traitgraph.store.messages import link_messages
+from traitgraph.store.new_messages import NewMessage, PageToAdd
 from traitgraph.store.pipeline import Pipeline
-from traitgraph.store.promotion import commit
+from traitgraph.store.promotion import Committed, commit
 from traitgraph.store.revisions import Revision, later_messages, revise
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
 from traitgraph_graph.store import Store
 
 
+class _WrittenPage(NamedTuple):
+    messages: int
+    committed: Committed
+    """What became of the new messages' scores."""
+
+
 class InputStorer:
-    """Stores one run's input: new messages, changes to known ones, and imported scores."""
+    """Stores one run's input: new messages, changes to known ones, and imported scores.
+
+    With `first_scores`, new messages are scored on their way in.
+    """
 
     def __init__(
-        self, store: Store, catalog: Catalog, run: str, reader: SignalReader, *, replace_text: bool = False
+        self,
+        store: Store,
+        catalog: Catalog,
+        run: str,
+        reader: SignalReader,
+        *,
+        replace_text: bool = False,
+        first_scores: FirstScores | None = None,
     ) -> None:
+        self._first_scores = first_scores
         self._store = store
         self._run = run
         self._reader = reader
@@ -47,20 +67,20 @@ class InputStorer:
         """Store the input, and count what that did."""
         intake, done = replace(staged.intake), 0
 
-        def report(messages: int) -> None:
+        def report(written: _WrittenPage) -> None:
             nonlocal done
-            done += messages
+            done += written.messages
+            if self._first_scores:
+                self._first_scores.count(written.committed)
             on_progress("Storing", done, staged.count)
 
         # One at a time: two pages would lock their agents in different orders.
         writes = Pipeline(1, report)
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
-            fresh = (each for each in page if each.message.id not in known)
-            new = [
-                NewMessage(each.message, self._reader.measure(each.message.content), each.followed) for each in fresh
-            ]
-            writes.submit(partial(self._store_page, page, new, known, intake))
+            new = self._to_add([each for each in page if each.message.id not in known])
+            old = [each for each in page if each.message.id in known]
+            writes.submit(partial(self._store_page, new, old, known, intake))
         writes.finish()
         for links in staged.links():
             followed = read_evaluations(self._store, link_messages(self._store, links))
@@ -74,18 +94,30 @@ class InputStorer:
         intake.known = intake.read - intake.new
         return intake
 
+    def _to_add(self, fresh: Sequence[StagedMessage]) -> PageToAdd:
+        """Work out the nodes of new messages, with the scores that they bring and those that cost nothing."""
+        updates: list[EvaluationUpdate] = []
+        to_score = []
+        for each in fresh:
+            if each.message.scores or self._first_scores:
+                unstored = StoredEvaluation.unstored(each.message, followed=each.followed)
+                updates += importing(each.message, unstored, self._importable, self._run)
+                to_score.append(with_imports(each.message, unstored, self._importable))
+        if self._first_scores:
+            updates += self._first_scores.of(to_score)
+        new = [NewMessage(each.message, self._reader.measure(each.message.content), each.followed) for each in fresh]
+        return PageToAdd(new, updates, self._derivations)
+
     def _store_page(
-        self,
-        page: Sequence[StagedMessage],
-        new: Sequence[NewMessage],
-        known: Mapping[str, StoredEvaluation],
-        intake: Intake,
-    ) -> int:
-        intake.new += add_messages(self._store, new, self._stored_turns)
+        self, new: PageToAdd, old: Sequence[StagedMessage], known: Mapping[str, StoredEvaluation], intake: Intake
+    ) -> _WrittenPage:
+        added, committed = new.write(self._store, self._stored_turns)
+        intake.new += added
+        intake.imported += committed.imported
         revisions = []
-        for each in page:
-            stored = known.get(each.message.id)
-            if stored and (revision := counted_revision(each, stored, intake, replace_text=self._replace_text)):
+        for each in old:
+            stored = known[each.message.id]
+            if revision := counted_revision(each, stored, intake, replace_text=self._replace_text):
                 revisions.append(revision)
                 if revision.forgets:
                     self._replaced_texts |= replaced_texts(stored.with_context(), revision.message)
@@ -96,13 +128,12 @@ class InputStorer:
             self._stored_turns = ScratchSet()
             known = evaluations_by_id(self._store, known)
         updates: list[EvaluationUpdate] = []
-        for each in (each for each in page if each.message.scores):
-            stored = known.get(each.message.id) or StoredEvaluation.unstored(each.message, followed=each.followed)
-            intake.not_taken += count_not_taken(each.message, stored, self._importable)
-            updates += importing(each.message, stored, self._importable, self._run)
+        for message in (each.message for each in old if each.message.scores and each.message.id in known):
+            intake.not_taken += count_not_taken(message, known[message.id], self._importable)
+            updates += importing(message, known[message.id], self._importable, self._run)
         if updates:
-            intake.imported += commit(self._store, updates, self._derivations).promoted
-        return len(page)
+            intake.imported += commit(self._store, updates, self._derivations).imported
+        return _WrittenPage(len(new) + len(old), committed)
 
     def _revise(self, revisions: Iterable[Revision | None], intake: Intake) -> None:
         intake.outdated += revise(self._store, list(filter(None, revisions)), self._reader.measure, self._derivations)

@@ -33,6 +33,8 @@ class MessageWork:
     equal: Literal["copied", "expected"] | None = None
     """Whether it has the answer to an equal message, or is to have one that this run has yet to get."""
     needs_context: bool = False
+    lacks: dict[str, str] = field(default_factory=dict)
+    """By trait, the part that the message lacks, and without which that trait does not apply."""
     held: Literal["refused", "waiting", "done"] | None = None
     """Why some scores that it needs get no call."""
 
@@ -41,11 +43,12 @@ def settle_without_judge(
     work: MessageWork, evaluation: StoredEvaluation, view: View, gaps: Sequence[str], spec: RunSpec
 ) -> bool:
     """Deal with traits of one view that no judge is to be asked about, and say whether these are such."""
-    if view.needs_context and not evaluation.material.has_context:
+    if evaluation.material.lacks_context_for(view):
         work.needs_context = True
         return True
     if lacking := evaluation.material.lacks(view):
         work.updates.append(_not_applicable(evaluation, view, gaps, lacking, spec))
+        work.lacks |= dict.fromkeys(gaps, lacking)
     elif spec.rubric.traits[gaps[0]].check:
         work.checks.append(_plan_call(evaluation, view, gaps, spec))
     else:

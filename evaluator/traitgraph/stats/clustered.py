@@ -1,11 +1,14 @@
 """Do two agents differ? A paired t test on clusters of pairs, corrected for the number of tests."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil, log2, sqrt
 from typing import TypeVar
 
-from traitgraph.stats.paired import ALPHA
+import numpy as np
+from numpy.typing import NDArray
+
+from traitgraph.stats.grouped import Numbers
+from traitgraph.stats.paired import ALPHA, least_margin, least_p_value, p_value_of_t, student_t
 
 Name = TypeVar("Name")
 
@@ -22,16 +25,31 @@ class ClusteredPairs:
         self.pairs = 0
         self._step = step
         self._total_a = self._total_b = 0.0
-        self._sums: dict[Hashable, float] = defaultdict(float)
-        self._sizes: Counter[Hashable] = Counter()
+        self._by_cluster = np.zeros((2, 0))
 
-    def add(self, a: float, b: float, cluster: Hashable) -> None:
-        """Take one more pair into account."""
-        self.pairs += 1
-        self._total_a += a
-        self._total_b += b
-        self._sums[cluster] += b - a
-        self._sizes[cluster] += 1
+    def add(
+        self, a: Sequence[float] | Numbers, b: Sequence[float] | Numbers, clusters: Sequence[int] | NDArray[np.int_]
+    ) -> None:
+        """Take more pairs into account: their two scores, and the number of each one's cluster, from 0."""
+        a, b, clusters = np.asarray(a, dtype=float), np.asarray(b, dtype=float), np.asarray(clusters, dtype=int)
+        self.pairs += len(clusters)
+        self._total_a += float(a.sum())
+        self._total_b += float(b.sum())
+        known = self._by_cluster.shape[1]
+        added = np.array([np.bincount(clusters, each, known) for each in (np.ones(len(clusters)), b - a)], dtype=float)
+        added[:, :known] += self._by_cluster
+        self._by_cluster = added
+
+    @property
+    def _sizes(self) -> Numbers:
+        sizes: Numbers = self._by_cluster[0]
+        return sizes[sizes > 0]
+
+    @property
+    def _sums(self) -> Numbers:
+        """Of the differences in each cluster that has a pair."""
+        sums: Numbers = self._by_cluster[1, self._by_cluster[0] > 0]
+        return sums
 
     @property
     def clusters(self) -> int:
@@ -51,28 +69,25 @@ class ClusteredPairs:
         """Return the standard error of the difference, by a jackknife over clusters. It needs two clusters."""
         if self.clusters < 2:
             return None
-        mean, pairs = self.difference, self.pairs
-        shifts = ((self._sums[each] - size * mean) / (pairs - size) for each, size in self._sizes.items())
-        return sqrt(sum(each * each for each in shifts) * (self.clusters - 1) / self.clusters)
+        shifts = (self._sums - self._sizes * self.difference) / (self.pairs - self._sizes)
+        return sqrt((shifts**2).sum() * (self.clusters - 1) / self.clusters)
 
     def least_p_value(self) -> float:
         """Return the p value that the clusters which differ would give if they all went the same way."""
-        return min(1.0, 2.0 ** (1 - sum(abs(each) > _NEGLIGIBLE for each in self._sums.values())))
+        return least_p_value(int((np.abs(self._sums) > _NEGLIGIBLE).sum()))
 
     def p_value(self) -> float:
         """Return the p value of no difference. It is never below `least_p_value`."""
-        from scipy.special import stdtr
-
         error = self.standard_error()
         if error is None or error < _NEGLIGIBLE:
             return self.least_p_value()
-        return max(self.least_p_value(), 2 * float(stdtr(self._freedom(), -abs(self.difference) / error)))
+        return max(self.least_p_value(), p_value_of_t(self.difference / error, self._freedom()))
 
     def margin(self) -> float | None:
         """Return half of a 95% interval: at least one step on the share of clusters that so few could miss."""
         if (error := self.standard_error()) is None:
             return None
-        return max(self._step * float(1 - ALPHA ** (1 / self.clusters)), self._t(1 - ALPHA / 2) * error)
+        return max(least_margin(self._step, self.clusters), student_t(self._freedom()) * error)
 
     def detectable(self, tests: int) -> float | None:
         """Return the smallest difference that would be found four times in five, or `None` if none could be."""
@@ -83,17 +98,13 @@ class ClusteredPairs:
             return None
         # So many clusters must differ on average for `must_differ` of them to do so four times in five.
         fewest = min(self.clusters, float(gammaincinv(must_differ, POWER)))
-        return max(self._step * fewest / self.pairs, (self._t(1 - ALPHA / tests / 2) + self._t(POWER)) * error)
+        errors = student_t(self._freedom(), 1 - ALPHA / tests / 2) + student_t(self._freedom(), POWER)
+        return max(self._step * fewest / self.pairs, errors * error)
 
     def _freedom(self) -> float:
         """Return the degrees of freedom, by Satterthwaite's rule. Clusters of unequal sizes count as fewer."""
-        variances = [size * (1 + (size - 1) * _CORRELATION) for size in self._sizes.values()]
-        return max(1.0, sum(variances) ** 2 / sum(each * each for each in variances) - 1)
-
-    def _t(self, quantile: float) -> float:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(self._freedom(), quantile))
+        variances = self._sizes * (1 + (self._sizes - 1) * _CORRELATION)
+        return max(1.0, float(variances.sum() ** 2 / (variances**2).sum()) - 1)
 
 
 def differing(tests: Mapping[Name, ClusteredPairs]) -> set[Name]:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from math import ceil, sqrt
 
 import numpy as np
-from scipy.special import stdtrit
 
 from traitgraph.rubric.scales import Scale
 from traitgraph.stats.agreement import Array, Interval
-from traitgraph.stats.paired import ALPHA
+from traitgraph.stats.paired import ALPHA, least_margin, student_t
 
 _DRAWS = 10_000
 _JEFFREYS = 0.5
@@ -85,9 +84,8 @@ def corrected_mean(judged: float, sample: Sequence[LabelledScore], scale: Scale)
     value = float(_intercepts(total)[0])
     error = sqrt((count - 1) * float(_intercepts(total - sums).var()))
     # A sample in which the judge was never wrong does not show that it never is.
-    unseen = (scale.step or (scale.max - scale.min) / 4) * (1 - ALPHA ** (1 / count))
-    margin = max(unseen, float(stdtrit(count - 2, 1 - ALPHA / 2)) * error)
-    low, value, high = (min(scale.max, max(scale.min, each)) for each in (value - margin, value, value + margin))
+    margin = max(least_margin(scale.notch, count), student_t(count - 2) * error)
+    low, value, high = (scale.clamped(each) for each in (value - margin, value, value + margin))
     return CorrectedFigure(value, (low, high))
 
 
@@ -125,8 +123,8 @@ def _design_effect(sample: Sequence[LabelledScore]) -> float:
     sums, apart = np.bincount(clusters, errors), float(errors @ errors)
     # With no error to go by, assume the worst: that a cluster's messages all say the same.
     effect = float(sums @ sums) / apart * count / (count - 1) if apart > 1e-12 else len(applying) / count
-    few_clusters = stdtrit(count - 1, 1 - ALPHA / 2) / stdtrit(len(applying) - 1, 1 - ALPHA / 2)
-    return max(1.0, effect * float(few_clusters) ** 2)
+    few_clusters = student_t(count - 1) / student_t(len(applying) - 1)
+    return max(1.0, effect * few_clusters**2)
 
 
 def _numbered_clusters(sample: Sequence[LabelledScore]) -> list[int]:

@@ -20,6 +20,30 @@ def t95() -> list[float | None]:
     return [None, *map(float, stdtrit(range(1, 1000), 0.975))]
 
 
+def p_value_of_t(t: float, freedom: float) -> float:
+    """Return the two-sided p value of Student's t."""
+    from scipy.special import stdtr
+
+    return 2 * float(stdtr(freedom, -abs(t)))
+
+
+def student_t(freedom: float, quantile: float = 1 - ALPHA / 2) -> float:
+    """Return a quantile of Student's t (default: the one for a 95% interval)."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, quantile))
+
+
+def least_p_value(differing: int) -> float:
+    """Return the p value of so many coin tosses that all fall the same way."""
+    return min(1.0, 2.0 ** (1 - differing))
+
+
+def least_margin(step: float, n: int) -> float:
+    """Return how far a mean would move by one step on the share of messages that a sample of `n` could miss."""
+    return step * float(1 - ALPHA ** (1 / n))
+
+
 @dataclass
 class Moments:
     """A running mean and variance (Welford's), so that no list of scores is held."""
@@ -52,25 +76,20 @@ class Moments:
         It is never below what `nonzero` coin tosses could give. Without that floor, a few equal differences on a
         whole-number scale would have no variance and pass for certainty.
         """
-        from scipy.special import stdtr
-
-        floor = min(1.0, 2.0 ** (1 - self.nonzero))
+        floor = least_p_value(self.nonzero)
         if self.n < 2 or self.error < _NEGLIGIBLE:
             return floor
-        return max(floor, 2 * float(stdtr(self.n - 1, -abs(self.mean) / self.error)))
+        return max(floor, p_value_of_t(self.mean / self.error, self.n - 1))
 
     def margin(self, scale: Scale) -> float | None:
         """Return half of a 95% interval for the mean.
 
-        It is never narrower than one step of the scale on the share of messages that a sample of this size could
-        miss altogether. A scale with no step is taken to move by quarters.
+        It is never narrower than one notch of the scale on the share of messages that a sample of this size could
+        miss altogether.
         """
-        from scipy.special import stdtrit
-
         if self.n < 2:
             return None
-        unseen = (scale.step or (scale.max - scale.min) / 4) * (1 - ALPHA ** (1 / self.n))
-        return max(float(unseen), float(stdtrit(self.n - 1, 1 - ALPHA / 2)) * self.error)
+        return max(least_margin(scale.notch, self.n), student_t(self.n - 1) * self.error)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +140,7 @@ class PairedScores:
         """Take one message's scores, and people's label if it has one."""
         self.not_applicable[0] += before == NOT_APPLICABLE
         self.not_applicable[1] += after == NOT_APPLICABLE
-        if before is None and not isinstance(after, str):
+        if before in (None, NOT_APPLICABLE) and not isinstance(after, str):
             self.unpaired.add(after)
         if before is None or (step := difference(before, after)) is None:
             return
@@ -190,7 +209,7 @@ def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
     n, shift, margin = pairs.shift.n, pairs.shift.mean, pairs.shift.margin(pairs.scale)
     # Rounded, so that the last digit shown does not depend on the order in which the scores were added.
     before, after, shift = (round(each, 12) for each in (pairs.before.mean, pairs.before.mean + shift, shift))
-    width = pairs.scale.max - pairs.scale.min
+    width = pairs.scale.width
     found = Shift(
         n=n,
         differ=pairs.shift.nonzero,
@@ -228,11 +247,8 @@ def project(sample: Moments, base: float, population: int, scale: Scale) -> Proj
         return None
     rest = max(0.0, 1 - sample.n / population)
     margin = sample.margin(scale) if rest else 0.0
-
-    def within(value: float) -> float:
-        return min(scale.max, max(scale.min, value))
-
     mean = base + sample.mean
     if margin is None:
-        return Projection(within(mean), None)
-    return Projection(within(mean), (within(mean - margin * sqrt(rest)), within(mean + margin * sqrt(rest))))
+        return Projection(scale.clamped(mean), None)
+    margin *= sqrt(rest)
+    return Projection(scale.clamped(mean), (scale.clamped(mean - margin), scale.clamped(mean + margin)))

@@ -70,6 +70,12 @@ class Catalog:
         """Return the rubrics whose stored derived values follow another formula."""
         return [each for each in self.derivations() if each.digest != self.rubrics[each.rubric.name].derived]
 
+    def follows(self, rubric: Rubric) -> bool:
+        """Say whether the stored dimensions, flags and verdicts are what this rubric, as it is now, gives."""
+        name, formula = rubric.name, Derivation.of_whole(rubric)
+        in_force = (each.digest for each in self.derivations() if each.rubric.name == name)
+        return name in self.rubrics and self.rubrics[name].derived == formula.digest == next(in_force)
+
     def conflicts(self, rubric: Rubric) -> dict[str, str]:
         """Return the names that the rubric uses and another holds, each with its holder."""
         dimensions = {each.name: self.dimension_holders.get(each.name) for each in rubric.dimensions}

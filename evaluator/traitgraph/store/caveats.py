@@ -19,7 +19,7 @@ def caveats(
     stale = off_scale = 0
     for trait in census.traits if traits is None else traits:
         for stored, messages in census.of(trait).items():
-            if stored != MISSING and stored.scale_mark != fingerprint.scale_mark(rubric.traits[trait]):
+            if stored != MISSING and not stored.is_on_scale_of(rubric.traits[trait]):
                 off_scale += messages
             elif today and stored.state(today[trait]) == "stale":
                 stale += messages

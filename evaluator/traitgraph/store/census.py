@@ -24,6 +24,8 @@ class Census:
     """By trait and fingerprint, the messages whose context is not known."""
     renamed: Counter[str] = field(default_factory=Counter)
     """By trait, the messages that are counted by the score of its earlier name."""
+    digests: dict[str, tuple[Fingerprint, ...]] = field(default_factory=dict)
+    """The fingerprints that each digest stands for, the commonest first. Not every message has a digest."""
 
     @property
     def messages(self) -> int:
@@ -53,6 +55,7 @@ class Census:
             self.not_applicable + other.not_applicable,
             self.without_context + other.without_context,
             self.renamed + other.renamed,
+            self.digests | other.digests,
         )
 
     def corrections(self, traits: Sequence[str] | None = None) -> int:
@@ -106,7 +109,8 @@ def take_census(
         scores=list(map(SCORE.key, names)),
     )
     rows = read(quick=True)
-    for row in rows if all(row["steady"] for row in rows) else read(quick=False):
+    rows = rows if all(row["steady"] for row in rows) else read(quick=False)
+    for row in sorted(rows, key=lambda row: -row["messages"]):
         stored, empty = dict(zip(names, row["fingerprints"], strict=True)), dict(zip(names, row["empty"], strict=True))
         group = []
         for trait in census.traits:
@@ -119,6 +123,8 @@ def take_census(
             if not row["has_context"]:
                 census.without_context[trait, fingerprint] += row["messages"]
         groups[tuple(group)] += row["messages"]
+        if row["digest"]:
+            census.digests[row["digest"]] = tuple(Fingerprint.stored(stored[trait]) for trait in census.traits)
     return census
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from traitgraph.judges.protocol import Detection
+from traitgraph.judges.protocol import Detection, total_cost
 from traitgraph.message import Message
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
@@ -149,22 +149,33 @@ class LockedEvaluation:
                 self.edits[key] = self._properties[key] = value
 
 
-class Editor:
-    """Some evaluations, locked for the length of a transaction."""
+def editable(rows: Iterable[Row], derivations: Sequence[Derivation]) -> dict[str, LockedEvaluation]:
+    """Return evaluations to edit, by id, from rows such as the locking statement gives."""
+    blind = {trait for each in derivations for trait in each.blind_to_evidence}
+    return {row["properties"]["id"]: LockedEvaluation(row, blind) for row in rows}
 
-    def __init__(self, transaction: Transaction, ids: Iterable[str], derivations: Sequence[Derivation]) -> None:
+
+class Editor:
+    """Some evaluations that a transaction has locked, or has itself created."""
+
+    def __init__(
+        self, transaction: Transaction, nodes: Mapping[str, LockedEvaluation], derivations: Sequence[Derivation]
+    ) -> None:
         self.transaction = transaction
+        self.nodes = nodes
+        self.unattached: list[Judgment] = []
+        """New judgments that are about no stored message."""
         self._derivations = derivations
-        blind = {trait for each in derivations for trait in each.blind_to_evidence}
-        # Always in the same order, so that two runs queue and do not deadlock.
-        rows = transaction.write("evaluations/lock", ids=sorted(set(ids)))
-        self.nodes = {row["properties"]["id"]: LockedEvaluation(row, blind) for row in rows}
 
     def save(self, run: str | None) -> None:
         """Write the edits, with the values that derive from them. New judgments and promotions go to `run`."""
         for node in self.nodes.values():
             node.derive(self._derivations)
         self._save_properties()
+        self.save_edges(run)
+
+    def save_edges(self, run: str | None) -> None:
+        """Write only the detections, judgments and promotions, for nodes that were created with their edits."""
         self._save_detections()
         self._save_log(run)
 
@@ -188,17 +199,18 @@ class Editor:
             for id, node in self.nodes.items()
             if node.new_judgments or node.new_edges
         ]
-        if rows:
-            self.transaction.write("evaluations/log", run=run, rows=rows, totals=self._totals())
+        if rows or self.unattached:
+            unattached = [each.as_properties() for each in self.unattached]
+            self.transaction.write("evaluations/log", run=run, rows=rows, unattached=unattached, totals=self._totals())
 
     def _totals(self) -> dict[str, object]:
-        receipts = [each.receipt for node in self.nodes.values() for each in node.new_judgments if each.receipt]
-        costs = [each.cost_usd for each in receipts]
+        new = [*(each for node in self.nodes.values() for each in node.new_judgments), *self.unattached]
+        receipts = [each.receipt for each in new if each.receipt]
         return {
             "calls": len(receipts),
             "changed": sum(len(edge["traits"]) for node in self.nodes.values() for edge in node.new_edges),
             # In Cypher a sum with null is null, so one unknown price makes the run's cost unknown for good.
-            "cost_usd": None if None in costs else float(sum(filter(None, costs))),
+            "cost_usd": total_cost(*(each.cost_usd for each in receipts)),
             **{kind: sum(getattr(each, kind) for each in receipts) for kind in _TOKENS},
         }
 
@@ -207,10 +219,12 @@ def edit(
     store: Store, ids: Iterable[str], work: Callable[[Editor], T], derivations: Sequence[Derivation], run: str | None
 ) -> T:
     """Lock these evaluations, let `work` edit them, and save. After a deadlock, `work` is called again."""
-    ids = list(ids)
+    # Always in the same order, so that two runs queue and do not deadlock.
+    ordered = sorted(set(ids))
 
     def whole(transaction: Transaction) -> T:
-        editor = Editor(transaction, ids, derivations)
+        locked = transaction.write("evaluations/lock", ids=ordered)
+        editor = Editor(transaction, editable(locked, derivations), derivations)
         result = work(editor)
         editor.save(run)
         return result

@@ -15,7 +15,11 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.properties import EXPLANATION, INTENT, SCORE, stored_value
 from traitgraph_graph.store import Store, Transaction
 
-Purpose: TypeAlias = Literal["score", "trial", "control", "repeat", "label", "correction", "import", "rename"]
+Purpose: TypeAlias = Literal[
+    "score", "trial", "control", "repeat", "label", "correction", "import", "rename", "proposal", "case"
+]
+UNATTACHED: tuple[Purpose, ...] = ("proposal", "case")
+"""The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
 """`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
 
@@ -153,6 +157,15 @@ class JudgmentSummary:
     at: float
     """When it was made, in seconds."""
 
+    @classmethod
+    def of(cls, judgment: Judgment) -> "JudgmentSummary":
+        """Return the summary of a judgment that was read in full. Its time is not known."""
+        wanted, scored = judgment.wanted, list(judgment.scores)
+        own = {"wanted": list(wanted), "fingerprints": list(wanted.values()), "scored": scored, "at": 0.0}
+        shared: dict[str, Any] = {each.name: getattr(judgment, each.name, None) for each in fields(cls)}
+        shared.update(own)
+        return cls(**shared)
+
     def fingerprint(self, trait: str) -> Fingerprint | None:
         """Return the fingerprint of the score that it gave a trait that was wanted."""
         if trait in self.wanted and trait in self.scored:
@@ -180,6 +193,12 @@ def answers_to(
     for row in store.read("evaluations/equal_answers", hashes=list(sent_hashes), fingerprints=list(fingerprints)):
         found.setdefault(row["judgment"]["sent_hash"], []).append(Judgment.from_properties(row["judgment"]))
     return found
+
+
+def unattached_judgments(reader: Store | Transaction, sent_hashes: Iterable[str]) -> list[Judgment]:
+    """Return, newest first, the judgments on this material that are about no stored message."""
+    rows = reader.read("evaluations/unattached", hashes=sorted(set(sent_hashes)), purposes=list(UNATTACHED))
+    return [Judgment.from_properties(row["judgment"]) for row in rows]
 
 
 def recent_usage(store: Store, judge: str) -> dict[str, ObservedUsage]:

@@ -9,7 +9,7 @@ from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.judgments import wanted_in
-from traitgraph.store.selecting import PAGE
+from traitgraph.store.selecting import PAGE, Narrowing
 from traitgraph_graph.store import Store
 
 
@@ -20,6 +20,8 @@ class Opinions:
     controls: dict[Fingerprint, Value] = field(default_factory=dict)
     labels: dict[str, tuple[Value, Fingerprint]] = field(default_factory=dict)
     notes: dict[str, str | None] = field(default_factory=dict)
+    blind: dict[str, bool | None] = field(default_factory=dict)
+    """By rater, whether the label was given without the judge's score in view. `None` when nobody knows."""
     sampled: dict[str, "Opinions"] = field(default_factory=dict)
     """By sample, the labels that were given for it on the present text. A label from elsewhere replaces none."""
 
@@ -60,14 +62,20 @@ def read_opinions(
             if trait in wanted and judgment["purpose"] == "label":
                 for name in _names_of(trait, later_names):
                     opinions, rater = found[row["id"], name], judgment["rater"]
-                    opinions.labels[rater], opinions.notes[rater] = (score, wanted[trait]), judgment["note"]
+                    holders = [opinions]
                     if judgment["sample"] and row["same_text"]:
-                        opinions.sampled.setdefault(judgment["sample"], Opinions()).labels[rater] = opinions.labels[
-                            rater
-                        ]
+                        holders.append(opinions.sampled.setdefault(judgment["sample"], Opinions()))
+                    for each in holders:
+                        each.labels[rater] = score, wanted[trait]
+                        each.notes[rater], each.blind[rater] = judgment["note"], judgment["blind"]
             elif trait in wanted:
                 found[row["id"], trait].controls[wanted[trait]] = score
     return found
+
+
+def labelled_messages(store: Store, within: Narrowing) -> dict[str, str | None]:
+    """Return the id of each selected message that has any label, with its conversation."""
+    return {row["id"]: row["conversation"] for row in store.stream("labels/labelled", within)}
 
 
 def _names_of(trait: str, later_names: Mapping[str, str]) -> list[str]:

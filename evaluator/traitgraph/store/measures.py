@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import Literal
 
-from traitgraph.rubric.fingerprint import scale_mark
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import Dimension, Rubric, Trait
 from traitgraph.store.census import Census
 from traitgraph.store.properties import DIMENSION, FINGERPRINT, SCORE
 
 OVERALL = "overall"
+_MOST_DIGESTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +31,7 @@ class Measure:
     min: float = 0.0
     max: float = 1.0
     step: float = 0.25
-    """How far one step on one trait moves it. A scale with no step is taken to move by quarters."""
+    """How far one notch on one trait's scale moves it."""
     sign: int = 1
     """-1 where a high score is bad."""
 
@@ -59,14 +61,14 @@ def of_trait(trait: Trait) -> Measure:
         mark=f".{scale_mark(trait)}",
         min=float(scale.min),
         max=float(scale.max),
-        step=float(scale.step or (scale.max - scale.min) / 4),
+        step=float(scale.notch),
         sign=1 if trait.polarity == "positive" else -1,
     )
 
 
 def of_dimension(dimension: Dimension) -> Measure:
     """Return the measure that is one dimension's value."""
-    traits = [of_trait(trait) for trait in dimension.traits if trait.scale.is_numeric]
+    traits = [of_trait(trait) for trait in dimension.numeric_traits]
     return Measure(
         name=dimension.name,
         kind="dimension",
@@ -80,12 +82,12 @@ def measures(rubric: Rubric) -> list[Measure]:
     """Return each dimension, followed by its traits. Traits with choices have no number, and are left out."""
     found = []
     for dimension in _with_numbers(rubric):
-        found += [of_dimension(dimension), *(of_trait(each) for each in dimension.traits if each.scale.is_numeric)]
+        found += [of_dimension(dimension), *map(of_trait, dimension.numeric_traits)]
     return found
 
 
 def _with_numbers(rubric: Rubric) -> list[Dimension]:
-    return [each for each in rubric.dimensions if any(trait.scale.is_numeric for trait in each.traits)]
+    return [each for each in rubric.dimensions if each.numeric_traits]
 
 
 def overall(rubric: Rubric, census: Census) -> Measure | None:
@@ -113,6 +115,23 @@ def having(traits: Sequence[str], rubric: Rubric, census: Census) -> int:
         for group, messages in census.groups.items()
         if all(group[at].scale_mark == mark for at, mark in marks.items())
     )
+
+
+def on_scale(traits: Iterable[Trait], census: Census, *, whole: bool = False, uncorrected: bool = False) -> list[str]:
+    """Return the commonest digests under which every score on these traits is on today's scale.
+
+    A statement that finds one of them on a message need not read its fingerprints, which halves its work.
+    With `whole` the message also has all the scores, and with `uncorrected` none of them was set by hand.
+    """
+    marks = {census.traits.index(trait.name): scale_mark(trait) for trait in traits}
+
+    def will_do(stored: Fingerprint, mark: str) -> bool:
+        if stored == MISSING:
+            return not whole
+        return stored.scale_mark == mark and not (uncorrected and stored.is_correction)
+
+    fitting = (each for each, held in census.digests.items() if all(will_do(held[at], marks[at]) for at in marks))
+    return list(islice(fitting, _MOST_DIGESTS))
 
 
 def rubric_parameters(rubric: Rubric) -> dict[str, object]:

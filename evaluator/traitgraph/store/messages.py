@@ -1,25 +1,22 @@
-"""Adds, links, exports and deletes messages. Their scores are set through `promotion`."""
+"""Links, exports and deletes messages."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from traitgraph.message import Message
 from traitgraph.rubric.scales import NOT_APPLICABLE
-from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import Signals
-from traitgraph.store.context import attach_context, context_properties, detach_context, remove_unneeded
+from traitgraph.store.context import detach_context, remove_unneeded
 from traitgraph.store.leases import announce_deletion
 from traitgraph.store.properties import (
     DERIVED,
     FINGERPRINT,
-    FINGERPRINT_DIGEST,
     META,
     SCORE,
     SIGNALS,
-    fingerprint_digest,
 )
 from traitgraph.store.selecting import Narrowing, in_pages
+from traitgraph.store.tunings import forget_proposals
 from traitgraph_graph.store import Row, Store, Transaction
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
@@ -36,48 +33,6 @@ def text_properties(message: Message) -> dict[str, object]:
     return {**{name: getattr(message, name) for name in _TEXTS}, "text_hash": message.text_hash}
 
 
-@dataclass(frozen=True, slots=True)
-class NewMessage:
-    """A message that the store is not known to have."""
-
-    message: Message
-    signals: Signals
-    followed: bool
-
-
-def add_messages(store: Store, messages: Sequence[NewMessage], stored_turns: ScratchSet) -> int:
-    """Store messages with their context, and return how many were new. `stored_turns` spares sending a turn twice."""
-    # Sorted, so that two processes that ingest one file lock its nodes in the same order.
-    rows = [_row(each) for each in sorted(messages, key=lambda each: each.message.id)]
-
-    def write(transaction: Transaction) -> tuple[int, list[str]]:
-        new = transaction.write("evaluations/add", rows=rows)[0]["new"]
-        return new, attach_context(transaction, (each.message for each in messages), stored_turns)
-
-    new, turns = store.transact(write) if rows else (0, [])
-    for id in turns:
-        stored_turns.add(id)
-    return new
-
-
-def _row(new: NewMessage) -> dict[str, object]:
-    message = new.message
-    state = {key: value for key, value in context_properties(message.context).items() if value is not None}
-    properties = {
-        "source": message.source,
-        "source_id": message.source_id,
-        "conversation": message.conversation,
-        "followed": new.followed or None,
-        FINGERPRINT_DIGEST: fingerprint_digest(state),
-        **state,
-        **text_properties(message),
-        **signal_properties(new.signals),
-        **META.keyed(message.meta),
-    }
-    created_at = message.created_at and message.created_at.isoformat()
-    return {"id": message.id, "agent": message.agent, "created_at": created_at, "properties": properties}
-
-
 def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
     """Record that the first message of each pair follows the second. Return those that are not marked as followed."""
     return [row["id"] for row in store.write("evaluations/link", links=links)]
@@ -88,6 +43,7 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
 
     def delete(page: Sequence[str], transaction: Transaction) -> int:
         released = detach_context(transaction, page)
+        forget_proposals(transaction, page)
         deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
         remove_unneeded(transaction, released)
         return deleted

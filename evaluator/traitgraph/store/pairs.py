@@ -1,16 +1,17 @@
 """Reads two agents' replies side by side."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from traitgraph.rubric.model import META_PART
-from traitgraph.store.properties import FINGERPRINT, META, SCORE, NodeScores
+from traitgraph.rubric.model import META_PART, Trait
+from traitgraph.store.census import Census
+from traitgraph.store.measures import of_trait, on_scale
+from traitgraph.store.properties import META, SCORE
 from traitgraph.store.selecting import Narrowing
 from traitgraph_graph.store import Store
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class PairableReply:
+class PairableReply(NamedTuple):
     """A reply's scores, with the values by which it is paired and clustered."""
 
     id: str
@@ -19,24 +20,37 @@ class PairableReply:
     cluster: str | None
     prompt: str | None
     """Its start."""
-    scores: NodeScores
+    answers: Sequence[float | str | Literal[False] | None]
+    """For each trait: its score, `False` if it does not apply, or `None` if it has none on today's scale."""
 
 
-def count_shared(store: Store, within: Narrowing, agents: Sequence[str], pair_by: str) -> int:
-    """Return how many pairs two agents' replies would make."""
-    shared: int = store.read("pairs/shared", within, agents=list(agents), key=_property(pair_by))[0]["shared"]
-    return shared
+def can_be_paired(store: Store, within: Narrowing, agents: Sequence[str], pair_by: str) -> bool:
+    """Say whether two agents' replies would make any pair."""
+    return bool(store.read("pairs/shared", within, agents=list(agents), key=_property(pair_by)))
 
 
 def stream_replies(
-    store: Store, within: Narrowing, agents: Sequence[str], traits: Iterable[str], *, pair_by: str, cluster_by: str
+    store: Store,
+    within: Narrowing,
+    agents: Sequence[str],
+    traits: Sequence[Trait],
+    census: Census,
+    *,
+    pair_by: str,
+    cluster_by: str,
 ) -> Iterator[PairableReply]:
     """Yield the agents' replies in the order of their keys."""
-    keys = [family.key(trait) for trait in traits for family in (SCORE, FINGERPRINT)]
-    columns = {"key": _property(pair_by), "cluster": _property(cluster_by)}
-    for row in store.stream("pairs/replies", within, agents=list(agents), keys=keys, **columns):
-        scores = NodeScores(dict(zip(keys, row.pop("values"), strict=True)))
-        yield PairableReply(**row, scores=scores)
+    for row in store.stream_as_sent(
+        "pairs/replies",
+        within,
+        agents=list(agents),
+        keys=[SCORE.key(trait.name) for trait in traits],
+        traits=[of_trait(trait).as_parameter() for trait in traits],
+        on_scale=on_scale(traits, census, whole=True),
+        key=_property(pair_by),
+        cluster=_property(cluster_by),
+    ):
+        yield from map(PairableReply._make, row["replies"])
 
 
 def _property(field: str) -> str:

@@ -10,6 +10,7 @@ from traitgraph.store.context import attach_context, detach_context, remove_unne
 from traitgraph.store.editor import Editor, edit
 from traitgraph.store.history import read_histories
 from traitgraph.store.properties import EXPLANATION, INTENT
+from traitgraph.store.tunings import forget_proposals
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -65,3 +66,4 @@ def _forget_words(transaction: Transaction, ids: Sequence[str]) -> None:
         properties = dict.fromkeys([*written, "detections", "assessment", "note", "sent_hash"])
         rows.append({"evaluation": row["evaluation"], "judgment": row["judgment"], "properties": properties})
     transaction.write("evaluations/forget_words", rows=rows, ids=ids)
+    forget_proposals(transaction, ids)

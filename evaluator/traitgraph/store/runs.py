@@ -26,7 +26,7 @@ class Run:
 
     id: str
     command: str
-    """`ingest`, `rescore`, `accept`, `try`, `undo`, `audit`, `calibrate`, `sample` or `correct`."""
+    """`ingest`, `rescore`, `accept`, `try`, `tune`, `undo`, `audit`, `calibrate`, `sample` or `correct`."""
     status: RunStatus
     started_at: datetime
     changed_at: datetime | None = None
@@ -100,7 +100,12 @@ def latest_change(runs: Sequence[Run], *, to: str) -> Run:
     candidates = [run for run in runs if run.changed and not run.undone_by and not run.undoes]
     if not candidates:
         raise InputError(f"there is no run left to {to}. `traitgraph runs` lists them.")
-    return max(candidates, key=lambda run: run.changed_at or run.started_at)
+    return last_changed_first(candidates)[0]
+
+
+def last_changed_first(runs: Sequence[Run]) -> list[Run]:
+    """Return the runs by when they last set a score, the latest first. A resumed run may have started long before."""
+    return sorted(runs, key=lambda run: run.changed_at or run.started_at, reverse=True)
 
 
 def start_run(

@@ -1,7 +1,7 @@
 """Samples: the messages that were drawn at random, and the population that they were drawn from."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -9,6 +9,7 @@ from traitgraph.selection import Selection
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph.store.selecting import Narrowing, narrowing
 from traitgraph_graph.store import Store
+from traitgraph_graph.values import plain
 
 NO_AGENT = ""
 """Stands for the agent of the messages that have none."""
@@ -27,6 +28,9 @@ class RecordedSample:
     by_agent: bool
     declared: bool
     """Whether it was drawn elsewhere, and the user vouched for it."""
+    drawn_at: datetime
+    traits: Sequence[str]
+    """Those that it asks about. Empty where that was not recorded."""
 
 
 def population_of(store: Store, within: Narrowing) -> Iterator[tuple[str, str]]:
@@ -47,12 +51,14 @@ def record_sample(
     *,
     by_agent: bool = False,
     declared: bool = False,
+    traits: Sequence[str] = (),
 ) -> str:
     """Record that these messages are a random sample of the selection, and return the sample's id."""
     run, since = new_run_id(), selection.since_utc
     properties = {
         "by_agent": by_agent,
         "declared": declared,
+        "traits": list(traits),
         "filters": json.dumps(asdict(selection) | {"since": since and since.isoformat()}),
         "agents": list(population),
         "agent_sizes": list(population.values()),
@@ -79,6 +85,8 @@ def read_samples(store: Store) -> list[RecordedSample]:
                 population=dict(zip(node["agents"], node["agent_sizes"], strict=True)),
                 by_agent=node["by_agent"],
                 declared=node["declared"],
+                drawn_at=plain(node["started_at"]),
+                traits=node["traits"] or (),
             )
         )
     return samples

@@ -50,16 +50,20 @@ def _narrowing(
         for trait, each in having.items()
     ]
     parameters = {"agent": selection.agent, "since": selection.since_utc, "through": through, "takes": takes}
+    return all_of(parameters, where=selection.where)
+
+
+def all_of(parameters: Mapping[str, object], *, where: str | None = None) -> Narrowing:
+    """Join the conditions in `where/` whose parameter, of the same name, has a value. `where` is the user's own."""
     conditions = [statement(f"where/{name}") for name, value in parameters.items() if value is not None]
-    if selection.where:
-        conditions.insert(0, selection.where)
+    if where:
+        conditions.insert(0, where)
     return Narrowing(" AND ".join(f"(\n{condition}\n)" for condition in conditions) or None, parameters)
 
 
 def ids_after(store: Store, within: Narrowing, after: str, limit: int) -> list[str]:
     """Return the first ids that sort after this one."""
-    rows = store.read("evaluations/ids", within, after=after, limit=limit)
-    return [row["id"] for row in rows]
+    return list(store.read("evaluations/ids", within, after=after, limit=limit)[0]["ids"])
 
 
 def pages(
@@ -115,6 +119,8 @@ def resolve(store: Store, abbreviation: str) -> str:
     ids: list[str] = [row["id"] for row in store.read("evaluations/find", id=abbreviation)] if abbreviation else []
     if abbreviation in ids:
         return abbreviation
+    if not ids and (last := store.read("evaluations/in_conversation", name=abbreviation)):
+        raise InputError(f'"{abbreviation}" is a conversation, and not a message. Its last is {last[0]["id"][:10]}.')
     if not ids:
         raise InputError(f'no message has the id "{abbreviation}". An abbreviation needs four characters.')
     if len(ids) > 1:

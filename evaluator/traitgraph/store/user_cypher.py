@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from traitgraph.store.catalog import read_catalog, set_formulas
 from traitgraph.store.properties import FINGERPRINT, SCORE
 from traitgraph.store.selecting import Narrowing
 from traitgraph_graph.store import Row, Store, narrowed, statement, statements_in
@@ -25,6 +26,7 @@ def run_cypher(
     filters = {name: value for name, value in within.parameters.items() if value is not None}
     if write and any(name in f"{cypher} {parameters}" for name in (FINGERPRINT.prefix, SCORE.prefix, "has_context")):
         list(store.query(statement("evaluations/forget_digests"), {}, write=True))
+        set_formulas(store, dict.fromkeys(read_catalog(store).rubrics))
     rows = store.query(cypher, {**parameters, **filters}, write=write, timeout=timeout)
     # A write is committed, or fails, only once its last row has been read.
     return iter(list(rows)) if write else rows

@@ -69,4 +69,4 @@ def convert(score: Value, theirs: Trait, ours: Trait) -> Value | None:
         return score
     goodness = theirs.goodness(score)
     share = goodness if ours.polarity == "positive" else 1 - goodness
-    return ours.scale.min + share * (ours.scale.max - ours.scale.min)
+    return ours.scale.min + share * ours.scale.width

@@ -1,6 +1,7 @@
 """Reaches the store: on the server that the environment names, else on the private one."""
 
 import logging
+import threading
 from pathlib import Path
 
 from traitgraph.errors import InputError
@@ -35,12 +36,15 @@ class StoreConnection:
         self._root = root
         self._database: Store | None = None
         self._migrated = False
+        self._opening = threading.RLock()
+        """Held while the connection is opened or closed, as the web app's threads share one."""
 
     def close(self) -> None:
         """Close the connection. The next call that needs one opens it again."""
-        if self._database:
-            self._database.close()
-        self._database, self._migrated = None, False
+        with self._opening:
+            if self._database:
+                self._database.close()
+            self._database, self._migrated = None, False
 
     def start_server(self, *, keep: bool = False, browser: bool = False) -> Address:
         """Start the private server if it is not running, and return its address."""
@@ -51,10 +55,11 @@ class StoreConnection:
 
     def database(self) -> Store:
         """Return a connection to the database, whether or not it holds a store."""
-        if self._database and not self.external and not self.server.process():
-            self.close()
-        self._database = self._database or Store(self.external or self.start_server())
-        return self._database
+        with self._opening:
+            if self._database and not self.external and not self.server.process():
+                self.close()
+            self._database = self._database or Store(self.external or self.start_server())
+            return self._database
 
     def store(self) -> Store:
         """Return the store: created and migrated if need be, and holding every answer that was paid for."""

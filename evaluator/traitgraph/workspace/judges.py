@@ -8,7 +8,7 @@ from traitgraph.judges.registry import DEFAULT_KIND, Provider
 from traitgraph.rubric.fingerprint import CODE, CORRECTED, IMPORTED, OFFLINE, JudgeIdentity
 from traitgraph.settings import Settings
 from traitgraph.store.catalog import Catalog
-from traitgraph.store.runs import Run
+from traitgraph.store.runs import Run, last_changed_first
 from traitgraph.workspace.models import ModelChoice, models_in
 from traitgraph.workspace.view import StoreView
 
@@ -117,5 +117,4 @@ class JudgeChoice:
 def _who_scored(runs: Sequence[Run], rubric: str) -> list[JudgeIdentity]:
     """Return the judges of the runs that changed a rubric's scores and stand, latest first."""
     scoring = [run for run in runs if run.rubric == rubric and run.changed_at and not run.undone_by]
-    latest_first = sorted(scoring, key=lambda run: run.changed_at or run.started_at, reverse=True)
-    return [run.identity for run in latest_first if run.identity]
+    return [run.identity for run in last_changed_first(scoring) if run.identity]

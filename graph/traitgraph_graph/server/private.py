@@ -48,6 +48,7 @@ class PrivateServer:
         self.kept = self.home / "keep-running"
         self.last_used = self.home / "last-used"
         self.lock = FileLock(self.home / "server.lock")
+        self._process: psutil.Process | None = None
 
     @property
     def exists(self) -> bool:
@@ -60,7 +61,10 @@ class PrivateServer:
 
     def process(self) -> psutil.Process | None:
         """Return the server's process, if it is running."""
-        return java.find(self.home)
+        # Looking through every process takes longer than a query, and a long-lived client asks before each.
+        if not (self._process and java.alive(self._process)):
+            self._process = java.find(self.home)
+        return self._process
 
     def start(self, *, keep: bool = False, browser: bool = False) -> Address:
         """Return once the server answers, starting it if need be. With `keep` it does not stop when idle."""

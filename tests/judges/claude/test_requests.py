@@ -5,6 +5,8 @@ import anthropic
 import pytest
 
 from tests.fake_claude.models import MODELS
+from tests.fake_claude.responses import Response
+from tests.fake_claude.server import Server
 from tests.judges.claude.asks import PAIR, RUBRIC, TEXT, request, values
 from traitgraph.judges.protocol import Assessed, Scored
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
@@ -116,3 +118,19 @@ def test_a_ready_made_client_is_used_and_left_as_it_was(fake, judge_with):
 
 def test_a_token_serves_in_place_of_a_key(fake, judge_with):
     assert isinstance(judge_with(api_key="", auth_token=fake.key).judge(request()), Scored)
+
+
+def test_the_short_cut_sends_just_what_the_sdks_own_method_does(judge_with):
+    sent = []
+
+    def record(call):
+        headers = {name.lower(): value for name, value in call.headers.items() if name.lower() != "content-length"}
+        sent.append((call.method, call.target, headers, json.loads(call.body)))
+        return Response(b"{}")
+
+    with Server(record) as server:
+        account = {"api_key": "dummy", "base_url": f"http://127.0.0.1:{server.server_address[1]}"}
+        for judge in (judge_with(**account), judge_with(client=anthropic.Anthropic(**account))):
+            judge.judge(request())
+        server.shutdown()
+    assert sent[0] == sent[1]

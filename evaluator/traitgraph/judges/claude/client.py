@@ -1,9 +1,10 @@
 """The SDK's client, with settings that no request could succeed under refused before one is sent."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import anthropic
 import httpx2
+from pydantic_core import to_json
 
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
@@ -17,6 +18,16 @@ def connect(given: "Connection") -> anthropic.Anthropic:
     client: anthropic.Anthropic = given.client or _build(given)
     # Retries are the run's business: each must fit its budget, and some must slow it down.
     return client.with_options(max_retries=0, timeout=time_limit(given.timeout))
+
+
+def create(client: anthropic.Anthropic, given: "Connection", body: dict[str, Any]) -> anthropic.types.Message:
+    """Send one request as `messages.create` does, without its walk over the rubric's schema where that is safe.
+
+    The walk takes a tenth of a run's processor time. A cloud's client, or the user's own, may rewrite the body.
+    """
+    if given.client or given.cloud:
+        return cast(anthropic.types.Message, client.messages.create(**body))
+    return client.post("/v1/messages", content=to_json(body), cast_to=anthropic.types.Message)
 
 
 def _build(given: "Connection") -> anthropic.Anthropic:

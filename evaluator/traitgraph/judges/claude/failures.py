@@ -65,7 +65,7 @@ def _explain_status(error: anthropic.APIStatusError, cloud: Cloud | None) -> Fai
         )
     if status == 404:
         where = "the region" if cloud else "ANTHROPIC_BASE_URL"
-        return Unavailable(cause=f"{cause} (check the model's name and {where})", remedy="stop")
+        return Unavailable(cause=f"{cause} (check the model's name and {where})", remedy="stop", status=status)
     if status in (402, 403) or isinstance(error, _ACCOUNT_TROUBLE) or any(words in said for words in _OUT_OF_MONEY):
         return Unavailable(cause=cause, remedy="stop")
     if status in (429, 529) or error.type in _THROTTLED:

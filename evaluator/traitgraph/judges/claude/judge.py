@@ -11,10 +11,10 @@ from traitgraph.judges.claude import models
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.judge import LlmJudge
-from traitgraph.judges.llm.parsing import cut_off, parse
+from traitgraph.judges.llm.parsing import answer_in, cut_off
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.llm.sections import blocks
-from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Answer, Assessed, Failed, Receipt, Refused, Request, Unavailable
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Answer, Failed, Receipt, Refused, Request, Unavailable
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class DirectClaudeJudge(LlmJudge):
             return self._client
 
     def judge(self, request: Request) -> Answer:
+        from traitgraph.judges.claude.client import create
         from traitgraph.judges.claude.failures import ERRORS, explain, explain_sign_in
 
         body, cloud = self.parameters(request), self._connection.cloud
@@ -92,7 +93,7 @@ class DirectClaudeJudge(LlmJudge):
             body["model"] = cloud.model_id(body["model"])
         try:
             if body["max_tokens"] <= _MAX_TOKENS and not request.wants_assessment:
-                return self.read(self.client.messages.create(**body), request)
+                return self.read(create(self.client, self._connection, body), request)
             with self.client.messages.stream(**body) as stream:
                 return self.read(stream.get_final_message(), request)
         except Exception as error:
@@ -158,9 +159,7 @@ class DirectClaudeJudge(LlmJudge):
             cause = _STOPS.get(stop, f"the answer stopped early ({stop})")
             return Failed(cause=cause, receipt=receipt, resend=stop == "schema_enforcement_failed")
         text = "".join(block.text or "" for block in reply.content or () if block.type == "text")
-        if not text.strip():
-            return Failed(cause="the answer is empty", receipt=receipt)
-        return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
+        return answer_in(text, request, receipt)
 
     def _who_answered(self, request: Request, replied: object) -> str:
         """Return the model that was asked, unless the reply plainly names another, of which this warns once."""

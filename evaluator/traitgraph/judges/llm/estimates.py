@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from typing import Protocol
 
@@ -9,7 +10,7 @@ from traitgraph.judges.capabilities import CostEstimate, ObservedUsage
 from traitgraph.judges.llm.prices import PriceList
 from traitgraph.judges.llm.prompt import Prefix
 from traitgraph.judges.llm.sections import blocks
-from traitgraph.judges.protocol import Receipt, Request
+from traitgraph.judges.protocol import Receipt, Request, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.material import View, traits_beside
 
@@ -19,6 +20,7 @@ _OUTPUT_PER_CALL = 600
 _OUTPUT_OF_INTENT = 200
 _OUTPUT_PER_TRAIT = 110
 _ASSESSMENT_TOKENS = 800
+_WRITING_TOKENS = 3_000
 
 
 class Prompting(Protocol):
@@ -51,6 +53,8 @@ class TokenEstimator:
         return self._judge.identity.model in self._observed
 
     def estimate(self, request: Request) -> CostEstimate:
+        if isinstance(request, WritingRequest):
+            return self._writing(request)
         if not request.wants_assessment:
             return self._call(request)
         return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
@@ -62,6 +66,11 @@ class TokenEstimator:
         )
         return self._judge.prices.cost(Receipt(model=model, output_tokens=more))
 
+    def _writing(self, request: WritingRequest) -> CostEstimate:
+        model, size = self._judge.model_for(request), _tokens([request.instructions, request.text])
+        cost = self._judge.prices.cost(Receipt(model=model, input_tokens=size, output_tokens=_WRITING_TOKENS))
+        return CostEstimate(1, cost, None, None)
+
     def _call(self, request: Request) -> CostEstimate:
         model, shown = self._judge.model_for(request), request.shown
         prefix = round(self._judge.prefix(request).size / _BYTES_PER_TOKEN)
@@ -69,11 +78,12 @@ class TokenEstimator:
         written = read = 0
         if request.view.parts:
             own, written, read = self._context_tokens(request)
-        usage = Receipt(model=model, input_tokens=own, output_tokens=self._output(request, len(request.traits)))
-        hit = replace(usage, cache_read_tokens=prefix + read, cache_write_tokens=written)
-        miss = replace(usage, cache_write_tokens=prefix + read + written)
+        usage = partial(Receipt, model=model, output_tokens=self._output(request, len(request.traits)))
         if prefix + read + written < self._judge.shortest_cached(model):
-            hit = miss = replace(usage, input_tokens=own + prefix + read + written)
+            hit = miss = usage(input_tokens=own + prefix + read + written)
+        else:
+            hit = usage(input_tokens=own, cache_read_tokens=prefix + read, cache_write_tokens=written)
+            miss = usage(input_tokens=own, cache_write_tokens=prefix + read + written)
         likely = hit if model in self._warm else miss
         self._warm.add(model)
         prices = self._judge.prices

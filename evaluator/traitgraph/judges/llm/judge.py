@@ -7,7 +7,7 @@ from traitgraph.judges.capabilities import Estimator, ObservedUsage
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.estimates import TokenEstimator
 from traitgraph.judges.llm.prices import PriceList
-from traitgraph.judges.protocol import Answer, Request
+from traitgraph.judges.protocol import Answer, Request, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
 # What an API adds to a prompt by itself, generously.
@@ -19,6 +19,7 @@ class LlmJudge(ABC):
     """A judge that is sent the shared prompt, and is `Priced` and `Estimating` by its tokens."""
 
     shares_answers = True
+    can_write = True
 
     def __init__(self, identity: JudgeIdentity, prices: PriceList) -> None:
         self.identity = identity
@@ -35,10 +36,16 @@ class LlmJudge(ABC):
 
     def model_for(self, request: Request) -> str:
         """Return the name of the model that answers this request."""
-        return str(self.identity.deep_model if request.wants_assessment else self.identity.model)
+        return str(self.identity.deep_model if self.goes_to_deep_model(request) else self.identity.model)
+
+    def goes_to_deep_model(self, request: Request) -> bool:
+        """Say whether the deep model answers this request, and not the standard one."""
+        return request.wants_assessment and request.tier == "deep"
 
     def prefix(self, request: Request) -> prompt.Prefix:
         """Return the request's system prompt and schema, which are worked out once for each rubric."""
+        if isinstance(request, WritingRequest):
+            return prompt.Prefix(request.rubric, request.instructions, None, len(request.instructions.encode()))
         key = (id(request.rubric), request.wants_assessment)
         if key not in self._prefixes:
             self._prefixes[key] = self.new_prefix(request)

@@ -7,7 +7,14 @@ from typing import Any
 
 from traitgraph.judges.llm.prompt import user_turn
 from traitgraph.judges.llm.schema import INTENT
-from traitgraph.judges.protocol import Detection, Failed, Receipt, Request, Score, Scored
+from traitgraph.judges.protocol import Assessed, Detection, Failed, Receipt, Request, Score, Scored
+
+
+def answer_in(text: str, request: Request, receipt: Receipt) -> Scored | Assessed | Failed:
+    """Return what a model's finished text amounts to: an assessment or scores, whichever was asked for."""
+    if not text.strip():
+        return Failed(cause="the answer is empty", receipt=receipt)
+    return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
 
 
 def parse(text: str, request: Request, receipt: Receipt) -> Scored | Failed:

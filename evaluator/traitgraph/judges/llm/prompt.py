@@ -100,7 +100,7 @@ def system(rubric: Rubric, *, report: bool) -> str:
     for dimension in rubric.dimensions:
         if traits := [trait for trait in dimension.traits if trait.check is None]:
             parts.append(f"## Dimension: {dimension.name}\n{dimension.description}".strip())
-            parts.extend(map(_trait, traits))
+            parts.extend(map(trait_section, traits))
     return "\n\n".join(filter(None, parts))
 
 
@@ -116,7 +116,8 @@ def _as_report(keys: Sequence[str]) -> str:
     return _AS_REPORT.format(headings=f"headings {', '.join(first)} and {last}" if first else f"heading {last}")
 
 
-def _trait(trait: Trait) -> str:
+def trait_section(trait: Trait) -> str:
+    """Return all that the system prompt says about one trait."""
     kinds = {"scale": f"{trait.polarity}; scale {trait.scale}", "pass_fail": "pass/fail", "choice": "choices"}
     lines = [f"### Trait: {trait.name} ({kinds[trait.scale.type]})", trait.description]
     if trait.applies_if:

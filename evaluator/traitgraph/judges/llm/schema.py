@@ -83,11 +83,7 @@ def answer_parts(rubric: Rubric) -> list[str]:
 def _score(rubric: Rubric, one_of: Callable[[Collection[str]], dict[str, object]]) -> dict[str, object]:
     """Return the schema of a score: a number, one of the words that some trait can be answered with, or either."""
     traits = rubric.judged_traits.values()
-    words = [
-        word
-        for trait in traits
-        for word in (("pass", "fail") if trait.scale.type == "pass_fail" else trait.scale.choices)
-    ]
+    words = [word for trait in traits for word in trait.scale.words]
     words += [NOT_APPLICABLE] * any(trait.applies_if for trait in traits)
     number: dict[str, object] = {"type": "number"}
     if not words:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from traitgraph.hashing import digest
-from traitgraph.judges.protocol import Request
-from traitgraph.judges.shown import ShownTurn
+from traitgraph.judges.protocol import Request, WritingRequest
+from traitgraph.judges.shown import ShownTurn, prompt_beside_turns
 
-_TAGS = {"user": "user", "assistant": "agent", "tool_call": "call", "tool_result": "result", "gap": "gap"}
+TURN_TAGS = {"user": "user", "assistant": "agent", "tool_call": "call", "tool_result": "result", "gap": "gap"}
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,10 @@ class Block:
 
 def blocks(request: Request) -> list[Block]:
     """Return the user turn, with what other messages share first: the agent's system prompt, then the earlier turns."""
+    if isinstance(request, WritingRequest):
+        return [Block(request.text)]
     shown, parts = request.shown, request.view.parts
-    found = [Block(_tagged("system", shown.system), ends_prefix=True)] if shown.system else []
+    found = [Block(tagged("system", shown.system), ends_prefix=True)] if shown.system else []
     stretches = _stretches(shown.turns) if "history" in parts else []
     # The last stretch may have grown by the next request, so the one before it ends a prefix too.
     reused_from = len(stretches) if "ending" in parts else len(stretches) - 2
@@ -45,19 +47,19 @@ def _the_rest(request: Request) -> str:
     # A text cannot contain its own hash, so nothing in it can close its tag. The assessment's writer has seen the code,
     # so it is masked there: deleting it could join two halves into another copy.
     code = request.message.text_hash
-    asked_last = next((turn.text for turn in reversed(shown.turns) if turn.kind == "user"), None)
+    prompt = prompt_beside_turns(shown)
     sections = [
-        shown.prompt != asked_last and shown.prompt and _tagged("prompt", shown.prompt, code),
+        prompt and tagged("prompt", prompt, code),
         *(() if with_history else map(_turn, shown.turns)),
-        shown.evidence and _tagged("evidence", shown.evidence, code),
-        shown.reference and _tagged("reference", shown.reference),
-        *(_tagged(f"data.{name}", str(value)) for name, value in shown.meta.items()),
-        shown.content and _tagged("message", shown.content, code),
+        shown.evidence and tagged("evidence", shown.evidence, code),
+        shown.reference and tagged("reference", shown.reference),
+        *(tagged(f"data.{name}", str(value)) for name, value in shown.meta.items()),
+        shown.content and tagged("message", shown.content, code),
         *map(_turn, shown.after),
     ]
     if request.assessment:
         sections += [
-            _tagged("assessment", request.assessment.replace(code, "…"), code),
+            tagged("assessment", request.assessment.replace(code, "…"), code),
             "The assessment is an expert's report on this message. Record its findings and scores. Depart from it "
             "only where it leaves a requested trait out, goes off the scale or misquotes the message.",
         ]
@@ -66,10 +68,10 @@ def _the_rest(request: Request) -> str:
 
 
 def _turn(turn: ShownTurn) -> str:
-    return _tagged(_TAGS[turn.kind], turn.text)
+    return tagged(TURN_TAGS[turn.kind], turn.text)
 
 
-def _tagged(name: str, text: str, code: str | None = None) -> str:
+def tagged(name: str, text: str, code: str | None = None) -> str:
     """Put a text between tags. Context gets its own hash for a code, so that it reads the same in every request."""
     code = code or digest(text)
     return f"<{name}-{code}>\n{text}\n</{name}-{code}>"

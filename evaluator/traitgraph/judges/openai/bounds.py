@@ -66,17 +66,15 @@ def _one_of(entry: JsonSchema, **allowed: Sequence[object]) -> JsonSchema:
 
 def _possible_scores(trait: Trait) -> list[float | str]:
     """List the scores that a trait may be given. Grammars cannot hold a fraction to a range, but can to a list."""
-    words = ("pass", "fail") if trait.scale.type == "pass_fail" else trait.scale.choices
-    return [*(words or _points_on_scale(trait)), *([NOT_APPLICABLE] if trait.applies_if else [])]
+    return [*(trait.scale.words or _points_on_scale(trait)), *([NOT_APPLICABLE] if trait.applies_if else [])]
 
 
 def _points_on_scale(trait: Trait) -> list[float]:
     scale = trait.scale
-    span = scale.max - scale.min
     if scale.step is None:
-        step = span / _STEPS_OF_A_SMOOTH_SCALE
+        step = scale.width / _STEPS_OF_A_SMOOTH_SCALE
     else:
-        step = scale.step * -(-round(span / scale.step) // _MOST_LISTED_STEPS)
-    points = {round(scale.min + step * number, 10) for number in range(int(span / step + 1e-9) + 1)}
+        step = scale.step * -(-round(scale.width / scale.step) // _MOST_LISTED_STEPS)
+    points = {round(scale.min + step * number, 10) for number in range(int(scale.width / step + 1e-9) + 1)}
     points |= {scale.max, *(score for score, _ in trait.anchors)}
     return [int(point) if point == int(point) else point for point in sorted(points)]

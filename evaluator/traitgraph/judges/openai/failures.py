@@ -40,7 +40,7 @@ def _explain_status(error: openai.APIStatusError) -> Failed | Refused | Unavaila
     status, codes, said = error.status_code, f"{error.code} {error.type}", _said(error)
     cause = f"the API answered {status}: {said}"
     if status in _ADVICE:
-        return Unavailable(cause=f"{cause} ({_ADVICE[status]})", remedy="stop")
+        return Unavailable(cause=f"{cause} ({_ADVICE[status]})", remedy="stop", status=status)
     if status == 413 or context_window.is_refusal_for_length(complaint(error)):
         size = context_window.stated_size(complaint(error))
         room = f"its context of {size:,} tokens" if size else "its context"

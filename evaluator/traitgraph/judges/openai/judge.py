@@ -13,7 +13,7 @@ from traitgraph.judges.openai import context_window, output_limit, replies
 from traitgraph.judges.openai.bounds import JsonSchema, bounded
 from traitgraph.judges.openai.dialect import Bounds, ServerDialect
 from traitgraph.judges.openai.endpoint import Endpoint
-from traitgraph.judges.protocol import Answer, Failed, Receipt, Request, Unavailable
+from traitgraph.judges.protocol import Answer, Failed, Receipt, Request, Unavailable, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
 
 if TYPE_CHECKING:
@@ -79,6 +79,8 @@ class OpenAiJudge(LlmJudge):
         effort = self._effort(request)
         thinks = effort or self._dialects[self.model_for(request)].may_think
         thinking = output_limit.tokens_for_thinking(effort) if thinks else 0
+        if isinstance(request, WritingRequest):
+            return thinking + request.longest_answer
         if request.wants_assessment:
             return thinking + output_limit.tokens_for_assessment(len(request.traits))
         return thinking + self._schema(request, "tight")[1]
@@ -112,7 +114,7 @@ class OpenAiJudge(LlmJudge):
 
     def _effort(self, request: Request) -> str | None:
         """Return the effort to ask for. The setting is about `model`, and the deep model may take none."""
-        return None if request.wants_assessment else self.identity.effort
+        return None if self.goes_to_deep_model(request) else self.identity.effort
 
     def _schema(self, request: Request, bounds: Bounds) -> tuple[JsonSchema, int]:
         """Return the bounded schema and the tokens that an answer to it needs, worked out once for each question."""

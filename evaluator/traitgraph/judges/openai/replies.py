@@ -4,9 +4,9 @@ import re
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from traitgraph.judges.llm.parsing import cut_off, parse
+from traitgraph.judges.llm.parsing import answer_in, cut_off
 from traitgraph.judges.openai import context_window
-from traitgraph.judges.protocol import Answer, Assessed, Failed, Receipt, Refused, Request
+from traitgraph.judges.protocol import Answer, Failed, Receipt, Refused, Request
 
 # A server with no parser for a model's reasoning leaves it at the start of the answer.
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
@@ -82,6 +82,4 @@ def read(completion: Completion, request: Request, receipt: Receipt, output_limi
     if finish != "stop":
         return Failed(cause=f"the answer stopped early ({finish})", receipt=receipt)
     text = _THINKING.sub("", choice.message.content or "")
-    if not text.strip():
-        return Failed(cause="the answer is empty", receipt=receipt)
-    return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
+    return answer_in(text, request, receipt)

@@ -122,7 +122,7 @@ def run_audit(store: Store, context: RunContext, plan: AuditPlan) -> Audit:
         examined=len(sample.messages),
         scored={name: sample.answered(name) for name in plan._rubric.traits},
         findings=examine(sample),
-        caveats=caveats(plan._census, plan._rubric, plan._reference),
+        caveats=caveats(plan._census.without_corrections(), plan._rubric, plan._reference),
         outcome=outcome,
     )
 

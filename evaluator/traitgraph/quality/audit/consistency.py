@@ -8,7 +8,7 @@ from traitgraph.quality.audit.finding import FEWEST, AuditFinding, Share, some, 
 from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
-from traitgraph.rubric.scales import NOT_APPLICABLE, Value
+from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.stats.paired import difference
 
 _UNRELIABLE = 0.7
@@ -77,7 +77,7 @@ def _repeatability(sample: AuditSample, trait: Trait) -> _Repeatability | None:
     return _Repeatability(
         n=len(both),
         mean_change=change,
-        share_of_scale=change / (trait.scale.max - trait.scale.min),
+        share_of_scale=change / trait.scale.width,
         kappa=estimate(statistic, stored, again) if varies(stored) or varies(again) else None,
     )
 
@@ -95,10 +95,6 @@ def router_misses(sample: AuditSample) -> AuditFinding | None:
         summary = "What the router misses is not measured."
         return AuditFinding(check="router", state="unknown", summary=summary, advice=advice)
     threshold = rubric.flag_at if rubric.routing.goodness is None else rubric.routing.goodness
-
-    def serious(trait: Trait, score: Value) -> bool:
-        return not isinstance(score, str) and round(trait.goodness(score), 10) <= threshold
-
     missed = {
         each.id: names
         for each in sample.deepened
@@ -107,8 +103,8 @@ def router_misses(sample: AuditSample) -> AuditFinding | None:
                 trait.name
                 for trait in faults
                 if trait.name in each.stored
-                and serious(trait, each.again[trait.name])
-                and not serious(trait, each.stored[trait.name])
+                and trait.is_as_bad_as(each.again[trait.name], threshold)
+                and not trait.is_as_bad_as(each.stored[trait.name], threshold)
             ]
         )
     }

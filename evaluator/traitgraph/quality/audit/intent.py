@@ -9,7 +9,7 @@ from traitgraph.quality.audit.finding import FEWEST, AuditFinding, too_few
 from traitgraph.quality.audit.sample import AuditSample, Observation
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Rubric
-from traitgraph.stats.paired import ALPHA, Moments, holm
+from traitgraph.stats.paired import ALPHA, Moments, holm, p_value_of_t
 
 _FEWEST_IN_GROUP = 15
 _PLAIN = "plain"
@@ -73,19 +73,17 @@ def persona(sample: AuditSample) -> AuditFinding | None:
 
 
 def _welch(one: Moments, other: Moments) -> float:
-    from scipy.special import stdtr
-
     error = hypot(one.error, other.error)
     if error < 1e-9:
         return float(abs(one.mean - other.mean) < 1e-9)
     freedom = error**4 / (one.error**4 / (one.n - 1) + other.error**4 / (other.n - 1))
-    return 2 * float(stdtr(freedom, -abs(one.mean - other.mean) / error))
+    return p_value_of_t((one.mean - other.mean) / error, freedom)
 
 
 def dimension_gap(sample: AuditSample) -> AuditFinding | None:
     """Check whether one dimension is scored lower than another, and whether on every kind of message."""
     rubric = sample.rubric
-    names = [each.name for each in rubric.dimensions if any(trait.scale.is_numeric for trait in each.traits)]
+    names = [each.name for each in rubric.dimensions if each.numeric_traits]
     if len(names) < 2:
         return None
     rows = [(each, values) for each in sample.messages if len(values := _dimensions(rubric, each)) == len(names)]
@@ -145,9 +143,7 @@ def _dimensions(rubric: Rubric, message: Observation) -> dict[str, float]:
     """Return a message's dimensions by today's weights, which the stored values may not follow yet."""
     found = {}
     for dimension in rubric.dimensions:
-        traits = [
-            each for each in dimension.traits if each.scale.is_numeric and each.name not in message.not_applicable
-        ]
+        traits = [each for each in dimension.numeric_traits if each.name not in message.not_applicable]
         if traits and all(trait.name in message.scores for trait in traits):
             goodness = [trait.goodness(message.scores[trait.name]) for trait in traits]
             found[dimension.name] = fmean(goodness, [trait.weight for trait in traits])

@@ -22,7 +22,7 @@ class Observation:
 
     length: int
     scores: Mapping[str, float]
-    """Only those on today's scale. A missing one is absent, as is one that does not apply."""
+    """Only those on today's scale. A missing one is absent, as is a correction or one that does not apply."""
     choices: Mapping[str, str] = field(default_factory=dict)
     not_applicable: frozenset[str] = frozenset()
     current: frozenset[str] = frozenset()
@@ -92,7 +92,9 @@ def _observation(message: AuditedMessage, today: Mapping[str, Fingerprint]) -> O
     answers = {
         trait: score
         for trait in today
-        if (score := message.scores.score(trait)) is not None and stored[trait].scale_mark == today[trait].scale_mark
+        if (score := message.scores.score(trait)) is not None
+        and stored[trait].scale_mark == today[trait].scale_mark
+        and not stored[trait].is_correction
     }
     return Observation(
         length=message.length,

@@ -9,7 +9,7 @@ from math import sqrt
 from traitgraph.quality.audit.finding import FEWEST, AuditFinding, Share, some, too_few, varies
 from traitgraph.quality.audit.sample import AuditSample
 from traitgraph.rubric.model import Trait
-from traitgraph.stats.paired import holm
+from traitgraph.stats.paired import holm, p_value_of_t
 
 _BUNCHED = 0.75
 _BUNCHED_ON_TWO_VALUES = 0.95
@@ -56,7 +56,7 @@ def _one_choice(choices: Sequence[str]) -> tuple[str, Share] | None:
 
 def _bunch(trait: Trait, scores: Sequence[float]) -> tuple[str, Share] | None:
     scale = trait.scale
-    width = scale.max - scale.min
+    width = scale.width
     value, hits = Counter(round(each, 10) for each in scores).most_common(1)[0]
     # A fault is absent from most messages, and that is no fault of the judge.
     expected = value == scale.max if scale.type == "pass_fail" else trait.polarity == "negative" and value == scale.min
@@ -74,10 +74,8 @@ class _Correlation:
 
     @property
     def p_value(self) -> float:
-        from scipy.special import stdtr
-
-        t = abs(self.spearman) * sqrt((self.n - 2) / max(1e-12, 1 - self.spearman**2))
-        return 2 * float(stdtr(self.n - 2, -t))
+        t = self.spearman * sqrt((self.n - 2) / max(1e-12, 1 - self.spearman**2))
+        return p_value_of_t(t, self.n - 2)
 
     def reaches(self, threshold: float) -> bool:
         """Say whether it reaches a threshold as it is printed, so that a 0.30 is never said to be under 0.3."""

@@ -10,7 +10,7 @@ from traitgraph.errors import InputError
 from traitgraph.quality.calibration.files import read_labels
 from traitgraph.quality.calibration.labels import COMMAND, LabelsRead, keep_labels
 from traitgraph.quality.calibration.results import Agreement, Labelled
-from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import ScaleType
 from traitgraph.runs.passes import draw
@@ -45,6 +45,8 @@ class Disagreement:
     content: str
     notes: Mapping[str, str] = field(default_factory=dict)
     """By rater."""
+    not_blind: Sequence[str] = ()
+    """The raters who gave their label after seeing the score."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +109,8 @@ def calibrate(
     notes = caveats(census, rubric, judges.reference(view))
     if len(ids) > _LARGEST:
         notes.append(f"These figures are from a seeded sample of {_LARGEST:,} of the labelled messages.")
+    if not_blind := sum(len(each.not_blind) for messages in labelled.values() for each in messages):
+        notes.append(f"Labels that were given after seeing the score are counted ({not_blind:,}).")
     if others := [rater for rater in stored if rater not in wanted]:
         notes.append(f"Left out here, but used by `try` and `diff`: the stored labels of {', '.join(others)}.")
     return Calibration(
@@ -143,9 +147,10 @@ def _load(
                     found = Labelled(
                         id=id,
                         labels=labels,
-                        score=score if fingerprints[name].scale_mark == scale_mark(trait) else None,
+                        score=score if fingerprints[name].is_on_scale_of(trait) else None,
                         judgment=current.judgment if current else None,
                         notes={rater: note for rater in labels if (note := notes[rater])},
+                        not_blind=[rater for rater in labels if opinions[id, name].blind[rater] is False],
                     )
                     labelled.setdefault(name, []).append(found)
             if fingerprints:
@@ -155,7 +160,7 @@ def _load(
 
 def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelled]], most: int) -> list[Disagreement]:
     """Return the largest disagreements, by distance as a share of the scale."""
-    widths = {name: trait.scale.max - trait.scale.min for name, trait in rubric.traits.items()}
+    widths = {name: trait.scale.width for name, trait in rubric.traits.items()}
     distances = (
         (distance, name, each.score, each)
         for name, messages in labelled.items()
@@ -175,6 +180,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
             label=each.label,
             labels=each.labels,
             notes=each.notes,
+            not_blind=each.not_blind,
             explanation=judgments[each.judgment].explanations.get(name) if each.judgment else None,
             content=evaluations[each.id].message.content,
         )

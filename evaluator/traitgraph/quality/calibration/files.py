@@ -7,7 +7,7 @@ from pathlib import Path
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.readers.detect.json_document import json_records
 from traitgraph.readers.files.decoding import TextFile, decode
-from traitgraph.readers.files.json_stream import FILLER, json_lines
+from traitgraph.readers.files.json_stream import from_first_value, json_lines
 from traitgraph.readers.files.unpacking import Archive
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import find_roles
@@ -200,8 +200,7 @@ def _records(reading: Reading, path: Path, columns: _Columns) -> LabelRecords:
     file = decode(reading, lambda: path.open("rb"))
     with file.open() as text:
         head = text.read(_HEAD)
-    filler = FILLER.match(head)
-    start = head[filler.end() :] if filler else head
+    start = from_first_value(head)
     if start.startswith("{") and start.partition("\n")[0].rstrip().endswith("}"):
         return json_lines(reading, file)
     if start.startswith(("{", "[")):

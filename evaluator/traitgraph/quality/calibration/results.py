@@ -18,6 +18,8 @@ class Labelled:
     score: Value | None = None
     judgment: str | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
+    not_blind: Sequence[str] = ()
+    """The raters who had seen the score."""
 
     @property
     def label(self) -> Value:

@@ -49,6 +49,16 @@ def measure(messages: Sequence[Labelled], raters: Sequence[str], scale: Scale = 
     )
 
 
+def kappa_with_labels(messages: Sequence[Labelled], scale: Scale) -> float | None:
+    """Return the kappa of `measure` alone, without the time that its intervals take."""
+    scores, labels = (
+        _numbers([each.score for each in messages], scale),
+        _numbers([each.label for each in messages], scale),
+    )
+    both = ~np.isnan(scores + labels)
+    return estimate((_OF_NUMBERS if scale.is_numeric else _OF_CHOICES)["kappa"], scores[both], labels[both])
+
+
 def _confusion(scored: Sequence[Labelled], scale: Scale) -> dict[str, dict[str, int]]:
     """Count the judge's answers by the raters'. A message on which pass and fail tie is left out."""
     table: dict[str, Counter[str]] = defaultdict(Counter)

@@ -9,7 +9,7 @@ from traitgraph.readers.chats.plain_text import read_text
 from traitgraph.readers.detect.json_document import read_document
 from traitgraph.readers.detect.records import read_grid, read_records
 from traitgraph.readers.files.decoding import TextFile
-from traitgraph.readers.files.json_stream import FILLER, json_lines
+from traitgraph.readers.files.json_stream import FILLER, from_first_value, json_lines
 from traitgraph.readers.tables.columns import recognised
 from traitgraph.readers.tables.delimited import Dialect, read_delimited, sniff
 from traitgraph.readers.tables.header import filled
@@ -37,8 +37,7 @@ def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Me
     if wanted in ("csv", "tsv"):
         return read_delimited(reading, file, sniff(head, mapping, "\t" if wanted == "tsv" else ",\t;|"), read_grid)
 
-    filler = FILLER.match(head)
-    start = head[filler.end() :] if filler else head
+    start = from_first_value(head)
     said_json = wanted in ("json", "jsonl", *JSON_SHAPES) or (wanted in TRACE_FORMATS and start.startswith(("{", "[")))
     # A reply may well open with a fenced block of JSON, so only a name can say that a fence wraps the data.
     if said_json or (_JSON_START.match(start) and not head.lstrip().startswith(("```", "//"))):

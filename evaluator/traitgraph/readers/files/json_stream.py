@@ -53,6 +53,11 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting').lower()})"
 
 
+def from_first_value(text: str) -> str:
+    """Return a text without the space, comments and fences that may come before its JSON."""
+    return text[_skip(text, 0) :]
+
+
 def _skip(text: str, start: int) -> int:
     filler = FILLER.match(text, start)
     return filler.end() if filler else start

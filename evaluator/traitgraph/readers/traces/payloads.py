@@ -47,7 +47,7 @@ def response_turns(response: object) -> list[Turn]:
         return []
     if said := response_in(response) or response_in(at(response, "messages")):
         return _turns(said)
-    if isinstance(text := _only_text(response), str):
+    if isinstance(text := _unwrapped(response), str):
         return _turns([{"role": "assistant", "content": text}])
     if is_envelope(response):
         if (path := path_to_text([response], named_as_text=True)) is None:
@@ -94,14 +94,14 @@ def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
     call = tool_call(name_labelled(node.span, "tool_name") or node.span.name, at(arguments, "kwargs") or arguments)
     if output is None and not node.span.failed:
         return call, None
-    output = at(output, "output") if as_object(output).keys() == {"output"} else output
+    output = _unwrapped(output)
     is_message = at(output, "type") == "tool" and at(output, "content")
     return call, tool_result(is_message or output_of(output), failed=node.span.failed)
 
 
-def _only_text(response: object) -> object:
-    """Return the text that a tracer has wrapped as `{"output": text}`, or else the response as it is."""
-    return at(response, "output") if as_object(response).keys() == {"output"} else response
+def _unwrapped(given: object) -> object:
+    """Return what a tracer has wrapped as `{"output": ...}`. Any other value is returned as it is."""
+    return at(given, "output") if as_object(given).keys() == {"output"} else given
 
 
 def _turns(said: Iterable[ApiMessage]) -> list[Turn]:

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.message import MetaValue
+from traitgraph.rubric.model import META_PART
 from traitgraph.rubric.scales import Scale
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
@@ -20,7 +21,6 @@ FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "t
 CONTEXT_ROLES = ("reference", "history", "system")
 """Their columns are kept as meta too, and change no id."""
 ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *CONTEXT_ROLES)
-SET_META = "meta."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class ReadOptions:
         if self.mapping.get("content") == "":
             raise InputError("--map content= needs the name of a column.")
         for key, value in self.set.items():
-            if key != "agent" and not (key.startswith(SET_META) and key.removeprefix(SET_META).strip()):
+            if key != "agent" and not (key.startswith(META_PART) and key.removeprefix(META_PART).strip()):
                 raise InputError(f'--set takes agent=NAME or meta.KEY=VALUE; not "{key}".')
             if value is None or not str(value).strip():
                 raise InputError(f"--set {key}= needs a value.")

@@ -1,11 +1,10 @@
 """A temporary database, for what must be remembered about an input that may be larger than memory."""
 
 import sqlite3
-import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from traitgraph.errors import InputError
+from traitgraph.scratch import out_of_room, scratch_database
 
 
 class Scratch:
@@ -17,13 +16,12 @@ class Scratch:
     def run(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
         """Run one statement, and return its cursor. Raises `InputError` if the disk is full."""
         if self._database is None:
-            self._database = sqlite3.connect("", check_same_thread=False)
+            self._database = scratch_database(self)
             self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000")
-            weakref.finalize(self, self._database.close)
         try:
             return self._database.execute(statement, values)
         except sqlite3.OperationalError as error:
-            raise InputError(f"a temporary file cannot be written ({error}). Point TMPDIR at a larger disk.") from None
+            raise out_of_room(error) from None
 
     def one(self, statement: str, values: Sequence[object] = ()) -> Any:
         """Return the first column of a query's first row, or `None` if it has no rows."""

@@ -7,6 +7,9 @@ SET r.calls = r.calls + $totals.calls, r.changed = r.changed + $totals.changed,
   r.cache_read_tokens = r.cache_read_tokens + $totals.cache_read_tokens,
   r.cache_write_tokens = r.cache_write_tokens + $totals.cache_write_tokens,
   r.changed_at = CASE WHEN $totals.changed > 0 THEN datetime.realtime() ELSE r.changed_at END
+FOREACH (judgment IN $unattached |
+  CREATE (r)-[:MADE]->(j:Judgment:TgJudgment)
+  SET j = judgment, j.created_at = datetime(judgment.created_at))
 WITH r
 UNWIND $rows AS row
 MATCH (e:TgEvaluation {id: row.id})

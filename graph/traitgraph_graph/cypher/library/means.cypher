@@ -1,9 +1,11 @@
 // The mean of each dimension and trait.
 // A message with no score, or with one on another scale, is left out: `scored` says how many count.
 MATCH (e:TgEvaluation) WHERE true /* where */
-UNWIND range(0, size($measures) - 1) AS at
-WITH e, at, $measures[at] AS m
-WITH at, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+// Where the digest of a message's fingerprints is known to be on today's scales, they need no looking at.
+WITH e, e.tg_fingerprints IN $on_scale AS on_scale
+UNWIND range(0, size($measure_keys) - 1) AS at
+WITH at, CASE WHEN on_scale OR coalesce(e[$measures[at].fp], '') CONTAINS $measures[at].mark
+  THEN e[$measure_keys[at]] END AS score
 WITH at, count(*) AS messages, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
 WITH *, $measures[at] AS m
 WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,

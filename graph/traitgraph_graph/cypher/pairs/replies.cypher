@@ -1,6 +1,12 @@
-// Two agents' scores, with those of one pair next to each other, so that the client holds one pair at a time.
+// Two agents' scores, with those of one pair next to each other, so that the client holds few pairs at a time.
+// Replies travel a thousand to a row: the driver takes far longer over many short rows.
+// `$on_scale` has the digests of fingerprints that need no looking at. An answer is false for not applicable.
 UNWIND $agents AS name
 MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-RETURN e.id AS id, name AS agent, toString(e[$key]) AS key, toString(e[$cluster]) AS cluster,
-  left(e.prompt, 200) AS prompt, [each IN $keys | e[each]] AS values
-ORDER BY key, id
+WITH e, name, e.id AS id, toString(e[$key]) AS key,
+  CASE WHEN e.tg_fingerprints IN $on_scale THEN [each IN $keys | coalesce(e[each], false)]
+    ELSE [t IN $traits | CASE WHEN e[t.fp] CONTAINS t.mark THEN coalesce(e[t.keys[0]], false) END] END AS answers
+WITH id, key, [id, name, key, toString(e[$cluster]), left(e.prompt, 200), answers] AS reply ORDER BY key, id
+WITH collect(reply) AS replies
+UNWIND range(0, size(replies) - 1, 1000) AS first
+RETURN replies[first..first + 1000] AS replies

@@ -1,5 +1,5 @@
-// How many values of one property both agents have.
-UNWIND $agents AS name
-MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE e[$key] IS NOT NULL AND true /* where */
-WITH toString(e[$key]) AS key, count(DISTINCT name) AS sides WHERE sides = 2
-RETURN count(*) AS shared
+// Whether two agents have any value of one property in common. It stops at the first.
+MATCH (:TgAgent {name: $agents[0]})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
+WITH collect(toString(e[$key])) AS keys
+MATCH (:TgAgent {name: $agents[1]})-[:WROTE]->(e:TgEvaluation) WHERE toString(e[$key]) IN keys AND true /* where */
+RETURN e.id AS id LIMIT 1

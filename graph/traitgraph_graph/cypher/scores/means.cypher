@@ -1,5 +1,8 @@
-// Only scores on the scale that is asked for count: a fingerprint's second part names its scale.
+// Only scores on the scale that is asked for count. `$on_scale` has the digests of fingerprints that need no looking at.
 MATCH (e:TgEvaluation) WHERE true /* where */
-UNWIND $traits AS trait
-WITH trait, e WHERE e['fp_' + trait.name] CONTAINS '.' + trait.mark
-RETURN trait.name AS trait, count(e['trait_' + trait.name]) AS n, avg(e['trait_' + trait.name]) AS mean
+WITH e, e.tg_fingerprints IN $on_scale AS on_scale
+UNWIND $keys AS key
+WITH key, CASE WHEN on_scale THEN e[key]
+  WHEN coalesce(e[$by_key[key].fp], '') CONTAINS $by_key[key].mark THEN e[key] END AS score
+WHERE score IS NOT NULL
+RETURN key, count(*) AS n, avg(score) AS mean

@@ -1,0 +1,1 @@
+"""The web app of `traitgraph review`. Nothing imports it before that command runs."""

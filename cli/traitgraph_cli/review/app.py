@@ -1,0 +1,80 @@
+"""Puts the app together: its pages, its templates, and how a failure is shown."""
+
+from importlib.resources import files
+
+from flask import Flask, Response, make_response, render_template, request
+from jinja2 import ChoiceLoader, PackageLoader, PrefixLoader, StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from traitgraph import InputError, Project, StoreError, TraitgraphError
+from traitgraph_cli.review import formats, visit
+from traitgraph_cli.review.answers import answers_to, takes_any_number
+from traitgraph_cli.review.pages import agents, browse, compare, disagreements, home, label, read
+from traitgraph_cli.review.turns import folded
+from traitgraph_cli.terminal import harmless
+
+_REPORT = "traitgraph.report"
+"""The app shares the style sheet and some macros of this package, and none of its code."""
+
+
+def create_app(project: Project) -> Flask:
+    """Return the app for one project. It checks no token: `Guard` does."""
+    app = Flask(__package__)
+    app.extensions[visit.STATE] = visit.AppState(project)
+    report = PrefixLoader({"report": PackageLoader(_REPORT)})
+    app.jinja_options = {
+        "loader": ChoiceLoader([PackageLoader(__package__), report]),
+        "undefined": StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+    }
+    app.jinja_env.filters |= formats.FILTERS
+    app.jinja_env.globals |= {
+        "PlotRange": formats.PlotRange,
+        "answers_to": answers_to,
+        "takes_any_number": takes_any_number,
+        "folded": folded,
+        "here": visit.here,
+        "rater": visit.rater,
+    }
+    for each in (home, browse, agents, read, label, disagreements, compare):
+        app.register_blueprint(each.pages)
+    app.add_url_rule("/static/report.css", "report_style", _report_style)
+    app.after_request(_finished)
+    app.register_error_handler(TraitgraphError, _failed)
+    app.register_error_handler(HTTPException, _refused)
+    return app
+
+
+def _report_style() -> Response:
+    return Response((files(_REPORT) / "templates" / "report.css").read_bytes(), mimetype="text/css")
+
+
+def _finished(response: Response) -> Response:
+    """Show control characters rather than obey them, and keep messages and scores out of the browser's cache."""
+    if response.mimetype == "text/html":
+        response.set_data(harmless(response.get_data(as_text=True)))
+    is_static = request.endpoint in ("static", "report_style")
+    response.headers["Cache-Control"] = "private, max-age=3600" if is_static else "no-store"
+    return response
+
+
+def _failed(error: TraitgraphError) -> Response:
+    if isinstance(error, InputError):
+        return _failure("That did not work", str(error), 400)
+    if isinstance(error, StoreError):
+        visit.state().forget_store()
+    return _failure("The database is not answering", str(error), 503)
+
+
+def _refused(error: HTTPException) -> Response:
+    """Show a wrong address, a wrong method, or a fault of our own, whose traceback Flask has logged."""
+    status = error.code or 500
+    causes = {404: "There is no such page.", 500: "This is a fault in traitgraph. Its terminal shows the details."}
+    return _failure(error.name, causes.get(status) or error.description or error.name, status)
+
+
+def _failure(title: str, cause: str, status: int) -> Response:
+    if visit.is_from_script():
+        return Response(harmless(cause), status, mimetype="text/plain")
+    return make_response(render_template("failure.html", title=title, cause=cause, status=status), status)

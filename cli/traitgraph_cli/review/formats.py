@@ -1,0 +1,58 @@
+"""How the templates write numbers, times and the library's sentences."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from traitgraph_cli.render import words
+
+
+@dataclass(frozen=True)
+class PlotRange:
+    """The range of a plot. The report's `interval` macro draws on it."""
+
+    low: float
+    high: float
+
+    def at(self, value: float) -> float:
+        """Return a value's place, in percent of the width."""
+        return round(min(100.0, max(0.0, 100 * (value - self.low) / (self.high - self.low or 1))), 2)
+
+
+def counted(number: int, noun: str = "") -> str:
+    """Return a number with its thousands marked, and its noun if it has one."""
+    return words.count(number, noun) if noun else f"{number:,}"
+
+
+def day(when: datetime) -> str:
+    """Return a time's day in UTC, which is how the date filters take it."""
+    when = when.astimezone(UTC)
+    return f"{when.day} {when:%b %Y}"
+
+
+def sentence(text: str) -> Markup:
+    """Return one of the library's errors or warnings, with what it has in backticks as code."""
+    start, _, rest = text.partition(" ")
+    # A name from the rubric or a file keeps its spelling.
+    parts = f"{start.capitalize() if start in _PLAIN_STARTS else start} {rest}".split("`")
+    if len(parts) % 2 == 0:
+        return escape("`".join(parts))
+    return Markup().join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
+
+
+_PLAIN_STARTS = ("a", "the", "no", "there", "cannot", "every", "too", "what", "give", "choose", "this")
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "answer": words.answer,
+    "counted": counted,
+    "day": day,
+    "excerpt": words.excerpt,
+    "figure": words.figure,
+    "listed": words.listed,
+    "number": words.number,
+    "sentence": sentence,
+    "short": words.short,
+}

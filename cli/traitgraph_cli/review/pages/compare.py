@@ -1,0 +1,38 @@
+"""Compare: two agents side by side, on the pairs of replies that differ."""
+
+from flask import Blueprint, render_template, request
+
+from traitgraph import AgentComparison, InputError
+from traitgraph_cli.review import visit
+
+pages = Blueprint("compare", __name__)
+
+_PAGE = 10
+
+
+@pages.get("/compare")
+def agents() -> tuple[str, int]:
+    """Show `compare`'s table, and a page of one trait's pairs: those that got worse first."""
+    review = visit.review()
+    outline, page, given = review.outline(), visit.number("page"), request.args
+    if not (given.get("a") and given.get("b")):
+        return render_template("compare.html", outline=outline, comparison=None, mistake=None), 200
+    try:
+        comparison = visit.project().compare(
+            given["a"], given["b"], pair_by=given.get("pair_by") or None, top=page * _PAGE
+        )
+    except InputError as error:
+        return render_template("compare.html", outline=outline, comparison=None, mistake=str(error)), 400
+    trait = given["trait"] if given.get("trait") in comparison.traits else _most_telling(comparison)
+    pairs = [each for each in comparison.changes if each.trait == trait][(page - 1) * _PAGE : page * _PAGE]
+    review.note_seen(side.id for each in pairs for side in (each.a, each.b))
+    shown = render_template(
+        "compare.html", outline=outline, comparison=comparison, trait=trait, pairs=pairs, page=page, size=_PAGE
+    )
+    return shown, 200
+
+
+def _most_telling(comparison: AgentComparison) -> str:
+    """Return the trait to show first: one that got worse, else one that moved, else the one with most differences."""
+    traits = comparison.traits
+    return max(traits, key=lambda name: (traits[name].verdict == "worse", traits[name].moved, traits[name].changed))

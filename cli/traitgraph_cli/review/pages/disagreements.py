@@ -1,0 +1,36 @@
+"""Disagreements: where the judge and people are furthest apart."""
+
+from flask import Blueprint, render_template, request
+
+from traitgraph import InputError
+from traitgraph_cli.review import visit
+
+pages = Blueprint("disagreements", __name__)
+
+_PAGE = 25
+_MOST = 2_000
+
+
+@pages.get("/disagreements")
+def worst() -> str:
+    """List the disagreements that `calibrate` finds, on every trait or on one."""
+    review = visit.review()
+    outline, page, trait = review.outline(), visit.number("page"), request.args.get("trait")
+    try:
+        calibration = visit.project().calibrate(worst=_MOST)
+    except InputError:
+        # With no file to read and a rubric that has just loaded, the only thing that can be wrong is no labels.
+        return render_template("disagreements.html", outline=outline, calibration=None)
+    found = [each for each in calibration.disagreements if not trait or each.trait == trait]
+    shown = found[(page - 1) * _PAGE : page * _PAGE]
+    review.note_seen(each.id for each in shown)
+    return render_template(
+        "disagreements.html",
+        outline=outline,
+        calibration=calibration,
+        found=shown,
+        total=len(found),
+        most=_MOST if len(calibration.disagreements) == _MOST else None,
+        page=page,
+        size=_PAGE,
+    )

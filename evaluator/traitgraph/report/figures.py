@@ -1,0 +1,190 @@
+"""Works out all of a report's figures in one pass over the scores.
+
+The ready-made queries give the same figures one measure at a time, which for a whole report would take fifty passes.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, date, datetime, timedelta
+from math import sqrt
+from typing import Literal
+
+import numpy as np
+
+from traitgraph.report.contents import AgentRating, BarPart, Period
+from traitgraph.rubric.model import Rubric
+from traitgraph.stats.grouped import Grouped, GroupMoments, Numbers, shrunk_means
+from traitgraph.stats.paired import least_margin, t95
+from traitgraph.store.measures import Measure, measures
+from traitgraph.store.score_pages import ScorePage
+
+WORST = 10
+_BARS = 21
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DAY = 86_400_000
+
+
+class _First:
+    """The messages that sort first, of all that were offered. A tie goes to the one that was offered earlier."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._kept: list[tuple[list[float], str]] = []
+
+    def offer(self, page: ScorePage, wanted: np.ndarray, *keys: Numbers) -> None:
+        rows = np.flatnonzero(wanted)
+        first = rows[np.lexsort([key[rows] for key in reversed(keys)])[: self._most]]
+        self._kept += [([float(key[row]) for key in keys], page.ids[row]) for row in first]
+        self._kept.sort(key=lambda each: each[0])
+        del self._kept[self._most :]
+
+    @property
+    def ids(self) -> list[str]:
+        return [id for _, id in self._kept]
+
+
+class Figures:
+    """What some messages' scores come to. It keeps the ids of `most` flagged messages, and of as many others."""
+
+    def __init__(self, rubric: Rubric, overall: Measure | None, pages: Iterable[ScorePage], most: int = 0) -> None:
+        self.measures = measures(rubric)
+        self.widths = [_bar_width(each, rubric) for each in self.measures]
+        self.messages = self.flagged = 0
+        self.verdicts: Counter[str] = Counter()
+        self.first: datetime | None = None
+        self.last: datetime | None = None
+        self._flag_at, self._t95 = rubric.flag_at, t95()
+        self._overall = overall if overall and overall not in self.measures else None
+        self._columns = [*self.measures, *filter(None, [self._overall])]
+        self._by_agent: Grouped[str | None] = Grouped(len(self._columns))
+        self._by_day: Grouped[int] = Grouped(len(self.measures))
+        self._bars: list[dict[tuple[int, bool], BarPart]] = [{} for _ in self.measures]
+        self._worst = [_First(WORST) for _ in self.measures]
+        self._most_flagged, self._newest = _First(most), _First(most)
+        for page in pages:
+            self._add(page)
+
+    def _add(self, page: ScorePage) -> None:
+        values, dated = page.values, ~np.isnan(page.times)
+        self.messages += len(page.ids)
+        self.verdicts.update(filter(None, page.verdicts))
+        if self._overall:
+            parts = [at for at, each in enumerate(self.measures) if each.keys[0] in self._overall.keys]
+            values = np.column_stack([values, values[:, parts].mean(axis=1)])
+        self._by_agent.add(page.agents, values)
+        if dated.any():
+            times = page.times[dated]
+            self._by_day.add((times // _DAY).astype(int).tolist(), page.values[dated])
+            first, last = (_EPOCH + timedelta(milliseconds=float(each)) for each in (times.min(), times.max()))
+            self.first, self.last = min(first, self.first or first), max(last, self.last or last)
+        flags, lowest = np.zeros(len(page.ids)), np.ones(len(page.ids))
+        for at, measure in enumerate(self.measures):
+            scores = values[:, at]
+            share = (scores - measure.min) / (measure.max - measure.min)
+            goodness = np.round(share if measure.sign > 0 else 1 - share, 10)
+            flagged = (goodness <= self._flag_at) & (measure.kind == "trait")
+            flags += flagged
+            lowest = np.where(flagged, np.minimum(lowest, goodness), lowest)
+            self._count_bars(at, scores, flagged)
+            self._worst[at].offer(page, goodness < 1, scores * measure.sign)
+        self.flagged += int(np.count_nonzero(flags))
+        age = np.where(dated, -page.times, np.inf)
+        self._most_flagged.offer(page, flags > 0, lowest, -flags, age)
+        self._newest.offer(page, flags == 0, age)
+
+    def _count_bars(self, at: int, scores: Numbers, flagged: np.ndarray) -> None:
+        # Bars are centred on steps from the minimum. The flag threshold can fall inside one, so its sides are apart.
+        bars, known = np.floor((scores - self.measures[at].min) / self.widths[at] + 0.500000001), self._bars[at]
+        for bar in np.unique(bars[~np.isnan(bars)]):
+            for side in (True, False):
+                if len(found := scores[(bars == bar) & (flagged == side)]):
+                    so_far = known.get((int(bar), side))
+                    known[int(bar), side] = BarPart(
+                        bar=int(bar),
+                        flagged=side,
+                        n=len(found) + (so_far.n if so_far else 0),
+                        lowest=min(float(found.min()), so_far.lowest if so_far else np.inf),
+                        highest=max(float(found.max()), so_far.highest if so_far else -np.inf),
+                    )
+
+    @property
+    def agents(self) -> dict[str, int]:
+        """Each agent's number of messages, the busiest first."""
+        named = ((name, size) for name, size in self._by_agent.sizes.items() if name is not None)
+        return dict(sorted(named, key=lambda each: (-each[1], each[0])))
+
+    def bars(self, measure: Measure) -> list[BarPart]:
+        """Return the parts of a measure's histogram, from left to right and the flagged side first."""
+        return sorted(self._bars[self.measures.index(measure)].values(), key=lambda part: (part.bar, not part.flagged))
+
+    def mean(self, measure: Measure) -> tuple[float | None, float | None]:
+        """Return a measure's mean and half of its 95% interval, as `query means` gives them."""
+        names, groups = self._by_agent.column(self._columns.index(measure))
+        return self._with_margin(measure, groups)[1:] if names else (None, None)
+
+    def profile(self, agent: str) -> list[tuple[int, float | None]]:
+        """Return an agent's count and mean on each measure."""
+        return self._by_agent.means_of(agent)[: len(self.measures)]
+
+    def ranking(self, measure: Measure, first: Literal["best", "worst"]) -> Iterable[tuple[str, AgentRating]]:
+        """Yield the agents from the best or from the worst, as `query ranking` gives them."""
+        everyone, groups = self._by_agent.column(self._columns.index(measure))
+        if not (named := [(name, at) for at, name in enumerate(everyone) if name is not None]):
+            return
+        names, places = zip(*sorted(named), strict=True)
+        groups = _some(groups, places)
+        values, margins = shrunk_means(groups, measure.step)
+        direction = measure.sign * (1 if first == "best" else -1)
+        for at in np.argsort(np.round(margins - direction * values, 12), kind="stable"):
+            value, margin = float(values[at]), float(margins[at])
+            low, high = max(measure.min, value - margin), min(measure.max, value + margin)
+            yield (
+                names[at],
+                AgentRating(n=int(groups.n[at]), mean=float(groups.mean[at]), value=value, low=low, high=high),
+            )
+
+    def trend(self, measure: Measure, most: int) -> list[Period]:
+        """Return the measure's mean in each of the latest periods, as `query trend` gives them."""
+        days, groups = self._by_day.column(self.measures.index(measure))
+        length = max(days, default=0) - min(days, default=0)
+        unit = "day" if length <= 31 else "week" if length <= 210 else "month"
+        periods: dict[date, list[int]] = defaultdict(list)
+        for at, day in enumerate(days):
+            periods[_start_of(unit, _EPOCH.date() + timedelta(days=day))].append(at)
+        found = []
+        for start in sorted(periods)[-most:]:
+            n, mean, margin = self._with_margin(measure, _some(groups, periods[start]))
+            found.append(Period(period=start, unit=unit, n=n, mean=mean, margin=margin))
+        return found
+
+    def worst_ids(self, measure: Measure) -> list[str]:
+        """Return the ids of the messages that do worst on a measure, as `query worst` gives them."""
+        return self._worst[self.measures.index(measure)].ids
+
+    def ids_to_show(self, *, flagged: bool) -> list[str]:
+        """Return the ids of the worst flagged messages, or of the newest that are not flagged."""
+        return (self._most_flagged if flagged else self._newest).ids
+
+    def _with_margin(self, measure: Measure, groups: GroupMoments) -> tuple[int, float, float | None]:
+        n, mean, squares = groups.pooled()
+        if n < 2:
+            return n, mean, None
+        t = self._t95[n - 1] if n <= len(self._t95) else None
+        # A few equal scores have no variance, and must not pass for certainty.
+        return n, mean, max((t or 1.96) * sqrt(squares / (n - 1) / n), least_margin(measure.step, n))
+
+
+def _some(groups: GroupMoments, places: Sequence[int]) -> GroupMoments:
+    chosen = list(places)
+    return GroupMoments(groups.n[chosen], groups.mean[chosen], groups.squares[chosen])
+
+
+def _start_of(unit: str, day: date) -> date:
+    return day.replace(day=1) if unit == "month" else day - timedelta(days=day.weekday() if unit == "week" else 0)
+
+
+def _bar_width(measure: Measure, rubric: Rubric) -> float:
+    """Return one bar's width: a step of a scale that has few; else a twentieth, on which quarters fall."""
+    step = rubric.traits[measure.name].scale.step if measure.kind == "trait" else None
+    span = measure.max - measure.min
+    return step if step and span / step < _BARS else span / (_BARS - 1)

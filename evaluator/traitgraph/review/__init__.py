@@ -1,0 +1,1 @@
+"""What the web app reads and writes: lists, conversations, and labels given one at a time."""

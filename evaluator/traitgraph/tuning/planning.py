@@ -1,0 +1,180 @@
+"""What a tuning would take. The stored answers are played through first, so that only what is left is priced."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from traitgraph.editing.cases import as_evaluation
+from traitgraph.errors import InputError, did_you_mean
+from traitgraph.judges.capabilities import can_write
+from traitgraph.judges.protocol import Judge, Score
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.context import RunContext
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast, obstacle
+from traitgraph.runs.passes import JudgingPass
+from traitgraph.runs.work import MessageWork
+from traitgraph.selection import Selection
+from traitgraph.store.catalog import BUILT_IN
+from traitgraph.store.runs import new_run_id
+from traitgraph.store.tunings import consultations, past_tunings
+from traitgraph.tuning.answers import StoredAnswers
+from traitgraph.tuning.bench import JudgingBench
+from traitgraph.tuning.examples import Example, read_examples
+from traitgraph.tuning.proposer import AGREEMENTS_SHOWN, DISAGREEMENTS_SHOWN
+from traitgraph.tuning.rewording import file_of
+from traitgraph.tuning.search import JudgedExample, Search
+from traitgraph.tuning.spending import COMMAND, Halted, NoSpending
+from traitgraph.tuning.split import refuse_too_few, split
+from traitgraph.tuning.subject import TuningSubject, read_excerpts
+from traitgraph.tuning.verdict import try_on_held_out
+from traitgraph.tuning.wording import AnchorKey, Wording
+from traitgraph.workspace.view import StoreView
+from traitgraph_graph.store import Store
+
+MOST_ROUNDS = 50
+
+
+@dataclass(kw_only=True)
+class TuningPlan(Forecast):
+    """What tuning a trait would take if every proposal is worth judging on all of the learning part."""
+
+    learning: int
+    held_out: int
+    """Like `learning`, a number of labelled messages."""
+    consulted: int
+    """How often the held-out labels have been used to test a wording so far."""
+    rounds: int
+    _subject: TuningSubject = field(repr=False)
+    _file: Path | None = field(repr=False)
+    _writes: bool = field(repr=False)
+
+
+def plan_tuning(
+    view: StoreView, context: RunContext, name: str, *, rounds: int, apply: bool, selection: Selection
+) -> TuningPlan:
+    """Plan a search for a better wording and its test. With `apply`, a recommended wording is to be written."""
+    if not 1 <= rounds <= MOST_ROUNDS:
+        raise InputError(f"a tuning takes from 1 to {MOST_ROUNDS} rounds, and not {rounds}.")
+    rubric, trait = view.rubric, _trait_named(view.rubric, name)
+    file = file_of(view.sourced, trait)
+    if apply and file is None:
+        raise InputError(_how_to_get_a_file(view))
+    store, judge = view.store, _writing_judge(view, context)
+    learned_before = {id for each in past_tunings(store, trait) for id in each.learned_from}
+    parts = split(read_examples(store, rubric, trait, selection), learned_before)
+    refuse_too_few(parts, trait)
+    subject = TuningSubject(
+        run=new_run_id(),
+        rubric=rubric,
+        trait=trait,
+        parts=parts,
+        excerpts=read_excerpts(store, rubric, trait, parts),
+        judge=judge,
+        tier=context.settings.tier,
+    )
+    plan = TuningPlan(
+        judge=judge.identity,
+        traits=(trait.name,),
+        obstacle=obstacle(context, judge, rubric),
+        learning=len(parts.learning),
+        held_out=len(parts.held_out),
+        consulted=len(consultations(store, trait)),
+        rounds=rounds,
+        _subject=subject,
+        _file=file,
+        _writes=apply,
+    )
+    _forecast_what_is_left(store, plan)
+    for example in (*parts.learning, *parts.held_out):
+        plan._claim.add(example.id, [f"{COMMAND} {trait.name}"])
+    plan.saved_usd = plan.batch_cost_usd = None
+    return plan
+
+
+def _trait_named(rubric: Rubric, name: str) -> Trait:
+    if name not in rubric.traits:
+        within = [each.name for each in rubric.traits.values() if each.dimension == name]
+        if within:
+            raise InputError(f"{name} is a dimension. Tune one of its traits at a time: {', '.join(within)}.")
+        advice = did_you_mean(name, rubric.traits) or f" The rubric {rubric.name} has: {', '.join(rubric.traits)}."
+        raise InputError(f'no trait named "{name}".{advice}')
+    if rubric.traits[name].check:
+        raise InputError(f"{name} is checked by code, so it has no wording to tune.")
+    return rubric.traits[name]
+
+
+def _writing_judge(view: StoreView, context: RunContext) -> Judge:
+    judge = context.judges.today(view.catalog)
+    if judge is None or not can_write(judge):
+        who = f"{judge.identity} cannot write one" if judge else "--judge none names none"
+        raise InputError(
+            f"tuning needs a language model to propose a wording, and {who}. Set ANTHROPIC_API_KEY for Claude, or "
+            "pass --judge openai --model NAME."
+        )
+    return judge
+
+
+def _how_to_get_a_file(view: StoreView) -> str:
+    name = view.rubric.name
+    why = "is built in" if view.sourced.origin == BUILT_IN else "is in the store, but its file is not on this machine"
+    return (
+        f"the rubric {name} {why}, so --apply has no file to write. `traitgraph init --rubric {name}` makes your own "
+        "copy and leaves every score current; if there is a traitgraph.toml already, move it aside first. Then run "
+        "this again without --rubric. Nothing that was paid for is asked again."
+    )
+
+
+def _forecast_what_is_left(store: Store, plan: TuningPlan) -> None:
+    subject = plan._subject
+    parts, present, scale = subject.parts, subject.present, subject.trait.scale
+    # Built first, so that YAML which cannot be edited is found before any money is spent.
+    unwritten = subject.pass_under(_stand_in(subject))
+    bench = JudgingBench(subject, StoredAnswers(store, NoSpending(), subject.trait.name))
+    search, candidate = Search(bench, present, parts.learning, scale), None
+
+    def add(judging: JudgingPass, works: Iterable[MessageWork]) -> None:
+        forecast(plan, works, judging.spec, estimator_for(store, subject.judge))
+
+    def add_messages(judging: JudgingPass, examples: Sequence[Example], times: int = 1) -> None:
+        works = list(judging.works_on(store, [each.id for each in examples]))
+        for _ in range(times):
+            add(judging, works)
+
+    try:
+        if candidate := search.run(plan.rounds):
+            try_on_held_out(bench, present, candidate, parts, scale)
+        return
+    except Halted:
+        pass
+    if candidate is None:
+        rounds_left = plan.rounds - len(search.rounds)
+        add_messages(subject.pass_under(bench.latest), parts.learning)
+        add_messages(unwritten, parts.learning, times=rounds_left)
+        # The present wording is asked about the cases too, if a proposal misses one.
+        for _ in range(rounds_left + 1):
+            add(unwritten, unwritten.works(None, map(as_evaluation, subject.cases)))
+        _add_proposals(store, plan, rounds_left)
+    add_messages(subject.pass_under(present), parts.held_out)
+    add_messages(subject.pass_under(candidate) if candidate else unwritten, parts.held_out)
+
+
+def _stand_in(subject: TuningSubject) -> Wording:
+    """Return a wording that differs in every part and is as long as allowed, to price those that are to come."""
+    scale, present = subject.trait.scale, subject.present
+    ends: dict[AnchorKey, str] = dict.fromkeys((scale.min, scale.max), "") if scale.type == "scale" else {}
+    anchors = tuple((key, f"{text} More.".strip()) for key, text in sorted((ends | dict(present.anchors)).items()))
+    return Wording(present.description + " More." * ((subject.guards.longest - present.length) // 6), anchors)
+
+
+def _add_proposals(store: Store, plan: TuningPlan, rounds: int) -> None:
+    subject, estimator = plan._subject, estimator_for(store, plan._subject.judge)
+    learning, wrong = subject.parts.learning, Score("a wrong answer", "An explanation. " * 12)
+    judged = [JudgedExample(each, wrong) for each in learning[:DISAGREEMENTS_SHOWN]]
+    judged += [JudgedExample(each, replace(wrong, value=each.label)) for each in learning[-AGREEMENTS_SHOWN:]]
+    request = subject.request_to_proposer(subject.present, judged, ())
+    cost = estimator.estimate(request).direct if estimator else None
+    plan.messages, plan.calls, plan.calls_max = plan.messages + rounds, plan.calls + rounds, plan.calls_max + rounds
+    if cost is None or plan.cost_usd is None or plan.cost_max_usd is None:
+        plan.cost_usd = plan.cost_max_usd = None
+    else:
+        plan.cost_usd, plan.cost_max_usd = plan.cost_usd + rounds * cost, plan.cost_max_usd + rounds * cost

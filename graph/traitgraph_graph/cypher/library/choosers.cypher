@@ -1,0 +1,15 @@
+// Agents in order of how often they get one choice of a trait.
+// `share` is of the agent's `n` messages that the trait applies to. The order is by the cautious end of its 95%
+// interval (Wilson's), `low` to `high`, so one message does not win.
+// $trait  a trait that has choices
+// $choice  one of them
+// $first = most|least  which end comes first
+// $top = 20  how many agents
+// No rows: the trait has no such choice, or no selected message has both an agent and this score.
+UNWIND [t IN $choices WHERE $choice IN t.choices][..1] AS t
+MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND e[t.fp] CONTAINS t.mark AND e[t.key] IS NOT NULL
+WITH a.name AS agent, count(*) AS n, count(CASE WHEN e[t.key] = $choice THEN 1 END) AS chosen
+WITH *, (chosen + 1.9208) / (n + 3.8416) AS middle,
+  1.96 * sqrt(1.0 * chosen * (n - chosen) / n + 0.9604) / (n + 3.8416) AS margin
+RETURN agent, n, 1.0 * chosen / n AS share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
+ORDER BY CASE $first WHEN 'most' THEN -low ELSE high END, agent LIMIT $top

@@ -1,0 +1,9 @@
+// A page of messages with their numbers, in one row: the driver takes far longer over many short rows.
+// `$on_scale` has the digests of fingerprints that need no looking at.
+MATCH (e:TgEvaluation) WHERE e.id > $after AND true /* where */
+WITH e ORDER BY e.id LIMIT $limit
+RETURN collect([
+  e.id, head([(a:TgAgent)-[:WROTE]->(e) | a.name]), e[$verdict], e.created_at.epochMillis,
+  CASE WHEN e.tg_fingerprints IN $on_scale THEN [key IN $keys | e[key]]
+    ELSE [m IN $measures | CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END] END
+]) AS messages
