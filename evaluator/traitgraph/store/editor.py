@@ -156,7 +156,7 @@ def editable(rows: Iterable[Row], derivations: Sequence[Derivation]) -> dict[str
 
 
 class Editor:
-    """Some evaluations that a transaction has locked, or has itself created."""
+    """Some evaluations that a transaction has locked."""
 
     def __init__(
         self, transaction: Transaction, nodes: Mapping[str, LockedEvaluation], derivations: Sequence[Derivation]
@@ -172,47 +172,56 @@ class Editor:
         for node in self.nodes.values():
             node.derive(self._derivations)
         self._save_properties()
-        self.save_edges(run)
-
-    def save_edges(self, run: str | None) -> None:
-        """Write only the detections, judgments and promotions, for nodes that were created with their edits."""
-        self._save_detections()
-        self._save_log(run)
+        NewEdges(self.nodes, self.unattached).write(self.transaction, run)
 
     def _save_properties(self) -> None:
         changed = ((id, node) for id, node in self.nodes.items() if node.edits or node.replaced)
         if rows := [{"id": id, "properties": node.edits, "replaced": node.replaced} for id, node in changed]:
             self.transaction.write("evaluations/save", rows=rows)
 
-    def _save_detections(self) -> None:
-        found: dict[tuple[str, str], list[dict[str, object]]] = defaultdict(list)
-        for id, node in self.nodes.items():
-            for each in (each for detections in node.detections.values() for each in detections):
-                edge: dict[str, object] = {"evaluation": id, "quote": each.quote, "confidence": each.confidence}
-                found[each.trait, each.indicator].append(edge)
-        if indicators := [{"trait": trait, "id": id, "found": found[trait, id]} for trait, id in sorted(found)]:
-            self.transaction.write("evaluations/detect", indicators=indicators)
 
-    def _save_log(self, run: str | None) -> None:
-        rows = [
+class NewEdges:
+    """The detections, judgments and promotions of edited nodes, ready to send. It can be made before a transaction."""
+
+    def __init__(self, nodes: Mapping[str, LockedEvaluation], unattached: Sequence[Judgment] = ()) -> None:
+        self._indicators = _detections_by_indicator(nodes)
+        self._rows = [
             {"id": id, "judgments": [each.as_properties() for each in node.new_judgments], "promotions": node.new_edges}
-            for id, node in self.nodes.items()
+            for id, node in nodes.items()
             if node.new_judgments or node.new_edges
         ]
-        if rows or self.unattached:
-            unattached = [each.as_properties() for each in self.unattached]
-            self.transaction.write("evaluations/log", run=run, rows=rows, unattached=unattached, totals=self._totals())
+        self._unattached = [each.as_properties() for each in unattached]
+        self._totals = _totals(nodes.values(), unattached)
 
-    def _totals(self) -> dict[str, object]:
-        new = [*(each for node in self.nodes.values() for each in node.new_judgments), *self.unattached]
-        receipts = [each.receipt for each in new if each.receipt]
-        return {
-            "calls": len(receipts),
-            "changed": sum(len(edge["traits"]) for node in self.nodes.values() for edge in node.new_edges),
-            # In Cypher a sum with null is null, so one unknown price makes the run's cost unknown for good.
-            "cost_usd": total_cost(*(each.cost_usd for each in receipts)),
-            **{kind: sum(getattr(each, kind) for each in receipts) for kind in _TOKENS},
-        }
+    def write(self, transaction: Transaction, run: str | None) -> None:
+        """Create the edges. The judgments and promotions go to `run`."""
+        if self._indicators:
+            transaction.write("evaluations/detect", indicators=self._indicators)
+        if self._rows or self._unattached:
+            transaction.write(
+                "evaluations/log", run=run, rows=self._rows, unattached=self._unattached, totals=self._totals
+            )
+
+
+def _detections_by_indicator(nodes: Mapping[str, LockedEvaluation]) -> list[dict[str, object]]:
+    found: dict[tuple[str, str], list[dict[str, object]]] = defaultdict(list)
+    for id, node in nodes.items():
+        for each in (each for detections in node.detections.values() for each in detections):
+            edge: dict[str, object] = {"evaluation": id, "quote": each.quote, "confidence": each.confidence}
+            found[each.trait, each.indicator].append(edge)
+    return [{"trait": trait, "id": id, "found": found[trait, id]} for trait, id in sorted(found)]
+
+
+def _totals(nodes: Collection[LockedEvaluation], unattached: Sequence[Judgment]) -> dict[str, object]:
+    new = [*(each for node in nodes for each in node.new_judgments), *unattached]
+    receipts = [each.receipt for each in new if each.receipt]
+    return {
+        "calls": len(receipts),
+        "changed": sum(len(edge["traits"]) for node in nodes for edge in node.new_edges),
+        # In Cypher a sum with null is null, so one unknown price makes the run's cost unknown for good.
+        "cost_usd": total_cost(*(each.cost_usd for each in receipts)),
+        **{kind: sum(getattr(each, kind) for each in receipts) for kind in _TOKENS},
+    }
 
 
 def edit(

@@ -8,7 +8,7 @@ from traitgraph.rubric.derived import Derivation
 from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import Signals
 from traitgraph.store.context import attach_context, context_properties
-from traitgraph.store.editor import Editor, editable
+from traitgraph.store.editor import NewEdges, editable
 from traitgraph.store.messages import signal_properties, text_properties
 from traitgraph.store.promotion import Committed, apply_updates, commit
 from traitgraph.store.properties import FINGERPRINT_DIGEST, META, fingerprint_digest
@@ -42,10 +42,12 @@ class PageToAdd:
         self._properties = {each.message.id: _properties(each) for each in messages}
         scored = dict.fromkeys(update.evaluation for update in updates)
         rows = ({"properties": self._properties[id] | {"id": id}, "judgments": [], "promoted_by": []} for id in scored)
-        self._nodes = editable(rows, derivations)
-        self._committed = apply_updates(self._nodes, updates)
-        for node in self._nodes.values():
+        nodes = editable(rows, derivations)
+        self._committed = apply_updates(nodes, updates)
+        for node in nodes.values():
             node.derive(derivations)
+        self._edits = {id: node.edits for id, node in nodes.items()}
+        self._edges = NewEdges(nodes)
 
     def __len__(self) -> int:
         return len(self._messages)
@@ -58,7 +60,7 @@ class PageToAdd:
             return self._add(store, stored_turns, with_scores=False), commit(store, self._updates, self._derivations)
 
     def _add(self, store: Store, stored_turns: ScratchSet, *, with_scores: bool) -> int:
-        edits = {id: node.edits for id, node in self._nodes.items()} if with_scores else {}
+        edits = self._edits if with_scores else {}
         # Sorted, so that two processes that ingest one file lock its nodes in the same order.
         messages = sorted((each.message for each in self._messages), key=lambda message: message.id)
         rows = [_row(each, self._properties[each.id] | edits.get(each.id, {})) for each in messages]
@@ -68,7 +70,7 @@ class PageToAdd:
             if with_scores:
                 if new < len(rows):
                     raise _AddedMeanwhile
-                Editor(transaction, self._nodes, self._derivations).save_edges(self._updates[0].run)
+                self._edges.write(transaction, self._updates[0].run)
             return new, attach_context(transaction, (each.message for each in self._messages), stored_turns)
 
         new, turns = store.transact(write) if rows else (0, [])
