@@ -6,7 +6,8 @@ BIN := $(VENV)/bin
 
 ifeq ($(UV),)
 CREATE = $(PYTHON) -m venv --without-pip $(VENV)
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Most of the SDKs' modules are never imported, so leave compiling to Python, unless it may not keep the result.
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check $(if $(PYTHONDONTWRITEBYTECODE),,--no-compile)
 else
 CREATE = "$(UV)" venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" $(VENV)
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
