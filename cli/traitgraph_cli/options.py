@@ -106,6 +106,7 @@ json_option = click.option(
     "--json", "as_json", is_flag=True, callback=next_steps.note_command, help="Print one JSON document."
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+force_option = click.option("--force", is_flag=True, help="Replace a file that this command did not write.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and its cost, and change nothing.")
 rubric_option = _kept(
     "settings", "--rubric", type=PATH, metavar="PATH|NAME", help="A file, a folder, character or ergonomics."
@@ -123,6 +124,7 @@ ci_options = together(
         "--markdown", type=PATH, metavar="FILE", help="Also write the result as Markdown, for a pull request."
     ),
     click.option("--junit", type=PATH, metavar="FILE", help="Also write the result as JUnit XML."),
+    force_option,
 )
 
 judge_options = together(
@@ -131,7 +133,7 @@ judge_options = together(
         "settings",
         "--judge",
         type=click.Choice(["auto", "claude", "openai", "offline", "none"]),
-        help="auto is claude when a credential is set, else the offline screen. openai is any compatible server.",
+        help="auto is the judge that the store keeps, else claude. openai is any compatible server.",
     ),
     _kept("settings", "--cloud", type=click.Choice(["bedrock", "vertex"]), help="Call Claude through this cloud."),
     _kept("settings", "--model", metavar="ID", help="The standard tier's model."),

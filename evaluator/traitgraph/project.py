@@ -27,6 +27,7 @@ from traitgraph.editing.undo import Undone, undo
 from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
+from traitgraph.judging.throttle import ApproveSpending
 from traitgraph.progress import OnProgress, silent
 from traitgraph.quality.agent_comparison import AgentComparison, compare_agents
 from traitgraph.quality.audit import Audit, AuditPlan, plan_audit, run_audit
@@ -237,33 +238,42 @@ class Project:
         return plan_rescore(self._view(), self._context, order)
 
     @overload
-    def apply(self, plan: Plan, *, wait: bool = False) -> Outcome: ...
+    def apply(self, plan: Plan, *, wait: bool = False, approve: ApproveSpending | None = None) -> Outcome: ...
     @overload
-    def apply(self, plan: TrialPlan) -> Trial: ...
+    def apply(self, plan: TrialPlan, *, approve: ApproveSpending | None = None) -> Trial: ...
     @overload
-    def apply(self, plan: CasesPlan) -> Tested: ...
+    def apply(self, plan: CasesPlan, *, approve: ApproveSpending | None = None) -> Tested: ...
     @overload
-    def apply(self, plan: DeepPlan) -> Survey: ...
+    def apply(self, plan: DeepPlan, *, approve: ApproveSpending | None = None) -> Survey: ...
     @overload
-    def apply(self, plan: AuditPlan) -> Audit: ...
+    def apply(self, plan: AuditPlan, *, approve: ApproveSpending | None = None) -> Audit: ...
     @overload
-    def apply(self, plan: TuningPlan) -> Tuning: ...
+    def apply(self, plan: TuningPlan, *, approve: ApproveSpending | None = None) -> Tuning: ...
     def apply(
-        self, plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan | TuningPlan, *, wait: bool = False
+        self,
+        plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan | TuningPlan,
+        *,
+        wait: bool = False,
+        approve: ApproveSpending | None = None,
     ) -> object:
-        """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected."""
+        """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected.
+
+        `approve` is told the dollars spent so far, first 0, and returns how many the run may spend in all before it
+        is called again, or `None` to stop the run.
+        """
+        context = replace(self._context, approve_spending=approve)
         match plan:
             case TrialPlan():
-                return run_trial(self._connection.required_store(), self._context, plan)
+                return run_trial(self._connection.required_store(), context, plan)
             case CasesPlan():
-                return run_cases(self._context, plan)
+                return run_cases(context, plan)
             case DeepPlan():
-                return deep.run_deep(self._connection, self._context, plan)
+                return deep.run_deep(self._connection, context, plan)
             case AuditPlan():
-                return run_audit(self._connection.required_store(), self._context, plan)
+                return run_audit(self._connection.required_store(), context, plan)
             case TuningPlan():
-                return run_tuning(self._connection.required_store(), self._context, plan)
-        return apply(self._connection, self._context, plan, wait=wait)
+                return run_tuning(self._connection.required_store(), context, plan)
+        return apply(self._connection, context, plan, wait=wait)
 
     def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
         """Store messages and score what they lack: `plan_ingest`, applied."""
@@ -503,8 +513,12 @@ class Project:
         labels: bool = False,
         long: bool = False,
         no_context: bool = False,
+        force: bool = False,
     ) -> int:
-        """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages."""
+        """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages.
+
+        Only with `force` is a file replaced that is no export.
+        """
         target = Path(target) if isinstance(target, str) else target
         order = ExportOrder(
             format=format_for(target, format),
@@ -513,12 +527,18 @@ class Project:
             labels=labels,
             long=long,
             no_context=no_context,
+            force=force,
         )
         return export(self._connection.required_store(), target, order, self._on_progress)
 
-    def report(self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500) -> Report:
-        """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most."""
-        return write_report(self._view(), self._judges, Path(file), select, embed, self._on_progress)
+    def report(
+        self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500, force: bool = False
+    ) -> Report:
+        """Write one self-contained web page about the scores. It holds the texts of `embed` messages at most.
+
+        Only with `force` is a file replaced that is no report.
+        """
+        return write_report(self._view(), self._judges, Path(file), select, embed, self._on_progress, force=force)
 
     def review(self, rater: str) -> Review:
         """Return what the web app reads and writes for one rater: lists, conversations, samples and labels."""

@@ -26,7 +26,7 @@ rubric = {rubric}
 # tier = "standard"   # without this line: auto, which sends hard cases to the deep model
 # max_cost = 20.0     # US dollars, for each run
 """
-_NO_JUDGE = '# judge = "claude"    # without this line: claude when a credential is set, else the offline screen'
+_NO_JUDGE = '# judge = "claude"    # without this line: the judge that the store keeps, else claude'
 
 
 @dataclass(frozen=True)

@@ -64,14 +64,16 @@ def deep(
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return
-    paying.approve(project, plan, yes=yes, show=batch)
-    report = project.apply(plan)
+    approval = paying.approve(project, plan, yes=yes, show=batch)
+    report = project.apply(plan, approve=approval)
     runs.usage(report.outcome, err=True)
     spent = {"judge": report.outcome.judge, "cost_usd": report.outcome.cost_usd}
     if batch:
         print_json(public_fields(report) | spent) if as_json else replies.survey(report)
     elif report.last:
         print_json(public_fields(report.last) | spent) if as_json else replies.reply(report.last, report.outcome)
+    if not save:
+        runs.without_judge(plan)
     paying.leave(report.outcome)
 
 

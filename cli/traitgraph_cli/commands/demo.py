@@ -61,7 +61,7 @@ def demo(judge: str) -> None:
             project.database.stop()
     line()
     say("The demo's server is stopped and its store is gone. Next, on a file of your own:")
-    line(("  traitgraph ingest FILE", "bold"), "    with ANTHROPIC_API_KEY set, Claude is the judge")
+    line(("  traitgraph ingest FILE", "bold"), "    with ANTHROPIC_API_KEY set, or with --judge offline")
     line(("  traitgraph init", "bold"), "           then edit rubric/, and run traitgraph status")
 
 

@@ -36,14 +36,15 @@ def show(id: str, request: bool, as_json: bool) -> None:
 @click.option("--explanations", is_flag=True, help="Add the reason for each score.")
 @click.option("--labels", is_flag=True, help="Add what people said.")
 @click.option("--long", is_flag=True, help="Write a row for each score, without the texts. It cannot be ingested.")
-@click.option("--no-context", is_flag=True, help="Leave system prompts, history and tools out of JSON Lines.")
+@click.option("--no-context", is_flag=True, help="Leave out system prompts, history and all tool output.")
+@options.force_option
 @options.filters
 @options.json_option
 def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json: bool, **flags: bool) -> None:
     """Write messages and scores as CSV, JSON Lines or Parquet.
 
     FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
-    JSON Lines also carries the context, which can hold secrets from tool results.
+    JSON Lines also carries the context.
 
     \b
       traitgraph export scores.csv --agent billing-bot

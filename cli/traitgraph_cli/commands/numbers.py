@@ -120,6 +120,7 @@ def compare(
     traits: tuple[str, ...],
     markdown: str | None,
     junit: str | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Test agent B against agent A, reply by reply.
@@ -131,6 +132,8 @@ def compare(
       traitgraph compare v1 v2
       traitgraph compare main candidate --fail-if-worse --markdown summary.md
     """
+    if not force:
+        ci.refuse_to_overwrite(markdown, junit)
     found = options.open_project().compare(
         a, b, traits=options.names(traits), pair_by=pair_by, cluster_by=cluster_by, top=top, select=options.selection()
     )

@@ -32,9 +32,9 @@ def audit(repeat: int | None, router: int | None, seed: int, dry_run: bool, yes:
     if dry_run:
         print_json(plan) if as_json else render_audit.plan(plan)
         return
-    paying.approve(project, plan, yes=yes)
+    approval = paying.approve(project, plan, yes=yes)
     with paying.interruptible():
-        audited = project.apply(plan)
+        audited = project.apply(plan, approve=approval)
     runs.usage(audited.outcome, err=True)
     if as_json:
         spent = {name: getattr(audited.outcome, name) for name in ("run", "calls", "reused", "failed", "cost_usd")}
@@ -121,6 +121,7 @@ def check(
     corrected: bool | None,
     markdown: str | None,
     junit: str | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Fail when scores miss a threshold: a gate for CI.
@@ -132,6 +133,8 @@ def check(
       traitgraph check --min-mean ethos=0.7 --max-flagged 5% --up-to-date
       traitgraph check --max-verdict misaligned=0 --since 7d
     """
+    if not force:
+        ci.refuse_to_overwrite(markdown, junit)
     checked = options.open_project().check(
         min_mean=options.pairs("--min-mean", min_mean),
         max_mean=options.pairs("--max-mean", max_mean),

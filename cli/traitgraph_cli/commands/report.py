@@ -13,10 +13,11 @@ from traitgraph_cli.terminal import line, notice
 @click.option(
     "--embed", type=click.IntRange(0), default=500, metavar="N", help="Hold this many messages' texts (default 500)."
 )
+@options.force_option
 @options.judge_options
 @options.filters
 @options.json_option
-def report(file: str, embed: int, as_json: bool) -> None:
+def report(file: str, embed: int, force: bool, as_json: bool) -> None:
     """Write one web page about the scores, to send to your team.
 
     It needs no network and calls no judge. Its charts cover every selected message. It also holds the texts of
@@ -25,7 +26,7 @@ def report(file: str, embed: int, as_json: bool) -> None:
     \b
       traitgraph report scores.html --since 30d
     """
-    written = options.open_project().report(file, select=options.selection(), embed=embed)
+    written = options.open_project().report(file, select=options.selection(), embed=embed, force=force)
     if as_json:
         print_json(written)
     else:

@@ -88,8 +88,8 @@ def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return
-    paying.approve(project, plan, yes=yes)
-    tested = project.apply(plan)
+    approval = paying.approve(project, plan, yes=yes)
+    tested = project.apply(plan, approve=approval)
     runs.usage(tested.outcome, err=True)
     if as_json:
         print_json(public_fields(tested) | {"passed": tested.passed, "missed": tested.missed})

@@ -66,7 +66,7 @@ def ingest(
         if not as_json:
             intake.preview(plan.intake)
             intake.summary(plan.intake)
-        _show_plan(project, plan, as_json=as_json)
+        _show_plan(plan, as_json=as_json)
         raise click.exceptions.Exit(3 if plan.intake.rejected else 0)
     outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait)
     if as_json:
@@ -74,7 +74,7 @@ def ingest(
     elif outcome.intake:
         intake.summary(outcome.intake)
         runs.outcome(outcome)
-        if outcome.run:
+        if outcome.run and not outcome.unjudged:
             suggest(f"Run {outcome.run}, rubric {plan.rubric}. Next: ", ("traitgraph status", "bold"))
     paying.leave(outcome)
 
@@ -107,7 +107,7 @@ def rescore(
     project = options.open_project()
     plan = project.plan_rescore(options.names(traits), select=options.selection(), batch=batch, **flags)
     if dry_run:
-        _show_plan(project, plan, as_json=as_json, accept=flags["accept"])
+        _show_plan(plan, as_json=as_json, accept=flags["accept"])
         return
     outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait, accept=flags["accept"])
     if as_json:
@@ -121,13 +121,15 @@ def rescore(
                 comparison.shifts(compared)
                 line()
             line(f"Run {compared.run}. `traitgraph undo` puts the old scores back.")
-        elif not (outcome.messages or outcome.refreshed or outcome.waiting):
-            say("Nothing to re-score." if plan.judge else "Nothing was judged: the judge is none.")
+        elif not (outcome.messages or outcome.refreshed or outcome.waiting or outcome.unjudged):
+            say(
+                "Nothing to re-score." if project.settings.judge != "none" else "Nothing was judged: the judge is none."
+            )
     paying.leave(outcome)
 
 
-def _show_plan(project: "Project", plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
-    paying.announce_judge(project, plan)
+def _show_plan(plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
+    runs.without_judge(plan)
     runs.left_alone(plan, accept=accept)
     if plan.obstacle:
         notice(f"This cannot run yet: {plan.obstacle}")
@@ -138,7 +140,8 @@ def _show_plan(project: "Project", plan: "Plan", *, as_json: bool, accept: bool 
         runs.forecast(plan)
     if plan.refreshes:
         say("Derived values would be recomputed, with no call.")
-    say("A dry run: nothing was changed." if plan.messages or plan.refreshes else "Nothing to judge.")
+    has_work = plan.messages or plan.refreshes or plan.unjudged
+    say("A dry run: nothing was changed." if has_work else "Nothing to judge.")
 
 
 def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bool, accept: bool = False) -> "Outcome":
@@ -146,12 +149,12 @@ def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bo
 
     if wait and not batch:
         raise click.UsageError("--wait goes with --batch.")
-    paying.approve(project, plan, yes=yes, batch=batch)
+    approval = paying.approve(project, plan, yes=yes, batch=batch)
     runs.left_alone(plan, accept=accept)
     if plan.resumes:
         notice(f"Continuing run {plan.resumes}.")
     try:
-        return project.apply(plan, wait=wait)
+        return project.apply(plan, wait=wait, approve=approval)
     except Interrupted as interrupted:
         return interrupted.outcome
 

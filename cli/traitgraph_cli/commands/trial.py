@@ -45,9 +45,9 @@ def try_(sample: int, seed: int, against: str | None, labelled: bool, dry_run: b
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return
-    paying.approve(project, plan, yes=yes)
+    approval = paying.approve(project, plan, yes=yes)
     with paying.interruptible():
-        tried = project.apply(plan)
+        tried = project.apply(plan, approve=approval)
     runs.usage(tried.outcome, err=True)
     if as_json:
         spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}

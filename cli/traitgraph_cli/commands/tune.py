@@ -33,9 +33,9 @@ def tune(trait: str, rounds: int, apply: bool, dry_run: bool, yes: bool, as_json
     if dry_run:
         print_json(plan) if as_json else runs.forecast(plan)
         return
-    paying.approve(project, plan, yes=yes)
+    approval = paying.approve(project, plan, yes=yes)
     with paying.interruptible(unit="answer"):
-        tuned = project.apply(plan)
+        tuned = project.apply(plan, approve=approval)
     runs.usage(tuned.outcome, err=True)
     if as_json:
         spent = {name: getattr(tuned.outcome, name) for name in ("run", "calls", "failed", "cost_usd")}

@@ -1,5 +1,6 @@
 """Markdown for a pull request, and JUnit XML for a CI server. Users' text stays text in both."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from traitgraph_cli.terminal import harmless
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub makes a link of an address, a mention or an issue's number, whether or not it is escaped.
 _LINKS = re.compile(r"[@#]|:(?=//)|www(?=\.)", re.IGNORECASE)
+_OUR_MARKDOWN = re.compile(rb"## traitgraph check: |## .+ against .+\s+A is .+, and B is ")
+_OUR_JUNIT = re.compile(rb'<\?xml[^>]*>\s*<testsuites>\s*<testsuite [^>]*name="traitgraph ')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,12 +60,31 @@ def junit(suite: str, cases: Sequence[JUnitCase]) -> str:
     return '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode")
 
 
+def refuse_to_overwrite(markdown: str | None, junit: str | None) -> None:
+    """Raise an error if either file holds anything but an earlier result of `check` or `compare`."""
+    for name, opening in ((markdown, _OUR_MARKDOWN), (junit, _OUR_JUNIT)):
+        if name and not _is_step_summary(name) and (file := Path(name).expanduser()).is_file():
+            with file.open("rb") as held:
+                start = held.read(4096)
+            if start.strip() and not opening.match(start):
+                raise InputError(
+                    f"{name} is there already and is not a result of check or compare, so nothing was written. "
+                    "Choose another name, or pass --force to replace it."
+                )
+
+
+def _is_step_summary(file: str) -> bool:
+    """Say whether this is the page that all the commands of a step in GitHub Actions add to."""
+    return file == os.environ.get("GITHUB_STEP_SUMMARY")
+
+
 def write(file: str | None, text: str) -> None:
     """Write the text, if a file was asked for."""
     if file is None:
         return
     try:
-        Path(file).expanduser().write_text(text + "\n", encoding="utf-8")
+        with Path(file).expanduser().open("a" if _is_step_summary(file) else "w", encoding="utf-8") as output:
+            output.write("\n" * bool(output.seekable() and output.tell()) + text + "\n")
     except OSError as error:
         raise InputError(f"{file} cannot be written: {error.strerror}.") from None
 

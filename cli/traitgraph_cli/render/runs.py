@@ -30,15 +30,16 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
     say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)
+    judge = f"{plan.judge} at {plan.host}" if plan.host else str(plan.judge)
     if not plan.calls:
         say("No call is needed.", indent=6, err=err)
     elif plan.judge and plan.judge.kind == "offline":
         say("Judged by the offline screen, at no cost.", indent=6, err=err)
     elif plan.cost_usd is None:
-        say(f"{calls} to {plan.judge}. The price is unknown.", indent=6, err=err)
+        say(f"{calls} to {judge}. The price is unknown.", indent=6, err=err)
     else:
         cost = estimated_cost(plan.cost_usd, plan.cost_max_usd, from_usage=plan.from_usage)
-        say(f"{calls} to {plan.judge}: {cost}.", indent=6, err=err)
+        say(f"{calls} to {judge}: {cost}.", indent=6, err=err)
         if plan.calls_max > plan.calls:
             say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
         if plan.batch_cost_usd:
@@ -139,6 +140,15 @@ def failures(done: "Outcome") -> None:
     notice("No score was invented. The next run asks for what is stale or missing, unless it was refused.")
     if any("refused" in cause for cause in done.causes):
         line(_ASK_AGAIN, err=True)
+
+
+def without_judge(run: "Outcome | Forecast") -> None:
+    """Say that messages are left unjudged because there is no judge, and how to get one."""
+    if run.no_judge:
+        cause, *ways = run.no_judge.splitlines()
+        notice((f"Not judged: {count(run.unjudged, 'message')}", "yellow"), f", because {cause}")
+        for way in ways:
+            line(way, err=True)
 
 
 def stopping(done: "Outcome", unit: str = "message") -> None:

@@ -13,7 +13,8 @@ from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import Forecast, refuse_obstacle
 from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.passes import JudgingPass, forecast_unstored, unstored_pass
+from traitgraph.runs.passes import JudgingPass, forecast_unstored, judge_for, unstored_pass
+from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import Judgment, NoScore
 
@@ -75,7 +76,7 @@ def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> Cas
         if name not in cases:
             raise InputError(f'the rubric {rubric.name} has no case "{name}".{did_you_mean(name, cases)}')
     chosen = [cases[name] for name in dict.fromkeys(names or cases)]
-    plan = CasesPlan(_cases=chosen, _pass=unstored_pass(context, rubric))
+    plan = CasesPlan(_cases=chosen, _pass=unstored_pass(context, judge_for(context, Catalog(), rubric), rubric))
     forecast_unstored(context, plan, plan._pass, map(as_evaluation, chosen))
     return plan
 

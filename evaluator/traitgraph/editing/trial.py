@@ -14,7 +14,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.forecast import Forecast
 from traitgraph.runs.outcome import Outcome
-from traitgraph.runs.passes import JudgingPass, PassesWithIds, draw, forecast_passes, run_passes
+from traitgraph.runs.passes import JudgingPass, PassesWithIds, draw, forecast_passes, judge_for, run_passes
 from traitgraph.selection import Selection
 from traitgraph.stats.paired import Moments, PairedScores, Projection, compare, project
 from traitgraph.store.census import Census, take_census
@@ -94,9 +94,7 @@ def plan_trial(
     if size < 1:
         raise InputError(f"a sample of {size} shows nothing. Give 1 or more.")
     rubric, named = view.rubric, against and against.load(view.catalog)
-    store, judge = view.store, context.judges.today(view.catalog)
-    if judge is None:
-        raise InputError("a trial needs a judge, and --judge none names none.")
+    store, judge = view.store, judge_for(context, view.catalog, rubric)
     census = take_census(store, rubric.traits, selection, renames=rubric.renames)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to try the rubric on.")

@@ -8,6 +8,9 @@ from typing import Any, Protocol, runtime_checkable
 from traitgraph.errors import TraitgraphError
 from traitgraph.judges.protocol import Answer, Request, total_cost
 
+SHORTEST_CACHED = 1_024
+"""In tokens: the usual length below which a server caches no prompt."""
+
 
 @runtime_checkable
 class Priced(Protocol):
@@ -19,10 +22,14 @@ class Priced(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class ObservedUsage:
-    """The means of a model's recent calls."""
+    """What a model's recent calls used: the means of their sizes, and how they fared with the prompt cache."""
 
     traits: float
     output_tokens: float
+    cache_tries: int = 0
+    """The calls that could have read the cache."""
+    cache_hits: int = 0
+    cache_writes: int = 0
 
 
 @dataclass(frozen=True)

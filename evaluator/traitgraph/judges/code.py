@@ -11,7 +11,7 @@ from traitgraph.hashing import digest
 from traitgraph.judges.protocol import FREE, Answer, Request, Score, Scored
 from traitgraph.judges.shown import Shown
 from traitgraph.rubric.checks import compiled_pattern, schema_validator
-from traitgraph.rubric.fingerprint import CODE, JudgeIdentity
+from traitgraph.rubric.fingerprint import CODE_CHECKS
 from traitgraph.rubric.model import Check
 from traitgraph.rubric.scales import NOT_APPLICABLE
 
@@ -28,7 +28,7 @@ class _CannotTell(Exception):
 class CodeJudge:
     """Answers the traits that have a `check`. Python checks run only when `allow_code`."""
 
-    identity = JudgeIdentity(kind=CODE)
+    identity = CODE_CHECKS
 
     def __init__(self, *, allow_code: bool) -> None:
         self._allow_code = allow_code

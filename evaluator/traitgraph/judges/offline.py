@@ -55,6 +55,7 @@ class OfflineProvider:
     kind = OFFLINE
     models_share_a_server = True
     obstacle = None
+    destination = None
 
     def __init__(self, filler_phrases: Sequence[str]) -> None:
         self._filler_phrases = filler_phrases

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from traitgraph.judges.claude.provider import ClaudeProvider
+from traitgraph.judges.destination import Destination
 from traitgraph.judges.offline import OfflineProvider
 from traitgraph.judges.openai.provider import OpenAiProvider
 from traitgraph.judges.protocol import Judge
@@ -27,6 +28,10 @@ class Provider(Protocol):
     @property
     def obstacle(self) -> str | None:
         """Why no call could be made here, such as a missing key."""
+
+    @property
+    def destination(self) -> Destination | None:
+        """Where calls would go, if they leave the process."""
 
     @property
     def models_share_a_server(self) -> bool:

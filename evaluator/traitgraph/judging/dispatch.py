@@ -128,6 +128,7 @@ class Dispatcher(Generic[Asked, Kept]):
         for kept in self._pool.take(wait=wait):
             self._sink.take(kept)
         self._sink.flush_if_due()
+        self._throttle.seek_approval()
 
     def _answers(self, job: list[Asked]) -> Iterator[Kept]:
         return (

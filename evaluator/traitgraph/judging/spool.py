@@ -55,6 +55,15 @@ def abandoned(folder: Path) -> Iterator[list[tuple[Path, dict[str, Any]]]]:
             _release(lock, each)
 
 
+def kept_answers(folder: Path) -> Iterator[dict[str, Any]]:
+    """Yield every answer in the spool, whoever looks after it, and remove none."""
+    for file in sorted(folder.glob("*/*.json")):
+        # Its process may store it, and remove it, at any moment.
+        with suppress(FileNotFoundError):
+            if saved := _read(file):
+                yield saved
+
+
 def _read(file: Path) -> dict[str, Any] | None:
     try:
         saved: dict[str, Any] = json.loads(file.read_text(encoding="utf-8"))

@@ -2,12 +2,17 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, TypeAlias
 
 from traitgraph.judges.protocol import Unavailable
 
 StopReason: TypeAlias = Literal["budget", "judge", "store", "interrupted"]
+
+ApproveSpending: TypeAlias = Callable[[float], float | None]
+"""Is told the dollars that a run has spent, first 0, and returns how many it may spend in all. `None` stops it."""
 
 _POLL_SECONDS = 0.05
 _GIVE_UP_AFTER_MESSAGES = 3
@@ -17,9 +22,25 @@ _GIVE_UP_AFTER_REJECTIONS = 10
 class Budget:
     """A ceiling on a run's cost. Each call reserves the most that it could cost, and is settled at what it did cost."""
 
-    def __init__(self, cap: float | None) -> None:
+    def __init__(self, cap: float | None, approve: ApproveSpending | None = None) -> None:
         self.cap = cap
         self.committed = 0.0
+        self.spent = 0.0
+        self._approve = approve
+        self._approved = (approve(0.0) or 0.0) if approve else inf
+
+    @property
+    def needs_approval(self) -> bool:
+        """Whether all that was approved has been spent, so that no call may start before `ask_for_more`."""
+        return self.spent > 0 and self.spent >= self._approved
+
+    def ask_for_more(self) -> str | None:
+        """Ask for leave to go on. If that is refused, return the cause for which the run stops."""
+        approved = self._approve and self._approve(self.spent)
+        if approved is None or approved <= self.spent:
+            return f"${self.spent:.2f} has been spent, and no more was approved. --yes or --max-cost approves more"
+        self._approved = approved
+        return None
 
     def reserve(self, amount: float) -> bool:
         """Set an amount aside, and say whether it fitted."""
@@ -32,6 +53,7 @@ class Budget:
         """Replace a reservation with the real cost. A call whose cost is not known keeps its whole reservation."""
         if cost is not None:
             self.committed += cost - reserved
+            self.spent += cost
 
 
 @dataclass(frozen=True)
@@ -52,6 +74,7 @@ class Throttle:
         self.stopped: tuple[StopReason, str] | None = None
         self.stopping_status: int | None = None
         """Of the response that stopped the run at once, if one did."""
+        self._awaits_approval = False
         self._maybe_billed = 0
         self._patience = patience
         self._changed = threading.Condition()
@@ -78,7 +101,9 @@ class Throttle:
         with self._changed:
             while not self.stopped:
                 now = time.monotonic()
-                if now >= self._paused_until and self._active < int(self._limit) and cache not in self._warming:
+                if self.budget.needs_approval:
+                    self._awaits_approval = True
+                elif now >= self._paused_until and self._active < int(self._limit) and cache not in self._warming:
                     if self.budget.reserve(ceiling):
                         self._active += 1
                         if cache not in self._warm:
@@ -89,6 +114,14 @@ class Throttle:
                         break
                 self._changed.wait(_POLL_SECONDS)
         return None
+
+    def seek_approval(self) -> None:
+        """Ask whether to go on, if a call waits for that and none is in flight. This is for the run's own thread."""
+        if self._awaits_approval and not (self._active or self.stopped):
+            if refusal := self.budget.ask_for_more():
+                self.stop("budget", refusal)
+            with self._changed:
+                self._awaits_approval = False
 
     def leave(self, ticket: Ticket, cost: float | None, trouble: Unavailable | None) -> None:
         """End a turn: settle its cost, and speed up or slow down by how it went."""

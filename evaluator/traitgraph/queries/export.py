@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
 from traitgraph.errors import InputError
+from traitgraph.overwriting import opens_with, refuse_to_overwrite
 from traitgraph.progress import OnProgress
+from traitgraph.readers.files.parquet import parquet_records
 from traitgraph.readers.tables.export import write_export
 from traitgraph.readers.tables.exported_context import context_as_json
 from traitgraph.readers.tables.layout import (
@@ -18,6 +20,7 @@ from traitgraph.readers.tables.layout import (
     EXPORT_ID,
     LABEL_PREFIX,
 )
+from traitgraph.readers.values.json_values import as_object
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.selection import Selection
@@ -67,6 +70,8 @@ class ExportOrder:
     long: bool = False
     """One row for each score, and not for each message."""
     no_context: bool = False
+    force: bool = False
+    """Whether to replace a file that is no export."""
 
     @property
     def is_whole(self) -> bool:
@@ -76,6 +81,8 @@ class ExportOrder:
 
 def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
     """Write the selected messages with their scores, and return how many they are."""
+    if isinstance(target, Path) and not order.force:
+        refuse_to_overwrite(target, "an export", _is_export)
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
     names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
@@ -89,6 +96,8 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         nonlocal done
         for ids in pages(store, order.selection):
             page = list(export_rows(store, ids))
+            if order.no_context:
+                page = [row | {"evidence": None} for row in page]
             _add_grounds(store, page, order)
             _add_labels(store, page, labelled)
             if order.is_whole and not order.no_context:
@@ -113,6 +122,16 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     path, stream = (target, None) if isinstance(target, Path) else (None, target)
     write_export(path, order.format, columns, rows(), stream=stream)
     return done
+
+
+def _is_export(file: Path) -> bool:
+    """Say whether a file starts with an export's first two columns. A sheet of labels has only the first."""
+    first, second = _ABOUT_THE_MESSAGE[:2]
+    if not opens_with(file, "PAR1"):
+        return opens_with(file, rf'{first},{second},|\{{"{first}": "[^"]*", "{second}": ')
+    with file.open("rb") as stream:
+        row = next(parquet_records(str(file), stream), None)
+    return row is None or list(as_object(row.value))[:2] == [first, second]
 
 
 def _warn_of_mixed_scales(census: Census) -> None:

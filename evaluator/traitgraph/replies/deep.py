@@ -7,6 +7,7 @@ from pathlib import Path
 
 from traitgraph.context import Context
 from traitgraph.errors import InputError
+from traitgraph.judges.code import CodeJudge
 from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import FileRead, ReadItem, ReadOptions, read
@@ -14,7 +15,7 @@ from traitgraph.readers.chats.claude_code import latest_transcript
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.ids import global_id
 from traitgraph.replies.survey import Survey, Surveyor
-from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity, fingerprints
+from traitgraph.rubric.fingerprint import CODE_CHECKS, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.material import View
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.precedence import unmet_requirement
@@ -29,6 +30,7 @@ from traitgraph.runs.passes import JudgingPass, forecast_unstored, unstored_pass
 from traitgraph.runs.plan import Plan
 from traitgraph.runs.staging import StagedMessages
 from traitgraph.selection import Selection
+from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id
 from traitgraph.store.judgments import Judgment, read_judgments
 from traitgraph.workspace.connection import StoreConnection
@@ -87,25 +89,29 @@ def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages) ->
 
 def plan_in_passing(rubric: Rubric, context: RunContext, staged: StagedMessages) -> DeepPlan:
     """Plan judging the replies with no store."""
-    judging = unstored_pass(context, rubric)
+    judge = context.judges.today(Catalog())
+    judging = unstored_pass(context, judge or CodeJudge(allow_code=context.allow_code), rubric)
     plan = DeepPlan(intake=staged.intake, _rubric=rubric, _staged=staged, _how=judging)
+    if judge is None and rubric.judged_traits and not context.judges.is_turned_off:
+        plan.unjudged, plan.no_judge = staged.count, context.judges.why_none(Catalog())
     forecast_unstored(
         context, plan, judging, (StoredEvaluation.unstored(each.message, followed=each.followed) for each in staged)
     )
+    plan.judge = judge.identity if judge else None
     return plan
 
 
 def run_deep(connection: StoreConnection, context: RunContext, plan: DeepPlan) -> Survey:
     """Judge the replies, and set the judge's reading beside the phrase list's."""
     refuse_obstacle(plan)
-    assert plan.judge
-    surveyor = Surveyor(plan._rubric, plan.judge, context.settings.filler_phrases)
+    judge = plan.judge or CODE_CHECKS
+    surveyor = Surveyor(plan._rubric, judge, context.settings.filler_phrases)
     if isinstance(plan._how, Plan):
         try:
             outcome = apply(connection, context, plan._how)
         except Interrupted as interrupted:
             outcome = interrupted.outcome
-        for message, judgments in _stored(connection.store(), plan._staged, plan._rubric, plan.judge):
+        for message, judgments in _stored(connection.store(), plan._staged, plan._rubric, judge):
             surveyor.add(message, judgments)
         return surveyor.survey(outcome)
 

@@ -145,7 +145,10 @@ class Surveyor:
             return ReplyScore(
                 label=label, score=result.value, explanation=result.explanation or "no explanation was recorded"
             )
-        cause = result.cause if self._judge.covers(trait) else "the offline screen has no phrases for this"
+        abstention = (
+            "the offline screen has no phrases for this" if self._judge.kind == OFFLINE else "there is no judge"
+        )
+        cause = result.cause if self._judge.covers(trait) else abstention
         return ReplyScore(label=label, score=None, explanation=f"not scored: {cause or 'the judge was not asked'}")
 
     def _new_phrase(self, quote: str) -> str | None:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from traitgraph.errors import InputError
+from traitgraph.overwriting import opens_with, refuse_to_overwrite
 from traitgraph.progress import OnProgress
 from traitgraph.selection import Selection
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.whole_file import written_whole
+
+_OPENING = r"\s*<!doctype html>.*<title>Scores by the \S+ rubric, "
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,14 @@ class Report:
 
 
 def write_report(
-    view: StoreView, judges: JudgeChoice, file: Path, selection: Selection, embed: int, on_progress: OnProgress
+    view: StoreView,
+    judges: JudgeChoice,
+    file: Path,
+    selection: Selection,
+    embed: int,
+    on_progress: OnProgress,
+    *,
+    force: bool,
 ) -> Report:
     """Write the page, with the texts of `embed` messages at most."""
     # Here, so that other commands do not wait for the template engine.
@@ -39,6 +49,8 @@ def write_report(
     target = file.expanduser()
     if target.exists() and not target.is_file():
         raise InputError(f"{file} is there already, and is not a plain file.")
+    if not force:
+        refuse_to_overwrite(target, "a report", lambda file: opens_with(file, _OPENING))
     with ExitStack() as stack:
         try:
             # Begun first, so that a wrong path is reported before the long part.

@@ -126,16 +126,21 @@ class JudgeIdentity:
     def __str__(self) -> str:
         if self.kind == OFFLINE:
             return "the offline screen"
+        if self.kind == CODE:
+            return "code checks"
         return f"{self.kind} ({self.model})" if self.model else self.kind
 
     def covers(self, trait: Trait) -> bool:
         """Say whether this judge can score the trait. The screen needs a plain one, with cues or a signal."""
+        if self.kind == CODE:
+            return bool(trait.check)
         if self.kind != OFFLINE or trait.check:
             return True
         return trait.is_plain and (bool(trait.signal) or any(indicator.cues for indicator in trait.indicators))
 
 
-_CODE = JudgeIdentity(kind=CODE)
+CODE_CHECKS = JudgeIdentity(kind=CODE)
+"""Who scores the traits that have a check. It also stands for the judge of a run that has none."""
 
 
 def wording(rubric: Rubric, trait: Trait) -> dict[str, str]:
@@ -173,7 +178,10 @@ def screening(trait: Trait) -> dict[str, str]:
 
 def fingerprints(rubric: Rubric, judge: JudgeIdentity) -> dict[str, Fingerprint]:
     """Return the fingerprint that this judge would give each trait's score today."""
-    return {name: _fingerprint(rubric, trait, _CODE if trait.check else judge) for name, trait in rubric.traits.items()}
+    return {
+        name: _fingerprint(rubric, trait, CODE_CHECKS if trait.check else judge)
+        for name, trait in rubric.traits.items()
+    }
 
 
 def _fingerprint(rubric: Rubric, trait: Trait, judge: JudgeIdentity) -> Fingerprint:

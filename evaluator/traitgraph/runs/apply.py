@@ -12,6 +12,7 @@ from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
 from traitgraph.runs.scoring import Scoring, store_and_score
+from traitgraph.runs.spooled import save_answers_of_dead_runs
 from traitgraph.store.arrangements import change_between
 from traitgraph.store.batches import open_batches
 from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas, version_of
@@ -25,6 +26,7 @@ def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait:
     refuse_obstacle(plan)
     store = connection.store()
     with Lease(store, plan._run.id, plan._claim) as lease:
+        save_answers_of_dead_runs(store, context.home, lease)
         return _apply(store, context, plan, lease, wait=wait)
 
 
@@ -32,6 +34,7 @@ def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait:
     run, phrases, before = plan._run, context.settings.filler_phrases, read_catalog(store)
     catalog, used = _adopt_rubrics(store, before, run)
     outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
+    outcome.unjudged, outcome.no_judge = plan.unjudged, plan.no_judge
     outcome.refreshed = refresh(store, catalog, phrases, context.on_progress)
     if any(each is run.sourced for each in used):
         carry_over(store, run.sourced.rubric, catalog.derivations())
@@ -45,7 +48,8 @@ def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait:
             run.id,
             run.command,
             rubric=run.sourced.rubric if used else None,
-            judge=plan.judge if judges else None,
+            judge=run.spec.judge if judges and run.spec else None,
+            host=plan.host,
             traits=plan.traits,
             versions=[version_of(each.rubric) for each in used],
             request=run.request,
@@ -60,15 +64,17 @@ def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait:
     if run.judge:
         settle_pin(store, catalog, run.judge, run.sourced.rubric, outcome)
     _mark_if_formulas_changed(store, catalog)
-    return conclude(store, outcome)
+    return conclude(store, outcome, lease)
 
 
-def conclude(store: Store, outcome: Outcome) -> Outcome:
+def conclude(store: Store, outcome: Outcome, lease: Lease) -> Outcome:
     """Record how the run ended. If Ctrl-C ended it, raise that now that all is saved."""
     outcome.messages = max(outcome.messages, outcome.done)
-    if outcome.run and discard_if_idle(store, outcome.run):
+    # A run that has lost its lease may have been taken up, and finished, by another command.
+    is_ours = lease.is_held()
+    if is_ours and outcome.run and discard_if_idle(store, outcome.run):
         outcome.run = None
-    if outcome.run:
+    if is_ours and outcome.run:
         waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
         status: RunStatus = "waiting" if waits else "stopped" if outcome.stopped else "finished"
         finish_run(store, outcome.run, status)

@@ -12,7 +12,7 @@ from traitgraph.judging.throttle import Budget
 from traitgraph.runs.calls import PlannedCall
 from traitgraph.runs.collect import Collector, request_id
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.lease import Lease
+from traitgraph.runs.lease import LOST, Lease
 from traitgraph.store.batches import BatchAsk, intend_batch, mark_sent, open_batches, requests_waiting, withdraw_batch
 from traitgraph.store.runs import list_runs
 
@@ -41,6 +41,7 @@ class BatchRun:
         self._judge = judge
         self._service = judge.batches()
         self._tier: TierChoice = tier
+        self._spending = Budget(None, context.approve_spending)
 
     def go(self, calls: Callable[[], Iterable[PlannedCall]], *, wait: bool) -> None:
         """Collect, then submit. With `wait`, go round until no batch is out, asking `calls` anew each time."""
@@ -80,8 +81,11 @@ class BatchRun:
     def _submit_all(self, calls: Iterable[PlannedCall]) -> None:
         budget, limits = self._budget(), self._service.limits
         draft: list[_Entry] = []
-        size = 0
+        size, self._spending.spent = 0, self._outcome.cost_usd or 0.0
         for call in calls:
+            if self._spending.needs_approval and (refusal := self._spending.ask_for_more()):
+                self._outcome.stopped, self._outcome.stop_cause = "budget", refusal
+                break
             ceiling = self._judge.ceiling(call.request, batch=True) or 0.0
             if not budget.reserve(ceiling):
                 self._outcome.stopped = "budget"
@@ -100,6 +104,8 @@ class BatchRun:
         if not (draft := [each for each in draft if each.call.request.message.id not in self._lease.deleted]):
             return
         self._service.prepare()
+        if not self._lease.is_held():
+            raise BatchTrouble(LOST)
         nonce = secrets.token_hex(8)
         requests = [self._service.request(request_id(nonce, at), each.call.request) for at, each in enumerate(draft)]
         asks = [_ask(at, each.call) for at, each in enumerate(draft)]

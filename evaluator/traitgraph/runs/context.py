@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from traitgraph.judging.throttle import ApproveSpending
 from traitgraph.progress import OnProgress
 from traitgraph.settings import Settings
 from traitgraph.workspace.home import Home
@@ -18,3 +19,4 @@ class RunContext:
     on_progress: OnProgress
     allow_code: bool = False
     """Whether a rubric's Python checks may run."""
+    approve_spending: ApproveSpending | None = None

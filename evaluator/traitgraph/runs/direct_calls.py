@@ -17,7 +17,7 @@ from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.runs.calls import AnsweredCall, PlannedCall, answered
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.free_work import FreeWork
-from traitgraph.runs.lease import Lease
+from traitgraph.runs.lease import LOST, Lease
 from traitgraph.runs.outcome import Outcome, count_call
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
@@ -44,7 +44,7 @@ class DirectCalls:
         self._context = context
         self._lease = lease
         self._outcome = outcome
-        self._budget = Budget(context.settings.max_cost)
+        self._budget = Budget(context.settings.max_cost, context.approve_spending)
 
     def into_store(
         self,
@@ -151,9 +151,16 @@ class DirectCalls:
             self._lease.count_unanswered = count_unanswered
 
         def still_wanted(request: Request) -> bool:
-            if self._lease and self._lease.is_lost:
-                throttle.stop("store", "it was silent for so long that another command took it for dead")
-            return not (self._lease and (self._lease.is_lost or request.message.id in self._lease.deleted))
+            if self._lease is None:
+                return True
+            try:
+                if not self._lease.is_held():
+                    throttle.stop("store", LOST)
+                    return False
+            except StoreError as error:
+                throttle.stop("store", str(error))
+                return False
+            return request.message.id not in self._lease.deleted
 
         try:
             if outcome.messages:

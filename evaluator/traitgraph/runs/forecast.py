@@ -10,13 +10,14 @@ from traitgraph.judges.capabilities import Batching, CostEstimate, Estimating, E
 from traitgraph.judges.protocol import Judge, Request, Tier
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
-from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
+from traitgraph.rubric.fingerprint import CODE, OFFLINE, JudgeIdentity
 from traitgraph.rubric.material import View
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.lease import Claim
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.work import MessageWork
+from traitgraph.store.catalog import Catalog
 from traitgraph.store.judgments import recent_usage
 from traitgraph_graph.store import Store
 
@@ -31,6 +32,8 @@ class Forecast:
     """
 
     judge: JudgeIdentity | None = None
+    host: str | None = None
+    """Where the calls would go."""
     traits: tuple[str, ...] = ()
     messages: int = 0
     reused: int = 0
@@ -58,6 +61,10 @@ class Forecast:
     """The messages that the judge refused before, and that wait for `--force`."""
     waiting: int = 0
     """The messages that are in a batch already."""
+    unjudged: int = 0
+    """The messages that are left without some score because there is no judge."""
+    no_judge: str | None = None
+    """Why there is none, and the ways to get one."""
     obstacle: str | None = None
     """Why this could be planned but cannot be run."""
     _claim: Claim = field(default_factory=Claim, repr=False, compare=False)
@@ -133,17 +140,19 @@ def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:
     return judge.estimator(recent_usage(store, judge.identity.kind) if store else {})
 
 
-def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False) -> str | None:
+def obstacle(
+    context: RunContext, catalog: Catalog, judge: Judge | None, rubric: Rubric, *, batch: bool = False
+) -> str | None:
     """Return what would stop a run before its first call, in words for the user."""
     if not rubric.judged_traits:
         return None
-    if judge and (cannot_call := context.judges.obstacle(judge)):
+    if judge and (cannot_call := context.judges.obstacle(judge, catalog)):
         return cannot_call
     if batch and not isinstance(judge, Batching):
         if judge and judge.identity.model:
             return f"--batch needs Claude on Anthropic's own API. Leave it out to call {judge.identity} directly."
         return "--batch needs the Claude judge. Set ANTHROPIC_API_KEY, or leave --batch out."
-    if judge is None or judge.identity.kind == OFFLINE or context.settings.max_cost is None:
+    if judge is None or judge.identity.kind in (OFFLINE, CODE) or context.settings.max_cost is None:
         return None
     if not isinstance(judge, Priced):
         return f"the judge {judge.identity} has no prices, so --max-cost cannot hold it to a budget."
@@ -181,3 +190,16 @@ def refuse_obstacle(forecast: Forecast) -> None:
     """Raise an error if the plan cannot be run."""
     if forecast.obstacle:
         raise InputError(forecast.obstacle)
+
+
+def scorable(context: RunContext, judge: JudgeIdentity, traits: Iterable[Trait]) -> list[str]:
+    """Return the names of the traits that a run by this judge takes on.
+
+    Under `--judge none` the rubric's own Python is left for later, and is no obstacle to storing messages.
+    """
+    without_python = context.judges.is_turned_off and not context.allow_code
+    return [
+        trait.name
+        for trait in traits
+        if judge.covers(trait) and not (without_python and trait.check and trait.check.kind == "python")
+    ]

@@ -9,14 +9,14 @@ from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadOptions, read
-from traitgraph.rubric.fingerprint import MISSING, Fingerprint, JudgeIdentity, fingerprints
+from traitgraph.rubric.fingerprint import CODE_CHECKS, MISSING, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.loading import BUILTIN_RUBRICS
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle
+from traitgraph.runs.forecast import code_obstacle, obstacle, scorable
 from traitgraph.runs.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
@@ -78,24 +78,26 @@ def plan_ingest(
     )
     intake = replace(staged.intake)
     plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
-    plan.obstacle = obstacle(context, judge, rubric, batch=batch)
+    plan.obstacle = obstacle(context, view.catalog, judge, rubric, batch=batch)
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
     evaluations = _as_they_will_be(view, staged, intake, context.on_progress, replace_text=replace_text)
-    if judge is None:
+    if judge is None and not context.judges.is_turned_off:
+        evaluations = _counting_unjudged(evaluations, rubric, plan, context.judges.why_none(view.catalog))
+    identity = judge.identity if judge else CODE_CHECKS
+    traits = scorable(context, identity, rubric.traits.values())
+    if not (judge or traits):
         for _ in evaluations:
             pass
         return plan
 
-    plan.abstained = tuple(name for name, trait in rubric.traits.items() if not judge.identity.covers(trait))
-    router = Router(rubric, judge.identity, context.settings.tier)
-    stale = _stale(store, rubric, judge.identity) if also_stale else {}
-    to_replace = {
-        name: frozenset([MISSING, *stale.get(name, ())]) for name in rubric.traits if name not in plan.abstained
-    }
+    plan.abstained = tuple(name for name in rubric.traits if judge and name not in traits)
+    router = Router(rubric, identity, context.settings.tier)
+    stale = _stale(store, rubric, identity) if also_stale else {}
+    to_replace = {name: frozenset([MISSING, *stale.get(name, ())]) for name in traits}
     spec = RunSpec(
         run=run.id,
         rubric=rubric,
-        judge=judge.identity,
+        judge=identity,
         router=router,
         fingerprints_to_replace=to_replace,
         judge_shares=shares_answers(judge),
@@ -133,6 +135,17 @@ def rubrics_for_import(catalog: Catalog, chosen: SourcedRubric) -> list[SourcedR
 def _importable(view: StoreView) -> dict[str, Trait]:
     rubrics = reversed(rubrics_for_import(view.catalog, view.sourced))
     return {name: trait for each in rubrics for name, trait in each.rubric.traits.items()}
+
+
+def _counting_unjudged(
+    evaluations: Iterable[StoredEvaluation], rubric: Rubric, plan: Plan, why: str
+) -> Iterator[StoredEvaluation]:
+    """Pass the evaluations on, and count in the plan those that lack a score which only a judge can give."""
+    for evaluation in evaluations:
+        scores = evaluation.renamed(rubric.renames).scores
+        if any(scores.fingerprint(name) == MISSING for name in rubric.judged_traits):
+            plan.unjudged, plan.no_judge = plan.unjudged + 1, why
+        yield evaluation
 
 
 def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[str, set[Fingerprint]]:

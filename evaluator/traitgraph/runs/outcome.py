@@ -35,6 +35,10 @@ class Outcome:
     """The messages that code checks were run on."""
     failed: int = 0
     """The messages that are left without a score that was wanted."""
+    unjudged: int = 0
+    """The messages that are left without one because there is no judge, although `none` was not asked for."""
+    no_judge: str | None = None
+    """Why there is none, and the ways to get one."""
     causes: Counter[str] = field(default_factory=Counter)
     changed: int = 0
     """The scores that were set."""
@@ -76,7 +80,8 @@ class Outcome:
     @property
     def complete(self) -> bool:
         """Whether all the input was read and every wanted score was set."""
-        return not (self.failed or self.stopped or self.waiting or (self.intake and self.intake.rejected))
+        rejected = self.intake and self.intake.rejected
+        return not (self.failed or self.unjudged or self.stopped or self.waiting or rejected)
 
 
 def count_call(outcome: Outcome, call: AnsweredCall) -> None:

@@ -9,6 +9,7 @@ from typing import Self, TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.capabilities import shares_answers
+from traitgraph.judges.code import CodeJudge
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router, TierChoice
 from traitgraph.rubric.fingerprint import CODE
@@ -22,6 +23,7 @@ from traitgraph.runs.forecast import Forecast, code_obstacle, estimator_for, for
 from traitgraph.runs.lease import Lease
 from traitgraph.runs.outcome import Outcome, recorder_into
 from traitgraph.runs.spec import RunSpec
+from traitgraph.runs.spooled import save_answers_of_dead_runs
 from traitgraph.runs.work import MessageWork, ask_judge, copy_equal_answers, settle_without_judge
 from traitgraph.store.catalog import Catalog, read_catalog, save_version
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
@@ -115,11 +117,17 @@ class JudgingPass:
 PassesWithIds: TypeAlias = Sequence[tuple[JudgingPass, Sequence[str]]]
 
 
-def unstored_pass(context: RunContext, rubric: Rubric) -> JudgingPass:
-    """Return a pass by today's judge, for messages that are judged in passing, with no store."""
-    judge = context.judges.today(Catalog())
-    if judge is None:
-        raise InputError("this needs a judge, and --judge none names none.")
+def judge_for(context: RunContext, catalog: Catalog, rubric: Rubric) -> Judge:
+    """Return today's judge, for work that is pointless without one. A rubric of code checks alone needs none."""
+    if judge := context.judges.today(catalog):
+        return judge
+    if rubric.judged_traits:
+        raise InputError(context.judges.why_none(catalog))
+    return CodeJudge(allow_code=context.allow_code)
+
+
+def unstored_pass(context: RunContext, judge: Judge, rubric: Rubric) -> JudgingPass:
+    """Return a pass for messages that are judged with no store."""
     judging = JudgingPass.new("", judge, rubric, "trial", context.settings.tier)
     # With no store, an answer cannot be found again for an equal message.
     return replace(judging, spec=replace(judging.spec, judge_shares=False))
@@ -129,7 +137,8 @@ def forecast_unstored(
     context: RunContext, into: Forecast, each: JudgingPass, evaluations: Iterable[StoredEvaluation]
 ) -> None:
     """Fill in a forecast for a pass that has no store."""
-    into.judge, into.obstacle = each.spec.judge, obstacle(context, each.judge, each.spec.rubric)
+    into.judge, into.obstacle = each.spec.judge, obstacle(context, Catalog(), each.judge, each.spec.rubric)
+    into.host = context.judges.host_of(into.judge)
     forecast(into, each.works(None, evaluations), each.spec, estimator_for(None, each.judge))
     into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.batch_cost_usd = None
@@ -137,9 +146,10 @@ def forecast_unstored(
 
 def forecast_passes(store: Store, context: RunContext, into: Forecast, passes: PassesWithIds) -> None:
     """Fill in a forecast for passes over stored messages."""
-    into.judge = passes[0][0].spec.judge
+    into.judge, catalog = passes[0][0].spec.judge, read_catalog(store)
+    into.host = context.judges.host_of(into.judge)
     for each, ids in passes:
-        into.obstacle = into.obstacle or obstacle(context, each.judge, each.spec.rubric)
+        into.obstacle = into.obstacle or obstacle(context, catalog, each.judge, each.spec.rubric)
         forecast(into, _counting_answered(each.works_on(store, ids), into), each.spec, estimator_for(store, each.judge))
         into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.saved_usd = into.batch_cost_usd = None
@@ -163,6 +173,7 @@ def run_passes(store: Store, context: RunContext, command: str, planned: Forecas
     outcome.run = first.run
     versions = [save_version(store, each.spec.rubric) for each, _ in passes]
     with Lease(store, first.run, planned._claim) as lease:
+        save_answers_of_dead_runs(store, context.home, lease)
         start_run(
             store, first.run, command, rubric=first.rubric, judge=first.judge, traits=planned.traits, versions=versions
         )
@@ -171,4 +182,4 @@ def run_passes(store: Store, context: RunContext, command: str, planned: Forecas
             if not outcome.stopped:
                 again = partial(each.works_on, store)
                 direct.into_store(each.judge, each.spec, again(ids), again, recorder, catalog)
-        return conclude(store, outcome)
+        return conclude(store, outcome, lease)

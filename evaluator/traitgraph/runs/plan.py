@@ -62,6 +62,7 @@ def forecast_run(plan: Plan, works: Iterable[MessageWork], store: Store | None, 
     """Fill in the forecast of a plan that scores."""
     judge, spec, cap = plan._run.judge, plan._run.spec, context.settings.max_cost
     assert spec
+    plan.host = context.judges.host_of(plan.judge)
     reserved = 0.0
 
     def reserving(work: MessageWork) -> MessageWork:

@@ -8,14 +8,14 @@ from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
-from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.fingerprint import CODE_CHECKS, Fingerprint, fingerprints
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle
+from traitgraph.runs.forecast import code_obstacle, obstacle, scorable
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.spec import RunSpec
@@ -67,19 +67,24 @@ def plan_rescore_by(
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
     chosen = _named_traits(rubric, order.traits)
     plan.obstacle = (
-        None if all(trait.check for trait in chosen) else obstacle(context, judge, rubric, batch=order.batch)
+        None
+        if all(trait.check for trait in chosen)
+        else obstacle(context, view.catalog, judge, rubric, batch=order.batch)
     )
     plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
-    if plan.judge is None:
+    if plan.judge is None and not context.judges.is_turned_off:
+        _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
+    identity = plan.judge or CODE_CHECKS
+    traits = scorable(context, identity, chosen)
+    if not (plan.judge or traits):
         return plan
 
-    plan.abstained = tuple(trait.name for trait in chosen if not plan.judge.covers(trait))
-    traits = [trait.name for trait in chosen if trait.name not in plan.abstained]
+    plan.abstained = tuple(trait.name for trait in chosen if plan.judge and not plan.judge.covers(trait))
     spec = RunSpec(
         run=run.id,
         rubric=rubric,
-        judge=plan.judge,
-        router=Router(rubric, plan.judge, "standard" if order.accept else context.settings.tier),
+        judge=identity,
+        router=Router(rubric, identity, "standard" if order.accept else context.settings.tier),
         judge_shares=shares_answers(judge),
         force=order.force,
         full=order.full,
@@ -135,6 +140,19 @@ def plan_rescore_by(
         forecast_run(plan, _reported(work(store), context.on_progress, total), store, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
+
+
+def _count_unjudged(
+    plan: Plan, view: StoreView, context: RunContext, order: RescoreOrder, traits: Sequence[str]
+) -> None:
+    """Count in the plan the messages on which the store's judge would have had work, were it at hand."""
+    census = take_census(view.store, traits, order.selection, renames=view.rubric.renames)
+    today = fingerprints(view.rubric, context.judges.reference(view))
+    due = {"stale", "missing", *["imported"] * bool(order.traits), *["current"] * order.force}
+    plan.unjudged = census.having(
+        {name: [each for each in census.of(name) if each.state(today[name]) in due] for name in traits}
+    )
+    plan.no_judge = context.judges.why_none(view.catalog) if plan.unjudged else None
 
 
 def _named_traits(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:

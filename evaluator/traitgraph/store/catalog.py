@@ -1,7 +1,7 @@
 """What a store knows beyond its messages: its rubrics, who holds which name, and the models that it first used."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -9,6 +9,7 @@ from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.registry import DEFAULT_KIND, MODEL_SETTINGS
 from traitgraph.rubric.derived import Derivation
+from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
 from traitgraph.rubric.model import Rubric
 from traitgraph_graph.store import Store, Transaction
@@ -42,12 +43,25 @@ class StoredRubric:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PastJudge:
+    """A judge that an ingest or a re-score has used."""
+
+    identity: JudgeIdentity
+    host: str | None
+    """Only ever compared with today's, and never called. Runs of format 2 and earlier recorded none."""
+    scored: bool
+    """Whether it has set any score."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Catalog:
     """All that a store knows beyond its messages. It is empty while there is no store."""
 
     store_id: str | None = None
     pinned_models: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """By kind of judge, the models that the store first used, so that a new default leaves its scores current."""
+    judges: Sequence[PastJudge] = ()
+    """The one that last set scores comes first. Those whose scores were undone follow, and then those that set none."""
     phrases: str | None = None
     """A hash of the user's filler phrases that the stored signals follow."""
     rubrics: Mapping[str, StoredRubric] = field(default_factory=dict)
@@ -115,6 +129,10 @@ def read_catalog(store: Store | None) -> Catalog:
     return Catalog(
         store_id=node["id"],
         pinned_models=_pinned_models(node),
+        judges=[
+            PastJudge(identity=JudgeIdentity(**json.loads(each["identity"])), host=each["host"], scored=each["scored"])
+            for each in row["judges"]
+        ],
         phrases=node.get("phrases"),
         rubrics={each["name"]: StoredRubric(**each) for each in row["rubrics"]},
         trait_holders={name: holder for name, holder in row["traits"] if holder},

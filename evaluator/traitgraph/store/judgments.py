@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
-from traitgraph.judges.capabilities import ObservedUsage
+from traitgraph.judges.capabilities import SHORTEST_CACHED, ObservedUsage
 from traitgraph.judges.protocol import Detection, Receipt, Score, Tier
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.material import Seen
@@ -203,5 +203,5 @@ def unattached_judgments(reader: Store | Transaction, sent_hashes: Iterable[str]
 
 def recent_usage(store: Store, judge: str) -> dict[str, ObservedUsage]:
     """Return, by model, what the recent calls to this kind of judge used."""
-    rows = store.read("runs/usage", judge=judge)
-    return {row["model"]: ObservedUsage(traits=row["traits"], output_tokens=row["output_tokens"]) for row in rows}
+    rows = store.read("runs/usage", judge=judge, shortest_cached=SHORTEST_CACHED)
+    return {row.pop("model"): ObservedUsage(**row) for row in rows}

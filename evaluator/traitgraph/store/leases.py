@@ -12,7 +12,7 @@ import psutil
 
 from traitgraph.hashing import digest
 from traitgraph.store.selecting import in_pages
-from traitgraph_graph.store import Store, Transaction
+from traitgraph_graph.store import Row, Store, Transaction
 
 SECONDS = 60
 """How long a lease lasts without being renewed."""
@@ -93,7 +93,13 @@ def try_to_claim(
 
 def renew_lease(store: Store, token: str, unanswered: int) -> list[str] | None:
     """Extend a lease, and return the messages deleted since the last time. `None` says that the lease is gone."""
-    rows = store.write("leases/renew", token=token, unanswered=unanswered, seconds=SECONDS)
+
+    def renew(transaction: Transaction) -> list[Row]:
+        # Or a lease that has just run out could be renewed here, and cleared away by a rival that has seen it so.
+        transaction.write("leases/lock")
+        return transaction.write("leases/renew", token=token, unanswered=unanswered, seconds=SECONDS)
+
+    rows = store.transact(renew)
     return rows[0]["deleted"] if rows else None
 
 

@@ -115,6 +115,7 @@ def start_run(
     *,
     rubric: Rubric | None = None,
     judge: JudgeIdentity | None = None,
+    host: str | None = None,
     traits: Sequence[str] = (),
     versions: Sequence[str] = (),
     request: str | None = None,
@@ -134,6 +135,7 @@ def start_run(
         properties |= {
             "judge": judge.kind,
             "model": judge.model,
+            "host": host,
             "identity": json.dumps(asdict(judge)),
             "fingerprints": list(fingerprints(rubric, judge).values()),
         }

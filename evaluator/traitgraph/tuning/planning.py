@@ -75,7 +75,8 @@ def plan_tuning(
     plan = TuningPlan(
         judge=judge.identity,
         traits=(trait.name,),
-        obstacle=obstacle(context, judge, rubric),
+        host=context.judges.host_of(judge.identity),
+        obstacle=obstacle(context, view.catalog, judge, rubric),
         learning=len(parts.learning),
         held_out=len(parts.held_out),
         consulted=len(consultations(store, trait)),
@@ -106,7 +107,7 @@ def _trait_named(rubric: Rubric, name: str) -> Trait:
 def _writing_judge(view: StoreView, context: RunContext) -> Judge:
     judge = context.judges.today(view.catalog)
     if judge is None or not can_write(judge):
-        who = f"{judge.identity} cannot write one" if judge else "--judge none names none"
+        who = f"{judge.identity} cannot write one" if judge else "there is no judge"
         raise InputError(
             f"tuning needs a language model to propose a wording, and {who}. Set ANTHROPIC_API_KEY for Claude, or "
             "pass --judge openai --model NAME."

@@ -89,7 +89,7 @@ def run_tuning(store: Store, context: RunContext, plan: TuningPlan) -> Tuning:
             if not outcome.stopped:
                 outcome.stopped, outcome.stop_cause = "judge", str(halted)
             outcome.messages = max(outcome.messages, plan.messages)
-        conclude(store, outcome)
+        conclude(store, outcome, lease)
 
     recommended, diff = test is not None and test.conclusion == "recommended", ""
     if candidate and test:

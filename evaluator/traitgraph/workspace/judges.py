@@ -3,14 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from traitgraph.errors import InputError
+from traitgraph.judges.destination import same_machine
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import DEFAULT_KIND, Provider
 from traitgraph.rubric.fingerprint import CODE, CORRECTED, IMPORTED, OFFLINE, JudgeIdentity
-from traitgraph.settings import Settings
-from traitgraph.store.catalog import Catalog
+from traitgraph.settings import Settings, layers
+from traitgraph.store.catalog import Catalog, PastJudge
 from traitgraph.store.runs import Run, last_changed_first
 from traitgraph.workspace.models import ModelChoice, models_in
 from traitgraph.workspace.view import StoreView
+
+_WAYS_ON = """There are three ways on:
+  Claude:               set ANTHROPIC_API_KEY, and pass --judge claude
+  a local model:        set OPENAI_BASE_URL, and pass --judge openai --model NAME
+  to try the workflow:  pass --judge offline, which only counts phrases"""
 
 
 class JudgeChoice:
@@ -36,28 +42,80 @@ class JudgeChoice:
         """Whether the user named a judge, or gave this very command a model."""
         return self.is_named or self._models.is_named
 
-    def today(self, catalog: Catalog) -> Judge | None:
-        """Return the judge that would be asked now, which is nobody under `--judge none`."""
-        kind: str = self._settings.judge
-        if self._own or kind == "none":
-            return self._own
-        if kind == "auto":
-            # Whoever names a cloud wants Claude, and should hear what stands in the way.
-            wanted = self._settings.cloud or not self._providers[DEFAULT_KIND].obstacle
-            kind = DEFAULT_KIND if wanted else OFFLINE
-        return self._providers[kind].build(self.identity(kind, catalog))
+    @property
+    def is_turned_off(self) -> bool:
+        """Whether the user asked for no judge."""
+        return self._own is None and self._settings.judge == "none"
 
-    def obstacle(self, judge: Judge) -> str | None:
-        """Return why this judge could make no call here, such as a missing key."""
+    def today(self, catalog: Catalog) -> Judge | None:
+        """Return the judge that would be asked now. Where there is none, `why_none` says why."""
+        if self._own or self.is_turned_off:
+            return self._own
+        kind = self._settings.judge if self.is_named else self._unnamed_kind(catalog)
+        return self._providers[kind].build(self.identity(kind, catalog)) if kind else None
+
+    def _unnamed_kind(self, catalog: Catalog) -> str | None:
+        """Return the kind of judge for a command that names none: the one that the store keeps, else Claude."""
+        # Whoever names a cloud wants Claude, and should hear what stands in the way.
+        if self._settings.cloud:
+            return DEFAULT_KIND
+        kind = self._models.implied_kind or _kept_kind(catalog)
+        if kind in self._providers and not self._providers[kind].obstacle:
+            return kind
+        return OFFLINE if catalog.judges and catalog.judges[0].identity.kind == OFFLINE else None
+
+    def why_none(self, catalog: Catalog) -> str:
+        """Return why `today` finds no judge, and the ways to get one."""
+        kind = self._models.implied_kind or _kept_kind(catalog)
+        if self.is_turned_off:
+            return "--judge none names no judge."
+        if kind == DEFAULT_KIND:
+            return f"there is no judge, as no key is set. {_WAYS_ON}"
+        cause = self._providers[kind].obstacle if kind in self._providers else "only your own program can call that."
+        return f"this store keeps the judge {kind}, and {cause} Or change the judge. {_WAYS_ON}"
+
+    def obstacle(self, judge: Judge, catalog: Catalog) -> str | None:
+        """Return why this judge may make no call here: a missing key, or a change of host that nobody asked for."""
         provider = self._providers.get(judge.identity.kind)
-        return provider.obstacle if provider else None
+        return provider.obstacle or self._unasked_change(provider, judge.identity, catalog) if provider else None
+
+    def _unasked_change(self, provider: Provider, judge: JudgeIdentity, catalog: Catalog) -> str | None:
+        past, now = _latest_of(judge.kind, catalog), provider.destination
+        if not (past and past.host and now and now.variable) or same_machine(past.host, now.host):
+            return None
+        names_judge = layers(self._settings)[0].get("judge") == judge.kind
+        names_model = self._models.is_named and judge.model != past.identity.model
+        if (not now.is_default and (names_judge or not past.scored)) or (
+            names_model and not provider.models_share_a_server
+        ):
+            return None
+        return (
+            f"this store's {judge.kind} judge is at {past.host}, but the messages would now go to {now.host}, as "
+            f"{now.variable} {'is not set' if now.is_default else 'says'}. Nothing was sent. Set {now.variable}, or "
+            f"the cloud, as before. To move, set it to the new address and pass --judge {judge.kind}."
+        )
+
+    def host_of(self, judge: JudgeIdentity | None) -> str | None:
+        """Return the host that this judge's calls would go to, if it is known to make any."""
+        provider = self._providers.get(judge.kind) if judge else None
+        return provider.destination.host if provider and provider.destination else None
 
     def identity(self, kind: str, catalog: Catalog, like: JudgeIdentity | None = None) -> JudgeIdentity:
         """Return the identity that a judge of a registered kind has here.
 
         Each model is that of the settings, else of `like`, else the one that the store first used, else the default.
         """
-        earlier = models_in(vars(like)) if like and like.kind == kind else catalog.pinned_models.get(kind, {})
+        earlier, past = catalog.pinned_models.get(kind, {}), _latest_of(kind, catalog)
+        if like and like.kind == kind:
+            earlier = models_in(vars(like))
+        elif (
+            earlier
+            and past
+            and past.identity.model != earlier.get("model")
+            and not self._providers[kind].models_share_a_server
+        ):
+            # The first model may be on a server that the store has left.
+            earlier = models_in(vars(past.identity))
         return self._providers[kind].identity(self._models.models(kind, earlier))
 
     def settings_for(self, judge: JudgeIdentity, catalog: Catalog) -> dict[str, str]:
@@ -69,10 +127,11 @@ class JudgeChoice:
         if self._providers[judge.kind].models_share_a_server or judge.model == usual.model:
             models = {name: value for name, value in models.items() if value != getattr(usual, name)}
         unnamed = self.must_be_named(judge.kind) and judge.kind != self._settings.judge
+        unnamed = unnamed or (judge.kind == DEFAULT_KIND != _kept_kind(catalog) and not self.is_named)
         return {"judge": judge.kind, **models} if unnamed else models
 
     def must_be_named(self, kind: str) -> bool:
-        """Say whether this is a registered kind of judge that `auto` never chooses."""
+        """Say whether this is a registered kind of judge that `auto` chooses only in a store that keeps it."""
         return kind in self._providers and kind not in (DEFAULT_KIND, OFFLINE)
 
     def build(self, identity: JudgeIdentity) -> Judge | None:
@@ -108,7 +167,8 @@ class JudgeChoice:
         latest = next((identity for identity in made if identity.kind != OFFLINE), made[0] if made else None)
         if latest and latest.kind not in self._providers:
             return latest
-        kind = latest.kind if latest else DEFAULT_KIND
+        kind = latest.kind if latest else _kept_kind(view.catalog)
+        kind = kind if kind in self._providers else DEFAULT_KIND
         if kind != OFFLINE:
             kind = self._models.implied_kind or kind
         return self.identity(kind, view.catalog, like=latest)
@@ -117,4 +177,13 @@ class JudgeChoice:
 def _who_scored(runs: Sequence[Run], rubric: str) -> list[JudgeIdentity]:
     """Return the judges of the runs that changed a rubric's scores and stand, latest first."""
     scoring = [run for run in runs if run.rubric == rubric and run.changed_at and not run.undone_by]
-    return [run.identity for run in last_changed_first(scoring) if run.identity]
+    return [run.identity for run in last_changed_first(scoring) if run.identity and run.identity.kind != CODE]
+
+
+def _kept_kind(catalog: Catalog) -> str:
+    """Return the kind of judge that last set scores in the store, the screen apart, or else the default."""
+    return next((each.identity.kind for each in catalog.judges if each.identity.kind != OFFLINE), DEFAULT_KIND)
+
+
+def _latest_of(kind: str, catalog: Catalog) -> PastJudge | None:
+    return next((each for each in catalog.judges if each.identity.kind == kind), None)

@@ -7,11 +7,13 @@ from typing import Any
 
 from traitgraph.judges.claude import judge as claude
 from traitgraph.judges.claude.clouds import CLOUDS, cloud_of
+from traitgraph.judges.destination import Destination, destination_at
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.settings import Environment, Settings, revealed
 
+_ANTHROPIC_URL = "https://api.anthropic.com"
 # As Anthropic, Vertex and Bedrock spell them. A name like `anthropic/claude-...` is a reseller's own.
 _MODEL_NAME = re.compile(r"(([\w-]+\.)?anthropic\.)?claude-", re.IGNORECASE)
 
@@ -38,6 +40,14 @@ class ClaudeProvider:
             "the Claude judge has no credential. Set ANTHROPIC_API_KEY, or pass --cloud bedrock or vertex, "
             "--judge openai for a local or OpenAI-compatible model, or --judge offline."
         )
+
+    @property
+    def destination(self) -> Destination | None:
+        if self._cloud:
+            return Destination(host=self._cloud.name)
+        if self._client is not None:
+            return destination_at(str(self._client.base_url), _ANTHROPIC_URL, None)
+        return destination_at(self._environment.anthropic_base_url, _ANTHROPIC_URL, "ANTHROPIC_BASE_URL")
 
     def owns(self, model: str) -> bool:
         return bool(_MODEL_NAME.match(model))

@@ -21,6 +21,7 @@ _OUTPUT_OF_INTENT = 200
 _OUTPUT_PER_TRAIT = 110
 _ASSESSMENT_TOKENS = 800
 _WRITING_TOKENS = 3_000
+_ENOUGH_TRIES = 3
 
 
 class Prompting(Protocol):
@@ -39,13 +40,19 @@ class Prompting(Protocol):
 class TokenEstimator:
     """Estimates one run's calls from the sizes of their prompts.
 
-    The first call to each model is priced as writing the prompt cache, and the rest as reading it.
+    The first call to each model is priced as writing the prompt cache, and the rest as reading it as often as the
+    store's recent calls did.
     """
 
     def __init__(self, judge: Prompting, observed: Mapping[str, ObservedUsage]) -> None:
         self._judge = judge
         self._observed = observed
         self._warm: set[str] = set()
+        # Over all models, since a cache is the server's, and a server may answer under another name than was asked.
+        tries = sum(each.cache_tries for each in observed.values())
+        hits = sum(each.cache_hits for each in observed.values())
+        self._hit_rate = min(1.0, hits / tries) if tries >= _ENOUGH_TRIES else 1.0
+        self._bills_writes = tries < _ENOUGH_TRIES or any(each.cache_writes for each in observed.values())
         self._last_cached: dict[tuple[str, View], list[str]] = {}
 
     @property
@@ -79,15 +86,17 @@ class TokenEstimator:
         if request.view.parts:
             own, written, read = self._context_tokens(request)
         usage = partial(Receipt, model=model, output_tokens=self._output(request, len(request.traits)))
-        if prefix + read + written < self._judge.shortest_cached(model):
-            hit = miss = usage(input_tokens=own + prefix + read + written)
-        else:
+        hit = miss = usage(input_tokens=own + prefix + read + written)
+        if prefix + read + written >= self._judge.shortest_cached(model):
             hit = usage(input_tokens=own, cache_read_tokens=prefix + read, cache_write_tokens=written)
-            miss = usage(input_tokens=own, cache_write_tokens=prefix + read + written)
-        likely = hit if model in self._warm else miss
+            if self._bills_writes:
+                miss = usage(input_tokens=own, cache_write_tokens=prefix + read + written)
+        best, prices = hit if model in self._warm else miss, self._judge.prices
         self._warm.add(model)
-        prices = self._judge.prices
-        return CostEstimate(1, prices.cost(likely), prices.batch_cost(likely), prices.batch_cost(miss))
+        direct = prices.cost(best)
+        if direct is not None and self._hit_rate < 1:
+            direct = self._hit_rate * direct + (1 - self._hit_rate) * (prices.cost(miss) or 0.0)
+        return CostEstimate(1, direct, prices.batch_cost(best), prices.batch_cost(miss))
 
     def _context_tokens(self, request: Request) -> tuple[int, int, int]:
         """Return a user turn's fresh, written and read tokens. It reads what it shares with the last of its view."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
-from traitgraph.judges.capabilities import Estimator, ObservedUsage
+from traitgraph.judges.capabilities import SHORTEST_CACHED, Estimator, ObservedUsage
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.estimates import TokenEstimator
 from traitgraph.judges.llm.prices import PriceList
@@ -12,7 +12,6 @@ from traitgraph.rubric.fingerprint import JudgeIdentity
 
 # What an API adds to a prompt by itself, generously.
 _FRAMING_TOKENS = 1_000
-_SHORTEST_CACHED = 1_024
 
 
 class LlmJudge(ABC):
@@ -57,7 +56,7 @@ class LlmJudge(ABC):
 
     def shortest_cached(self, model: str) -> int:
         """Return the fewest tokens of prompt that the model's server caches."""
-        return _SHORTEST_CACHED
+        return SHORTEST_CACHED
 
     def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
         """Return the most that the call can cost: no token is shorter than a byte, and no answer is over its limit."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from traitgraph.errors import InputError
+from traitgraph.judges.destination import Destination, destination_at
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.openai.endpoint import OPENAI_URL, Endpoint
@@ -27,6 +28,10 @@ class OpenAiProvider:
         if self._environment.openai_api_key or self._environment.openai_base_url:
             return None
         return "the openai judge has no server. Set OPENAI_BASE_URL to yours, or OPENAI_API_KEY to use OpenAI's."
+
+    @property
+    def destination(self) -> Destination | None:
+        return destination_at(self._environment.openai_base_url, OPENAI_URL, "OPENAI_BASE_URL")
 
     def owns(self, model: str) -> bool:
         return False

@@ -16,7 +16,6 @@ from traitgraph.runs.forecast import Forecast
 from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.passes import PassesWithIds, forecast_passes, run_passes
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import Catalog
 from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
 from traitgraph.workspace.judges import JudgeChoice
@@ -90,7 +89,7 @@ def plan_audit(
         raise InputError("no message is selected, so there is nothing to audit.")
     plan = AuditPlan(_rubric=rubric, _reference=reference, _selection=selection, _census=census, _seed=seed)
     if repeat or router:
-        judge = _second_judge(context.judges, view.catalog, reference)
+        judge = _second_judge(context.judges, reference)
         if router and reference.deep_model is None:
             raise InputError(f"{reference} has no deep tier, so there is no router to test.")
         if router and all(trait.polarity == "positive" for trait in rubric.traits.values()):
@@ -100,9 +99,9 @@ def plan_audit(
     return plan
 
 
-def _second_judge(judges: JudgeChoice, catalog: Catalog, reference: JudgeIdentity) -> Judge:
+def _second_judge(judges: JudgeChoice, reference: JudgeIdentity) -> Judge:
     """Return the judge behind the stored scores, or say why it can give no second opinion."""
-    if judges.today(catalog) is None:
+    if judges.is_turned_off:
         raise InputError("--repeat and --router need a judge, and --judge none names none.")
     if reference.kind == OFFLINE:
         raise InputError("the offline screen always gives the same answer. --repeat and --router are for a model.")

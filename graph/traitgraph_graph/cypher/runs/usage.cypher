@@ -1,4 +1,5 @@
-// What recent calls really used, for estimates.
+// What recent calls really used, for estimates. A run's first call fills the prompt cache, a short prompt is never
+// cached, and a batch hits the cache only by luck, so none of those shows whether the server has one.
 MATCH (r:TgRun {judge: $judge}) WHERE r.calls > 0
 WITH r ORDER BY r.started_at DESC LIMIT 5
 CALL (r) {
@@ -6,4 +7,9 @@ CALL (r) {
     AND j.purpose <> 'proposal'
   RETURN j LIMIT 200
 }
-RETURN j.model AS model, avg(j.asked) AS traits, avg(j.output_tokens) AS output_tokens
+WITH r, j, j.input_tokens + j.cache_read_tokens + j.cache_write_tokens >= $shortest_cached
+  AND NOT EXISTS { (r)-[:SUBMITTED]->() } AS could_hit
+RETURN j.model AS model, avg(j.asked) AS traits, avg(j.output_tokens) AS output_tokens,
+  count(CASE WHEN could_hit THEN j END) - count(DISTINCT CASE WHEN could_hit THEN r END) AS cache_tries,
+  count(CASE WHEN could_hit AND j.cache_read_tokens > 0 THEN j END) AS cache_hits,
+  count(CASE WHEN j.cache_write_tokens > 0 THEN j END) AS cache_writes
