@@ -1,0 +1,151 @@
+"""Finds secrets by the name that they are given: `DB_PASSWORD=...`, `"api_key": "..."`, `Authorization: ...`.
+
+The name alone is not enough, since code and prose use it too: `password = input()`, `token: str`, `API_KEY=$KEY`.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from traitgraph.redaction.stand_ins import Found, SecretKind
+
+_ENDINGS = r"base|value|prod|production|dev|staging|test|live|old|new|\d+"
+_PASSWORD_NAME = re.compile(
+    r"pass(?:word|wd|phrase|code)$|(?:^|_)pwd$|(?:db|sql|smtp|mail|redis|admin|user|root|ftp|auth)_?pass$"
+)
+_KEY_NAME = re.compile(
+    r"(?:secret|token|credentials?|authorization|cookie)$|(?:^|_)auth$"
+    r"|(?:api|secret|private|access|account|signing|encryption|master|auth|app|subscription|service|role)_?key$"
+)
+_HARMLESS_NAME = re.compile(
+    r"(?:^|_)(?:page|next|continuation|cursor|sync|idempotency|public|publishable|cache|primary|foreign|sort|partition"
+    r"|eos|bos|pad|unk|sep|cls|mask|stop|first|per|max|min|num|is|has|use|gpg)_"
+)
+
+_SEPARATOR = r"""\\*["'`*\]]{0,2}[ \t]*(?::=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]*|[ ](?:is:?[ ])?"""
+# In lower case. It begins at the telling word, since that can be searched for much faster than a whole name.
+_TELLING_WORD = re.compile(
+    rf"(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|credentials?|auth(?:orization)?|cookie)"
+    rf"(?:_?(?:{_ENDINGS}))?(?P<separator>{_SEPARATOR})"
+)
+_NAME = re.compile(r"(?<![\w-])[\w-]*\Z", re.ASCII)
+_SCHEME = r"(?:(?P<scheme>(?i:bearer|basic|token|bot|apikey)) +)?"
+_QUOTED = re.compile(rf"""(?P<quote>\\*+["'`]){_SCHEME}(?P<value>(?![\s),;+.])(?:\\.|[^\n\\]){{1,4000}}?)(?P=quote)""")
+_BARE = re.compile(rf"""(?:\\*["'`])?{_SCHEME}(?P<value>[^\s"'`\\\u2000-\uffff]{{1,4000}})""")
+_NEXT_SETTING = re.compile(r"[&;,](?:[\w.-]+=|\Z)")
+_COOKIE = re.compile(r"""[\w.-]+=([^\s;"'\\]+)(?:; ?)?""")
+_LINE_END = re.compile(r"""[ \t]*(?:[\r\n#]|\\*["'`]|\Z)""")
+
+_PLACEHOLDER = re.compile(
+    r"\$\D\w*|\$[{(].*|%\w+%|%s|%\(.*|\{.*\}|\{\{.*|<.*>|<[a-z_-]+|\[.*\]|[\W_]*|(?P<same>.)(?P=same)+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
+    r"|(?:.*[\W_])?(?:your|placeholder|example|dummy|here|insert|replace)(?:[\W_].*)?|your.*"
+    r"|(?:(?:my|the|new|old|db|user)[_ -]?)?(?:pass(?:word|wd)?|pwd?|(?:api[_ -]?)?key|token)"
+    r"|none|null|nil|true|false|yes|no|undefined|empty|unset|required|optional|hidden|masked|string|str|text|boolean"
+    r"|number|varchar|missing|invalid|incorrect|unknown|changed|updated|expired|todo|n/a",
+    re.IGNORECASE,
+)
+_IDENTIFIER = r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|_)++\d{0,3}"
+_CODE = re.compile(
+    # A call or a subscript; an attribute; an expression in brackets.
+    rf"[&*!@:]?(?:[A-Za-z_]\w*(?:\??\.|->|::))*{_IDENTIFIER}(?:\(|\[|<[A-Za-z]|\)[.,;:)]).*|[A-Za-z_]\w*\([\w.]*\)"
+    rf"|(?:[a-z]|{_IDENTIFIER})(?:(?:\??\.|->|::){_IDENTIFIER})+[!)\]}}:]*|[(\[{{].*"
+)
+_VARIABLE = re.compile(r"(?i:\w*(?:pass(?:word|wd)|pwd|secret|token|key)_?\d?)|_*[A-Za-z]+(?:_[A-Za-z]+)+\d?")
+_PATH = re.compile(r"(?:~|\.{0,2})(?:/[a-z0-9_.-]+)(?:/[\w.-]+)*/?|/Users/.*|[A-Z]:|\w+://.*|arn:.*")
+_SENTENCE = re.compile(r"(?i)\b(?:password|is|are|must|should|the|not|be|of|to|an?|or)\b|^[A-Z][^\d]*$")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]+[_.-]|[A-Z]+[_.-]|[A-Z]?[a-z]{2,}(?=[A-Z]))*+(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})")
+
+
+@lru_cache(maxsize=4096)
+def kind_named(name: str) -> SecretKind | None:
+    """Return the kind of secret that a variable, key or column of this name would hold, if any."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower().strip("_")
+    words = re.sub(rf"_?(?<![a-z])(?:{_ENDINGS})$|\d+$", "", words)
+    if _HARMLESS_NAME.search(words):
+        return None
+    if _PASSWORD_NAME.search(words):
+        return "password"
+    return "key" if _KEY_NAME.search(words) or (name.isupper() and words.endswith("_key")) else None
+
+
+def is_placeholder(value: str) -> bool:
+    """Return whether the value only shows where a secret would go, as `$TOKEN` and `<your key>` do."""
+    return bool(_PLACEHOLDER.fullmatch(value))
+
+
+def looks_random(value: str) -> bool:
+    """Return whether the value is neither words, a number nor a row of the same few characters."""
+    return len(value) >= 8 and len(set(value[-16:])) > 4 and not (_WORDS.fullmatch(value) or value.isdecimal())
+
+
+def is_secret(value: str, kind: SecretKind) -> bool:
+    """Return whether a value that is surely data, and has a secret's name, is a secret."""
+    if len(value) < 4 or is_placeholder(value) or _PATH.fullmatch(value):
+        return False
+    if " " in value:
+        return kind == "password" and not _SENTENCE.search(value)
+    return kind == "password" or (value.isascii() and looks_random(value))
+
+
+def named_secrets(text: str) -> Iterator[Found]:
+    """Yield the place of each value that has a secret's name, and is neither code nor a placeholder."""
+    done = 0
+    # Lowering ASCII alone keeps every offset.
+    for word in _TELLING_WORD.finditer(text.encode("ascii", "replace").lower().decode()):
+        name_end = word.start("separator")
+        name = _NAME.search(text, max(0, name_end - 80), name_end) if name_end >= done else None
+        if name and (kind := kind_named(name[0])):
+            for found in _secrets_after(name, word["separator"], word.end(), kind):
+                done = found.end
+                yield found
+
+
+def _secrets_after(name: re.Match[str], separator: str, start: int, kind: SecretKind) -> Iterator[Found]:
+    text = name.string
+    is_prose = separator.strip() in ("is", "is:")
+    if separator == " " and not name[0].startswith("--"):
+        return
+    if name[0].lower().endswith("cookie"):
+        start += len(text[start : start + 4]) - len(text[start : start + 4].lstrip("\\\"'"))
+        while cookie := _COOKIE.match(text, start):
+            start = cookie.end()
+            if len(cookie[1]) >= 16 and is_secret(cookie[1], "key"):
+                yield Found(*cookie.span(1), "key")
+        return
+    quoted = _QUOTED.match(text, start)
+    if not (match := quoted or _BARE.match(text, start)) or (not quoted and text[start : start + 2] in ('""', "''")):
+        return
+    value, start = match["value"], match.start("value")
+    if (match["scheme"] or "").lower() == "basic":
+        kind = "password"
+    # A name in capitals with `=` is an environment variable, whose value is data however plain it looks.
+    is_variable = name[0].isupper() and separator == "="
+    if not quoted:
+        if _CODE.fullmatch(value.rstrip(",;")):
+            return
+        value = _NEXT_SETTING.split(value)[0]
+        value = value if is_variable and _LINE_END.match(text, match.end()) else value.rstrip(".,;:)]}>")
+        if not is_variable and not _is_data(value, name, separator, start + len(value)):
+            return
+    if is_prose and not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and looks_random(value + "  ")):
+        return
+    is_plain_key = is_variable and len(value) >= 8 and not value.isdecimal() and not name[0].endswith("KEY")
+    if is_secret(value, kind):
+        yield Found(start, start + len(value), "password" if _WORDS.fullmatch(value) else kind)
+    elif is_plain_key and " " not in value and is_secret(value, "password"):
+        yield Found(start, start + len(value), "password")
+
+
+def _is_data(value: str, name: re.Match[str], separator: str, end: int) -> bool:
+    """Return whether a value without quotes is data, and not a variable, a type or the next word of a sentence."""
+    text = name.string
+    if _VARIABLE.fullmatch(value) or (value.isdecimal() and not _LINE_END.match(text, end) and separator != "="):
+        return False
+    if not _WORDS.fullmatch(value):
+        return len(value) >= 6 and not re.fullmatch(r"\d+[-+]\d*|\W*[A-Za-z]+/?[a-z]*[*?:]*", value)
+    before = text[max(0, name.start() - 80) : name.start()].rpartition("\n")[2]
+    if separator == "=" and (before.endswith(("?", "&", ";")) or name[0].startswith("--")):
+        return True
+    # A line of YAML or of a properties file, with nothing else on it.
+    is_setting = separator.rstrip() in (":", "=") and re.fullmatch(r"[\s-]*(?:\w+\.)*", before)
+    return bool(is_setting and _LINE_END.match(text, end) and value.islower() and not name[0].istitle())
