@@ -24,7 +24,7 @@ _SECTIONS = {
     },
     "Measure an agent, and gate it in CI": {"estimate": "numbers", "compare": "numbers", "check": "quality"},
     "Look back, or go back": {"runs": "history", "diff": "history", "undo": "history"},
-    "Manage your data": {"export": "messages", "delete": "messages", "db": "db"},
+    "Manage your data": {"export": "messages", "redact": "messages", "delete": "messages", "db": "db"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 

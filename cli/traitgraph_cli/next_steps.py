@@ -29,6 +29,7 @@ USUAL = {
     "report": ("review", "lets you read, label and correct every message"),
     "deep": ("deep --batch PATH", "checks all the replies in a file or folder"),
     "export": ("ingest FILE", "reads an export into another store"),
+    "redact": ("db backup FILE", "makes a copy without them, to take the place of older ones"),
     "delete": ("status", "shows what is left"),
     "db start": ("db env", "prints what another client needs"),
     "db stop": ("status", "starts it again, as any command does"),

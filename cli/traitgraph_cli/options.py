@@ -179,6 +179,7 @@ reading_options = together(
     ),
     _kept("reading", "--actions", is_flag=True, help="Make a turn that only calls tools a message too."),
     _kept("reading", "--no-context", is_flag=True, help="Leave out system prompts, history, tools and references."),
+    _kept("reading", "--keep-secrets", is_flag=True, help="Do not replace keys, tokens and passwords."),
     _kept("reading", "--final-only", is_flag=True, help="Keep only the last message of each turn."),
     _kept("reading", "--subagents", is_flag=True, help="Include subagents' messages."),
     _kept("reading", "--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis..."),

@@ -13,6 +13,7 @@ from .editing.judge_comparison import ComparedJudge as ComparedJudge
 from .editing.judge_comparison import Concordance as Concordance
 from .editing.judge_comparison import JudgeComparison as JudgeComparison
 from .editing.labelled import LabelledChange as LabelledChange
+from .editing.redact import Redaction as Redaction
 from .editing.status import Edit as Edit
 from .editing.status import Refreshing as Refreshing
 from .editing.status import Staleness as Staleness

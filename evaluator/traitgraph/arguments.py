@@ -18,6 +18,7 @@ class ReadArguments(TypedDict, total=False):
     subagents: bool
     actions: bool
     no_context: bool
+    keep_secrets: bool
     set: Mapping[str, MetaValue]
     encoding: str | None
     date_order: Literal["dmy", "mdy"] | None

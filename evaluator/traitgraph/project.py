@@ -20,7 +20,9 @@ from traitgraph.database import Database
 from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
 from traitgraph.editing.comparison import Comparison
 from traitgraph.editing.corrections import Correction, correct
+from traitgraph.editing.delete import delete
 from traitgraph.editing.diff import diff
+from traitgraph.editing.redact import Redaction, redact
 from traitgraph.editing.status import Status, status
 from traitgraph.editing.trial import Trial, TrialPlan, plan_trial, run_trial
 from traitgraph.editing.undo import Undone, undo
@@ -58,7 +60,6 @@ from traitgraph.runs.rescore import RescoreOrder, plan_rescore
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
 from traitgraph.store.catalog import load_version
-from traitgraph.store.messages import delete_messages
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
@@ -210,7 +211,15 @@ class Project:
         staged = read_input(
             view, _several(sources), options, select, self._on_progress, keep_fingerprints=keep_fingerprints
         )
-        return plan_ingest(view, self._context, staged, batch=batch, take_over=take_over, replace_text=replace_text)
+        return plan_ingest(
+            view,
+            self._context,
+            staged,
+            batch=batch,
+            take_over=take_over,
+            replace_text=replace_text,
+            keep_secrets=options.keep_secrets,
+        )
 
     def plan_rescore(
         self,
@@ -352,9 +361,10 @@ class Project:
             options=options,
             selection=select,
         )
-        staged = deep.read_replies(order, self._on_progress)
-        if save:
-            return deep.plan_saving(self._view(rubric), self._context, staged)
+        view = self._view(rubric) if save else None
+        staged = deep.read_replies(order, self._on_progress, view)
+        if view:
+            return deep.plan_saving(view, self._context, staged, keep_secrets=options.keep_secrets)
         return deep.plan_in_passing(rubric.load(), self._context, staged)
 
     def deep(self, text: str | None = None, **options: Unpack[DeepArguments]) -> Survey:
@@ -499,9 +509,16 @@ class Project:
         return selected_ids(self._connection.required_store(), select)
 
     def delete(self, ids: Iterable[str]) -> int:
-        """Remove messages for good, with their judgments and quotes. Returns how many there were."""
+        """Remove messages for good, with their judgments and quotes. Returns how many there were.
+
+        Where other messages have one as context, it leaves a marked gap, and the scores that saw it go stale.
+        """
         store = self._connection.required_store()
-        return delete_messages(store, {resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
+        return delete(store, self._context, {resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
+
+    def redact(self, texts: str | Sequence[str] = (), *, dry_run: bool = False) -> Redaction:
+        """Replace these texts, or with none all secrets, in all that is stored, for good. No id or score changes."""
+        return redact(self._connection.required_store(), self._context, _names(texts), dry_run=dry_run)
 
     def export(
         self,

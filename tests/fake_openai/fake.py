@@ -27,6 +27,7 @@ class FakeOpenAi(ScriptedApi):
         """Be a local server: no key, any model's name, and a grammar's keywords in the schema."""
         self.cuts_prompt_to: int | None = None
         """Read no more tokens than this, and say nothing, as Ollama is reported to."""
+        self.has_cache = True
         self._cached: set[str] = set()
 
     def _respond(self, call: Call) -> Response | None:
@@ -78,7 +79,7 @@ class FakeOpenAi(ScriptedApi):
     def _bill(self, body: dict, seen: Seen, output: int) -> dict:
         prompt = _tokens(seen.system + body["messages"][-1]["content"])
         prompt = min(prompt, self.cuts_prompt_to or prompt)
-        cached = min(prompt, _tokens(seen.system)) if seen.system in self._cached else 0
+        cached = min(prompt, _tokens(seen.system)) if self.has_cache and seen.system in self._cached else 0
         self._cached.add(seen.system)
         rates = rules.RATES.get(seen.model, (0, 0, 0))
         seen.cost_usd = sum(n * rate for n, rate in zip((prompt - cached, cached, output), rates, strict=True)) / 10**6

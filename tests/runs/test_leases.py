@@ -2,6 +2,7 @@
 
 import getpass
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -212,3 +213,23 @@ def test_force_again_after_a_failure_asks_only_for_that_one(project, claude, bat
     claude.queue(failure)
     outcomes = [project.apply(project.plan_rescore(force=True, batch=batch), wait=batch) for _ in range(3)]
     assert [(each.calls, each.failed) for each in outcomes] == [(20, 1), (1, 0), (20, 0)]
+
+
+def test_a_run_that_sleeps_past_its_lease_repeats_only_its_calls_in_flight(edited, project, claude, spawn, graph):
+    release = hold_after(claude, 10)
+    sleeper = spawn("rescore", "--concurrency", 4)
+    until(lambda: len(claude.requests) == 14)
+    # Between two renewals, so that it holds no lock in the store.
+    renewed = graph("MATCH (l:TgLease) RETURN l.until")
+    until(lambda: graph("MATCH (l:TgLease) RETURN l.until") != renewed)
+    sleeper.send_signal(signal.SIGSTOP)
+    graph("MATCH (l:TgLease) SET l.until = datetime() - duration('PT1S')")
+    release.set()
+
+    assert project.rescore().complete
+    calls = len(claude.requests)
+    time.sleep(2)
+    sleeper.send_signal(signal.SIGCONT)
+
+    assert "took it for dead" in sleeper.communicate()[1]
+    assert (len(claude.requests), paid_twice(claude), project.runs()[0].status) == (calls, 4, "finished")

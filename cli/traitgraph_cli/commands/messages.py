@@ -1,7 +1,7 @@
-"""`show`, `export` and `delete`."""
+"""`show`, `export`, `redact` and `delete`."""
 
 import sys
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -9,7 +9,10 @@ from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render.evaluation import evaluation, requests
 from traitgraph_cli.render.words import count
-from traitgraph_cli.terminal import line, say
+from traitgraph_cli.terminal import line, notice, say
+
+if TYPE_CHECKING:
+    from traitgraph import Redaction
 
 
 @click.command()
@@ -61,6 +64,44 @@ def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json
 
 
 @click.command()
+@click.argument("texts", nargs=-1, metavar="[TEXT]...")
+@options.dry_run_option
+@options.yes_option
+@options.json_option
+def redact(texts: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Remove secrets, or the texts given, from what is stored.
+
+    Covers messages, their context and columns, and what judges and people wrote about them. No id or score changes,
+    and ingesting the file again does not bring them back. This cannot be undone.
+
+    \b
+      traitgraph redact
+      traitgraph redact "4111 1111 1111 1111" "Elm Road 12"
+    """
+    project, noun = options.open_project(), "text" if texts else "secret"
+
+    def amount(found: "Redaction") -> str:
+        return f"{count(found.redacted, noun)} in {count(found.messages, 'message')}"
+
+    found = project.redact(texts, dry_run=dry_run or not yes)
+    if not (yes or dry_run) and (found.messages or texts):
+        what = amount(found)
+        paying.confirm(
+            f"Replace {what} for good?", otherwise=f"replacing {what} needs --yes when there is no terminal."
+        )
+        found = project.redact(texts)
+    if as_json:
+        print_json(found)
+    elif found.messages:
+        say(f"Would replace {amount(found)}." if dry_run else f"Replaced {amount(found)}. No score has changed.")
+    else:
+        say("No message holds that. A text must be given exactly, capitals too." if texts else "No secret was found.")
+    if found.left_in:
+        notice(f"Left as it is, since scores or filters depend on it: the text in {' and '.join(found.left_in)}.")
+        raise click.exceptions.Exit(3)
+
+
+@click.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @options.filters
 @options.dry_run_option
@@ -69,11 +110,11 @@ def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json
 def delete(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
     """Remove messages for good, with their judgments and quotes.
 
-    Choose them by id or by filter. This alone cannot be undone.
+    Choose them by id or by filter. In a conversation, a reply leaves a marked gap. This cannot be undone.
 
     \b
       traitgraph delete 3fa9c2
-      traitgraph delete --where "e.content CONTAINS 'BEGIN PRIVATE KEY'"
+      traitgraph delete --where "e.meta_customer = 'C-1041'"
     """
     if bool(ids) == bool(options.given("filters")):
         raise click.UsageError("Choose messages by id or by filter. --where true chooses all.")

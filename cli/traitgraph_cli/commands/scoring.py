@@ -26,7 +26,9 @@ _run_options = options.together(
 @click.command()
 @click.argument("paths", nargs=-1, type=options.PATH, required=True, metavar="PATH...")
 @options.reading_options
-@click.option("--replace-text", is_flag=True, help="Replace stored texts with these, even if shorter: for redaction.")
+@click.option(
+    "--replace-text", is_flag=True, help="Let these texts and columns replace the stored ones, whatever their source."
+)
 @click.option("--keep-fingerprints", is_flag=True, help="Take an export's scores as they were made: they can go stale.")
 @_run_options
 @options.input_filters

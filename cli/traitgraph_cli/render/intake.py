@@ -46,8 +46,16 @@ def problems(intake: "Intake") -> None:
     if intake.other_text:
         notice(
             f"The store has another text for {count(intake.other_text, 'message')}, at least as long, and keeps it. "
-            "To replace it, as after a redaction, pass --replace-text."
+            "To replace it, pass --replace-text. To take something out of it, use `traitgraph redact TEXT`."
         )
+    if intake.clashing:
+        notice(
+            f"Not taken: {count(intake.clashing, 'message')} that another source has with other values "
+            f"({'; '.join(intake.clashes)}). If they are another agent's or version's, pass --set agent=NAME. "
+            "If they are corrections, ingest them alone with --replace-text."
+        )
+    if intake.deleted:
+        notice(f"Left out: {count(intake.deleted, 'reply')} that had been deleted from a stored conversation.")
     if intake.not_taken:
         notice(
             f"Not taken: {count(intake.not_taken, 'score')} in the input, where the store has another that a file may "

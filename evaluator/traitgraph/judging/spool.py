@@ -4,7 +4,7 @@ import itertools
 import json
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from traitgraph.errors import TraitgraphError
+from traitgraph_graph.whole_file import written_whole
 
 _FORMAT = 2
 
@@ -62,6 +63,15 @@ def kept_answers(folder: Path) -> Iterator[dict[str, Any]]:
         with suppress(FileNotFoundError):
             if saved := _read(file):
                 yield saved
+
+
+def rewrite_answers(spool: Path, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    """Change the answers that wait for any store, whoever looks after them."""
+    for file in sorted(spool.glob("*/*/*.json")):
+        with suppress(FileNotFoundError):
+            if (saved := _read(file)) and (changed := change(saved)) != saved:
+                with written_whole(file) as draft:
+                    draft.write_text(json.dumps(changed), encoding="utf-8")
 
 
 def _read(file: Path) -> dict[str, Any] | None:

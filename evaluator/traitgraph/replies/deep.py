@@ -23,7 +23,7 @@ from traitgraph.runs.apply import apply
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.forecast import Forecast, refuse_obstacle
-from traitgraph.runs.ingest import Source, plan_ingest
+from traitgraph.runs.ingest import Source, plan_ingest, stage
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.outcome import Interrupted, Outcome
 from traitgraph.runs.passes import JudgingPass, forecast_unstored, unstored_pass
@@ -71,18 +71,19 @@ def rubric_for_deep(choice: RubricChoice) -> RubricChoice:
     return RubricChoice(RUBRIC)
 
 
-def read_replies(order: DeepOrder, on_progress: OnProgress) -> StagedMessages:
+def read_replies(order: DeepOrder, on_progress: OnProgress, saving_to: StoreView | None) -> StagedMessages:
     """Read the replies that are to be judged. That there is none is an error."""
-    staged = StagedMessages(_replies(order), on_progress)
+    items = _replies(order)
+    staged = stage(saving_to, items, on_progress) if saving_to else StagedMessages(items, on_progress)
     if not staged.count:
         where = ", ".join(file.source for file in staged.intake.files[:3])
         raise InputError(f"there is no reply in {where or 'the input'}.")
     return staged
 
 
-def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages) -> DeepPlan:
+def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages, *, keep_secrets: bool) -> DeepPlan:
     """Plan ingesting the replies, so that their scores are kept and earlier ones reused."""
-    ingest = plan_ingest(view, context, staged, also_stale=True)
+    ingest = plan_ingest(view, context, staged, keep_secrets=keep_secrets, also_stale=True)
     same = {each.name: getattr(ingest, each.name) for each in fields(Forecast)}
     return DeepPlan(**same, intake=staged.intake, _rubric=view.rubric, _staged=staged, _how=ingest)
 

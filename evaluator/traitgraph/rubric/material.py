@@ -129,6 +129,10 @@ class Material:
         kept = [each for each in earlier if each != message.text_hash]
         return Material.of(message, followed=followed or self.followed, earlier_text_hashes=kept)
 
+    def redacted(self, message: Message) -> "Material":
+        """Return what this becomes when its message is redacted."""
+        return Material.of(message, followed=self.followed, earlier_text_hashes=self.earlier_text_hashes)
+
     def hash_of(self, part: str) -> str:
         """Return a part's hash, which is empty when the message has no such part."""
         if part.startswith(META_PART):

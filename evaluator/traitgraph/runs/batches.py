@@ -101,7 +101,7 @@ class BatchRun:
 
     def _submit(self, draft: Sequence[_Entry]) -> None:
         """Send one batch, or its halves if the API refuses it for its size."""
-        if not (draft := [each for each in draft if each.call.request.message.id not in self._lease.deleted]):
+        if not (draft := [each for each in draft if each.call.request.message.id not in self._lease.withdrawn]):
             return
         self._service.prepare()
         if not self._lease.is_held():

@@ -44,6 +44,8 @@ class DirectCalls:
         self._context = context
         self._lease = lease
         self._outcome = outcome
+        self._passed_over: set[str] = set()
+        """The messages that were not sent because they had been withdrawn, and are to be read again."""
         self._budget = Budget(context.settings.max_cost, context.approve_spending)
 
     def into_store(
@@ -61,6 +63,9 @@ class DirectCalls:
             waiting = ScratchSet()
             ready = (work for work in works if work.equal != "expected" or not waiting.add(work.id))
             self._store_answers(judge, spec.router, free.leaving_calls(ready), recorder, catalog)
+            while self._lease and self._passed_over:
+                waiting.add(id := self._passed_over.pop())
+                self._lease.withdrawn.discard(id)
             if not waiting or self._outcome.stopped:
                 return
             works = again(waiting, patient=round < _ROUNDS - 1)
@@ -160,7 +165,9 @@ class DirectCalls:
             except StoreError as error:
                 throttle.stop("store", str(error))
                 return False
-            return request.message.id not in self._lease.deleted
+            if is_withdrawn := request.message.id in self._lease.withdrawn:
+                self._passed_over.add(request.message.id)
+            return not is_withdrawn
 
         try:
             if outcome.messages:

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
-from traitgraph.readers import ReadOptions, read
+from traitgraph.readers import ReadItem, ReadOptions, read
+from traitgraph.redactor import Redactor
 from traitgraph.rubric.fingerprint import CODE_CHECKS, MISSING, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.loading import BUILTIN_RUBRICS
 from traitgraph.rubric.material import view_of
@@ -21,14 +22,17 @@ from traitgraph.runs.imports import count_not_taken, scores_to_import, with_impo
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
+from traitgraph.runs.removals import leave_out_deleted, without_hidden_texts
+from traitgraph.runs.rereading import Rereading
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.store_input import counted_revision
 from traitgraph.runs.work import MessageWork
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import Catalog, SourcedRubric
 from traitgraph.store.census import take_census
+from traitgraph.store.deleting import deleted_replies
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
+from traitgraph.store.redacting import hidden_texts
 from traitgraph.store.revisions import Revision
 from traitgraph.store.runs import new_run_id
 from traitgraph.workspace.rubrics import rubric_named
@@ -50,7 +54,15 @@ def read_input(
     """Read all of the input, with the scores that it has for any rubric that the store could take them for."""
     scales = {name: trait.scale for name, trait in _importable(view).items()}
     items = filtered(read(sources, replace(options, scales=scales)), selection)
-    return StagedMessages(with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
+    return stage(view, with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
+
+
+def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -> StagedMessages:
+    """Hold an input on disk, without what has been redacted by hand or deleted in this store."""
+    store = view.existing_store
+    staged = StagedMessages(without_hidden_texts(items, Redactor(hidden_texts(store), all_secrets=False)), on_progress)
+    leave_out_deleted(staged, deleted_replies(store))
+    return staged
 
 
 def plan_ingest(
@@ -61,26 +73,29 @@ def plan_ingest(
     batch: bool = False,
     take_over: bool = False,
     replace_text: bool = False,
+    keep_secrets: bool = False,
     also_stale: bool = False,
 ) -> Plan:
     """Plan storing these messages and scoring what they lack, and with `also_stale` what is stale on them."""
     store, rubric, judge = view.existing_store, view.rubric, context.judges.today(view.catalog)
     if not take_over:
         view.catalog.refuse_conflicts(rubric)
+    redactor = Redactor(hidden_texts(store), all_secrets=True)
+    rereading = Rereading(redactor=redactor, replace_text=replace_text, keep_secrets=keep_secrets)
     run = PlannedRun(
         command="ingest",
         id=new_run_id(),
         sourced=view.sourced,
         judge=judge,
         take_over=take_over,
-        replace_text=replace_text,
+        rereading=rereading,
         staged=staged,
     )
     intake = replace(staged.intake)
     plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
     plan.obstacle = obstacle(context, view.catalog, judge, rubric, batch=batch)
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
-    evaluations = _as_they_will_be(view, staged, intake, context.on_progress, replace_text=replace_text)
+    evaluations = _as_they_will_be(view, staged, intake, rereading, context.on_progress)
     if judge is None and not context.judges.is_turned_off:
         evaluations = _counting_unjudged(evaluations, rubric, plan, context.judges.why_none(view.catalog))
     identity = judge.identity if judge else CODE_CHECKS
@@ -163,20 +178,23 @@ def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[st
 
 
 def _as_they_will_be(
-    view: StoreView, staged: StagedMessages, intake: Intake, on_progress: OnProgress, *, replace_text: bool
+    view: StoreView, staged: StagedMessages, intake: Intake, rereading: Rereading, on_progress: OnProgress
 ) -> Iterator[StoredEvaluation]:
     """Yield the input's evaluations as they will stand once stored, and count in `intake` what storing will do."""
     importable, done = _importable(view), 0
     for page in staged.pages():
         known = evaluations_by_id(view.existing_store, (each.message.id for each in page))
         for each in page:
-            evaluation = known.get(each.message.id)
+            evaluation, clashes = known.get(each.message.id), False
             if evaluation is None:
                 intake.new += 1
                 evaluation = StoredEvaluation.unstored(each.message, followed=each.followed)
-            elif revision := counted_revision(each, evaluation, intake, replace_text=replace_text):
-                evaluation = _revised(evaluation, revision, view.rubric, intake)
-            if each.message.scores:
+            else:
+                reread = rereading.of(each, evaluation, intake)
+                evaluation, clashes = reread.stored, reread.clashes
+                if reread.revision:
+                    evaluation = _revised(evaluation, reread.revision, view.rubric, intake)
+            if each.message.scores and not clashes:
                 intake.not_taken += count_not_taken(each.message, evaluation, importable)
                 intake.imported += len(scores_to_import(each.message, evaluation, importable))
                 evaluation = with_imports(each.message, evaluation, importable)

@@ -29,6 +29,12 @@ class Intake:
     """Known messages that came with new or other context. Only the scores that see it go stale."""
     other_text: int = 0
     """Known messages that came with another text that is no longer. The stored text stays."""
+    clashing: int = 0
+    """Known messages that contradict what another source has said of them. They change nothing."""
+    clashes: tuple[str, ...] = ()
+    """The first few of those contradictions, each as a column and its two sources."""
+    deleted: int = 0
+    """Replies that are left out, and not counted as read, because they were deleted from a stored conversation."""
     replaced: int = 0
     """Known messages whose text was replaced."""
     outdated: int = 0

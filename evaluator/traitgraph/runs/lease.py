@@ -48,8 +48,8 @@ class Lease:
     """Shows that a run is alive, for as long as it is entered. Entering waits for any live run with the same work."""
 
     def __init__(self, store: Store, run: str, claim: Claim) -> None:
-        self.deleted: set[str] = set()
-        """The messages that were deleted while it was held."""
+        self.withdrawn: set[str] = set()
+        """The messages that were deleted or redacted while it was held, and must not be sent as they were read."""
         self.count_unanswered: Callable[[], int] = lambda: 0
         """Counts the calls that may have been billed for nothing, were the run to die now."""
         self._store, self._run, self._claim = store, run, claim
@@ -114,5 +114,5 @@ class Lease:
     def _renew(self) -> None:
         asked_at = time.time()
         deleted = renew_lease(self._store, self._token, self.count_unanswered())
-        self.deleted.update(deleted or ())
+        self.withdrawn.update(deleted or ())
         self._is_lost, self._renewed_at = deleted is None, asked_at

@@ -9,6 +9,7 @@ from traitgraph.judges.protocol import Judge
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.forecast import Forecast, estimator_for, forecast, warning_of_absent_columns
 from traitgraph.runs.intake import Intake
+from traitgraph.runs.rereading import Rereading
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
 from traitgraph.runs.work import MessageWork
@@ -32,7 +33,7 @@ class PlannedRun:
     """For a run on stored messages. An ingest has `staged` instead."""
     request: str | None = None
     take_over: bool = False
-    replace_text: bool = False
+    rereading: Rereading | None = None
     staged: StagedMessages | None = None
 
 

@@ -15,6 +15,14 @@ def has_other_text(new: Message, stored: Message) -> bool:
     return new.content != stored.content and len(new.content) <= len(stored.content)
 
 
+def differs(new: Message, stored: StoredEvaluation, *, followed: bool) -> bool:
+    """Say whether a message that is read again brings anything else. This needs only the stored context's hashes."""
+    old, material = stored.message, stored.material
+    same_context = new.context is None or (material.has_context and context_hashes(new.context) == material.parts)
+    same_text = (new.content, new.prompt, new.evidence) == (old.content, old.prompt, old.evidence)
+    return not (same_text and same_context and followed <= material.followed and new.meta.items() <= old.meta.items())
+
+
 def revision_by(
     new: Message, stored: StoredEvaluation, *, followed: bool, replace_text: bool = False
 ) -> Revision | None:
@@ -23,13 +31,8 @@ def revision_by(
     A longer text is taken, and context that is new or has changed. What the input lacks is never taken away, so that a
     forgotten `--map` or an older copy of a log costs nothing. With `replace_text`, the input is taken as it is.
     """
-    old, material = stored.message, stored.material
+    old, material = stored.with_context(), stored.material
     followed = followed or material.followed
-    same_context = new.context is None or (material.has_context and context_hashes(new.context) == material.parts)
-    same_text = (new.content, new.prompt, new.evidence) == (old.content, old.prompt, old.evidence)
-    if same_text and same_context and followed == material.followed and new.meta.items() <= old.meta.items():
-        return None
-    old = stored.with_context()
     now = replace(old, meta={**old.meta, **new.meta})
     if replace_text or len(new.content) > len(old.content):
         now = replace(now, content=new.content, prompt=new.prompt, evidence=new.evidence)
@@ -40,7 +43,7 @@ def revision_by(
     if followed and now.context:
         now = replace(now, context=replace(now.context, after=None))
     return (
-        _revision(old, now, followed=followed, forgets=replace_text)
+        revision_to(now, old, followed=followed, forgets=replace_text)
         if now != old or followed != material.followed
         else None
     )
@@ -67,10 +70,11 @@ def revision_without(replaced: Mapping[str, str], stored: StoredEvaluation) -> R
         now = replace(
             now, context=Context(system=system, before=chains[0], after=chains[1], reference=context.reference)
         )
-    return _revision(old, now, followed=stored.material.followed, forgets=True) if now != old else None
+    return revision_to(now, old, followed=stored.material.followed, forgets=True) if now != old else None
 
 
-def _revision(old: Message, now: Message, *, followed: bool, forgets: bool) -> Revision:
+def revision_to(now: Message, old: Message, *, followed: bool, forgets: bool) -> Revision:
+    """Return the revision that makes this of a stored message."""
     new_words = (now.content, now.prompt) != (old.content, old.prompt)
     new_context = (now.evidence, now.context) != (old.evidence, old.context)
     return Revision(

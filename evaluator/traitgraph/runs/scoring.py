@@ -75,9 +75,10 @@ def store_and_score(scoring: Scoring, staged: StagedMessages, spec: RunSpec | No
     pays = scoring.plan.calls > 0 and run.judge is not None and run.judge.identity.kind != OFFLINE
     first = FirstScores(store, spec, run.judge, outcome, allow_code=context.allow_code) if spec and not pays else None
     reader = SignalReader(context.settings.filler_phrases)
-    storer = InputStorer(store, scoring.catalog, run.id, reader, replace_text=run.replace_text, first_scores=first)
+    assert run.rereading
+    storer = InputStorer(store, scoring.catalog, run.id, reader, run.rereading, first_scores=first)
     # A replaced text changes what later messages show, so their calls must wait for all of the storing.
-    if spec and pays and not (spec.batch or run.replace_text):
+    if spec and pays and not (spec.batch or run.rereading.replace_text):
         with StoringMeanwhile(storer, staged, context.on_progress) as storing:
             scoring.do(lambda: work_on_input(store, spec, staged, storing.ids()))
             outcome.intake = storing.finish()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from traitgraph.hashing import digest
 from traitgraph.message import Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem
+from traitgraph.runs.clashes import count_clash
 from traitgraph.runs.intake import Intake, count_read
 from traitgraph.scratch import out_of_room, scratch_database
 from traitgraph.store.selecting import PAGE
@@ -25,11 +26,8 @@ CREATE TABLE turns (id TEXT PRIMARY KEY, before TEXT, kind TEXT, text TEXT);
 CREATE TABLE systems (id TEXT PRIMARY KEY, text TEXT);
 """
 # Of two copies, the one with more text wins, then the one with more scores, then the one with more context.
-_ADD = """
-INSERT INTO messages VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-SET rank = excluded.rank, turns = excluded.turns, body = excluded.body
-WHERE (excluded.rank, excluded.turns) > (rank, turns)
-"""
+_TAKE_IF_FULLER = "UPDATE messages SET rank = ?3, turns = ?4, body = ?5 WHERE id = ?1 AND (?3, ?4) > (rank, turns)"
+_FOLLOW_THE_ONE_BEFORE = "UPDATE messages SET follows = (SELECT follows FROM messages WHERE id = ?1) WHERE follows = ?1"
 _MESSAGES = """
 SELECT body, EXISTS (SELECT 1 FROM messages AS later WHERE later.follows = messages.id AND later.id <> messages.id)
 FROM messages ORDER BY rowid
@@ -69,6 +67,7 @@ class StagedMessages:
         self._database = scratch_database(self)
         self._database.executescript(_SCHEMA)
         self._ids = hashlib.sha256()
+        self._mend: Callable[[Message], Message] = lambda message: message
         self._latest_system: tuple[str, str] | None = None
         for item in items:
             count_read(self.intake, item)
@@ -114,6 +113,25 @@ class StagedMessages:
         while page := rows.fetchmany(PAGE):
             yield page
 
+    def leave_out(self, ids: Collection[str], mend: Callable[[Message], Message]) -> list[Message]:
+        """Take these messages out of the input and return them. From now on, each of the rest goes through `mend`."""
+        left_out = [self._whole(body) for body in self._bodies(ids)]
+        for id in (message.id for message in left_out):
+            self._database.execute(_FOLLOW_THE_ONE_BEFORE, (id,))
+            self._database.execute("DELETE FROM messages WHERE id = ?", (id,))
+        ended = {message.follows for message in left_out}
+
+        def mended(message: Message) -> Message:
+            # What follows such a message in the file belongs to the one that is left out.
+            if message.id in ended and message.context:
+                message = replace(message, context=replace(message.context, after=None))
+            return mend(message)
+
+        self._mend, self.count = mended, self.count - len(left_out)
+        self.intake.deleted, self.intake.read = len(left_out), self.intake.read - len(left_out)
+        self.intake.preview = [each for each in self.intake.preview if each.id not in ids]
+        return left_out
+
     def followed_elsewhere(self) -> Iterator[str]:
         """Yield the ids of the messages that the input follows on from, but does not hold."""
         outside = (
@@ -132,9 +150,18 @@ class StagedMessages:
             )
             turns = 1 + sum(tip.depth for tip in (context.before, context.after) if tip)
         body = pickle.dumps((replace(message, context=None) if context else message, ids))
-        self._database.execute(
-            _ADD, (message.id, message.follows, len(message.content) * 10_000 + len(message.scores), turns, body)
-        )
+        row = (message.id, message.follows, len(message.content) * 10_000 + len(message.scores), turns, body)
+        if not self._database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row).rowcount:
+            (first,) = self._bodies([message.id])
+            if first[0].source == message.source or not count_clash(self.intake, message, self._whole(first), {}):
+                self._database.execute(_TAKE_IF_FULLER, row)
+
+    def _bodies(self, ids: Iterable[str]) -> list[tuple[Message, _ContextIds | None]]:
+        wanted = "SELECT body FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+        return [pickle.loads(body) for (body,) in self._database.execute(wanted, (json.dumps(list(ids)),))]
+
+    def _whole(self, body: tuple[Message, _ContextIds | None]) -> Message:
+        return self._with_contexts([(*body, False)])[0].message
 
     def _keep_chain(self, latest: ContextTurn | None) -> str | None:
         for turn in backwards(latest):
@@ -184,6 +211,8 @@ class StagedMessages:
             )
 
         return [
-            StagedMessage(replace(message, context=context(ids, followed=followed)) if ids else message, followed)
+            StagedMessage(
+                self._mend(replace(message, context=context(ids, followed=followed))) if ids else message, followed
+            )
             for message, ids, followed in page
         ]

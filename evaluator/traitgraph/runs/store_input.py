@@ -9,7 +9,8 @@ from traitgraph.progress import OnProgress
 from traitgraph.runs.first_scores import FirstScores
 from traitgraph.runs.imports import count_not_taken, importing, with_imports
 from traitgraph.runs.intake import Intake
-from traitgraph.runs.revising import has_other_text, replaced_texts, revision_by, revision_without
+from traitgraph.runs.rereading import Rereading
+from traitgraph.runs.revising import replaced_texts, revision_by, revision_without
 from traitgraph.runs.staging import StagedMessage, StagedMessages
 from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import SignalReader
@@ -19,6 +20,7 @@ from traitgraph.store.messages import link_messages
 from traitgraph.store.new_messages import NewMessage, PageToAdd
 from traitgraph.store.pipeline import Pipeline
 from traitgraph.store.promotion import Committed, commit
+from traitgraph.store.redacting import redact_stored
 from traitgraph.store.revisions import Revision, later_messages, revise
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
@@ -43,15 +45,15 @@ class InputStorer:
         catalog: Catalog,
         run: str,
         reader: SignalReader,
+        rereading: Rereading,
         *,
-        replace_text: bool = False,
         first_scores: FirstScores | None = None,
     ) -> None:
         self._first_scores = first_scores
         self._store = store
         self._run = run
         self._reader = reader
-        self._replace_text = replace_text
+        self._rereading = rereading
         self._derivations = catalog.derivations()
         self._importable = {
             name: trait
@@ -114,21 +116,24 @@ class InputStorer:
         added, committed = new.write(self._store, self._stored_turns)
         intake.new += added
         intake.imported += committed.imported
-        revisions = []
-        for each in old:
-            stored = known[each.message.id]
-            if revision := counted_revision(each, stored, intake, replace_text=self._replace_text):
-                revisions.append(revision)
-                if revision.forgets:
-                    self._replaced_texts |= replaced_texts(stored.with_context(), revision.message)
-                    self._replaced_ids.append(each.message.id)
-        if revisions:
-            self._revise(revisions, intake)
+        reread = {each.message.id: self._rereading.of(each, known[each.message.id], intake) for each in old}
+        if raw := {id: each.stored.message.evidence for id, each in reread.items() if each.needs_redacting}:
+            redact_stored(
+                self._store, list(raw), self._rereading.redactor, self._reader.measure, self._derivations, raw
+            )
+        for id, each in reread.items():
+            if each.revision and each.revision.forgets:
+                self._replaced_texts |= replaced_texts(each.stored.with_context(), each.revision.message)
+                self._replaced_ids.append(id)
+        if raw or any(each.revision for each in reread.values()):
+            self._revise([each.revision for each in reread.values()], intake)
             # A revision may have removed turns that this run had stored.
             self._stored_turns = ScratchSet()
             known = evaluations_by_id(self._store, known)
         updates: list[EvaluationUpdate] = []
         for message in (each.message for each in old if each.message.scores and each.message.id in known):
+            if reread[message.id].clashes:
+                continue
             intake.not_taken += count_not_taken(message, known[message.id], self._importable)
             updates += importing(message, known[message.id], self._importable, self._run)
         if updates:
@@ -137,24 +142,3 @@ class InputStorer:
 
     def _revise(self, revisions: Iterable[Revision | None], intake: Intake) -> None:
         intake.outdated += revise(self._store, list(filter(None, revisions)), self._reader.measure, self._derivations)
-
-
-def counted_revision(
-    staged: StagedMessage, stored: StoredEvaluation, intake: Intake, *, replace_text: bool
-) -> Revision | None:
-    """Return what the input changes in a known message, and count that in `intake`."""
-    revision = revision_by(staged.message, stored, followed=staged.followed, replace_text=replace_text)
-    if revision and revision.new_words:
-        grown = len(staged.message.content) > len(stored.message.content)
-        intake.updated += grown
-        intake.replaced += not grown
-    elif has_other_text(staged.message, stored.message):
-        intake.other_text += 1
-    # To lose its ending as its conversation goes on is no news.
-    elif (
-        revision
-        and revision.new_context
-        and (revision.followed == stored.material.followed or not stored.material.has_context)
-    ):
-        intake.with_new_context += 1
-    return revision

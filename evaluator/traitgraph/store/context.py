@@ -69,6 +69,13 @@ def attach_context(
     return list(turns)
 
 
+def relink_context(transaction: Transaction, messages: Sequence[Message]) -> None:
+    """Give stored messages these contexts in place of their old ones, which go if nothing else needs them."""
+    released = detach_context(transaction, (message.id for message in messages))
+    attach_context(transaction, messages)
+    remove_unneeded(transaction, released)
+
+
 def detach_context(transaction: Transaction, ids: Iterable[str]) -> list[str]:
     """Unlink messages from their context, and return the ids of the nodes that they pointed at."""
     return [row["id"] for row in transaction.write("context/detach", ids=list(ids))]
@@ -93,7 +100,7 @@ def remove_unneeded(transaction: Transaction, released: Sequence[str]) -> None:
 class PageOfContexts:
     """The contexts of some messages, which are read together when the first of them is wanted."""
 
-    def __init__(self, store: Store, ids: Sequence[str]) -> None:
+    def __init__(self, store: Store | Transaction, ids: Sequence[str]) -> None:
         self._store = store
         self._ids = ids
 

@@ -19,6 +19,7 @@ from traitgraph.store.properties import (
     FINGERPRINT,
     FINGERPRINT_DIGEST,
     META,
+    ORIGIN,
     SCORE,
     SET_BY_RUN,
     NodeScores,
@@ -26,6 +27,7 @@ from traitgraph.store.properties import (
     fingerprint_digest,
     stored_value,
 )
+from traitgraph.store.restamping import Restamping
 from traitgraph_graph.store import Row, Store, Transaction
 
 T = TypeVar("T")
@@ -96,7 +98,7 @@ class LockedEvaluation:
             self.detections[trait] = []
         self._log(traits, restores=True)
 
-    def revise(self, message: Message, signals: Signals | None, *, followed: bool) -> None:
+    def revise(self, message: Message, signals: Signals | None, origins: Mapping[str, str], *, followed: bool) -> None:
         """Take a message's texts, context and meta as they are now. `signals` come with a new content or prompt."""
         material = material_of(self._properties).revised(message, new_words=signals is not None, followed=followed)
         # The texts are not read under the lock, so they cannot be compared with what is there.
@@ -107,9 +109,27 @@ class LockedEvaluation:
         self._update(
             {"earlier_text_hashes": list(material.earlier_text_hashes) or None, "followed": material.followed or None}
         )
-        self._update(META.keyed(message.meta))
+        self._update(META.keyed(message.meta) | ORIGIN.keyed(origins))
         if signals:
             self.set_signals(signals)
+
+    @property
+    def restamping(self) -> Restamping:
+        """What redactions have made of its hashes."""
+        return Restamping.stored(self._properties.get("restamped"))
+
+    def redact(self, message: Message, signals: Signals, restamping: Restamping) -> None:
+        """Take a message as it is after a redaction, which outdates nothing."""
+        unread = text_properties(message) | context_properties(message.context)
+        self.edits.update(unread)
+        self._properties.update(unread)
+        self._update({name: getattr(message, name) for name in ("source", "source_id", "conversation")})
+        self._update(META.keyed(message.meta) | {"restamped": self.restamping.then(restamping).as_property()})
+        self.set_signals(signals)
+
+    def end_conversation(self) -> None:
+        """Note that no message follows this one any more."""
+        self._update({"followed": None})
 
     def reassess(self, history: History) -> int:
         """Mark each score as outdated or not, by what it saw. Return how many have become outdated."""

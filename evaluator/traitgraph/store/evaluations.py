@@ -11,7 +11,8 @@ from traitgraph.rubric.material import Material, View
 from traitgraph.store.context import PageOfContexts, material_of
 from traitgraph.store.history import History
 from traitgraph.store.judgments import Judgment, JudgmentSummary
-from traitgraph.store.properties import DERIVED, META, SIGNALS, NodeScores
+from traitgraph.store.properties import DERIVED, META, ORIGIN, SIGNALS, NodeScores
+from traitgraph.store.restamping import Restamping
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
 
@@ -30,6 +31,9 @@ class StoredEvaluation:
     awaited: frozenset[Fingerprint] = frozenset()
     """The fingerprints that an open batch is about to answer for."""
     contexts: PageOfContexts | None = None
+    source: str | None = None
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """By column, the source that it came from, where that is not the message's own."""
 
     @classmethod
     def unstored(cls, message: Message, *, followed: bool = False) -> "StoredEvaluation":
@@ -54,6 +58,16 @@ class StoredEvaluation:
         """Return one of `judgments`, by its id."""
         return next((each for each in self.judgments if each.id == id), None)
 
+    def redacted(self, message: Message) -> "StoredEvaluation":
+        """Return the evaluation as a plan should see it once its message has been redacted to this."""
+        material = self.material.redacted(message)
+        new = Restamping.between(self.material, material)
+        judgments = [
+            replace(each, text_hash=new.hash(each.text_hash), seen=new.seen(each.seen)) for each in self.judgments
+        ]
+        history = self.history.restamped(new.hash)
+        return replace(self, message=message, material=material, judgments=judgments, history=history, contexts=None)
+
     def renamed(self, renames: Mapping[str, str]) -> "StoredEvaluation":
         """Return the evaluation as a plan should see it: a trait with no score has that of its earlier name."""
         due = {trait: was for trait, was in renames.items() if self.scores.fingerprint(trait) == MISSING}
@@ -72,13 +86,15 @@ def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluat
             judgments = [JudgmentSummary(**each | {"seen": tuple(each["seen"] or ())}) for each in row["judgments"]]
             material = material_of(node)
             yield StoredEvaluation(
-                message=_message(node, meta=material.meta),
+                message=message_in(node, meta=material.meta),
                 material=material,
                 scores=NodeScores(node),
                 history=History(row["promotions"]),
                 judgments=sorted(judgments, key=lambda each: each.at, reverse=True),
                 awaited=frozenset(Fingerprint.stored(each) for ask in row["awaited"] for each in ask),
                 contexts=contexts,
+                source=node.get("source"),
+                origins=ORIGIN.within(node),
             )
 
 
@@ -108,7 +124,7 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
     node = row["properties"]
     origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "created_at")}
     return WholeEvaluation(
-        message=_message(
+        message=message_in(
             node, agent=row["agent"], meta=META.within(node), context=PageOfContexts(store, [id]).of(id), **origin
         ),
         scores=NodeScores(node),
@@ -120,6 +136,7 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
     )
 
 
-def _message(node: Mapping[str, Any], **origin: Any) -> Message:
+def message_in(node: Mapping[str, Any], **origin: Any) -> Message:
+    """Return the message that an evaluation's properties hold, with any other fields as given."""
     texts = {"content": node["content"], "prompt": node.get("prompt"), "evidence": node.get("evidence")}
     return Message(id=node["id"], **texts, **origin)

@@ -1,6 +1,6 @@
 """The log of how each score came to be: the `PROMOTED` edges."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +73,19 @@ class History:
         """Return the history with some traits under new names."""
         return History(
             [{**edge, "traits": [new_names.get(each, each) for each in edge["traits"]]} for edge in self._edges]
+        )
+
+    def restamped(self, new_hash: Callable[[str], str]) -> "History":
+        """Return the history with the hashes that a redaction gives it."""
+        return History(
+            [
+                {
+                    **edge,
+                    "text_hash": new_hash(edge.get("text_hash", "")),
+                    "seen": [*map(new_hash, edge.get("seen", ()))],
+                }
+                for edge in self._edges
+            ]
         )
 
     def marking(self, run: str, *, undone: bool) -> "History":

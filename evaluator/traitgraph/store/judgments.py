@@ -16,7 +16,7 @@ from traitgraph.store.properties import EXPLANATION, INTENT, SCORE, stored_value
 from traitgraph_graph.store import Store, Transaction
 
 Purpose: TypeAlias = Literal[
-    "score", "trial", "control", "repeat", "label", "correction", "import", "rename", "proposal", "case"
+    "score", "trial", "control", "repeat", "label", "correction", "import", "rename", "handover", "proposal", "case"
 ]
 UNATTACHED: tuple[Purpose, ...] = ("proposal", "case")
 """The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""

@@ -34,7 +34,7 @@ class StoredLease:
     traits: Sequence[str]
     """Those that it claims."""
     unheard: int
-    """How many deleted messages its holder has yet to learn of."""
+    """How many deleted or redacted messages its holder has yet to learn of."""
     unanswered: int
     """The calls that were in flight or lost when it was last renewed."""
 
@@ -92,7 +92,7 @@ def try_to_claim(
 
 
 def renew_lease(store: Store, token: str, unanswered: int) -> list[str] | None:
-    """Extend a lease, and return the messages deleted since the last time. `None` says that the lease is gone."""
+    """Extend a lease, and return the messages withdrawn since the last time. `None` says that the lease is gone."""
 
     def renew(transaction: Transaction) -> list[Row]:
         # Or a lease that has just run out could be renewed here, and cleared away by a rival that has seen it so.
@@ -110,8 +110,8 @@ def end_lease(store: Store | None, token: str, unanswered: int) -> None:
         store.write("leases/remove", token=token, unanswered=unanswered)
 
 
-def announce_deletion(store: Store, ids: Iterable[str]) -> None:
-    """Tell the runs at work that these messages are gone, and wait until each has heard."""
+def announce_change(store: Store, ids: Iterable[str]) -> None:
+    """Tell the runs at work that these messages are gone or have lost some text, and wait until each has heard."""
     for page in in_pages(ids) if live_leases(store) else ():
         store.write("leases/tell_deleted", ids=page)
     while any(each.unheard for each in live_leases(store)):

@@ -1,13 +1,10 @@
-"""Links, exports and deletes messages."""
+"""Links and exports messages."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from traitgraph.message import Message
 from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.signals.measure import Signals
-from traitgraph.store.context import detach_context, remove_unneeded
-from traitgraph.store.leases import announce_deletion
 from traitgraph.store.properties import (
     DERIVED,
     FINGERPRINT,
@@ -15,9 +12,8 @@ from traitgraph.store.properties import (
     SCORE,
     SIGNALS,
 )
-from traitgraph.store.selecting import Narrowing, in_pages
-from traitgraph.store.tunings import forget_proposals
-from traitgraph_graph.store import Row, Store, Transaction
+from traitgraph.store.selecting import Narrowing
+from traitgraph_graph.store import Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
 _TEXTS = ("prompt", "content", "evidence")
@@ -36,21 +32,6 @@ def text_properties(message: Message) -> dict[str, object]:
 def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
     """Record that the first message of each pair follows the second. Return those that are not marked as followed."""
     return [row["id"] for row in store.write("evaluations/link", links=links)]
-
-
-def delete_messages(store: Store, ids: Collection[str]) -> int:
-    """Remove messages with their judgments, their quotes and the context that no other needs. Return how many."""
-
-    def delete(page: Sequence[str], transaction: Transaction) -> int:
-        released = detach_context(transaction, page)
-        forget_proposals(transaction, page)
-        deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
-        remove_unneeded(transaction, released)
-        return deleted
-
-    deleted = sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
-    announce_deletion(store, ids)
-    return deleted
 
 
 def export_columns(store: Store, within: Narrowing, order: Sequence[str]) -> list[str]:

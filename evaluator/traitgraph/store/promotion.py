@@ -60,6 +60,9 @@ def apply_updates(
         node = nodes.get(update.evaluation)
         if node is None or (update.judgment and update.judgment.purpose in UNATTACHED):
             continue
+        if (restamping := node.restamping).new_by_old:
+            update = restamping.of_late(update)
+            judgments |= {update.judgment.id: update.judgment} if update.judgment else {}
         if update.judgment and not node.add_judgment(update.judgment):
             continue
         promoted = _promote(update, node, judgments)

@@ -42,6 +42,8 @@ DIMENSION = Family("dim_")
 VERDICT = Family("verdict_")
 FLAGS = Family("flags_")
 META = Family("meta_")
+ORIGIN = Family("origin_")
+"""The source of a column, a reference, a system prompt or evidence that came from another source than its message."""
 EXPLANATION = Family("why_")
 INTENT = Family("intent_")
 CONTEXT_HASH = Family("ctx_")

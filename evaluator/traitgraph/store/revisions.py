@@ -1,13 +1,13 @@
 """Changes the text or the context of stored messages, and outdates just the scores that saw what changed."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from traitgraph.message import Message
 from traitgraph.rubric.derived import Derivation
 from traitgraph.signals.measure import Signals
-from traitgraph.store.context import attach_context, detach_context, remove_unneeded
-from traitgraph.store.editor import Editor, edit
+from traitgraph.store.context import relink_context
+from traitgraph.store.editor import Editor, LockedEvaluation, edit
 from traitgraph.store.history import read_histories
 from traitgraph.store.properties import EXPLANATION, INTENT
 from traitgraph.store.tunings import forget_proposals
@@ -26,7 +26,11 @@ class Revision:
     new_context: bool = False
     """Whether its evidence or its context does."""
     forgets: bool = False
-    """Whether what judges wrote about it is to go, as that may repeat the old text."""
+    """Whether what was written about the parts that change is to go, as that may repeat their old text."""
+    ends_now: bool = False
+    """Whether the messages that followed it have been deleted."""
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """By column, the source that it comes from, where that is not the message's own."""
 
 
 def revise(
@@ -36,16 +40,17 @@ def revise(
 
     def work(editor: Editor) -> int:
         transaction, present = editor.transaction, [each for each in revisions if each.message.id in editor.nodes]
-        relinked = [each.message for each in present if each.new_context]
-        released = detach_context(transaction, (message.id for message in relinked))
-        attach_context(transaction, relinked)
-        remove_unneeded(transaction, released)
-        _forget_words(transaction, [each.message.id for each in present if each.forgets])
+        relink_context(transaction, [each.message for each in present if each.new_context])
         histories, outdated = read_histories(transaction, editor.nodes), 0
         for each in present:
             node, message = editor.nodes[each.message.id], each.message
-            node.revise(message, measure(message.content) if each.new_words else None, followed=each.followed)
+            if each.ends_now:
+                node.end_conversation()
+            signals = measure(message.content) if each.new_words else None
+            node.revise(message, signals, each.origins, followed=each.followed)
             outdated += node.reassess(histories[message.id])
+        forgetting = {each.message.id: editor.nodes[each.message.id] for each in present if each.forgets}
+        _forget_words(transaction, forgetting, {each.message.id for each in present if each.forgets and each.new_words})
         return outdated
 
     return edit(store, (each.message.id for each in revisions), work, derivations, None) if revisions else 0
@@ -56,14 +61,19 @@ def later_messages(store: Store, ids: Iterable[str]) -> list[str]:
     return [row["id"] for row in store.read("evaluations/later", ids=list(ids))]
 
 
-def _forget_words(transaction: Transaction, ids: Sequence[str]) -> None:
-    if not ids:
+def _forget_words(transaction: Transaction, nodes: Mapping[str, LockedEvaluation], reworded: Collection[str]) -> None:
+    """Take the words out of the judgments that were made on what these messages no longer show."""
+    if not nodes:
         return
     rows = []
-    for row in transaction.read("evaluations/judgment_keys", ids=ids):
-        written = [name for name in row["names"] if name.startswith((EXPLANATION.prefix, INTENT.prefix))]
-        # Without its `sent_hash`, no other message is given a copy of what is left.
-        properties = dict.fromkeys([*written, "detections", "assessment", "note", "sent_hash"])
-        rows.append({"evaluation": row["evaluation"], "judgment": row["judgment"], "properties": properties})
-    transaction.write("evaluations/forget_words", rows=rows, ids=ids)
-    forget_proposals(transaction, ids)
+    for row in transaction.read("evaluations/judgment_keys", ids=list(nodes)):
+        node, seen = nodes[row["evaluation"]], tuple(row["seen"] or ())
+        if not all(node.still_shows(trait, row["text_hash"], seen) for trait in row["wanted"]):
+            written = [name for name in row["names"] if name.startswith((EXPLANATION.prefix, INTENT.prefix))]
+            # Without its `sent_hash`, no other message is given a copy of what is left.
+            properties = dict.fromkeys([*written, "assessment", "note", "sent_hash"])
+            # A quote is always from the message's own text.
+            properties |= dict.fromkeys(["detections"] if row["evaluation"] in reworded else [])
+            rows.append({"evaluation": row["evaluation"], "judgment": row["judgment"], "properties": properties})
+    transaction.write("evaluations/forget_words", rows=rows, ids=list(reworded))
+    forget_proposals(transaction, list(nodes))

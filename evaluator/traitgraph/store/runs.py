@@ -26,7 +26,8 @@ class Run:
 
     id: str
     command: str
-    """`ingest`, `rescore`, `accept`, `try`, `tune`, `undo`, `audit`, `calibrate`, `sample` or `correct`."""
+    """`ingest`, `rescore`, `accept`, `try`, `tune`, `undo`, `audit`, `calibrate`, `sample`, `correct`,
+    `rename` or `delete`."""
     status: RunStatus
     started_at: datetime
     changed_at: datetime | None = None

@@ -1,4 +1,4 @@
-// The one change that a judgment ever undergoes: it loses the words that could repeat a text that was replaced.
+// A judgment loses the words that could repeat a text that was replaced.
 CALL () {
   UNWIND $rows AS row
   MATCH (:TgEvaluation {id: row.evaluation})<-[:OF]-(j:TgJudgment {id: row.judgment})

@@ -1,0 +1,43 @@
+"""An edit in the same source is a correction. A clash between sources is named, and changes nothing."""
+
+import pytest
+
+from tests.questions import answers, everything_stored, only
+from tests.scenario import write_csv
+
+VARIANTS = "MATCH (e:Evaluation) RETURN e.meta_variant AS variant, count(e) AS n ORDER BY variant"
+
+
+@pytest.fixture(autouse=True)
+def first(project, rubric):
+    rubric.write(only("right: {type: pass_fail, sees: [reference], description: Is it?}"))
+    write_csv("a.csv", answers(4, variant="A"))
+
+
+@pytest.mark.parametrize(
+    ("changed", "named"), [({"variant": "B"}, "meta_variant"), ({"expected_output": "No."}, "reference")]
+)
+def test_another_file_changes_nothing_of_the_first_and_is_named(cli, graph, changed, named):
+    cli("ingest", "a.csv")
+    before = everything_stored(graph)
+    write_csv("b.csv", answers(3, **{"variant": "A", "extra": 1} | changed))
+
+    result = cli("ingest", "b.csv", "--json")
+
+    assert (result.json["clashing"], everything_stored(graph)) == (3, before)
+    assert f"{named} in b.csv, against a.csv" in result.stderr
+    assert cli("ingest", "b.csv", "--replace-text", "--json").json["clashing"] == 0
+    assert everything_stored(graph) != before
+
+
+def test_a_clash_within_one_command_is_named_too(cli, graph):
+    result = cli("ingest", "a.csv", write_csv("b.csv", answers(6, variant="B")), "--json")
+    assert (result.json["clashing"], graph(VARIANTS)) == (4, [{"variant": "A", "n": 4}, {"variant": "B", "n": 2}])
+
+
+def test_each_source_corrects_its_own_columns_however_its_path_is_typed(cli, graph, folder):
+    cli("ingest", "a.csv")
+    for grade in (1, 2):
+        cli("ingest", write_csv("grades.csv", answers(4, grade=grade)))
+    cli("ingest", write_csv(folder / "a.csv", answers(4, variant="C")))
+    assert graph("MATCH (e:Evaluation) RETURN DISTINCT e.meta_variant AS v, e.meta_grade AS g") == [{"v": "C", "g": 2}]
