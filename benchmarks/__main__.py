@@ -5,7 +5,7 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, context, first_release, reads, review, scale, writes
+from benchmarks import client, context, first_release, reads, redaction, review, scale, writes
 
 USUAL = {
     "startup": scale.startup,
@@ -18,6 +18,7 @@ USUAL = {
     "writes": writes.writes,
     "scale": scale.scale,
     "reads": reads.reads,
+    "redaction": redaction.redaction,
     "review": review.review,
 }
 KNOWN = USUAL | {"million": scale.million}

@@ -74,6 +74,7 @@ class _ReadJob:
             messages += isinstance(item, Message)
             yield self._as_asked(reading, item)
         if reading.holds_spans:
+            reading.redactor.forget()
             self._with_spans.append(reading)
         else:
             yield reading.finished(messages)
@@ -81,13 +82,21 @@ class _ReadJob:
     def traced(self) -> Iterator[ReadItem]:
         """Yield what the files of spans hold. It comes last, since a trace may be spread over them all."""
         messages: Counter[int] = Counter()
+        latest = None
         for reading, item in assemble(self._with_spans) if self._with_spans else ():
+            # All the files are open at once, and memory must not grow with their number.
+            if latest and latest is not reading:
+                latest.redactor.forget()
+            latest = reading
             messages[reading.number] += isinstance(item, Message)
             yield self._as_asked(reading, item)
         yield from (reading.finished(messages[reading.number]) for reading in self._with_spans)
 
     def _as_asked(self, reading: Reading, item: MessageOrRejection) -> MessageOrRejection:
-        return overrides.as_asked(reading, item, self._meta) if isinstance(item, Message) else item
+        """Return the item as the options want it, and without its secrets. Every reader's messages pass through here."""
+        if isinstance(item, Rejected):
+            return item
+        return reading.redactor.message(overrides.as_asked(reading, item, self._meta))
 
 
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:

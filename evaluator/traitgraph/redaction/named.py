@@ -47,8 +47,9 @@ _PLACEHOLDER = re.compile(
 _IDENTIFIER = r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|_)++\d{0,3}"
 _CODE = re.compile(
     # A call or a subscript; an attribute; an expression in brackets.
-    rf"[&*!@:]?(?:[A-Za-z_]\w*(?:\??\.|->|::))*{_IDENTIFIER}(?:\(|\[|<[A-Za-z]|\)[.,;:)]).*|[A-Za-z_]\w*\([\w.]*\)"
-    rf"|(?:[a-z]|{_IDENTIFIER})(?:(?:\??\.|->|::){_IDENTIFIER})+[!)\]}}:]*|[(\[{{].*"
+    rf"[&*!@:]?(?:[A-Za-z_]\w*(?:\??\.|->|::))*(?:{_IDENTIFIER}|(?<=\.)\w+)(?:\(|\[|<[A-Za-z]|\)[.,;:)]).*"
+    r"|[A-Za-z_]\w*\([\w.]*\)"
+    rf"|(?:_?[a-z]|{_IDENTIFIER})(?:(?:\??\.|->|::){_IDENTIFIER})+[!)\]}}:]*|[(\[{{].*"
 )
 _VARIABLE = re.compile(r"(?i:\w*(?:pass(?:word|wd)|pwd|secret|token|key)_?\d?)|_*[A-Za-z]+(?:_[A-Za-z]+)+\d?")
 _PATH = re.compile(r"(?:~|\.{0,2})(?:/[a-z0-9_.-]+)(?:/[\w.-]+)*/?|/Users/.*|[A-Z]:|\w+://.*|arn:.*")

@@ -9,7 +9,7 @@ from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.thinking import ONLY_THINKING
-from traitgraph.readers.chats.turns import Turn, as_seen, within_limit
+from traitgraph.readers.chats.turns import Turn, as_seen, safely_cut, within_limit
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.reading import Reading
 
@@ -81,7 +81,7 @@ class Conversation:
         elif turn.role == "command" and branch.answered:
             branch = branch.asked(None)
         elif evidence:
-            branch = branch.with_evidence(evidence)
+            branch = branch.with_evidence(safely_cut(evidence, turn, self._reading.redactor))
         elif turn.is_recalled:
             branch = replace(branch, answered=branch.answered or text is not None)
         elif turn.role == "assistant" and text is not None:

@@ -1,5 +1,6 @@
 """A turn: one thing said or done in a conversation, whichever format it came from."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,6 +10,8 @@ from traitgraph.context import TurnKind
 from traitgraph.message import MetaValue
 from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.values import limits, storable
+from traitgraph.readers.values.redactor import Redactor
+from traitgraph.redaction import without_secrets
 from traitgraph.rubric.scales import Value
 
 Role: TypeAlias = TurnKind | Literal["system", "command"]
@@ -25,6 +28,7 @@ ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling i
 
 _EVIDENCE_ITEM_CHARACTERS = 600
 _ROOM_FOR_THE_GAP_MARK = 100
+_CUT_MARK = re.compile(r" \[[\d,]+ characters left out\] ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +92,22 @@ def within_limit(text: str) -> str:
     """Return a text that is only context, cut if it is over the limit: that is no reason to lose the replies."""
     if len(text) <= limits.MESSAGE_CHARACTERS:
         return text
-    return _abridged(text, max(2, limits.MESSAGE_CHARACTERS - _ROOM_FOR_THE_GAP_MARK))
+    # Half a key could not be found later.
+    return _abridged(without_secrets(text), max(2, limits.MESSAGE_CHARACTERS - _ROOM_FOR_THE_GAP_MARK))
+
+
+def safely_cut(evidence: str, turn: Turn, redactor: Redactor) -> str:
+    """Return a tool's evidence, cut anew if its cut would leave a part of a secret that could not be found later."""
+    if not _CUT_MARK.search(evidence) or (clean := redactor.text(turn.text)) is turn.text:
+        return evidence
+    label = evidence.partition(" ")[0]
+    whole = clean if label == "error:" else f"{label} {clean}"
+    # Where the cut can stay it does, so that the text is the same as if it had been stored first and redacted then.
+    shown = without_secrets(evidence)
+    cut = _CUT_MARK.search(shown)
+    if cut and whole.startswith(shown[: cut.start()]) and whole.endswith(shown[cut.end() :]):
+        return shown
+    return without_secrets(_abridged(whole, _EVIDENCE_ITEM_CHARACTERS))
 
 
 def _tool_turn(role: Role, text: str, labelled: str) -> Turn:

@@ -58,7 +58,7 @@ def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[Me
     if suffix in PROSE_SUFFIXES or (not suffix and "\0\0" not in head):
         return read_text(reading, file)
     raise UnknownFormat(
-        f"{reading.source} is in no known format: it begins {quoted(head.lstrip()[:80])}. "
+        f"{reading.source} is in no known format: it begins {quoted(head.lstrip())}. "
         "To read the whole file as one message, pass --format text."
     )
 

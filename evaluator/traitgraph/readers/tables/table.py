@@ -32,6 +32,7 @@ from traitgraph.readers.values.reading import (
     listed,
     quoted,
 )
+from traitgraph.redaction import value_without_secrets
 
 RecordSource: TypeAlias = Callable[[], Iterator[Record | Rejected]]
 """Gives a file's records from the first, each time it is called."""
@@ -252,7 +253,7 @@ class _Table:
         for name, text in self._doubtful.items():
             if name in self._numeric:
                 self._reading.notice(
-                    f"{META_PREFIX}{name} holds numbers, but values such as {quoted(text)} were kept as text. "
+                    f"{META_PREFIX}{name} holds numbers, but values such as {quoted(value_without_secrets(name, text))} were kept as text. "
                     "To query them as numbers, write them as in -1200.5"
                 )
 

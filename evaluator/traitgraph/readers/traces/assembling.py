@@ -1,6 +1,5 @@
 """From the spans that were put aside to messages. Memory holds one trace, and then one conversation, at a time."""
 
-import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -38,7 +37,9 @@ def assemble(files: Sequence[Reading]) -> Iterator[tuple[Reading, Message | Reje
     for (name,) in scratch.run("SELECT name FROM conversations ORDER BY rowid"):
         conversation = None
         for (stretch,) in scratch.run("SELECT stretch FROM members WHERE conversation = ? ORDER BY rowid", (name,)):
-            for number, call in pickle.loads(scratch.one("SELECT calls FROM stretches WHERE rowid = ?", (stretch,))):
+            for number, call in scratch.unsealed(
+                scratch.one("SELECT calls FROM stretches WHERE rowid = ?", (stretch,))
+            ):
                 conversation = conversation or TracedConversation(by_number[number], name)
                 conversation.add(call, by_number[number])
         yield from conversation.messages() if conversation else ()
@@ -54,7 +55,7 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
         parts: defaultdict[str, list[Span]] = defaultdict(list)
         places: dict[str, tuple[Reading, str]] = {}
         for _, number, where, body in rows:
-            span = pickle.loads(body)
+            span = scratch.unsealed(body)
             parts[span.id].append(span)
             places.setdefault(span.id, (files[number], where))
         try:
@@ -87,7 +88,8 @@ def _put_aside(scratch: Scratch, calls: Sequence[tuple[Reading, ModelCall]]) -> 
         own = [call for _, call in stretch if not call.served] or [call for _, call in stretch]
         # Without a session's id, only the history that a request repeats links it to an earlier trace.
         keys = None if session else (split_request(own[0].request)[0], [keys_after(call) for call in own[-3:]])
-        row = (own[0].start, own[0].trace_id, session, pickle.dumps(keys), pickle.dumps(stretch))
+        name = calls[0][0].redactor.name
+        row = (own[0].start, name(own[0].trace_id), session and name(session), *map(scratch.sealed, (keys, stretch)))
         scratch.run("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", row)
 
 
@@ -95,7 +97,7 @@ def _group_into_conversations(scratch: Scratch) -> None:
     """Give each stretch its conversation: its session, that of the stretch it continues, or a new one."""
     in_order = scratch.run("SELECT rowid, start, trace, session, keys FROM stretches ORDER BY start, trace, session")
     for stretch, start, trace_id, session, keys in in_order:
-        repeated, endings = pickle.loads(keys) or (None, [])
+        repeated, endings = scratch.unsealed(keys) or (None, [])
         name = session or (repeated and _continued(scratch, repeated)) or trace_id
         scratch.run("INSERT OR IGNORE INTO conversations VALUES (?)", (name,))
         scratch.run("INSERT INTO members VALUES (?, ?)", (name, stretch))

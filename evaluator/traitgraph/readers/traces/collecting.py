@@ -1,6 +1,5 @@
 """Puts the spans of a file aside on disk: the rest of their traces may be anywhere in the input."""
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 
 from traitgraph.readers.traces.containers.registry import container_of, items_in
@@ -45,5 +44,5 @@ def _put_aside(reading: Reading, where: str, item: object) -> Iterator[BadRecord
         if isinstance(span, BadRecord):
             yield span
         else:
-            row = (span.trace_id, reading.number, where, pickle.dumps(span))
+            row = (reading.redactor.name(span.trace_id), reading.number, where, reading.scratch.sealed(span))
             reading.scratch.run("INSERT INTO spans VALUES (?, ?, ?, ?)", row)

@@ -1,6 +1,5 @@
 """Notices rows that become one message although they differ, such as the same reply under two variants."""
 
-import pickle
 from collections import Counter
 from collections.abc import Mapping
 
@@ -26,11 +25,11 @@ class Merges:
         if not self._has_table:
             self._scratch.run("CREATE TABLE IF NOT EXISTS rows_seen (id TEXT PRIMARY KEY, body BLOB)")
             self._has_table = True
-        body = pickle.dumps((source, where, others))
+        body = self._scratch.sealed((source, where, others))
         if self._scratch.run("INSERT OR IGNORE INTO rows_seen VALUES (?, ?)", (message_id, body)).rowcount:
             return
         first_body = self._scratch.one("SELECT body FROM rows_seen WHERE id = ?", (message_id,))
-        first_source, first_where, first_others = pickle.loads(first_body)
+        first_source, first_where, first_others = self._scratch.unsealed(first_body)
         # Another file may well have other columns, and the same rows.
         shared = (
             {**first_others, **others} if first_source == source else [key for key in others if key in first_others]

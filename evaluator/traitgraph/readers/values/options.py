@@ -35,6 +35,9 @@ class ReadOptions:
     actions: bool = False
     """Whether a turn that only calls tools is a message too."""
     no_context: bool = False
+    """Whether to leave out the context, and with it all that tools gave."""
+    keep_secrets: bool = False
+    """Whether keys and passwords stay in the messages. Errors and notices never quote them."""
     set: Mapping[str, MetaValue] = field(default_factory=dict)
     """Values for every message, under `agent` or `meta.KEY`. They replace the file's own."""
     encoding: str | None = None

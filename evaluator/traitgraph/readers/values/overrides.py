@@ -1,5 +1,6 @@
 """Applies to each message what the options say of all of them: `--set` and `--no-context`."""
 
+import re
 from dataclasses import replace
 
 from traitgraph.errors import InputError
@@ -8,6 +9,13 @@ from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading
 from traitgraph.rubric.model import META_PART
+
+_NAMED_FOR_TOOLS = re.compile(r"evidence|(?:tool|function)(?:call|result|output|response)s?|observations?")
+_HOLDS_A_TOOLS_TURN = re.compile(
+    r"""(?:role|from)\\*["']: ?\\*["'](?:tool|function|ipython|observation)"""
+    r"""|type\\*["']: ?\\*["'](?:tool\b|\w*tool[_-]result|\w+_call_(?:output|response))"""
+    r"""|(?:function_?[rR]esponse|toolResult)\\*["']:"""
+)
 
 
 def meta_to_set(options: ReadOptions) -> dict[str, MetaValue]:
@@ -21,10 +29,19 @@ def meta_to_set(options: ReadOptions) -> dict[str, MetaValue]:
 
 
 def as_asked(reading: Reading, message: Message, meta: dict[str, MetaValue]) -> Message:
-    """Return the message with this meta in place of its own, and without its context if none is wanted."""
+    """Return the message with this meta in place of its own, and without context or tools' output if none is wanted."""
     for name, value in meta.items():
         if message.meta.get(name, value) != value:
             reading.notice(f"--set {META_PART}{name} replaces the file's own {storable.META_PREFIX}{name}")
-    if reading.options.no_context and message.context is not None:
-        message = replace(message, context=None)
+    if reading.options.no_context:
+        kept = {name: value for name, value in message.meta.items() if not _is_tool_output(name, value)}
+        for name in sorted(message.meta.keys() - kept.keys()):
+            reading.notice(f"--no-context leaves out {storable.META_PREFIX}{name} where it holds what tools gave")
+        message = replace(message, context=None, evidence=None, meta=kept)
     return replace(message, meta={**message.meta, **meta}) if meta else message
+
+
+def _is_tool_output(name: str, value: MetaValue) -> bool:
+    return isinstance(value, str) and bool(
+        _NAMED_FOR_TOOLS.fullmatch(storable.plain(name)) or _HOLDS_A_TOOLS_TURN.search(value)
+    )

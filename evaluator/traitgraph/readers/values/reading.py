@@ -11,7 +11,11 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.readers.values.merges import Merges
 from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
+from traitgraph.readers.values.redactor import Redactor
 from traitgraph.readers.values.scratch import Scratch
+from traitgraph.redaction import without_secrets
+
+_SCANNED_FOR_A_QUOTE = 5000
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class FileRead:
     mapping: Mapping[str, str]
     messages: int
     notices: tuple[str, ...]
+    redacted: int = 0
+    """The number of different secrets that were replaced, however often each occurs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +96,11 @@ class Reading:
         """The file's rows that became one message with an earlier row."""
         return Merges(self.scratch)
 
+    @cached_property
+    def redactor(self) -> Redactor:
+        """What replaces and counts the file's secrets."""
+        return Redactor(keep_secrets=self.options.keep_secrets)
+
     def takes_subagents(self) -> bool:
         """Return whether a subagent's message that has been found is wanted, and give notice if it is not."""
         if not self.options.subagents:
@@ -109,7 +120,7 @@ class Reading:
 
     def reject(self, where: str, cause: object) -> Rejected:
         """Return the `Rejected` for a place in this file."""
-        return Rejected(self.source, where, str(cause))
+        return Rejected(self.source, where, without_secrets(str(cause)))
 
     def finished(self, messages: int) -> FileRead:
         """Return the summary of the file, once it has been read."""
@@ -125,7 +136,10 @@ class Reading:
                 self.notice(
                     f"--map {role} has no effect: no message of this {self.format} file takes it from {quoted(column)}"
                 )
-        return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices))
+        if redacted := self.redactor.count:
+            secrets = "1 secret was" if redacted == 1 else f"{redacted:,} secrets were"
+            self.notice(f"{secrets} replaced by a stand-in that says REDACTED; --keep-secrets turns this off")
+        return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices), redacted)
 
 
 def _merge_notice(merges: Merges, *, taken: Collection[str]) -> str:
@@ -146,8 +160,8 @@ def map_flag(role: str, column: str) -> str:
 
 
 def quoted(value: object) -> str:
-    """Return a value from a file as it may appear in an error: short, and with no control characters."""
-    text = str(value)
+    """Return a value from a file as it may appear in an error: short, with no secret and no control characters."""
+    text = without_secrets(str(value)[:_SCANNED_FOR_A_QUOTE])
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:60])
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
 
