@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from traitgraph.context import Context, ContextTurn, in_order
 from traitgraph.hashing import digest
-from traitgraph.message import Message
+from traitgraph.message import Message, MetaValue
+from traitgraph.redaction.by_hand import spellings
 from traitgraph.redactor import replaced, without_pieces
 
 GAP = "[deleted]"
@@ -37,7 +38,7 @@ def own_turns(reply: Message) -> list[ContextTurn]:
 
 
 def with_gaps(message: Message, gone: Collection[ContextTurn]) -> Message:
-    """Return the message with a gap for each of these turns of its context, in its prompt and evidence too."""
+    """Return the message with a gap for each of these turns of its context, in its prompt, evidence and columns too."""
     if not (gone and message.context):
         return message
     ids, texts = {turn.id for turn in gone}, {turn.text: GAP for turn in gone}
@@ -50,10 +51,17 @@ def with_gaps(message: Message, gone: Collection[ContextTurn]) -> Message:
             rebuilt = ContextTurn(turn.kind, GAP if turn.id in ids else turn.text, rebuilt) if has_gap else turn
         return rebuilt
 
+    def column(value: MetaValue) -> MetaValue:
+        """Return a value, with the gaps if it is the column that the history was read from."""
+        is_history = isinstance(value, str) and all(any(each in value for each in spellings(text)) for text in opening)
+        return replaced(str(value), {each: GAP for text in texts for each in spellings(text)}) if is_history else value
+
+    opening = [turn.text for turn in all_turns(message.context) if not turn.is_tool and turn.text != GAP][:2]
     context = replace(message.context, before=chain(message.context.before), after=chain(message.context.after))
     return replace(
         message,
         context=context,
+        meta={name: column(value) for name, value in message.meta.items()} if opening else message.meta,
         prompt=texts.get(message.prompt or "", message.prompt),
         evidence=message.evidence and replaced(without_pieces(message.evidence, calls), calls),
     )

@@ -94,6 +94,7 @@ def test_earlier_answers_are_still_found_after_a_redaction(raw, claude, rubric):
     assert (raw.undo().restored, set(states(raw, "stale"))) == (2, {"follows_policy"})
     rubric.edit("follow the policy", "keep to the policy")
     assert states(raw, "stale") == {}
+    raw.ingest([leaky()])
     assert (raw.ingest([leaky() | {"model": "twin"}]).intake.new, claude.requests) == (2, [])
 
 
@@ -133,7 +134,7 @@ def test_a_table_keeps_its_ids_labels_and_distinct_conversations(project, cli, g
 
 
 def test_a_batch_that_was_out_keeps_its_scores_and_brings_no_secret_back(project, claude, graph):
-    claude.script = lambda seen: replies.edited(repeating)
+    claude.script = lambda seen: replies.edited(repeating) if KEY in seen.message else None
     project.ingest([leaky()], keep_secrets=True, batch=True)
     project.redact()
     claude.end_batches()

@@ -96,7 +96,7 @@ def test_with_no_key_messages_are_stored_and_checked_and_nothing_is_made_up(cli,
 
 def test_a_rubric_of_code_checks_needs_no_judge(cli, rubric):
     rubric.write(
-        only("has_log: {check: {regex: prints}}") + "cases:\n- {content: It prints., expect: {has_log: pass}}\n"
+        only("has_log: {check: {regex: prints}}") + "cases:\n  prints: {content: It prints., expect: {has_log: pass}}\n"
     )
     cli("ingest", "a.csv")
     rubric.edit("regex: prints", "regex: print")

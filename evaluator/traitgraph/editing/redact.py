@@ -35,7 +35,7 @@ class Redaction:
     messages: int = 0
     """Those that held any of it: in their texts, columns or context, or in what was said about them."""
     redacted: int = 0
-    """The distinct secrets and texts in those messages."""
+    """The distinct secrets, or texts that were named, in those messages."""
     left_in: Sequence[str] = ()
     """The kinds of name or wording that hold one of the texts. Scores and filters depend on those, so they stay."""
 
@@ -63,7 +63,8 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         context.on_progress(task, done, None)
     context.on_progress(task, done, done)
     # One text may be spelled in several ways, but has one stand-in. Passwords all share theirs.
-    result.redacted = len({text if stand_in == MARK else stand_in for text, stand_in in removed.items()})
+    distinct = {text if stand_in == MARK else stand_in for text, stand_in in removed.items()}
+    result.redacted = sum(not texts or each.startswith(f"[{MARK}-") for each in distinct)
 
     def without_them(answer: dict[str, Any]) -> dict[str, Any]:
         judgment = answer["judgment"]

@@ -24,13 +24,17 @@ class HiddenText(NamedTuple):
     hash: str
 
 
+def spellings(text: str) -> set[str]:
+    """Return a text as it is, and as JSON may write it."""
+    return {text, *(json.dumps(text, ensure_ascii=ascii)[1:-1] for ascii in (True, False))}
+
+
 def hidden(text: str, number: int) -> list[HiddenText]:
-    """Return the spellings of a text: as it is, as JSON writes it, and as it is read if it holds a secret."""
-    spellings = {text, *(json.dumps(text, ensure_ascii=ascii)[1:-1] for ascii in (True, False))}
-    spellings |= {clean for each in spellings if (clean := without_secrets(each)) != MARK}
+    """Return what to remember of a text: its spellings, and what is left of each once it has lost its secrets."""
+    forms = spellings(text) | {clean for each in spellings(text) if (clean := without_secrets(each)) != MARK}
     return [
         HiddenText(number, len(each), sum(ord(char) ** 2 for char in each) % _CHECKSUMS, digest(["hidden", each], 32))
-        for each in sorted(spellings)
+        for each in sorted(forms)
     ]
 
 

@@ -14,6 +14,7 @@ from traitgraph.readers import FileRead, ReadItem, ReadOptions, read
 from traitgraph.readers.chats.claude_code import latest_transcript
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.ids import global_id
+from traitgraph.readers.values.reading import Reading
 from traitgraph.replies.survey import Survey, Surveyor
 from traitgraph.rubric.fingerprint import CODE_CHECKS, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.material import View
@@ -137,7 +138,7 @@ def _replies(order: DeepOrder) -> Iterable[ReadItem]:
     prompt, evidence = (text and storable.well_formed(text) for text in (order.prompt, order.evidence))
     if order.text is not None:
         content = storable.well_formed(order.text).strip()
-        return [_in_context(Message(id="", content=content, context=Context()), prompt, evidence)] if content else []
+        return _typed(Message(id="", content=content, context=Context()), prompt, evidence, order) if content else []
     items = filtered(read(order.sources, order.options), order.selection)
     if not order.last_only:
         return items
@@ -149,13 +150,18 @@ def _replies(order: DeepOrder) -> Iterable[ReadItem]:
             last.append(item)
         elif isinstance(item, FileRead):
             files.append(item)
-    return [*(_in_context(each, prompt, evidence) if prompt or evidence else each for each in last), *files]
+    return [*files, *(_typed(last[0], prompt, evidence, order) if last and (prompt or evidence) else last)]
 
 
-def _in_context(message: Message, prompt: str | None, evidence: str | None) -> Message:
-    """Return the message with this prompt and evidence, and a new id: in another context it is another message."""
+def _typed(message: Message, prompt: str | None, evidence: str | None, order: DeepOrder) -> list[ReadItem]:
+    """Return the message with the prompt and evidence that were typed, and the count of any secrets in them.
+
+    It gets a new id: in another context it is another message.
+    """
     message = replace(message, prompt=prompt or message.prompt, evidence=evidence or message.evidence)
-    return replace(message, id=global_id("deep", message.id, message.text_hash))
+    reading = Reading("the text given", order.options, "text")
+    message = reading.redactor.message(replace(message, id=global_id("deep", message.id, message.text_hash)))
+    return [message, *([reading.finished(1)] if reading.redactor.count else [])]
 
 
 def latest_transcript_of(project: Path, claude_folder: Path) -> Path:

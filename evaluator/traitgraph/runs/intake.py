@@ -43,6 +43,8 @@ class Intake:
     """The scores that came with the input."""
     not_taken: int = 0
     """Scores in the input that differ from the stored ones, and may not replace them."""
+    redacted: int = 0
+    """The secrets that were replaced as the files were read."""
     rejected: int = 0
     rejections: list[Rejected] = field(default_factory=list)
     """The first thousand."""
@@ -54,6 +56,7 @@ def count_read(intake: Intake, item: ReadItem) -> None:
     """Add a message, a rejection or a file's end to the count."""
     if isinstance(item, FileRead):
         intake.files.append(item)
+        intake.redacted += item.redacted
     elif isinstance(item, Rejected):
         intake.rejected += 1
         if intake.rejected <= _REJECTIONS_KEPT:
