@@ -53,7 +53,7 @@ def run(block, cli):
 def test_a_pages_examples_work(name, cli, graph, folder):
     shutil.copy(ROOT / "cli" / "traitgraph_cli" / "demo_messages.csv", folder)
     if "ingest demo_messages.csv" not in PAGES[name].read_text():
-        cli("ingest", "demo_messages.csv")
+        cli("ingest", "demo_messages.csv", "--judge", "offline")
     printed = ""
     for kind, block in blocks(name):
         if kind == "bash":

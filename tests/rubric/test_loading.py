@@ -298,3 +298,11 @@ def test_a_broken_case_stops_the_test_and_not_the_rubric(folder, expect, cause):
     message = failure(cases_of, rubric)
     assert message.startswith("rubric/cases.yaml, line 3: ")
     assert cause in message
+
+
+def test_a_sentence_that_a_number_sign_would_cut_is_refused_but_a_stored_one_opens(tmp_path):
+    cut = SUPPORT.replace("take in the reader's situation?", "name the order, like #W123?")
+    (tmp_path / "cut.yaml").write_text(cut)
+    with pytest.raises(InputError, match=r'line 10: YAML takes "#W123\?" for a comment'):
+        load_rubric(tmp_path / "cut.yaml")
+    assert parse(cut).traits["compassion"].description.endswith("like")

@@ -1,7 +1,8 @@
-"""Paid answers wait on disk between the judge and the store, so that neither a kill nor an outage loses one."""
+"""Paid answers wait on disk between the judge and the store, so that no kill, outage or power cut loses one."""
 
 import itertools
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
@@ -31,7 +32,10 @@ class Spool:
     def keep(self, document: Mapping[str, object]) -> Path:
         """Write one answer to a file of its own, which the caller removes once the answer is stored."""
         file = self._folder / f"{next(self._numbers):012}.json"
-        file.write_bytes(json.dumps({"format": _FORMAT, **document}).encode())
+        with file.open("wb") as kept:
+            kept.write(json.dumps({"format": _FORMAT, **document}).encode())
+            kept.flush()
+            os.fsync(kept.fileno())
         return file
 
     def close(self) -> None:

@@ -27,6 +27,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _ODD_INDENT = re.compile("^ *[\u00a0\u2000-\u200b\u202f\u3000]")
 _ODD_SPACE_AFTER_KEY = re.compile(r"^ *[\w.-]+:[\u00a0\u2000-\u200b\u202f\u3000]")
+_GLUED_COMMENT = re.compile(r" #[^\s#]")
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _QUOTE_IT = "Put the text in double quotes, or on the lines after a >."
 
@@ -142,6 +143,19 @@ def parse_document(text: str, file: str, name: str) -> Node:
         if error.problem_mark and (opened := composer.quotes_by_last_line.get(error.problem_mark.line)):
             raise InputError(f"{opened}: a quote that opens here runs on to a later line. Close it.") from None
         raise _syntax_error(error, text, file) from None
+
+
+def refuse_cut_texts(text: str, file: str) -> None:
+    """Raise an error at a sentence that runs into a word like #12, which YAML drops with the rest of its line."""
+    lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
+    for event in yaml.parse(text, Loader=LOADER) if _GLUED_COMMENT.search(text) else ():
+        if isinstance(event, yaml.ScalarEvent) and not event.style and " " in event.value and (end := event.end_mark):
+            rest = lines[end.line][end.column :]
+            if _GLUED_COMMENT.match(rest):
+                raise InputError(
+                    f'{Place(file, end.line + 1)}: YAML takes "{rest.strip()[:40]}" for a comment, so the judge would '
+                    f"never see it. {_QUOTE_IT} If it is a comment, put a space after the #."
+                )
 
 
 class _Composer:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from traitgraph.errors import InputError
-from traitgraph.rubric.document import Node, parse_document
+from traitgraph.rubric.document import Node, parse_document, refuse_cut_texts
 from traitgraph.rubric.model import Place
 
 ROOT = "rubric"
@@ -93,7 +93,11 @@ class RubricFiles:
 
     def _parse(self, stem: str, called: str) -> Node:
         name = self._names[stem]
-        return parse_document(self.texts[name], self._shown(name), called)
+        document = parse_document(self.texts[name], self._shown(name), called)
+        # A wording that a store has kept is never refused.
+        if self._on_disk:
+            refuse_cut_texts(self.texts[name], self._shown(name))
+        return document
 
     def _shown(self, name: str) -> str:
         return str(PurePath(self.origin, name))
