@@ -95,7 +95,7 @@ def test_every_command_names_a_next_step_that_exists():
 def test_the_next_step_comes_once_keeps_the_rubric_and_stays_out_of_data(graph, rubric, cli):
     write_csv("posts.csv", posts(3))
     assert cli("ingest", "posts.csv", "--dry-run").stderr.endswith("Next: the same command without --dry-run\n")
-    assert cli("ingest", "posts.csv").output.count("Next: ") == 1
+    assert cli("ingest", "posts.csv", "--judge", "offline").output.count("Next: ") == 1
     assert "Next: traitgraph test --rubric ergonomics  (" in cli("lint", "--rubric", "ergonomics").stderr
     listed = cli("runs")
     assert ("Next: " in listed.stdout, "Next: traitgraph diff RUN" in listed.stderr) == (False, True)

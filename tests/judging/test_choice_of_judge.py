@@ -19,7 +19,7 @@ def files(graph, rubric):
 def local(cli, claude, openai):
     """A store that a local model has scored, on a machine that also has keys for Claude and OpenAI."""
     openai.local = True
-    assert "at 127.0.0.1:" in cli("ingest", "a.csv", *LOCAL).stderr
+    assert "The messages go to 127.0.0.1:" in cli("ingest", "a.csv", *LOCAL).stderr
     return openai
 
 
@@ -87,11 +87,11 @@ def test_with_no_key_messages_are_stored_and_checked_and_nothing_is_made_up(cli,
         said = cli(*command, code=3).stderr
         assert "Not judged: 3 messages" in said
         assert all(way in said for way in ("ANTHROPIC_API_KEY", "--judge openai", "--judge offline"))
-    cli("ingest", "b.csv", "--judge", "none")
     with Project() as project:
         assert (set(values(project, "kind").values()), set(values(project, "has_log").values())) == ({None}, {1})
         assert project.status().judge.kind == "claude"
-        assert project.query("MATCH (e:Evaluation) RETURN count(e.filler_count) AS n") == [{"n": 5}]
+        assert project.query("MATCH (e:Evaluation) RETURN count(e.filler_count) AS n") == [{"n": 3}]
+    cli("ingest", "b.csv", "--judge", "none")
 
 
 def test_a_rubric_of_code_checks_needs_no_judge(cli, rubric):

@@ -97,7 +97,7 @@ def test_a_wrong_threshold_is_an_error_and_not_a_pass(table, words):
 
 
 def test_naming_claude_refuses_the_screens_scores_even_with_no_key(graph, rubric, cli):
-    with Project() as keyless:
+    with Project(judge="offline") as keyless:
         keyless.ingest(posts(2))
     assert "only counts phrases" in cli("check", "--up-to-date").stdout
     assert "stale on 2 messages" in " ".join(cli("check", "--up-to-date", "--judge", "claude", code=1).stderr.split())

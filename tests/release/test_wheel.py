@@ -44,7 +44,8 @@ def bash(tmp_path_factory):
 def test_the_main_job_works_as_typed(bash, graph):
     write_csv("posts.csv", posts(4))
     shown = bash(
-        "eval ingest posts.csv; traitgraph init; sed -i.bak 's/Stock sympathy/Routine sympathy/' rubric/pathos.yaml\n"
+        "eval ingest posts.csv --judge offline; traitgraph init\n"
+        "sed -i.bak 's/Stock sympathy/Routine sympathy/' rubric/pathos.yaml\n"
         "eval rescore --traits pathos; traitgraph query ranking; traitgraph report out.html"
     )
     assert "Set 4 scores of compassion on 4 messages" in shown

@@ -139,7 +139,8 @@ def test_imported_scores_need_no_call_and_are_replaced_only_when_named(cli, proj
     assert (project.rescore().calls, claude.requests, set(states(project, "imported").values())) == (0, [], {2})
     with monkeypatch.context() as keyless:
         keyless.delenv("ANTHROPIC_API_KEY")
-        assert "may not replace" in cli("rescore", "--traits", "pathos").stderr
+        assert "may not replace" in cli("rescore", "--traits", "pathos", "--judge", "offline").stderr
+        assert "Not judged: 2 messages" in cli("rescore", "--traits", "pathos", code=3).stderr
     assert snapshot(project) == before
     assert project.rescore("pathos").calls == 2
     assert states(project, "imported") == {"honesty": 2, "pressure": 2}

@@ -271,7 +271,7 @@ def test_the_offline_screen_abstains_on_all_that_it_cannot_do_and_checks_need_no
             "    type: pass_fail\n", "    type: pass_fail\n    indicators: {A: {description: a, cues: [order]}}\n", 1
         )
     )
-    with Project() as project:
+    with Project(judge="offline") as project:
         plan = project.plan_ingest([chat(1)])
         outcome = project.apply(plan)
         assert (len(plan.abstained), outcome.calls, outcome.checked) == (5, 0, 2)

@@ -174,7 +174,7 @@ def test_the_screen_replaces_only_its_own_scores_unless_forced(scored, rubric, m
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     with Project() as keyless, Project(judge="offline") as screen:
         assert states(keyless, "stale") == {"compassion": 6}
-        assert keyless.plan_rescore().protected == 24
+        assert (keyless.plan_rescore().unjudged, screen.plan_rescore().protected) == (6, 24)
         keyless.rescore(force=True)
         screen.rescore()
         assert snapshot(scored) == before

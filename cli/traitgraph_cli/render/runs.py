@@ -30,16 +30,15 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
     say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)
-    judge = f"{plan.judge} at {plan.host}" if plan.host else str(plan.judge)
     if not plan.calls:
         say("No call is needed.", indent=6, err=err)
     elif plan.judge and plan.judge.kind == "offline":
         say("Judged by the offline screen, at no cost.", indent=6, err=err)
     elif plan.cost_usd is None:
-        say(f"{calls} to {judge}. The price is unknown.", indent=6, err=err)
+        say(f"{calls} to {plan.judge}. The price is unknown.", indent=6, err=err)
     else:
         cost = estimated_cost(plan.cost_usd, plan.cost_max_usd, from_usage=plan.from_usage)
-        say(f"{calls} to {judge}: {cost}.", indent=6, err=err)
+        say(f"{calls} to {plan.judge}: {cost}.", indent=6, err=err)
         if plan.calls_max > plan.calls:
             say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
         if plan.batch_cost_usd:
@@ -47,6 +46,8 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
         if (rounds := getattr(plan, "batch_rounds", None)) and rounds > 1:
             say(f"The ceiling on cost implies about {rounds} rounds, of up to a day each.", indent=6, err=err)
+    if plan.calls and plan.host:
+        say(f"The messages go to {plan.host}.", indent=6, err=err)
 
 
 def _labels_to_tune_on(plan: "Forecast", rounds: int) -> str:
@@ -84,7 +85,7 @@ def left_alone(plan: "Plan", *, accept: bool = False) -> None:
         )
     elif plan.protected:
         notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")
-        notice("Set ANTHROPIC_API_KEY to have Claude judge, or insist with --judge offline --force.")
+        notice("Leave --judge out to have a model judge, or insist with --judge offline --force.")
     if plan.refused:
         notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused.")
         line(_ASK_AGAIN, err=True)

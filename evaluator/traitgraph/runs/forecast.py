@@ -140,13 +140,12 @@ def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:
     return judge.estimator(recent_usage(store, judge.identity.kind) if store else {})
 
 
-def obstacle(
-    context: RunContext, catalog: Catalog, judge: Judge | None, rubric: Rubric, *, batch: bool = False
+def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False
 ) -> str | None:
     """Return what would stop a run before its first call, in words for the user."""
     if not rubric.judged_traits:
         return None
-    if judge and (cannot_call := context.judges.obstacle(judge, catalog)):
+    if judge and (cannot_call := context.judges.obstacle(judge)):
         return cannot_call
     if batch and not isinstance(judge, Batching):
         if judge and judge.identity.model:
@@ -192,14 +191,8 @@ def refuse_obstacle(forecast: Forecast) -> None:
         raise InputError(forecast.obstacle)
 
 
-def scorable(context: RunContext, judge: JudgeIdentity, traits: Iterable[Trait]) -> list[str]:
-    """Return the names of the traits that a run by this judge takes on.
-
-    Under `--judge none` the rubric's own Python is left for later, and is no obstacle to storing messages.
-    """
-    without_python = context.judges.is_turned_off and not context.allow_code
-    return [
-        trait.name
-        for trait in traits
-        if judge.covers(trait) and not (without_python and trait.check and trait.check.kind == "python")
-    ]
+def note_host(into: Forecast, context: RunContext, catalog: Catalog) -> None:
+    """Add to a forecast where its calls would go, and the obstacle if nobody asked for them to go there."""
+    into.host = context.judges.host_of(into.judge)
+    if into.judge and into.calls:
+        into.obstacle = into.obstacle or context.judges.unasked_move(into.judge, catalog)

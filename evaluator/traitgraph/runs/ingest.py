@@ -93,14 +93,14 @@ def plan_ingest(
     )
     intake = replace(staged.intake)
     plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
-    plan.obstacle = obstacle(context, view.catalog, judge, rubric, batch=batch)
+    plan.obstacle = obstacle(context, judge, rubric, batch=batch)
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
     evaluations = _as_they_will_be(view, staged, intake, rereading, context.on_progress)
     if judge is None and not context.judges.is_turned_off:
         evaluations = _counting_unjudged(evaluations, rubric, plan, context.judges.why_none(view.catalog))
     identity = judge.identity if judge else CODE_CHECKS
-    traits = scorable(context, identity, rubric.traits.values())
-    if not (judge or traits):
+    traits = [name for name, trait in rubric.traits.items() if identity.covers(trait)]
+    if context.judges.is_turned_off or not (judge or traits):
         for _ in evaluations:
             pass
         return plan
@@ -124,7 +124,7 @@ def plan_ingest(
         plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
 
     plan._run = replace(run, id=spec.run, spec=spec, request=request)
-    forecast_run(plan, decide_all(store, evaluations, spec), store, context)
+    forecast_run(plan, decide_all(store, evaluations, spec), view, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 

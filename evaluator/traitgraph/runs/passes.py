@@ -1,5 +1,6 @@
 """Judge some messages and promote nothing: what trials, controls, repeats and cases have in common."""
 
+from traitgraph.runs.forecast import note_host
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -137,22 +138,22 @@ def forecast_unstored(
     context: RunContext, into: Forecast, each: JudgingPass, evaluations: Iterable[StoredEvaluation]
 ) -> None:
     """Fill in a forecast for a pass that has no store."""
-    into.judge, into.obstacle = each.spec.judge, obstacle(context, Catalog(), each.judge, each.spec.rubric)
-    into.host = context.judges.host_of(into.judge)
+    into.judge, into.obstacle = each.spec.judge, obstacle(context, each.judge, each.spec.rubric)
     forecast(into, each.works(None, evaluations), each.spec, estimator_for(None, each.judge))
     into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.batch_cost_usd = None
+    note_host(into, context, Catalog())
 
 
 def forecast_passes(store: Store, context: RunContext, into: Forecast, passes: PassesWithIds) -> None:
     """Fill in a forecast for passes over stored messages."""
-    into.judge, catalog = passes[0][0].spec.judge, read_catalog(store)
-    into.host = context.judges.host_of(into.judge)
+    into.judge = passes[0][0].spec.judge
     for each, ids in passes:
-        into.obstacle = into.obstacle or obstacle(context, catalog, each.judge, each.spec.rubric)
+        into.obstacle = into.obstacle or obstacle(context, each.judge, each.spec.rubric)
         forecast(into, _counting_answered(each.works_on(store, ids), into), each.spec, estimator_for(store, each.judge))
         into.obstacle = into.obstacle or code_obstacle(context, each.spec.rubric, into.traits)
     into.saved_usd = into.batch_cost_usd = None
+    note_host(into, context, read_catalog(store))
 
 
 def _counting_answered(works: Iterable[MessageWork], into: Forecast) -> Iterator[MessageWork]:

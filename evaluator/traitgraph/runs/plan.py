@@ -7,7 +7,7 @@ from traitgraph.hashing import digest
 from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.protocol import Judge
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast, warning_of_absent_columns
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast, note_host, warning_of_absent_columns
 from traitgraph.runs.intake import Intake
 from traitgraph.runs.rereading import Rereading
 from traitgraph.runs.spec import RunSpec
@@ -59,11 +59,10 @@ class Plan(Forecast):
     _run: PlannedRun = field(repr=False)
 
 
-def forecast_run(plan: Plan, works: Iterable[MessageWork], store: Store | None, context: RunContext) -> None:
+def forecast_run(plan: Plan, works: Iterable[MessageWork], view: StoreView, context: RunContext) -> None:
     """Fill in the forecast of a plan that scores."""
     judge, spec, cap = plan._run.judge, plan._run.spec, context.settings.max_cost
     assert spec
-    plan.host = context.judges.host_of(plan.judge)
     reserved = 0.0
 
     def reserving(work: MessageWork) -> MessageWork:
@@ -72,7 +71,8 @@ def forecast_run(plan: Plan, works: Iterable[MessageWork], store: Store | None, 
             reserved += sum(judge.ceiling(call.request, batch=True) or 0.0 for call in work.calls)
         return work
 
-    forecast(plan, map(reserving, warning_of_absent_columns(works)), spec, estimator_for(store, judge))
+    forecast(plan, map(reserving, warning_of_absent_columns(works)), spec, estimator_for(view.existing_store, judge))
+    note_host(plan, context, view.catalog)
     if reserved and cap and plan.batch_cost_usd:
         plan.batch_rounds = _rounds(plan.calls, cap, reserved / plan.calls, plan.batch_cost_usd[1] / plan.calls)
 

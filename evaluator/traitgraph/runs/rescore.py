@@ -69,13 +69,15 @@ def plan_rescore_by(
     plan.obstacle = (
         None
         if all(trait.check for trait in chosen)
-        else obstacle(context, view.catalog, judge, rubric, batch=order.batch)
+        else obstacle(context, judge, rubric, batch=order.batch)
     )
     plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
-    if plan.judge is None and not context.judges.is_turned_off:
+    if plan.judge is None and context.judges.is_turned_off:
+        return plan
+    if plan.judge is None:
         _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
     identity = plan.judge or CODE_CHECKS
-    traits = scorable(context, identity, chosen)
+    traits = [trait.name for trait in chosen if identity.covers(trait)]
     if not (plan.judge or traits):
         return plan
 
@@ -137,7 +139,7 @@ def plan_rescore_by(
     plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
     if to_replace:
         total = min(census.having(to_replace), order.selection.limit or census.messages)
-        forecast_run(plan, _reported(work(store), context.on_progress, total), store, context)
+        forecast_run(plan, _reported(work(store), context.on_progress, total), view, context)
     plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
     return plan
 

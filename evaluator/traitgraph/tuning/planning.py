@@ -1,5 +1,6 @@
 """What a tuning would take. The stored answers are played through first, so that only what is left is priced."""
 
+from traitgraph.runs.forecast import note_host
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -75,8 +76,7 @@ def plan_tuning(
     plan = TuningPlan(
         judge=judge.identity,
         traits=(trait.name,),
-        host=context.judges.host_of(judge.identity),
-        obstacle=obstacle(context, view.catalog, judge, rubric),
+        obstacle=obstacle(context, judge, rubric),
         learning=len(parts.learning),
         held_out=len(parts.held_out),
         consulted=len(consultations(store, trait)),
@@ -89,6 +89,7 @@ def plan_tuning(
     for example in (*parts.learning, *parts.held_out):
         plan._claim.add(example.id, [f"{COMMAND} {trait.name}"])
     plan.saved_usd = plan.batch_cost_usd = None
+    note_host(plan, context, view.catalog)
     return plan
 
 

@@ -74,14 +74,16 @@ class JudgeChoice:
         cause = self._providers[kind].obstacle if kind in self._providers else "only your own program can call that."
         return f"this store keeps the judge {kind}, and {cause} Or change the judge. {_WAYS_ON}"
 
-    def obstacle(self, judge: Judge, catalog: Catalog) -> str | None:
-        """Return why this judge may make no call here: a missing key, or a change of host that nobody asked for."""
+    def obstacle(self, judge: Judge) -> str | None:
+        """Return why this judge could make no call here, such as a missing key."""
         provider = self._providers.get(judge.identity.kind)
-        return provider.obstacle or self._unasked_change(provider, judge.identity, catalog) if provider else None
+        return provider.obstacle if provider else None
 
-    def _unasked_change(self, provider: Provider, judge: JudgeIdentity, catalog: Catalog) -> str | None:
-        past, now = _latest_of(judge.kind, catalog), provider.destination
-        if not (past and past.host and now and now.variable) or same_machine(past.host, now.host):
+    def unasked_move(self, judge: JudgeIdentity, catalog: Catalog) -> str | None:
+        """Return why no call may be made, if it would go to another host than before and nobody asked for that."""
+        provider, past = self._providers.get(judge.kind), _latest_of(judge.kind, catalog)
+        now = provider.destination if provider else None
+        if not (provider and past and past.host and now and now.variable) or same_machine(past.host, now.host):
             return None
         names_judge = layers(self._settings)[0].get("judge") == judge.kind
         names_model = self._models.is_named and judge.model != past.identity.model
@@ -108,14 +110,10 @@ class JudgeChoice:
         earlier, past = catalog.pinned_models.get(kind, {}), _latest_of(kind, catalog)
         if like and like.kind == kind:
             earlier = models_in(vars(like))
-        elif (
-            earlier
-            and past
-            and past.identity.model != earlier.get("model")
-            and not self._providers[kind].models_share_a_server
-        ):
-            # The first model may be on a server that the store has left.
-            earlier = models_in(vars(past.identity))
+        elif past and not self._providers[kind].models_share_a_server:
+            # The first model may be on a server that the store has left. `db unpin` lets go of the last one too.
+            has_moved_on = past.identity.model != earlier.get("model") and (earlier or not past.scored)
+            earlier = models_in(vars(past.identity)) if has_moved_on else earlier
         return self._providers[kind].identity(self._models.models(kind, earlier))
 
     def settings_for(self, judge: JudgeIdentity, catalog: Catalog) -> dict[str, str]:

@@ -46,8 +46,8 @@ def test_a_store_pins_models_for_each_kind_of_judge(cli, project, claude, openai
         found = cli("rescore", "--dry-run", "--json", *flags).json["judge"]
         return found["model"], found["deep_model"]
 
-    assert judge() == ("claude-haiku-5-5", "claude-opus-5-6")
-    assert judge("--judge", "openai") == ("gpt-5-mini", "gpt-6-luna")
+    assert judge("--judge", "claude") == ("claude-haiku-5-5", "claude-opus-5-6")
+    assert judge() == judge("--judge", "openai") == ("gpt-5-mini", "gpt-6-luna")
     assert judge("--judge", "openai", "--model", "gpt-4o-mini") == ("gpt-4o-mini", None)
 
 
