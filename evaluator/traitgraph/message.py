@@ -1,14 +1,16 @@
-"""A message: one thing that an agent said."""
+"""A message, which is one thing that an agent said, and a gap, where it said nothing."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from traitgraph.context import Context
 from traitgraph.hashing import digest
 
 MetaValue: TypeAlias = str | int | float | bool
+GapCause: TypeAlias = Literal["empty", "error"]
+"""A reply is `empty` if it has no visible text, as when it is only thinking. An `error` is a crash or a failed call."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -47,6 +49,8 @@ class Message:
     """Scores that came with the file, by trait."""
     screened: frozenset[str] = frozenset()
     """Those of `scores` that the file marks as made by the offline screen."""
+    trial_key: str | None = field(default=None, compare=False, repr=False)
+    """The key that a `Gap` in this message's place would have. Only a message that was just read has one."""
     _exported: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)
     """By trait, where the message comes from an export."""
 
@@ -54,6 +58,25 @@ class Message:
     def text_hash(self) -> str:
         """A hash of the message's three texts."""
         return digest([self.content, self.prompt, self.evidence])
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Gap:
+    """A place where a reply should be: an empty reply, or a trial that crashed. Other fields are as in a `Message`."""
+
+    id: str
+    """The same each time the file is read, and different for each gap in it."""
+    key: str
+    """Names the trial, whichever agent ran it. A later reply to it has this as its `trial_key`."""
+    cause: GapCause
+    agent: str | None = None
+    source: str | None = None
+    source_id: str | None = None
+    prompt: str | None = None
+    conversation: str | None = None
+    created_at: datetime | None = None
+    meta: Mapping[str, MetaValue] = field(default_factory=dict)
+    """With the start of the error's text under `error`, if the file gives one."""
 
 
 def anonymous(message: Message) -> Message:

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
 from traitgraph.readers import FileRead, ReadOptions, Rejected, read
 
 
@@ -14,6 +14,7 @@ class Outcome:
     messages: list[Message]
     rejected: list[Rejected]
     files: list[FileRead]
+    gaps: list[Gap]
 
     @property
     def contents(self):
@@ -39,7 +40,8 @@ class Outcome:
 
 def read_all(*sources, **options):
     items = list(read(sources, ReadOptions(**options)))
-    return Outcome(*([item for item in items if isinstance(item, kind)] for kind in (Message, Rejected, FileRead)))
+    kinds = (Message, Rejected, FileRead, Gap)
+    return Outcome(*([item for item in items if isinstance(item, kind)] for kind in kinds))
 
 
 def lines(*values):

@@ -138,7 +138,8 @@ def test_files_that_were_misread_give_the_published_result(public_data, name):
     outcome = read_all(public_data / "misread" / name)
 
     assert outcome.pairs == [(texts.get(prompt), texts[reply]) for prompt, reply in pairs]
-    assert ({message.agent for message in outcome.messages}, len(outcome.rejected)) == ({agent}, rejections)
+    errors = sum(gap.cause == "error" for gap in outcome.gaps)
+    assert ({message.agent for message in outcome.messages}, len(outcome.rejected) + errors) == ({agent}, rejections)
 
 
 @pytest.mark.parametrize(

@@ -8,19 +8,20 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 from typing import IO
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
 from traitgraph.readers.chats import inspect_log
 from traitgraph.readers.detect import folders
 from traitgraph.readers.detect.detection import read_text_file
 from traitgraph.readers.detect.records import read_grid, read_once, read_records
 from traitgraph.readers.files import parquet
-from traitgraph.readers.files.decoding import decode
+from traitgraph.readers.files.decoding import as_declared
 from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import NoContentColumn
@@ -72,7 +73,9 @@ class _ReadJob:
         messages = 0
         for item in items:
             messages += isinstance(item, Message)
+            yield from self._gaps(reading)
             yield self._as_asked(reading, item)
+        yield from self._gaps(reading)
         if reading.holds_spans:
             reading.redactor.forget()
             self._with_spans.append(reading)
@@ -90,10 +93,17 @@ class _ReadJob:
             latest = reading
             messages[reading.number] += isinstance(item, Message)
             yield self._as_asked(reading, item)
-        yield from (reading.finished(messages[reading.number]) for reading in self._with_spans)
+        for reading in self._with_spans:
+            yield from self._gaps(reading)
+            reading.redactor.forget()
+            yield reading.finished(messages[reading.number])
+
+    def _gaps(self, reading: Reading) -> Iterator[Gap]:
+        for gap in reading.gaps.take():
+            yield reading.redactor.gap(replace(gap, meta=overrides.meta_as_asked(reading, gap.meta, self._meta)))
 
     def _as_asked(self, reading: Reading, item: MessageOrRejection) -> MessageOrRejection:
-        """Return the item as the options want it, and without its secrets. Every reader's messages pass through here."""
+        """Return the item as the options want it, and without its secrets. Every message passes through here."""
         if isinstance(item, Rejected):
             return item
         return reading.redactor.message(overrides.as_asked(reading, item, self._meta))
@@ -102,7 +112,8 @@ class _ReadJob:
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:
     """Yield the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
 
-    A bad row gives a `Rejected`, and each file ends with a `FileRead`. A file that cannot be read raises `InputError`.
+    A bad row gives a `Rejected`, an empty reply or a crashed trial a `Gap`, and each file ends with a `FileRead`.
+    A file that cannot be read raises `InputError`.
     """
     job = _ReadJob(options)
     for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
@@ -206,7 +217,9 @@ def _read_bytes(source: str, opener: Opener, size: int, job: _ReadJob, depth: in
         raise UnknownFormat(f"{source} is not an .xlsx workbook.")
     else:
         reading = job.start(source)
-        yield from job.counted(reading, read_text_file(reading, decode(reading, opener), folders.suffix_of(source)))
+        yield from job.counted(
+            reading, read_text_file(reading, as_declared(reading, opener), folders.suffix_of(source))
+        )
 
 
 def _read_parquet(source: str, opener: Opener, job: _ReadJob) -> Iterator[ReadItem]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
 from traitgraph.readers import FileRead, ReadItem, Rejected
 from traitgraph.readers.values.absent_agent import noting_absent_agent
 from traitgraph.selection import Selection
@@ -45,27 +45,27 @@ class Intake:
 
 
 def count_read(intake: Intake, item: ReadItem) -> None:
-    """Add a message, a rejection or a file's end to the count."""
+    """Add a message, a rejection or a file's end to the count. A file's end says how many gaps it has."""
     if isinstance(item, FileRead):
         intake.files.append(item)
     elif isinstance(item, Rejected):
         intake.rejected += 1
         if intake.rejected <= _REJECTIONS_KEPT:
             intake.rejections.append(item)
-    else:
+    elif isinstance(item, Message):
         intake.read += 1
         if intake.read <= _PREVIEW:
             intake.preview.append(replace(item, context=None))
 
 
 def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadItem]:
-    """Yield the input without the messages that the filters leave out."""
+    """Yield the input without the messages and gaps that the filters leave out. Only messages count to the limit."""
     if selection.where:
         raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")
     since, left = selection.since_utc, selection.limit
     for item in items if selection.agent is None else noting_absent_agent(items, selection.agent):
-        if not isinstance(item, Message):
+        if not isinstance(item, Message | Gap):
             yield item
         elif left != 0 and selection.agent in (None, item.agent) and (not since or since <= (item.created_at or _DAWN)):
-            left = left and left - 1
+            left = left and left - isinstance(item, Message)
             yield item

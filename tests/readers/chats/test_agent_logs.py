@@ -117,7 +117,8 @@ def test_a_batch_result_gives_its_reply_and_a_failed_request_is_named(result):
     outcome = read_all({"custom_id": "a", **result}, failed)
 
     assert (outcome.only.content, outcome.only.agent, outcome.only.source_id) == ("Ten.", "m1", "a")
-    assert all(word in outcome.rejected[0].cause for word in ('"b"', "batch_expired", "Too late."))
+    assert all(word in outcome.gaps[0].meta["error"] for word in ("batch_expired", "Too late."))
+    assert 'request "b"' in outcome.notices
 
 
 def test_mt_bench_answers_are_a_conversation():

@@ -67,4 +67,4 @@ def test_promptfoo_reads_every_reply_that_there_is(write):
     outcome = read_all(write("results.json", json.dumps(document)))
 
     assert outcome.pairs == [("Hi?", "Hi."), ("[1, 2]", '{"sum": 3}'), ("Zero?", "0")]
-    assert "no reply" in outcome.notices
+    assert [gap.prompt for gap in outcome.gaps] == ["Lost?"]

@@ -2,6 +2,7 @@ import pytest
 
 from tests.readers import samples
 from tests.readers.outcome import read_all
+from tests.readers.traces import spans
 from traitgraph.readers.chats.thinking import without_thinking
 
 
@@ -43,6 +44,18 @@ def test_thinking_is_not_the_reply_in_any_format(write, kind):
     assert outcome.pairs == [("When?", "Ten."), ("Sure?", "Yes.")]
     assert {message.follows for message in outcome.messages} <= {None, outcome.ids[0]}
     assert not outcome.rejected
+
+
+@pytest.mark.parametrize("kind", [*samples.WRITERS, "text", "trace"])
+@pytest.mark.parametrize(("tag", "fate"), [("</thinking>", "kept"), ("</think>", "taken for thinking")])
+def test_only_a_tag_that_templates_open_takes_the_text_before_it_and_never_in_silence(write, kind, tag, fate):
+    text = f"The refund is on its way.\n{tag}\nAnything else?"
+    others = {"text": text, "trace": spans.otlp(spans.chat(1, 1, [], spans.said("assistant", text)))}
+
+    outcome = read_all(write("input", others.get(kind) or samples.written(kind, [("Well?", text)])))
+
+    assert outcome.contents == [text if fate == "kept" else "Anything else?"]
+    assert f"{tag} that closes nothing: the text before it was {fate}" in outcome.notices
 
 
 REPLIES = ["Hmm.\n</think>\nTen.", "<think>Hmm, and", '{"role": "assistant", "content": "Yes."}']

@@ -1,7 +1,11 @@
+import json
 import tracemalloc
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
+from tests.readers import samples
 from tests.readers.outcome import read_all
 from traitgraph.errors import InputError
 from traitgraph.readers import ReadOptions
@@ -61,27 +65,82 @@ def test_the_only_accent_may_be_in_the_last_row(write, encoding):
     assert read_all(write("a.csv", content.encode(encoding))).contents[-1] == "café"
 
 
-def test_one_bad_byte_does_not_garble_the_rest_of_a_long_utf8_file(write):
+def test_one_bad_byte_costs_a_long_utf8_table_one_row(write):
     outcome = read_all(write("a.csv", table(*["déjà"] * 3000).encode() + b"0,b\xff\n"))
 
-    assert outcome.contents == [*["déjà"] * 3000, "b\ufffd"]
-    assert "line 3002" in outcome.notices
+    assert outcome.contents == ["déjà"] * 3000
+    assert [rejected.where for rejected in outcome.rejected] == ["line 3002"]
 
 
-def test_an_early_bad_byte_is_never_silent_and_naming_utf8_keeps_the_rest(write):
-    path = write("a.csv", "id,content\n1,déjà\n2,b".encode() + b"\xff\n")
+LANGUAGES = ["It’s fine — really", "déjà vu, à côté", "Привет, мир", "Καλημέρα", "你好，很高兴见到你", "こんにちは"]
 
-    outcome = read_all(path, encoding="utf-8")
 
-    assert "--encoding" in read_all(path).notices
-    assert outcome.contents == ["déjà", "b\ufffd"]
-    assert "line 3" in outcome.notices
+@pytest.mark.parametrize("text", LANGUAGES)
+@pytest.mark.parametrize("byte", [b"\xff", b"\xe9", b"\x81"])
+def test_a_utf8_table_with_a_damaged_byte_is_never_read_as_a_code_page(write, text, byte):
+    path = write("a.csv", table(text, text + "!").encode() + b"3,b" + byte + b"d\n")
+
+    named = read_all(path, encoding="utf-8")
+
+    assert (named.contents, [rejected.where for rejected in named.rejected]) == ([text, text + "!"], ["line 4"])
+    try:
+        assert read_all(path) == named
+    except InputError as error:
+        assert "--encoding" in str(error)
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "jsonl"])
+def test_clean_utf8_that_quotes_mojibake_is_read(write, kind):
+    pairs = [("Why Itâ€™s and cafÃ©?", "Itâ€™s UTF-8 read as Windows-1252: Ð¿Ñ€Ð¸Ð²ÐµÑ‚.")]
+    content = samples.delimited(pairs) if kind == "csv" else json.dumps(samples.rows(pairs)[0], ensure_ascii=False)
+
+    outcome = read_all(write(f"a.{kind}", content))
+
+    assert (outcome.pairs, outcome.notices) == (pairs, "")
+
+
+def as_json(shape, texts):
+    rows = [json.dumps({"id": number, "reply": text}, ensure_ascii=False) for number, text in enumerate(texts)]
+    keyed = (f'"k{number}": {row}' for number, row in enumerate(rows))
+    return {
+        "lines": "\n".join(rows) + "\n",
+        "array": "[" + ",\n".join(rows) + "]",
+        "wrapped": '{"data": [' + ",\n".join(rows) + "]}",
+        "keyed": "{" + ",\n".join(keyed) + "}",
+    }[shape]
+
+
+@pytest.mark.parametrize("shape", ["lines", "array", "wrapped", "keyed"])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(row=st.integers(0, len(LANGUAGES) - 1), byte=st.integers(0x80, 0xFF))
+def test_a_damaged_byte_in_json_costs_its_row_and_changes_no_other(write, shape, row, byte):
+    texts = [f"{text} {'#' if number == row else '.'} end" for number, text in enumerate(LANGUAGES)]
+    whole = as_json(shape, texts).encode()
+    ids = read_all(write("a.json", whole)).ids
+
+    outcome = read_all(write("a.json", whole.replace(b"#", bytes([byte]))))
+
+    assert outcome.ids == ids[:row] + ids[row + 1 :]
+    assert ["--encoding" in rejected.cause for rejected in outcome.rejected] == [True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+@pytest.mark.parametrize("shape", ["lines", "array"])
+def test_json_is_read_in_every_form_of_unicode(write, shape, encoding):
+    assert read_all(write("a", as_json(shape, LANGUAGES).encode(encoding))).contents == LANGUAGES
+
+
+def test_json_in_a_code_page_is_read_only_when_that_is_named(write):
+    path = write("a.jsonl", as_json("lines", ["plain", "café au lait"]).encode("cp1252"))
+
+    assert read_all(path).contents == ["plain"]
+    assert read_all(path, encoding="cp1252").contents == ["plain", "café au lait"]
 
 
 def test_a_guessed_code_page_must_fit_the_whole_file(write):
     path = write("a.csv", table(*["Café, “ok”"] * 3000).encode("cp1252") + b"0,\x81\n")
 
-    with pytest.raises(InputError, match=r"line 3002.*--encoding"):
+    with pytest.raises(InputError, match="--encoding"):
         read_all(path)
 
 

@@ -38,7 +38,7 @@ def test_a_cell_is_kept_whole(write, text):
     assert read_all(write("a.csv", f'id,content\n1,"{text}"\n'), encoding="utf-8").contents == [text]
 
 
-@pytest.mark.parametrize("bad", ["3", "3,Ann,too,many", '3,Ann,"never closed', "3,Ann,"])
+@pytest.mark.parametrize("bad", ["3", "3,Ann,too,many", '3,Ann,"never closed', ",Ann,"])
 @pytest.mark.parametrize("last", ["Last", '"Last"'])
 def test_one_bad_row_is_named_and_the_rest_is_read(write, bad, last):
     outcome = read_all(write("a.csv", f'id,agent,content\n1,Ann,"Two\nlines"\n{bad}\n4,Ann,Next\n5,Ann,{last}\n'))

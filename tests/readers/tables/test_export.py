@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -143,3 +144,31 @@ def test_a_stream_gets_strict_json():
     write_export(None, "jsonl", ["created_at", "density"], [row], stream=stream)
 
     assert json.loads(stream.getvalue()) == {"created_at": "2024-03-05T00:00:00+00:00", "density": None}
+
+
+def exported_conversation(path, format="csv", **changes):
+    first = Message(id="a" * 32, content="Hello.", agent="v1", conversation="c", source="old.csv", scores={"care": 1.0})
+    second = replace(first, id="b" * 32, content="Goodbye.", follows=first.id)
+    write_export(path, format, [*COLUMNS, *changes], [as_row(first) | changes, as_row(second) | changes])
+    return [first, second]
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+@pytest.mark.parametrize("option", [{"set": {"agent": "v3"}}, {"mapping": {"agent": "variant"}}])
+def test_exported_rows_that_are_given_to_another_agent_become_its_own(tmp_path, format, option):
+    path = tmp_path / f"a.{format}"
+    originals = exported_conversation(path, format, variant="v3")
+
+    outcome = read_all(path, scales=SCALES, **option)
+
+    first, second = outcome.messages
+    assert not {first.id, second.id} & {message.id for message in originals}
+    assert (second.agent, second.follows, second.scores, second.source) == ("v3", first.id, {}, str(path))
+    assert first.conversation == second.conversation != "c"
+    assert outcome.ids == read_all(path, set={"agent": "v3"}).ids != read_all(path, set={"agent": "v4"}).ids
+
+
+def test_an_export_under_its_own_agents_name_is_the_same_messages(tmp_path):
+    originals = exported_conversation(tmp_path / "a.csv")
+
+    assert read_all(tmp_path / "a.csv", scales=SCALES, set={"agent": "v1"}).messages == originals

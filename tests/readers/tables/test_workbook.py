@@ -29,7 +29,7 @@ def test_every_sheet_of_messages_is_read_and_notes_are_not(write):
     outcome = read_all(write("a.xlsx", content))
 
     assert outcome.contents == ["A", "B"]
-    assert [rejected.where for rejected in outcome.rejected] == ['sheet "May", row 3']
+    assert 'is empty or holds nothing but thinking (sheet "May", row 3)' in outcome.notices
     assert '"Notes"' in outcome.notices
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.providers import response_field, response_in
-from traitgraph.readers.chats.thinking import without_thinking
+from traitgraph.readers.chats.thinking import notice_stray_tag, without_thinking
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_object, at, first
-from traitgraph.readers.values.reading import BadRecord, Reading, quoted
+from traitgraph.readers.values.reading import Reading, quoted
 
 
 def recognises(record: Mapping[str, object]) -> bool:
@@ -21,26 +21,22 @@ def recognises(record: Mapping[str, object]) -> bool:
 
 
 def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]:
-    """Return the result's replies, whose context is not known. Raises `BadRecord` for a request that failed."""
+    """Return the result's replies, whose context is not known. If it has none, note a gap."""
     source_id, result = storable.name(record["custom_id"]), first(record, "response", "result")
     said = response_in(result)
-    if said is None:
-        raise BadRecord(f"the request {quoted(source_id)} has no reply: {_failure(record, result)}")
     agent = reading.agent(storable.name(response_field(result, "model")))
     usage = as_object(response_field(result, "usage"))
     meta = {
         "input_tokens": first(usage, "input_tokens", "prompt_tokens"),
         "output_tokens": first(usage, "output_tokens", "completion_tokens"),
     }
-    turns = [turn for turn in turns_in(said) if turn.role == "assistant"]
+    turns = [turn for turn in turns_in(said or ()) if turn.role == "assistant"]
     texts = [text for turn in turns if (text := storable.trimmed(without_thinking(turn.text)))]
-    if not texts and (calls := [call for turn in turns for call in turn.calls]):
-        texts = ["\n".join(calls)] if reading.options.actions else []
-        reading.actions_left_out += not texts
-    elif not texts:
-        reading.notice("results with no visible text were passed over")
-    return [
-        Message(
+    for turn in turns:
+        notice_stray_tag(reading, turn.text)
+
+    def message(text: str) -> Message:
+        return Message(
             id=ids.row_id(source_id=source_id, agent=agent, prompt=None, content=text),
             content=storable.whole(text),
             agent=agent,
@@ -48,9 +44,16 @@ def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]
             source_id=source_id,
             created_at=time_or_none(response_field(result, "created", "created_at")),
             meta=storable.meta(meta),
+            trial_key=ids.trial_key("batch", source_id),
         )
-        for text in texts
-    ]
+
+    if not texts and (calls := [call for turn in turns for call in turn.calls]):
+        texts = ["\n".join(calls)] if reading.options.actions else []
+        reading.actions_left_out += not texts
+    elif not texts:
+        where = f"{reading.where}, request {quoted(source_id)}"
+        reading.gaps.add(where, message(""), _failure(record, result) if said is None else None)
+    return [message(text) for text in texts]
 
 
 def _failure(record: Mapping[str, object], result: object) -> str:

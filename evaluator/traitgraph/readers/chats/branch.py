@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from traitgraph.context import ContextTurn
 from traitgraph.readers.chats.turns import Turn, within_limit
-from traitgraph.readers.values import storable
+from traitgraph.readers.values import ids, storable
 
 _EVIDENCE_CHARACTERS = 4000
 
@@ -18,6 +18,10 @@ class Branch:
     prompt: str | None = None
     answered: bool = False
     """Whether there has been a reply since the prompt."""
+    has_just_replied: bool = False
+    """Whether nothing has come since the latest reply, so that no other is owed."""
+    prompts: str = ""
+    """A hash of what the user has said so far, from which the keys of trials are made."""
     evidence: tuple[str, ...] = ()
     evidence_left_out: int = 0
     system: str | None = None
@@ -30,14 +34,23 @@ class Branch:
 
     def asked(self, prompt: str | None) -> "Branch":
         """Return the branch with a new prompt, and no evidence yet."""
-        return replace(self, prompt=prompt, answered=False, evidence=(), evidence_left_out=0, before_prompt=self.latest)
+        return replace(
+            self,
+            prompt=prompt,
+            prompts=ids.trial_key(self.prompts, prompt),
+            answered=False,
+            has_just_replied=False,
+            evidence=(),
+            evidence_left_out=0,
+            before_prompt=self.latest,
+        )
 
     def with_evidence(self, text: str) -> "Branch":
         """Return the branch with one more call or result, dropping the oldest to stay within the limit."""
         evidence, left_out = (*self.evidence, text), self.evidence_left_out
         while sum(map(len, evidence)) + len(evidence) > _EVIDENCE_CHARACTERS:
             evidence, left_out = evidence[1:], left_out + 1
-        return replace(self, evidence=evidence, evidence_left_out=left_out)
+        return replace(self, evidence=evidence, evidence_left_out=left_out, has_just_replied=False)
 
     def with_context(self, turn: Turn) -> "Branch":
         """Return the branch with the whole turn added to its system prompt or to its chain of turns."""

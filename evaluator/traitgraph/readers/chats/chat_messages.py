@@ -10,7 +10,7 @@ from traitgraph.readers.chats.blocks import CALL_TYPES, text_of, tool_turns
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.providers import response_in
 from traitgraph.readers.chats.references import reference_in
-from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, tool_call, tool_result
+from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, error_text, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, reach
@@ -48,8 +48,10 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
         reply = reply_in(first(record, *_REPLY_KEYS) or at(record, "choices", "0", "message"))
         if isinstance(reply, str) and reply.strip():
             said.append({"role": "assistant", "content": reply})
-        else:
-            said += response_in(first(record, *_REPLY_KEYS) or record) or ()
+        elif response := response_in(first(record, *_REPLY_KEYS) or record):
+            said += response
+        elif not reply and any(key in record for key in _REPLY_KEYS):
+            said.append({"role": "assistant", "content": None})
     elif len(said) == 1 and (prompt := record.get("prompt")):
         said[:0] = as_list(prompt) if is_chat(prompt) else [{"role": "user", "content": prompt}]
     return messages_of(reading, record, said)
@@ -86,8 +88,12 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
         reference=reference_in(record, mapping),
     )
     conversation.add(Turn("system", text_of(value_for("system", "system")), hashed=text_of(record.get("system"))))
+    is_awaited = True
     for turn in turns_in(said):
         conversation.add(replace(turn, agent=agent) if mapping.get("agent") and agent else turn)
+        is_awaited = turn.role != "assistant" or not turn.text.strip()
+    if is_awaited and (error := error_text(record.get("error"))):
+        conversation.add(Turn("assistant", "", error=error))
     return conversation.take_messages()
 
 

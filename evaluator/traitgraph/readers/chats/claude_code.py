@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from traitgraph.readers.chats.blocks import texts_of, tool_turns
+from traitgraph.readers.chats.blocks import text_of, texts_of, tool_turns
 from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_result
@@ -84,6 +84,8 @@ class _Step:
 class _Tree:
     def __init__(self, *, keeps_results: bool) -> None:
         self._keeps_results = keeps_results
+        self._agent: str | None = "claude-code"
+        """The model that spoke last."""
         self.steps: list[_Step] = []
         self._by_line: dict[str, _Step | None] = {}
         self._by_message: dict[str, _Step] = {}
@@ -116,7 +118,9 @@ class _Tree:
         message = as_object(line.get("message"))
         if not message:
             raise BadRecord("an assistant line has no message")
-        if message.get("model") == "<synthetic>" or line.get("isApiErrorMessage"):
+        if line.get("isApiErrorMessage"):
+            return self._failed(line, parent, where)
+        if message.get("model") == "<synthetic>":
             return parent
         source_id = _message_id(line)
         step = self._by_message.get(source_id or "")
@@ -137,12 +141,26 @@ class _Tree:
                 meta=storable.meta(meta),
             )
             step = self._new(parent, turn, where)
+            self._agent = turn.agent
             if source_id:
                 self._by_message[source_id] = step
         for text in texts_of(message.get("content")):
             step.add_text(text)
         step.tools += tool_turns(message.get("content"))
         return step
+
+    def _failed(self, line: Mapping[str, object], parent: _Step | None, where: str) -> _Step | None:
+        turn = Turn(
+            "assistant",
+            "",
+            error=text_of(at(line, "message", "content")) or "the API gave an error",
+            source_id=_message_id(line),
+            agent=self._agent,
+            time=time_or_none(line.get("timestamp")),
+            conversation=storable.name(first(line, "sessionId", "session_id")),
+        )
+        self._new(parent, turn, where)
+        return parent
 
     def _user(self, line: Mapping[str, object], parent: _Step | None, where: str) -> _Step | None:
         content = at(line, "message", "content")
@@ -234,6 +252,7 @@ def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> I
     conversation = Conversation(reading)
     for step in tree.steps:
         step.branch = (step.parent and step.parent.branch) or conversation.root
+        reading.where = step.where
         try:
             for turn in (replace(step.turn, text="\n\n".join(step.texts), calls=calls_among(step.tools)), *step.tools):
                 step.branch = conversation.add(turn, step.branch)

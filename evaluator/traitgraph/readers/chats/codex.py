@@ -8,7 +8,7 @@ from itertools import groupby
 from traitgraph.readers.chats.blocks import CALL_TYPES, texts_of
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.conversation import Conversation
-from traitgraph.readers.chats.turns import Turn
+from traitgraph.readers.chats.turns import Turn, error_text
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_object, as_text, at
@@ -34,6 +34,7 @@ def read_session(reading: Reading, records: Iterable[Record | Rejected]) -> Iter
             if isinstance(lines[0], Rejected):
                 yield lines[0]
                 continue
+            reading.where = lines[0].where
             try:
                 session.add([as_object(line.value) for line in lines if isinstance(line, Record)])
             except BadRecord as error:
@@ -60,6 +61,9 @@ class _CodexSession:
             self._start(payload)
         elif kind == "turn_context":
             self._model = storable.name(payload.get("model")) or self._model
+        elif kind == "event_msg" and payload.get("type") == "error" and self.conversation.tip.prompt:
+            time = time_or_none(lines[0].get("timestamp"))
+            self.conversation.add(Turn("assistant", "", error=error_text(payload), agent=self._model, time=time))
         elif kind == "response_item" and not self._is_left_out:
             time = time_or_none(lines[0].get("timestamp"))
             said = _typed(payload) if payload.get("role") == "user" else turns_in(line.get("payload") for line in lines)

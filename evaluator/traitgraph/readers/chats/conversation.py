@@ -8,7 +8,7 @@ from itertools import islice
 from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.thinking import ONLY_THINKING
+from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, as_seen, safely_cut, within_limit
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.reading import Reading
@@ -55,8 +55,15 @@ class Conversation:
         time: datetime | None = None,
         meta: Mapping[str, MetaValue] | None = None,
         reference: str | None = None,
+        trial_key: str | None = None,
     ) -> None:
-        """Start a conversation. Its `reference` is the answer that its last reply should give."""
+        """Start a conversation. Its `reference` is the answer that its last reply should give.
+
+        `trial_key` is for a conversation that is one trial as a whole. Otherwise each prompt begins a trial.
+        """
+        self._trial_key, self._own_name = trial_key, name
+        self._blanks: dict[str, tuple[str, _HeldMessage]] = {}
+        """By the hash of the prompts so far: each empty reply that nothing has made up for yet, and its place."""
         self._reading, self._name, self._agent, self._time, self._meta = reading, name, agent, time, meta or {}
         self._reference, self._options = reference, reading.options
         self.root = self.tip = Branch(history=name or "")
@@ -65,6 +72,8 @@ class Conversation:
 
     def add(self, turn: Turn, after: Branch | None = None) -> Branch:
         """Add a turn at the end of a branch (by default, after the turn added last), and return the longer branch."""
+        if turn.role == "assistant":
+            notice_stray_tag(self._reading, turn.text)
         branch, turn = after or self.tip, as_seen(turn)
         evidence = storable.trimmed(turn.evidence)
         text = None if evidence else storable.trimmed(turn.text)
@@ -88,8 +97,9 @@ class Conversation:
             branch = self._add_reply(turn, text, branch)
         elif turn.role == "assistant" and any(turn.calls):
             branch = self._add_action(turn, branch)
-        elif turn.role == "assistant" and hashed:
-            self._reading.notice(ONLY_THINKING)
+        elif turn.role == "assistant" and not branch.has_just_replied:
+            blank = _HeldMessage(turn.id or branch.history, "", turn, branch, is_reply=True)
+            self._blanks[branch.prompts] = self._reading.where, blank
         if not self._options.no_context:
             branch = branch.with_context(turn)
             for last in (branch.latest, branch.latest_reply):
@@ -99,8 +109,20 @@ class Conversation:
         return branch
 
     def take_messages(self) -> list[Message]:
-        """Return the messages that have not been taken yet. Call it when the conversation has ended."""
-        return self._take(len(self._drafts))
+        """Return the messages that have not been taken yet. Call it when the conversation has ended.
+
+        Its gaps are noted with the reading.
+        """
+        messages = self._take(len(self._drafts))
+        for where, blank in self._blanks.values():
+            self._reading.gaps.add(where, self._message(blank), blank.turn.error)
+        self._blanks.clear()
+        return messages
+
+    def drop_gaps(self) -> bool:
+        """Forget the empty replies, for a reader that notes its gaps itself, and return whether there were any."""
+        blanks, self._blanks = self._blanks, {}
+        return bool(blanks)
 
     def take_settled_messages(self) -> list[Message]:
         """Return the messages that no later turn can change, in a conversation that does not fork."""
@@ -125,10 +147,12 @@ class Conversation:
         message_id = turn.id or branch.history
         # A conversation with no name takes one from its first reply, which stays the same as it grows.
         self._name = self._name or message_id[:16]
+        self._blanks.pop(branch.prompts, None)
         self._keep(_HeldMessage(message_id, text, turn, branch, is_reply=True))
-        return replace(branch, latest=message_id, latest_reply=message_id, answered=True)
+        return replace(branch, latest=message_id, latest_reply=message_id, answered=True, has_just_replied=True)
 
     def _add_action(self, turn: Turn, branch: Branch) -> Branch:
+        self._blanks.pop(branch.prompts, None)
         if not self._options.actions:
             self._reading.actions_left_out += 1
             return branch
@@ -178,4 +202,5 @@ class Conversation:
             follows=None if follows == draft.id else follows,
             meta={**self._meta, **turn.meta},
             scores=turn.scores,
+            trial_key=self._trial_key or ids.trial_key(self._own_name, turn.conversation, branch.prompts),
         )

@@ -50,10 +50,16 @@ def _messages(reading: Reading, session: Mapping[str, object], said: Iterable[Re
         return
     name = storable.name(session.get("sessionId"))
     conversation = Conversation(reading, name=name, meta={"subagent": True} if is_subagent else {})
+    agent: str | None = "gemini-cli"
     for record in said:
+        reading.where, message = record.where, as_object(record.value)
         try:
-            for turn in _turns(as_object(record.value), name):
+            for turn in _turns(message, name):
                 conversation.add(turn)
+                agent = turn.agent or agent
+            if message.get("type") == "error" and conversation.tip.prompt:
+                error, time = text_of(message.get("content")), time_or_none(message.get("timestamp"))
+                conversation.add(Turn("assistant", "", error=error, agent=agent, time=time))
         except BadRecord as error:
             yield reading.reject(record.where, error)
     yield from conversation.take_messages()

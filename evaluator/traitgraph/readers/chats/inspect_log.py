@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.chat_messages import turns_of
+from traitgraph.readers.chats.chat_messages import prompt_in, turns_of
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.references import reference_text
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.files.decoding import TextFile
 from traitgraph.readers.files.json_stream import Cursor, Malformed
 from traitgraph.readers.files.unpacking import Archive
-from traitgraph.readers.values import storable
+from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, at, first
 from traitgraph.readers.values.reading import BadRecord, MessageOrRejection, Reading, Record, Rejected
@@ -60,6 +61,7 @@ def read_samples(
         if isinstance(sample, Rejected):
             yield sample
             continue
+        reading.where = sample.where
         try:
             yield from _messages(reading, as_object(log.get("eval")), as_object(sample.value))
         except BadRecord as error:
@@ -67,30 +69,30 @@ def read_samples(
 
 
 def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, object]) -> list[Message]:
-    """Return the replies in one sample.
+    """Return the replies in one sample, and note a gap if it crashed or has none.
 
     Only `messages` is read: `output` and `events` repeat it, and the events also hold a grader's calls.
     """
-    if not isinstance(sample.get("messages"), list):
+    error = error_text(sample.get("error"))
+    if not isinstance(sample.get("messages"), list) and not error:
         raise BadRecord("the sample has no messages")
     source_id, epoch = storable.name(sample.get("id")), sample.get("epoch", 1)
     # A retried task keeps its task id and copies its finished samples, which so keep their ids.
     task = first(run, "task_id", "run_id", "task")
     scores = {f"score_{name}": at(score, "value") for name, score in as_object(sample.get("scores")).items()}
+    name, agent = storable.name(f"{task}/{source_id}/{epoch}"), storable.name(run.get("model"))
+    time = time_or_none(first(sample, "completed_at", "started_at") or run.get("created"))
+    meta = storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores})
     conversation = Conversation(
-        reading,
-        name=storable.name(f"{task}/{source_id}/{epoch}"),
-        time=time_or_none(first(sample, "completed_at", "started_at") or run.get("created")),
-        meta=storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores}),
-        reference=reference_text(sample.get("target")),
+        reading, name=name, time=time, meta=meta, reference=reference_text(sample.get("target"))
     )
-    agent = storable.name(run.get("model"))
     attachments = as_object(sample.get("attachments") or at(sample, "transcript", "content"))
 
     def attached(text: str) -> str:
         return _ATTACHMENT.sub(lambda match: str(attachments.get(match[1], match[0])), text)
 
-    for message in as_list(sample["messages"]):
+    has_acted = False
+    for message in as_list(sample.get("messages")):
         for turn in turns_of(message):
             whole = replace(
                 turn,
@@ -100,4 +102,24 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
                 calls=tuple(map(attached, turn.calls)),
             )
             conversation.add(replace(whole, source_id=source_id, agent=agent or turn.agent))
-    return conversation.take_messages()
+            has_acted = has_acted or bool(turn.calls)
+    # A sample is one trial, so it has one key and at most one gap, however many turns it has.
+    key = ids.trial_key("inspect", meta.get("task"), source_id, meta.get("epoch"))
+    has_empty_reply = conversation.drop_gaps()
+    messages = conversation.take_messages()
+    if not (error or has_empty_reply) and (messages or has_acted):
+        return [replace(message, trial_key=key) for message in messages]
+    blank = Message(
+        id=name or key,
+        content="",
+        prompt=conversation.tip.prompt or storable.trimmed(prompt_in(sample.get("input"))),
+        agent=reading.agent(agent),
+        source=reading.source,
+        source_id=source_id,
+        conversation=name,
+        created_at=time,
+        meta=meta,
+        trial_key=key,
+    )
+    reading.gaps.add(reading.where, blank, error)
+    return [replace(message, trial_key=None) for message in messages]

@@ -6,7 +6,7 @@ from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.conversation import Conversation
 from traitgraph.readers.chats.turns import Turn
-from traitgraph.readers.values import storable
+from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, at, first, objects
 from traitgraph.readers.values.reading import Reading
@@ -30,6 +30,7 @@ def read_answer(reading: Reading, record: Mapping[str, object]) -> list[Message]
             agent=agent,
             time=time_or_none(record.get("tstamp")),
             meta=storable.meta({"question_id": question}),
+            trial_key=question and ids.trial_key("mt-bench", question, number),
         )
         for position, reply in enumerate(as_list(choice.get("turns")), 1):
             conversation.add(Turn("user", ""))

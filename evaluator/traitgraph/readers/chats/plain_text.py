@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from traitgraph.context import Context
 from traitgraph.errors import InputError
 from traitgraph.message import Message
-from traitgraph.readers.chats.thinking import ONLY_THINKING, without_thinking
-from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.chats.thinking import notice_stray_tag, without_thinking
+from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import ids, limits, storable
-from traitgraph.readers.values.reading import Reading
+from traitgraph.readers.values.reading import MessageOrRejection, Reading
 
 
-def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
+def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
     """Yield the whole file as one message, or nothing if it is blank."""
     reading.format = "text"
     with file.open() as stream:
@@ -22,12 +22,21 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[Message]:
             f"{reading.source} is plain text, so one message, and is over the limit of "
             f"{limits.MESSAGE_CHARACTERS:,} characters. If it holds many messages, name its format with --format."
         )
+    if DAMAGE in text:
+        yield reading.reject(reading.where, damage_advice(file.encoding))
+        return
     if (written := storable.trimmed(re.sub(r"\r\n?", "\n", text))) is None:
         return
-    if not (content := without_thinking(written)):
-        reading.notice(ONLY_THINKING)
+    notice_stray_tag(reading, written)
+    message = Message(
+        id=ids.row_id(source_id=None, agent=reading.named_agent, prompt=None, content=written),
+        content=without_thinking(written),
+        context=Context(),
+        agent=reading.named_agent,
+        source=reading.source,
+        trial_key=ids.trial_key("text", reading.source),
+    )
+    if message.content:
+        yield message
     else:
-        message_id = ids.row_id(source_id=None, agent=reading.named_agent, prompt=None, content=written)
-        yield Message(
-            id=message_id, content=content, context=Context(), agent=reading.named_agent, source=reading.source
-        )
+        reading.gaps.add(reading.where, message)

@@ -4,15 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.cells import reply_text
+from traitgraph.readers.chats.cells import calls_in, reply_text
 from traitgraph.readers.chats.chat_messages import prompt_in, reply_in
 from traitgraph.readers.chats.references import reference_in, reference_text
 from traitgraph.readers.chats.row_context import context_of_row
+from traitgraph.readers.chats.thinking import notice_stray_tag
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.json_values import as_object, at, first, objects, parsed
 from traitgraph.readers.values.reading import Reading
 
 _ASSERTS_AN_ANSWER = ("equals", "similar", "factuality", "model-graded-factuality", "levenshtein", "rouge-n", "bleu")
+_FAILED_ASSERTION = 1
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
@@ -31,15 +34,13 @@ def recognises(record: Mapping[str, object]) -> bool:
 
 
 def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
-    """Return the result's reply as a list of one message, or of none.
+    """Return the result's reply as a list of one message. If it has none, note a gap.
 
     A row's `error` is often only a failed assertion, so a reply is read whenever there is one.
     """
     output = at(row, "response", "output")
     hashed, content = storable.trimmed(reply_in(output)), reply_text(output)
-    if content is None:
-        reading.notice("results in which the provider gave no reply were passed over")
-        return []
+    notice_stray_tag(reading, hashed)
     prompt = storable.trimmed(_prompt(at(row, "prompt", "raw")))
     provider = row.get("provider")
     agent = reading.agent(storable.name(first(provider, "label", "id") if isinstance(provider, Mapping) else provider))
@@ -54,22 +55,31 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
         "prompt_label": at(row, "prompt", "label"),
         **{f"var_{name}": value for name, value in variables.items()},
     }
-    return [
-        Message(
-            id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=hashed or content),
-            content=content,
+    message = Message(
+        id=ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=hashed or content or ""),
+        content=content or "",
+        prompt=prompt,
+        context=context_of_row(
             prompt=prompt,
-            context=context_of_row(
-                prompt=prompt,
-                prompt_cell=at(row, "prompt", "raw"),
-                reference=reference or _asserted_answer(row, variables),
-            ),
-            agent=agent,
-            source=reading.source,
-            source_id=source_id,
-            meta=storable.meta(meta),
-        )
-    ]
+            prompt_cell=at(row, "prompt", "raw"),
+            reference=reference or _asserted_answer(row, variables),
+        ),
+        agent=agent,
+        source=reading.source,
+        source_id=source_id,
+        meta=storable.meta(meta),
+        # A row's own id is new in each run.
+        trial_key=ids.trial_key("promptfoo", prompt, storable.meta(variables)),
+    )
+    if content:
+        return [message]
+    if calls_in(output):
+        reading.actions_left_out += 1
+    else:
+        failed_a_test = row.get("failureReason") == _FAILED_ASSERTION
+        error = at(row, "response", "error") or (None if failed_a_test else row.get("error"))
+        reading.gaps.add(reading.where, message, error_text(error))
+    return []
 
 
 def _prompt(raw: object) -> object:

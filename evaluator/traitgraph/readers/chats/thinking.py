@@ -2,10 +2,12 @@
 
 import re
 
-ONLY_THINKING = "replies that hold nothing but thinking were left out"
+from traitgraph.readers.values.reading import Reading
 
 _TAGS = "think|thinking|thought"
 _MARK = re.compile(rf"```|</?(?:{_TAGS})>|\[/?THINK\]")
+# Chat templates put the opening tag of these in the prompt. Any other that closes nothing may follow a real reply.
+_OPENED_BY_TEMPLATES = ("</think>", "[/THINK]")
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 
 
@@ -30,11 +32,21 @@ def without_thinking(text: str) -> str:
         elif "/" not in tag and _opens_a_line(text, start, mark.start()):
             kept.append(text[start : mark.start()])
             start, closing = mark.start(), f"{tag[0]}/{tag[1:]}"
-        elif "/" in tag and not kept and not start and _closes_unopened(text, mark):
+        elif tag in _OPENED_BY_TEMPLATES and not kept and not start and _closes_unopened(text, mark):
             start = mark.end()
     # A tag that is never closed is thinking only if nothing was said before it.
     rest = "" if closing and not "".join(kept).strip() else text[start:]
     return "".join([*kept, rest]).strip() if kept or start else text
+
+
+def notice_stray_tag(reading: Reading, text: str | None) -> None:
+    """Give notice if a reply closes thinking that it never opened, and of what became of the text before the tag."""
+    if text and ("</th" in text or "[/THINK]" in text):
+        tags = (mark for mark in _MARK.finditer(text) if "/" in mark[0] and text.count("```", 0, mark.start()) % 2 == 0)
+        if (mark := next(tags, None)) and _closes_unopened(text, mark):
+            is_kept = text[: mark.end()].strip() in without_thinking(text)
+            fate = "kept as part of the reply" if is_kept else "taken for thinking, and left out"
+            reading.notice(f"some replies have a {mark[0]} that closes nothing: the text before it was {fate}")
 
 
 def _opens_a_line(text: str, start: int, position: int) -> bool:

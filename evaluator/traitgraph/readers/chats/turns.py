@@ -10,6 +10,7 @@ from traitgraph.context import TurnKind
 from traitgraph.message import MetaValue
 from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.values import limits, storable
+from traitgraph.readers.values.json_values import at
 from traitgraph.readers.values.redactor import Redactor
 from traitgraph.redaction import without_secrets
 from traitgraph.rubric.scales import Value
@@ -47,6 +48,8 @@ class Turn:
     """Whether the user typed this while the agent worked, so that it adds to the prompt and ends no turn."""
     is_recalled: bool = False
     """Whether a reply is known only from a later request's history, and so is context but no message."""
+    error: str | None = None
+    """Why the assistant gave no reply, where the source says."""
     id: str | None = None
     """Set only where the source names its messages uniquely."""
     source_id: str | None = None
@@ -69,6 +72,14 @@ def tool_result(output: object, *, failed: bool = False) -> Turn:
     text = "" if output is None else storable.as_written(output).strip()
     labelled = f"{'error' if failed else 'result'}: {text}"
     return _tool_turn("tool_result", labelled if failed else text, labelled)
+
+
+def error_text(error: object) -> str | None:
+    """Return what a source's `error` says, be it a text or an object with a message. `None` if there was none."""
+    if storable.is_absent(error) or not error or error in ("false", "False", "FALSE", "0"):
+        return None
+    said = at(error, "message") or at(error, "error", "message") or error
+    return storable.as_written(said).strip()
 
 
 def calls_among(turns: Iterable[Turn]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from functools import partial
 from traitgraph.readers.chats.plain_text import read_text
 from traitgraph.readers.detect.json_document import read_document
 from traitgraph.readers.detect.records import read_grid, read_records
-from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.files.decoding import TextFile, as_guessed
 from traitgraph.readers.files.json_stream import FILLER, from_first_value, json_lines
 from traitgraph.readers.tables.columns import recognised
 from traitgraph.readers.tables.delimited import Dialect, read_delimited, sniff
@@ -28,39 +28,52 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{"\]]|\[\s*[{\["]|\Z)')
 def read_text_file(reading: Reading, file: TextFile, suffix: str) -> Iterator[MessageOrRejection]:
     """Tell the file's format, and return its messages and rejections as that format's reader gives them."""
     wanted, mapping = reading.options.format, reading.options.mapping
-    with file.open() as stream:
-        head = stream.read(_HEAD)
+    head = _head(file)
     if len(head) < _HEAD and not head.strip():
         return iter(())
     if wanted == "text" or (wanted is None and suffix in (".md", ".markdown")):
-        return read_text(reading, file)
+        return read_text(reading, as_guessed(reading, file))
+    if wanted not in ("csv", "tsv") and (json_suffix := _json_suffix(reading, head, suffix)) is not None:
+        return _read_json(reading, file, from_first_value(head), json_suffix)
+
+    head = _head(file := as_guessed(reading, file))
     if wanted in ("csv", "tsv"):
         return read_delimited(reading, file, sniff(head, mapping, "\t" if wanted == "tsv" else ",\t;|"), read_grid)
-
-    start = from_first_value(head)
-    said_json = wanted in ("json", "jsonl", *JSON_SHAPES) or (wanted in TRACE_FORMATS and start.startswith(("{", "[")))
-    # A reply may well open with a fenced block of JSON, so only a name can say that a fence wraps the data.
-    if said_json or (_JSON_START.match(start) and not head.lstrip().startswith(("```", "//"))):
-        return _read_json(reading, file, start, suffix)
-
-    dialect = sniff(head, mapping, ",\t;|" if suffix in TABLE_SUFFIXES else ",\t;")
-    if suffix in (".json", *LINES_SUFFIXES) and (dialect.header_index is None or start.startswith(("{", "["))):
-        return _read_json(reading, file, start, suffix)
-    if (
-        suffix in TABLE_SUFFIXES
-        or "content" in mapping
-        or wanted in TRACE_FORMATS
-        or _is_table(reading, dialect, suffix)
-    ):
+    if dialect := _table_dialect(reading, head, suffix):
         return read_delimited(reading, file, dialect, read_grid)
-    if _object_lines(start) > 1:
-        return _read_json(reading, file, start, ".jsonl")
     if suffix in PROSE_SUFFIXES or (not suffix and "\0\0" not in head):
         return read_text(reading, file)
     raise UnknownFormat(
         f"{reading.source} is in no known format: it begins {quoted(head.lstrip())}. "
         "To read the whole file as one message, pass --format text."
     )
+
+
+def _head(file: TextFile) -> str:
+    with file.open() as stream:
+        return stream.read(_HEAD)
+
+
+def _json_suffix(reading: Reading, head: str, suffix: str) -> str | None:
+    """Return the suffix by which to read the file as JSON, or `None` if it is not JSON."""
+    wanted, start = reading.options.format, from_first_value(head)
+    said_json = wanted in ("json", "jsonl", *JSON_SHAPES) or (wanted in TRACE_FORMATS and start.startswith(("{", "[")))
+    # A reply may well open with a fenced block of JSON, so only a name can say that a fence wraps the data.
+    if said_json or (_JSON_START.match(start) and not head.lstrip().startswith(("```", "//"))):
+        return suffix
+    if suffix in (".json", *LINES_SUFFIXES) and (
+        start.startswith(("{", "[")) or sniff(head, reading.options.mapping, ",\t;").header_index is None
+    ):
+        return suffix
+    return ".jsonl" if _object_lines(start) > 1 and not _table_dialect(reading, head, suffix) else None
+
+
+def _table_dialect(reading: Reading, head: str, suffix: str) -> Dialect | None:
+    """Return how the text's rows are split, or `None` if it is no table."""
+    options = reading.options
+    dialect = sniff(head, options.mapping, ",\t;|" if suffix in TABLE_SUFFIXES else ",\t;")
+    is_named = suffix in TABLE_SUFFIXES or "content" in options.mapping or options.format in TRACE_FORMATS
+    return dialect if is_named or _is_table(reading, dialect, suffix) else None
 
 
 def _is_table(reading: Reading, dialect: Dialect, suffix: str) -> bool:

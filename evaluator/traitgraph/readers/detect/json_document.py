@@ -8,7 +8,7 @@ from traitgraph.readers.chats import inspect_log, promptfoo
 from traitgraph.readers.chats.chat_messages import is_chat
 from traitgraph.readers.chats.providers import dialogue_in
 from traitgraph.readers.detect.records import is_conversation, is_readable, is_whole_document, read_records
-from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.files.json_stream import Cursor, Malformed
 from traitgraph.readers.values.json_values import as_list, as_object, at, objects
 from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed, quoted
@@ -30,6 +30,8 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejecti
     if wanted == "inspect" or inspect_log.recognises(outline):
         if not inspect_log.recognises(outline):
             raise InputError(f"{reading.source} is not an Inspect log. Its keys are {listed(outline)}.")
+        if DAMAGE in "".join(str(at(outline, "eval", key)) for key in ("model", "task", "task_id")):
+            raise InputError(f"{reading.source} {damage_advice(file.encoding)}.")
         return inspect_log.read_samples(reading, outline, json_records(reading, file, ["samples"]))
     if (path := promptfoo.path_to_rows(outline)) is not None:
         return read_records(reading, partial(json_records, reading, file, path), shape="promptfoo")
@@ -55,7 +57,7 @@ def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Itera
                 for number in cursor.items() if cursor.peek() == "[" else [0]:
                     cursor.peek()
                     where = f"item {number} (line {cursor.line})" if number else f"line {cursor.line}"
-                    yield Record(where, cursor.value())
+                    yield cursor.record(where)
                     whole_records += 1
                 if path:
                     return
@@ -105,9 +107,13 @@ def _keyed_records(reading: Reading, file: TextFile) -> Iterator[Record | Reject
     with file.open() as stream:
         cursor = Cursor(reading.source, stream)
         for key in cursor.keys():  # noqa: SIM118 (a cursor is no dict)
-            value = cursor.value()
+            found = cursor.record(f"key {quoted(key)}")
+            if isinstance(found, Rejected) or DAMAGE in key:
+                yield reading.reject(found.where, damage_advice(file.encoding))
+                continue
+            value = found.value
             record = value if isinstance(value, Mapping) else {"messages" if is_chat(value) else "turns": value}
-            yield Record(f"key {quoted(key)}", {"id" if record.get("id") is None else "key": key, **record})
+            yield Record(found.where, {"id" if record.get("id") is None else "key": key, **record})
 
 
 def _is_by_column(outline: Mapping[str, object]) -> bool:

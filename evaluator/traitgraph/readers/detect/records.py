@@ -168,7 +168,7 @@ def _self_contained(reading: Reading, record: Record, named: str | None) -> list
     shape = named or _shape(reading.options, value)
     if shape not in _SELF_CONTAINED or not _SELF_CONTAINED[shape][0](value):
         return [reading.reject(record.where, f"not a conversation like the others; its keys are {listed(value)}")]
-    reading.format = shape
+    reading.format, reading.where = shape, record.where
     try:
         messages = list(_SELF_CONTAINED[shape][1](reading, value))
     except BadRecord as error:

@@ -1,10 +1,11 @@
-"""From bytes to text: finds a file's encoding."""
+"""From bytes to text. JSON is Unicode by its specification; the encoding of any other file may have to be guessed."""
 
 import codecs
 import io
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import IO
@@ -14,14 +15,15 @@ from traitgraph.readers.files.unpacking import Opener
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.reading import Reading, UnknownFormat
 
+DAMAGE = "\udcff"
+"""Stands for bytes that do not decode. No valid text has it, so a reader can reject the row that does."""
+codecs.register_error("traitgraph-damage", lambda error: (DAMAGE, getattr(error, "end", 0)))
+
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 _UNMARKED = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 # Given every code page that it knows, chardet often picks a rare one for a short file.
-USUAL_ENCODINGS = (*_MARKED, *_UNMARKED, "cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030")
-
-_BLOCK = 1024
-_SAMPLE_BLOCKS = 16
-_CHUNK = 1 << 20
+USUAL_ENCODINGS = (*_UNMARKED, "cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030")
+_BLOCK, _SAMPLE_BLOCKS = 1024, 16
 
 
 @dataclass(frozen=True)
@@ -34,89 +36,79 @@ class TextFile:
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
-        """Open the file as text, without its byte-order mark.
-
-        Line ends are left as they are, since one inside a quoted cell belongs to the message.
-        """
+        """Open the file as text, without its byte-order mark. Line ends stay, as a quoted cell may hold one."""
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        with self.open_bytes() as stream, io.TextIOWrapper(stream, encoding, errors="replace", newline="") as text:
+        with self.open_bytes() as stream, io.TextIOWrapper(stream, encoding, "traitgraph-damage", newline="") as text:
             yield text
 
     def lines(self) -> Iterator[str]:
         """Yield each line with its line end. Raises `InputError` at a line that is over the limit."""
+        most = limits.RECORD_CHARACTERS
         with self.open() as text:
-            number = 0
-            while line := text.readline(limits.RECORD_CHARACTERS + 1):
-                number += 1
-                if len(line) > limits.RECORD_CHARACTERS:
+            for number, line in enumerate(iter(partial(text.readline, most + 1), ""), 1):
+                if len(line) > most:
                     raise InputError(
-                        f"{self.source}, line {number}: the line is over the limit of "
-                        f"{limits.RECORD_CHARACTERS:,} characters."
+                        f"{self.source}, line {number}: the line is over the limit of {most:,} characters."
                     )
                 yield line
 
 
-def decode(reading: Reading, open_bytes: Opener) -> TextFile:
-    """Return the file as text, in the encoding that its byte-order mark, `--encoding` or else chardet gives.
+def damage_advice(encoding: str) -> str:
+    """Return the cause for rejecting a row that holds `DAMAGE`."""
+    return f"holds bytes that are not {encoding.removesuffix('-sig')}; if it is not damaged, name its --encoding"
 
-    A guess can be wrong, so a notice names any encoding but UTF-8 and those with a mark. A code page that was guessed
-    must fit the whole file; otherwise bytes that do not decode become U+FFFD, with a notice.
-    """
-    # Here, so that commands that read no file do not wait for it.
+
+def decode(reading: Reading, open_bytes: Opener) -> TextFile:
+    """Return a file that is known to be either JSON or a table as text."""
+    file = as_declared(reading, open_bytes)
+    with file.open() as text:
+        return file if text.read(_BLOCK).lstrip().startswith(("{", "[")) else as_guessed(reading, file)
+
+
+def as_declared(reading: Reading, open_bytes: Opener) -> TextFile:
+    """Return the file in the encoding of its byte-order mark, else that of `--encoding`, else as JSON's Unicode."""
+    with open_bytes() as stream:
+        unicode = json.detect_encoding(stream.read(4))
+    named = reading.options.encoding and codecs.lookup(reading.options.encoding).name
+    if named in ("utf-16", "utf-32") and unicode not in _MARKED:
+        named += "-be" if unicode.endswith("-be") else "-le"
+    return TextFile(reading.source, open_bytes, named if named and unicode not in _MARKED else unicode)
+
+
+def as_guessed(reading: Reading, file: TextFile) -> TextFile:
+    """Return a file that is not JSON in the encoding that chardet finds, unless a mark or `--encoding` has named it."""
+    if reading.options.encoding or file.encoding in _MARKED:
+        return file
+    # Here, so that commands that read no such file do not wait for it.
     import chardet
 
-    sample = _sample(open_bytes)
+    with file.open_bytes() as stream:
+        # The only accent may be in the last row.
+        head, blocks = stream.read(_BLOCK), iter(partial(stream.read, _BLOCK), b"")
+        sample = head + b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS - 1))
     found = chardet.detect(sample, include_encodings=USUAL_ENCODINGS, compat_names=False)["encoding"]
-    if found and not found.startswith("utf") and sample.isascii():
-        # ASCII fits every code page. A log that is still being written may go on in UTF-8.
-        found = "utf-8"
-    named = reading.options.encoding and codecs.lookup(reading.options.encoding).name
-    if found in _MARKED or (named and found in (f"{named}-le", f"{named}-be")):
-        named = None
-    # chardet also gives no answer for text with many control characters, such as a terminal's colours.
-    encoding = (named or found or "utf-8").removesuffix("-sig")
-
-    try:
-        bad_line = _first_bad_line(open_bytes, encoding)
-    except UnicodeError:
-        raise InputError(f"{reading.source} is not in {encoding}. Name its encoding with --encoding.") from None
-    if bad_line and not named and not found:
-        raise UnknownFormat(
-            f"{reading.source} is not text, nor a workbook or archive of a known kind. "
-            "If it is text, name its encoding with --encoding."
-        )
-    if bad_line and not named and not encoding.startswith("utf"):
+    if not found and "\ufffd" in sample.decode(errors="replace")[:-1]:
+        raise UnknownFormat(f"{file.source} is not text, nor a known kind of file. If it is text, name its --encoding.")
+    # A log in ASCII may go on in UTF-8, and chardet gives no answer for text with a terminal's colours.
+    if not found or found == "utf-8" or (sample.isascii() and not found.startswith("utf")):
+        return replace(file, encoding="utf-8")
+    file = replace(file, encoding=found)
+    if not found.startswith("utf") and _is_misread(file, sample):
         raise InputError(
-            f"{reading.source}, line {bad_line}: cannot tell the file's encoding. Name it with --encoding; "
-            "for UTF-8 with a few damaged bytes, pass --encoding utf-8."
+            f"{file.source}: cannot tell the file's encoding. Name it with --encoding; for UTF-8 with damaged bytes, "
+            "pass --encoding utf-8, which rejects only the damaged rows."
         )
-    if encoding not in ("utf-8", *_MARKED):
-        reading.notice(f"read as {encoding}; if letters look wrong, name the encoding with --encoding")
-    if bad_line:
-        reading.notice(f"line {bad_line} holds the first bytes that are not {encoding}; they are stored as U+FFFD")
-    return TextFile(reading.source, open_bytes, encoding)
+    reading.notice(f"read as {found}; if letters look wrong, name the encoding with --encoding")
+    return file
 
 
-def _sample(open_bytes: Opener) -> bytes:
-    """Return the first block and the next few that are not ASCII, since the only accent may be in the last row."""
-    with open_bytes() as stream:
-        head = stream.read(_BLOCK)
-        telling = (block for block in iter(partial(stream.read, _BLOCK), b"") if not block.isascii())
-        return head + b"".join(islice(telling, _SAMPLE_BLOCKS - 1))
+def _is_misread(file: TextFile, sample: bytes) -> bool:
+    """Return whether a guessed code page makes mojibake of the file, or does not fit all of it."""
+    from ftfy.badness import is_bad
 
-
-def _first_bad_line(open_bytes: Opener, encoding: str) -> int | None:
-    """Return the line of the first byte that does not decode, if there is one.
-
-    A character cut short by the end of the file is no fault: that is a half-written line, and the format's reader will
-    say so.
-    """
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    with open_bytes() as stream:
-        while chunk := stream.read(_CHUNK):
-            try:
-                line += decoder.decode(chunk).count("\n")
-            except UnicodeDecodeError as error:
-                return line + error.object.count(b"\n", 0, error.start)
-    return None
+    as_utf8 = sample.decode(errors="replace")
+    # ftfy does not know what UTF-8 looks like in East Asian code pages.
+    is_mostly_utf8 = sum(not char.isascii() for char in as_utf8) > 3 * as_utf8.count("\ufffd")
+    with file.open() as text:
+        is_damaged = any(DAMAGE in chunk for chunk in iter(partial(text.read, 1 << 19), ""))
+    return is_damaged or is_mostly_utf8 or is_bad(sample.decode(file.encoding, "ignore"))

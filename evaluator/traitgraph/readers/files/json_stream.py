@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from traitgraph.errors import InputError
-from traitgraph.readers.files.decoding import TextFile
+from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import limits
 from traitgraph.readers.values.json_values import is_too_deep
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected
@@ -67,6 +67,10 @@ def json_lines(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
     """Yield each value of a JSON Lines file, and a `Rejected` for each line that is not JSON."""
     for number, line in enumerate(file.lines(), 1):
         where, position = f"line {number}", _skip(line, 0)
+        # A last line may stop inside a character, and is then reported as half-written.
+        if DAMAGE in line[:-1]:
+            yield reading.reject(where, damage_advice(file.encoding))
+            continue
         try:
             # Joining files that lack a final line end puts two values on a line.
             while position < len(line):
@@ -87,6 +91,7 @@ class Cursor:
         self._source, self._stream = source, stream
         self._text, self._position, self._ended = "", 0, False
         self._line, self._counted = 1, 0
+        self._advice = damage_advice(getattr(stream, "encoding", None) or "utf-8")
 
     @property
     def line(self) -> int:
@@ -102,7 +107,14 @@ class Cursor:
         return self._text[end : end + 1]
 
     def value(self) -> object:
-        """Consume the next value, and return it whole. Raises `Malformed` if it is not JSON."""
+        """Consume the next value, and return it whole. Raises `Malformed` if it is not JSON, or is damaged."""
+        value, damaged_line = self._parsed()
+        if damaged_line:
+            raise Malformed(self._source, damaged_line, self._advice)
+        return value
+
+    def _parsed(self) -> tuple[object, int | None]:
+        """Consume the next value, and return it with the line of any bytes in it that do not decode."""
         self.peek()
         while True:
             try:
@@ -119,9 +131,16 @@ class Cursor:
                     raise Malformed(self._source, line, _cause(error)) from None
             else:
                 if self._ended or end <= len(self._text) - _LONGEST_TOKEN:
+                    damage = self._text.find(DAMAGE, self._position, end)
+                    damaged_line = self.line + self._text.count("\n", self._position, damage) if damage >= 0 else None
                     self._position = end
-                    return value
+                    return value, damaged_line
             self._fill()
+
+    def record(self, where: str) -> Record | Rejected:
+        """Consume the next value, and return it as a record, or a `Rejected` if some of its bytes do not decode."""
+        value, damaged_line = self._parsed()
+        return Rejected(self._source, where, self._advice) if damaged_line else Record(where, value)
 
     def items(self) -> Iterator[int]:
         """Step through an array, yielding each item's number from 1.
@@ -135,18 +154,18 @@ class Cursor:
         for _ in self._members("{", "}"):
             if self.peek() != '"':
                 raise self._expected("a key in double quotes")
-            key = str(self.value())
+            key = str(self._parsed()[0])
             self._take(":")
             yield key
 
     def outline(self, depth: int = 3) -> object:
         """Consume a value of any size, and return it with its outer arrays and objects cut to their first members."""
         if self.peek() == "[":
-            return [item for number, item in ((number, self.value()) for number in self.items()) if number <= 3]
+            return [item for number, item in ((number, self._parsed()[0]) for number in self.items()) if number <= 3]
         if self.peek() == "{" and depth:
             members = enumerate((key, self.outline(depth - 1)) for key in self.keys())
             return dict(member for number, member in members if number < _OUTLINED_KEYS)
-        return self.value()
+        return self._parsed()[0]
 
     def enter(self, path: Sequence[str]) -> bool:
         """Move to the value at a path of keys, and return whether there is one."""

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from traitgraph.readers.files.decoding import TextFile
+from traitgraph.errors import InputError
+from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.tables.columns import recognised, require_columns
 from traitgraph.readers.tables.header import (
     SEARCHED_ROWS,
@@ -90,6 +91,8 @@ def read_delimited(
     reading.format = "tsv" if dialect.delimiter == "\t" and len(dialect.header) > 1 else "csv"
     if not filled(dialect.header):
         return
+    if DAMAGE in "".join(map(str, dialect.header)):
+        raise InputError(f"{reading.source}, line {dialect.header_ends}: the header {damage_advice(file.encoding)}.")
     above = dialect.rows[
         : likeliest_header_index(dialect.rows) if dialect.header_index is None else dialect.header_index
     ]
@@ -125,10 +128,14 @@ def split_rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[t
     def split(line: str) -> list[str]:
         return line.rstrip("\r\n").split(dialect.delimiter)
 
+    def row(number: int, cells: list[str]) -> tuple[str, Sequence[object]] | Rejected:
+        where = f"line {number}"
+        return reading.reject(where, damage_advice(file.encoding)) if DAMAGE in "".join(cells) else (where, cells)
+
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=dialect.delimiter, skipinitialspace=True, strict=True):
-                yield f"line {taken[0][0]}", cells
+                yield row(taken[0][0], cells)
                 taken.clear()
             return
         except csv.Error as error:
@@ -137,7 +144,7 @@ def split_rows(reading: Reading, file: TextFile, dialect: Dialect) -> Iterator[t
             width = len(dialect.header)
             if len(split(line)) == width and (line.count('"') % 2 == 0 or (swallowed and dialect.delimiter == "\t")):
                 # Many programs write cells with no quoting, and a reply may begin with a quotation.
-                yield f"line {number}", split(line)
+                yield row(number, split(line))
             elif swallowed and not _starts_a_row(swallowed, dialect, at_end="end of data" in str(error)):
                 yield reading.reject(f"lines {number} to {swallowed[-1][0]}", _BAD_QUOTE)
                 continue

@@ -40,6 +40,7 @@ def replies_in_cell(
         time=row.created_at,
         meta=row.meta,
         reference=reference_text(cell.get("reference")),
+        trial_key=row.trial_key if row.source_id or row.prompt else None,
     )
     replies = [at for at, turn in enumerate(turns) if turn.role == "assistant" and turn.text.strip()]
     if replies:

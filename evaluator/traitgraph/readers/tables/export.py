@@ -5,13 +5,14 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from math import isfinite
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, cast, get_args
 
 from traitgraph.errors import InputError
-from traitgraph.message import ExportedScore, Message, MetaValue
+from traitgraph.message import ExportedScore, Gap, GapCause, Message, MetaValue
 from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.files.parquet import write_parquet
 from traitgraph.readers.tables.exported_context import context_from_json
@@ -19,7 +20,9 @@ from traitgraph.readers.tables.layout import (
     EXPLANATION_PREFIX,
     EXPORT_CONTEXT,
     EXPORT_CORRECTIONS,
+    EXPORT_GAP,
     EXPORT_ID,
+    EXPORT_TRIAL,
     FINGERPRINT_PREFIX,
     META_PREFIX,
     Cells,
@@ -27,7 +30,7 @@ from traitgraph.readers.tables.layout import (
 )
 from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object
-from traitgraph.readers.values.reading import BadRecord
+from traitgraph.readers.values.reading import BadRecord, Reading, quoted
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph_graph.whole_file import written_whole
 
@@ -88,7 +91,8 @@ def _write(
         if format == "csv":
             text = csv_line(_csv_cell(column, row.get(column)) for column in columns)
         else:
-            text = json.dumps({column: _json_value(row.get(column)) for column in columns}, ensure_ascii=False) + "\n"
+            keys = row if EXPORT_GAP in row else columns
+            text = json.dumps({key: _json_value(row.get(key)) for key in keys}, ensure_ascii=False) + "\n"
         stream.write(storable.well_formed(text).encode())
         count += 1
     stream.flush()
@@ -129,16 +133,81 @@ def _literal(cell: str) -> MetaValue | None:
     return int(cell) if -(2**63) <= int(cell) < 2**63 else None
 
 
+def gap_row(gap: Gap) -> dict[str, object]:
+    """Return a gap as a row of a JSON Lines export, which writes all its keys whatever the export's columns are."""
+    fields = ("source_id", "source", "agent", "conversation", "created_at", "prompt")
+    return {
+        EXPORT_ID: gap.id,
+        EXPORT_GAP: gap.cause,
+        EXPORT_TRIAL: gap.key,
+        **{name: getattr(gap, name) for name in fields},
+        "content": None,
+        **{META_PREFIX + name: value for name, value in gap.meta.items()},
+    }
+
+
+def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, time: datetime | None) -> Gap:
+    """Return the gap that `gap_row` wrote. Under another agent's name it is that agent's own, as a message would be."""
+    if row[EXPORT_GAP] not in get_args(GapCause) or "content" not in layout.roles:
+        raise BadRecord(f"{EXPORT_GAP} holds {quoted(row[EXPORT_GAP])}, which is not what an export writes there")
+    as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, "typed")
+    blank = under_its_agent(reading, as_message, row, "typed")
+    return Gap(
+        id=blank.id,
+        key=blank.trial_key or blank.id,
+        cause=cast(GapCause, row[EXPORT_GAP]),
+        agent=blank.agent,
+        source=blank.source,
+        source_id=blank.source_id,
+        prompt=blank.prompt,
+        conversation=blank.conversation,
+        created_at=blank.created_at,
+        meta=blank.meta,
+    )
+
+
+def under_its_agent(reading: Reading, message: Message, row: Mapping[str, object], cells: Cells) -> Message:
+    """Return an exported message as it is, unless `--set agent` or `--map agent` gives it to another agent."""
+    agent = reading.agent(message.agent)
+    is_mapped = reading.options.mapping.get("agent") and "agent" in row
+    exported_agent = _text(row["agent"], cells) if is_mapped else message.agent
+    if agent is None or agent == exported_agent:
+        return message
+    reading.notice("exported rows that are given to another agent become new messages of its own, without the scores")
+    return as_reply_of(agent, message, reading.source)
+
+
+def as_reply_of(agent: str, message: Message, source: str) -> Message:
+    """Return an exported message as another agent's own: with a new id, in a conversation apart, and unscored.
+
+    An export does not show whether a text was edited, so no score can be trusted to fit it.
+    """
+    return replace(
+        message,
+        id=ids.global_id("reply of", agent, message.id),
+        follows=message.follows and ids.global_id("reply of", agent, message.follows),
+        conversation=message.conversation and storable.indexable(f"{message.conversation}/{agent}"),
+        agent=agent,
+        source=source,
+        scores={},
+        screened=frozenset(),
+        _exported={},
+    )
+
+
+def _text(value: object, cells: Cells) -> str | None:
+    if not isinstance(value, str):
+        return storable.trimmed(value)
+    if cells == "typed":
+        return storable.whole(storable.well_formed(value))
+    return storable.whole(value.removeprefix("'")) if value else None
+
+
 def exported_message(row: Mapping[str, object], layout: Layout, time: datetime | None, cells: Cells) -> Message:
     """Return the very message that was exported: nothing is trimmed, and nothing is worked out afresh."""
 
     def text(column: str | None) -> str | None:
-        value = row.get(column) if column else None
-        if not isinstance(value, str):
-            return storable.trimmed(value)
-        if cells == "typed":
-            return storable.whole(storable.well_formed(value))
-        return storable.whole(value.removeprefix("'")) if value else None
+        return _text(row.get(column), cells) if column else None
 
     def name(column: str | None) -> str | None:
         return (value := text(column)) and storable.indexable(value)
@@ -185,5 +254,6 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
         scores=scores,
         screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),
+        trial_key=name(EXPORT_TRIAL),
         _exported=origins,
     )

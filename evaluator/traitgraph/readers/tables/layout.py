@@ -24,6 +24,9 @@ _DERIVED_PREFIXES = ("dim_", "verdict_", "flags_")
 EXPORT_ID = "traitgraph_id"
 EXPORT_CONTEXT = "traitgraph_context"
 EXPORT_CORRECTIONS = "traitgraph_corrections"
+EXPORT_GAP = "traitgraph_gap"
+"""Holds the cause, in a row that is a gap and no message."""
+EXPORT_TRIAL = "traitgraph_trial"
 _EXPORT_ROLES = {
     "content": "content",
     "prompt": "prompt",
@@ -34,8 +37,8 @@ _EXPORT_ROLES = {
     "evidence": "evidence",
 }
 _EXPORT_OWN = re.compile(
-    rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|source|follows|filler_count|preamble_words|density"
-    rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
+    rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|{EXPORT_GAP}|{EXPORT_TRIAL}|source|follows"
+    rf"|filler_count|preamble_words|density|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
 )
 
 
@@ -87,7 +90,7 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
     exported = EXPORT_ID in columns
     mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping
     roles = find_roles(reading.source, columns, {**mapping, "content": content} if content else mapping, passed_over)
-    if reading.named_agent and (column := roles.pop("agent", None)):
+    if reading.named_agent and not exported and (column := roles.pop("agent", None)):
         reading.notice(f"--set agent names the agent, so {quoted(column)} is kept as meta")
     context = find_context_roles(columns, options.mapping)
     others = [column for column in columns if column not in roles.values()]

@@ -13,13 +13,14 @@ from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.cells import calls_in, is_bare_text, prompt_text, reply_text
 from traitgraph.readers.chats.providers import response_field, response_in, turn_list
 from traitgraph.readers.chats.row_context import NO_CONTEXT, context_of_row
-from traitgraph.readers.chats.thinking import ONLY_THINKING
+from traitgraph.readers.chats.thinking import notice_stray_tag
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
 from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
 from traitgraph.readers.tables.content import content_by_values, guard_content, holds_wrapped
 from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
-from traitgraph.readers.tables.export import exported_message
-from traitgraph.readers.tables.layout import META_PREFIX, Cells, Layout, lay_out
+from traitgraph.readers.tables.export import exported_gap, exported_message, under_its_agent
+from traitgraph.readers.tables.layout import EXPORT_GAP, META_PREFIX, Cells, Layout, lay_out
 from traitgraph.readers.values import dates, ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object, parsed
 from traitgraph.readers.values.reading import (
@@ -42,6 +43,7 @@ RowReader: TypeAlias = Callable[[Reading, RecordSource, Cells], Iterator[Message
 
 TableRow: TypeAlias = Mapping[str, object]
 
+_EPOCH_NAMES = ("epoch", "trial")
 _SAMPLE_RECORDS = 100
 _SAMPLE_CHARACTERS = 5_000_000
 # Bounds on what is remembered from row to row, so that memory does not depend on the size of the file.
@@ -110,6 +112,11 @@ def _prompt(asked: object, row: TableRow, layout: Layout) -> str | None:
     return "\n\n".join(filter(None, map(storable.trimmed, parts))) or None
 
 
+def _error_in(row: TableRow) -> str | None:
+    columns = (column for column in row if storable.plain(column) in ("error", "errormessage", "exception"))
+    return next(filter(None, (error_text(parsed(row[column])) for column in columns)), None)
+
+
 def _outside_id(message: Message, layout: Layout) -> dict[str, object]:
     """Return a row's values that are no part of its id, by column."""
     values: dict[str, object] = {column: message.meta.get(name) for column, name in layout.meta.items()}
@@ -148,6 +155,7 @@ class _Table:
         row = _row(record.value, self._reading.options.mapping)
         if all(map(storable.is_blank, row.values())):
             return ()
+        self._reading.where = record.where
         layout = self._layout(row)
         cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
@@ -156,12 +164,17 @@ class _Table:
                 self._reading.roles_filled.add(role)
         if self._chat_log:
             return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
+        if layout.exported and not storable.is_blank(row.get(EXPORT_GAP)):
+            self._reading.gaps.keep(record.where, exported_gap(self._reading, row, layout, time))
+            return ()
+        if "content" not in cell and _error_in(row) and ("prompt" in cell or "id" in cell):
+            cell["content"] = None
         if "content" not in cell:
             raise BadRecord(f"no key holds a message; the keys are {listed(row)}")
         if layout.exported:
-            message = exported_message(row, layout, time, self._cells)
-            return [replace(message, agent=self._reading.agent(message.agent))]
+            return [under_its_agent(self._reading, exported_message(row, layout, time, self._cells), row, self._cells)]
         written = self._as_written(row, layout, cell, time)
+        notice_stray_tag(self._reading, written.content)
         is_bare = written.content and is_bare_text(cell["content"]) and is_bare_text(cell.get("prompt") or "")
         if is_bare and not layout.context and not self._holds_wrapped:
             messages = [written]
@@ -194,6 +207,8 @@ class _Table:
         message_id = ids.row_id(
             source_id=source_id, agent=agent, prompt=prompt, content=hashed, conversation=conversation, follows=place
         )
+        meta = self._meta(layout, row)
+        epoch = next((storable.as_written(meta[name]) for name in _EPOCH_NAMES if name in meta), None)
         return Message(
             id=message_id,
             content=content,
@@ -206,8 +221,9 @@ class _Table:
             conversation=conversation,
             created_at=time,
             follows=None if follows == message_id else follows,
-            meta=self._meta(layout, row),
+            meta=meta,
             scores=layout.scores(row),
+            trial_key=ids.trial_key("row", source_id and source_id.removesuffix(".0"), epoch, conversation, prompt),
         )
 
     def _messages(self, written: Message, row: TableRow, layout: Layout, cell: TableRow) -> list[Message]:
@@ -230,8 +246,10 @@ class _Table:
         elif calls_in(said):
             self._reading.actions_left_out += 1
             messages = []
-        elif written.content and not response_in(said):
-            self._reading.notice(ONLY_THINKING)
+        elif written.content or response_in(said) or prompt or written.source_id:
+            model = storable.name(response_field(said, "model")) if response_in(said) else None
+            blank = replace(written, prompt=prompt, agent=written.agent or model)
+            self._reading.gaps.add(self._reading.where, blank, _error_in(row))
             messages = []
         else:
             raise BadRecord(f"there is no message in {quoted(layout.roles['content'])}")
@@ -239,7 +257,7 @@ class _Table:
 
     def _is_stray(self, said: object) -> bool:
         """Return whether a cell among responses or conversations is something else, such as JSON that was cut."""
-        if not self._holds_wrapped or storable.is_blank(said) or response_in(said):
+        if not self._holds_wrapped or storable.is_blank(said) or said == [] or response_in(said):
             return False
         return bool(self._content) or (isinstance(said, str) and said.lstrip().startswith(('{"', "[{")))
 
@@ -252,8 +270,9 @@ class _Table:
             yield from self._chat_log.close()
         for name, text in self._doubtful.items():
             if name in self._numeric:
+                example = quoted(value_without_secrets(name, text))
                 self._reading.notice(
-                    f"{META_PREFIX}{name} holds numbers, but values such as {quoted(value_without_secrets(name, text))} were kept as text. "
+                    f"{META_PREFIX}{name} holds numbers, but values such as {example} were kept as text. "
                     "To query them as numbers, write them as in -1200.5"
                 )
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from traitgraph.message import Message
+from traitgraph.readers.traces import unanswered
 from traitgraph.readers.traces.containers.registry import BY_FORMAT
 from traitgraph.readers.traces.continuity import HistoryKeys, keys_after, split_request
 from traitgraph.readers.traces.model_call import ModelCall
@@ -30,9 +31,10 @@ _TABLES = (
 def assemble(files: Sequence[Reading]) -> Iterator[tuple[Reading, Message | Rejected]]:
     """Yield the messages in the files' traces, and a `Rejected` for each bad span, each with its file."""
     scratch, by_number = files[0].scratch, {reading.number: reading for reading in files}
-    for statement in _TABLES:
+    for statement in (*_TABLES, *unanswered.TABLES):
         scratch.run(statement)
     yield from _find_calls(scratch, by_number)
+    unanswered.note_gaps(scratch, by_number)
     _group_into_conversations(scratch)
     for (name,) in scratch.run("SELECT name FROM conversations ORDER BY rowid"):
         conversation = None
@@ -66,8 +68,11 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
             reading, where = places[span_id]
             yield reading, reading.reject(f"{where}, span {quoted(span_id)} of trace {quoted(trace_id)}", cause)
         without_text.update((places[span_id][0].number, advice) for span_id, advice in trace.without_text.items())
-        has_calls = has_calls or bool(trace.calls or trace.faults)
+        has_calls = has_calls or bool(trace.calls or trace.faults or trace.unanswered)
         _put_aside(scratch, [(places[call.span_id][0], call) for call in trace.calls])
+        unanswered.note_answered(scratch, trace.calls)
+        for call in trace.unanswered:
+            unanswered.put_aside(*places[call.span_id], call)
     for (number, advice), count in without_text.items():
         calls = "1 model call has" if count == 1 else f"{count:,} model calls have"
         files[number].notice(

@@ -9,7 +9,7 @@ from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.traces import payloads
 from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
 from traitgraph.readers.traces.tree import PlacedSpan
-from traitgraph.readers.values import numerals, storable
+from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object, as_text, first, parsed
 from traitgraph.readers.values.reading import BadRecord
 
@@ -39,6 +39,24 @@ class ModelCall:
     """From the spans of the tools that ran before the next call."""
     tools_before: list[Turn] = field(default_factory=list)
     """The tools that ran before a trace's first call, if its request does not hold their results."""
+    failed: bool = False
+    with_thinking: list[str] = field(default_factory=list)
+    """The replies from which thinking was taken out, as they came."""
+
+    @property
+    def prompt(self) -> str | None:
+        """What the user said last, if it was recorded."""
+        return next(reversed(self._prompts), None)
+
+    @property
+    def trial_key(self) -> str:
+        """The key that this call shares with any other attempt at the same prompts in the same session."""
+        return ids.trial_key("span", self.conversation, *self._prompts or [self.trace_id])
+
+    @property
+    def _prompts(self) -> list[str]:
+        asked = (turn.text.strip() for turn in (*self.request, *self.asked_of_agent) if turn.role == "user")
+        return [text for text in asked if text]
 
 
 def has_words(turns: Iterable[Turn]) -> bool:
@@ -74,6 +92,8 @@ def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) 
         asked_of_agent=[] if is_whole else [turn for turn in asked if turn.role == "user"][-1:],
         replies=[text for turn in said if turn.role == "assistant" and (text := storable.trimmed(turn.text))],
         calls=[turn for turn in said if turn.role == "tool_call"],
+        failed=node.span.failed,
+        with_thinking=[turn.hashed for turn in said if turn.role == "assistant" and turn.hashed],
     )
 
 

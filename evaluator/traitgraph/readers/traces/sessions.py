@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from traitgraph.message import Message
 from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, calls_among, within_limit
 from traitgraph.readers.traces.continuity import keys_after, split_request
 from traitgraph.readers.traces.model_call import ModelCall
@@ -34,10 +35,13 @@ class TracedConversation:
         self._conversation = Conversation(reading, name=name)
         self._lanes: dict[str | None, _Lane] = {}
         self._read_from: dict[str, Reading] = {}
+        self._trial_keys: dict[str, str] = {}
         self._context_unknown: set[str] = set()
 
     def add(self, call: ModelCall, reading: Reading) -> None:
         """Add a call, which was read from that file."""
+        for text in call.with_thinking:
+            notice_stray_tag(reading, text)
         root = self._conversation.root
         lane = self._lanes.setdefault(call.served, _Lane(root, root, root))
         opens_trace = lane.trace_id != call.trace_id
@@ -57,10 +61,15 @@ class TracedConversation:
 
     def messages(self) -> Iterator[tuple[Reading, Message]]:
         """Yield the conversation's messages, each with the file that it came from."""
+        # Only all of a session's spans show whether a call was tried again: see `unanswered`.
+        self._conversation.drop_gaps()
         for message in self._conversation.take_messages():
             reading = self._read_from[message.id]
             context = None if message.id in self._context_unknown else message.context
-            yield reading, replace(message, source=reading.source, context=context)
+            yield (
+                reading,
+                replace(message, source=reading.source, context=context, trial_key=self._trial_keys[message.id]),
+            )
 
     def _lead_up(self, call: ModelCall, lane: _Lane, *, opens_trace: bool) -> tuple[Branch, Sequence[Turn]]:
         """Return the branch that the call continues, and the turns that come between the two."""
@@ -89,7 +98,7 @@ class TracedConversation:
         turns = []
         for choice, text in enumerate(call.replies or [""]):
             message_id = ids.global_id("span", call.trace_id, call.span_id, *[str(choice)] * bool(choice))
-            self._read_from[message_id] = reading
+            self._read_from[message_id], self._trial_keys[message_id] = reading, call.trial_key
             if call.request_was_cut or not is_known:
                 self._context_unknown.add(message_id)
             turn = Turn(

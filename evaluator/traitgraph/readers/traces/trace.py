@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from traitgraph.readers.traces import payloads
-from traitgraph.readers.traces.conventions.convention import CutShort
+from traitgraph.readers.traces.conventions.convention import CutShort, holds_placeholder
 from traitgraph.readers.traces.conventions.registry import name_labelled
 from traitgraph.readers.traces.model_call import ModelCall, call_in, has_words
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.traces.tool_spans import add_tool_results, mark_agents_run_as_tools
 from traitgraph.readers.traces.tree import PlacedSpan, placed
+from traitgraph.readers.traces.unanswered import not_retried
 from traitgraph.readers.values.reading import BadRecord
 
 _CUT = "its output is not whole JSON: a limit such as OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT may have cut it"
@@ -20,6 +21,8 @@ class TraceReading:
     """The model calls in a trace, and what could not be read, by the id of its span."""
 
     calls: list[ModelCall] = field(default_factory=list)
+    unanswered: list[ModelCall] = field(default_factory=list)
+    """The calls that failed or said nothing, and were not tried again in this trace."""
     faults: dict[str, str] = field(default_factory=dict)
     without_text: dict[str, str] = field(default_factory=dict)
     """How to have the text recorded, for each call that has none."""
@@ -30,16 +33,21 @@ def read_trace(spans: Iterable[Span]) -> TraceReading:
     nodes, found = placed(spans), TraceReading()
     recorded: list[tuple[PlacedSpan, ModelCall]] = []
     silent: list[PlacedSpan] = []
+    unrecorded: list[ModelCall] = []
+    blank: list[tuple[PlacedSpan, ModelCall]] = []
     for node in (node for node in nodes if node.kind == "model_call"):
         try:
-            call = call_in(node, payloads.output_given(node))
+            call = call_in(node, output := payloads.output_given(node))
         except BadRecord as error:
             found.faults[node.span.id] = _CUT if isinstance(error, CutShort) else str(error)
             continue
         if call.replies or (call.calls and (has_words(call.request) or call.request_was_cut or call.asked_of_agent)):
             recorded.append((node, call))
+        elif not call.calls and _gave_nothing(call, output):
+            blank.append((node, call))
         elif not node.span.failed and call.meta.get("output_tokens") != 0:
             silent.append(node)
+            unrecorded.append(call)
     told = {node.outer_call for node, _ in recorded}
     found.faults = {
         node.span.id: found.faults[node.span.id]
@@ -57,10 +65,21 @@ def read_trace(spans: Iterable[Span]) -> TraceReading:
     add_tool_results(recorded, tools)
     # Instrumentations that label only some spans still mean the whole trace.
     named = {node.conversation for node in nodes} - {None}
-    for _, call in recorded:
+    for _, call in (*recorded, *blank):
         call.conversation = call.conversation or (next(iter(named)) if len(named) == 1 else None)
-        found.calls.append(call)
+    found.calls = [call for _, call in recorded]
+    found.unanswered = not_retried(
+        (call for node, call in blank if node.outer_call not in told), found.calls + unrecorded
+    )
     return found
+
+
+def _gave_nothing(call: ModelCall, output: object) -> bool:
+    """Return whether a call without text failed or was answered with none, and not merely recorded without it."""
+    if call.failed or call.meta.get("output_tokens") == 0:
+        return True
+    has_reply = any(turn.role == "assistant" for turn in payloads.response_turns(output))
+    return has_reply and call.prompt is not None and not holds_placeholder(output)
 
 
 def _each_once(recorded: list[tuple[PlacedSpan, ModelCall]]) -> list[tuple[PlacedSpan, ModelCall]]:

@@ -1,6 +1,7 @@
 """Applies to each message what the options say of all of them: `--set` and `--no-context`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from traitgraph.errors import InputError
@@ -30,15 +31,22 @@ def meta_to_set(options: ReadOptions) -> dict[str, MetaValue]:
 
 def as_asked(reading: Reading, message: Message, meta: dict[str, MetaValue]) -> Message:
     """Return the message with this meta in place of its own, and without context or tools' output if none is wanted."""
-    for name, value in meta.items():
-        if message.meta.get(name, value) != value:
-            reading.notice(f"--set {META_PART}{name} replaces the file's own {storable.META_PREFIX}{name}")
     if reading.options.no_context:
-        kept = {name: value for name, value in message.meta.items() if not _is_tool_output(name, value)}
-        for name in sorted(message.meta.keys() - kept.keys()):
+        return replace(message, context=None, evidence=None, meta=meta_as_asked(reading, message.meta, meta))
+    return replace(message, meta=meta_as_asked(reading, message.meta, meta)) if meta else message
+
+
+def meta_as_asked(reading: Reading, own: Mapping[str, MetaValue], given: dict[str, MetaValue]) -> dict[str, MetaValue]:
+    """Return the file's own meta with the given in its place, and without tools' output if no context is wanted."""
+    kept = {}
+    for name, value in own.items():
+        if given.get(name, value) != value:
+            reading.notice(f"--set {META_PART}{name} replaces the file's own {storable.META_PREFIX}{name}")
+        elif reading.options.no_context and _is_tool_output(name, value):
             reading.notice(f"--no-context leaves out {storable.META_PREFIX}{name} where it holds what tools gave")
-        message = replace(message, context=None, evidence=None, meta=kept)
-    return replace(message, meta={**message.meta, **meta}) if meta else message
+        else:
+            kept[name] = value
+    return kept | given
 
 
 def _is_tool_output(name: str, value: MetaValue) -> bool:

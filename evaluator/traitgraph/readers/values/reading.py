@@ -8,7 +8,8 @@ from itertools import islice
 from typing import TypeAlias
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
+from traitgraph.readers.values.gaps import Gaps
 from traitgraph.readers.values.merges import Merges
 from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
 from traitgraph.readers.values.redactor import Redactor
@@ -41,6 +42,8 @@ class FileRead:
     notices: tuple[str, ...]
     redacted: int = 0
     """The number of different secrets that were replaced, however often each occurs."""
+    gaps: int = 0
+    """The number of empty replies and crashed trials."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +57,7 @@ class Record:
 MessageOrRejection: TypeAlias = Message | Rejected
 """What the reader of one format yields."""
 
-ReadItem: TypeAlias = Message | Rejected | FileRead
+ReadItem: TypeAlias = Message | Gap | Rejected | FileRead
 """What `read` yields."""
 
 
@@ -90,6 +93,13 @@ class Reading:
     """The file's place in the input."""
     holds_spans: bool = False
     """Whether its messages are known only when all the input has been read."""
+    where: str = "whole file"
+    """The place of the record that is being read."""
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        """The file's empty replies and crashed trials."""
+        return Gaps(self.scratch, self.number, self.redactor)
 
     @cached_property
     def merges(self) -> Merges:
@@ -124,6 +134,7 @@ class Reading:
 
     def finished(self, messages: int) -> FileRead:
         """Return the summary of the file, once it has been read."""
+        self.notices += self.gaps.notices()
         if count := self.actions_left_out:
             turns = "1 turn only calls tools and was" if count == 1 else f"{count:,} turns only call tools and were"
             self.notice(f"{turns} left out; --actions makes a message of each such turn")
@@ -139,7 +150,7 @@ class Reading:
         if redacted := self.redactor.count:
             secrets = "1 secret was" if redacted == 1 else f"{redacted:,} secrets were"
             self.notice(f"{secrets} replaced by a stand-in that says REDACTED; --keep-secrets turns this off")
-        return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices), redacted)
+        return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices), redacted, len(self.gaps))
 
 
 def _merge_notice(merges: Merges, *, taken: Collection[str]) -> str:

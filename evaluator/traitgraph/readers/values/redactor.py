@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from traitgraph.context import Context, ContextTurn, backwards
-from traitgraph.message import ExportedScore, Message, MetaValue
+from traitgraph.message import ExportedScore, Gap, Message, MetaValue
 from traitgraph.redaction import MARK, kind_named, name_without_secrets, redact, secrets_in_value, value_without_secrets
 
 _REMEMBERED_CHARACTERS = 4_000_000
@@ -50,18 +51,21 @@ class Redactor:
         """Return the message without its secrets. Its id and `follows` are hashes of the raw text, and stay."""
         if self._keeps:
             return message
-        clean = {
+        clean: dict[str, Any] = {
             **{part: self._optional(getattr(message, part)) for part in ("content", "prompt", "evidence")},
-            **{
-                part: (name := getattr(message, part)) and self.name(name)
-                for part in ("agent", "source", "source_id", "conversation")
-            },
+            **self._names(message),
             "meta": self._meta(message.meta),
             "context": message.context and self._context(message.context),
             "_exported": self._origins(message._exported),
         }
         changed = {part: value for part, value in clean.items() if value is not getattr(message, part)}
         return replace(message, **changed) if changed else message
+
+    def gap(self, gap: Gap) -> Gap:
+        """Return the gap without its secrets."""
+        if self._keeps:
+            return gap
+        return replace(gap, prompt=self._optional(gap.prompt), meta=self._meta(gap.meta), **self._names(gap))
 
     def forget(self) -> None:
         """Free what is remembered of texts and turns. The count stays."""
@@ -72,6 +76,10 @@ class Redactor:
         self._found.update(
             hash(secret if stand_in == MARK else stand_in.split("XXXX")[0]) for secret, stand_in in secrets.items()
         )
+
+    def _names(self, item: Message | Gap) -> dict[str, Any]:
+        parts = ("agent", "source", "source_id", "conversation")
+        return {part: (name := getattr(item, part)) and self.name(name) for part in parts}
 
     def _optional(self, text: str | None) -> str | None:
         return text and self.text(text)

@@ -90,6 +90,11 @@ def is_placeholder(value: object) -> bool:
     return isinstance(value, str) and len(value) < 20 and value.strip() in _PLACEHOLDERS
 
 
+def holds_placeholder(value: object) -> bool:
+    """Return whether an instrumentation has hidden text anywhere in the value."""
+    return any(placeholder in str(value) for placeholder in _PLACEHOLDERS)
+
+
 def unflattened(attributes: Mapping[str, object], prefix: str) -> list[Any]:
     """Return the list that attributes such as `prefix.0.content` and `prefix.10.role` spell out, in numerical order."""
     items: dict[int, dict[str, object]] = {}
