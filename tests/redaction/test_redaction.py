@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import string
 import subprocess
 import sys
 
@@ -48,6 +49,10 @@ AROUND_A_PASSWORD = [
     "The password is {}.",
     "**Password:** `{}`",
     "X-Api-Key: {}",
+    "- name: DB_PASSWORD\n  value: {}",
+    '{{"name":"DB_PASSWORD","value":"{}"}}',
+    "ENV DB_PASSWORD {}",
+    "CREATE USER bo WITH PASSWORD '{}';",
     "Authorization: Basic {}",
 ]
 ORDINARY = [
@@ -64,7 +69,8 @@ ORDINARY = [
     "API_KEY=your-api-key-here\nDB_PASSWORD=<password>\nTOKEN=${TOKEN}\nSECRET=\nPASSWORD=********",
     "OPENAI_API_KEY=sk-...\nGITHUB_TOKEN=ghp_" + "x" * 36,
     "postgres://user:password@localhost/db and http://localhost:8080/a@b",
-    "PWD=/home/bo/project",
+    "PWD=/home/bo/project\nSSH_KEY=id_ed25519\nS3_KEY=data/2024/file.csv\nTOKEN=process.env.TOKEN",
+    '{"auth": "oauth2-pkce"} Authorization: Basic authentication',
     'eos_token="<|endoftext|>", next_page_token="CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA"',
     '{"password": "Password must be 8 characters", "token": "hello"}',
     "Your password is incorrect. Password: at least 8 characters. The secret: patience.",
@@ -119,6 +125,13 @@ def test_a_key_of_no_known_provider_is_found_by_its_name_and_then_wherever_it_is
 def test_ordinary_code_and_prose_are_returned_as_they_are(text):
     for written in escapings(text):
         assert without_secrets(written) is written
+
+
+@given(st.text(string.ascii_letters + string.digits + "!@#%^&*(-_=+.", min_size=4, max_size=12), st.integers(0, 99))
+def test_nothing_is_left_of_a_generated_password_in_an_environment_file(symbols, seed):
+    password = noise(3, seed) + symbols.replace("&&", "&").replace("...", ".").replace("***", "*") + noise(4, seed)
+
+    assert without_secrets(f"A=1\nDB_PASSWORD={password}\nB=2") == "A=1\nDB_PASSWORD=REDACTED\nB=2"
 
 
 def test_a_private_key_keeps_its_frame_and_leaves_json_valid():

@@ -23,25 +23,30 @@ _HARMLESS_NAME = re.compile(
 )
 
 _SEPARATOR = r"""\\*["'`*\]]{0,2}[ \t]*(?::=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]*|[ ](?:is:?[ ])?"""
+# Kubernetes and the clouds list a variable as a name and a value.
+_THEN_ITS_VALUE = r"""\\*["']?,?\s{1,40}\\*["']?value\\*["']?: *|\\*",\\*"value\\*":"""
 # In lower case. It begins at the telling word, since that can be searched for much faster than a whole name.
 _TELLING_WORD = re.compile(
     rf"(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|credentials?|auth(?:orization)?|cookie)"
-    rf"(?:_?(?:{_ENDINGS}))?(?P<separator>{_SEPARATOR})"
+    rf"(?:_?(?:{_ENDINGS}))?(?P<separator>{_THEN_ITS_VALUE}|{_SEPARATOR})"
 )
 _NAME = re.compile(r"(?<![\w-])[\w-]*\Z", re.ASCII)
 _SCHEME = r"(?:(?P<scheme>(?i:bearer|basic|token|bot|apikey)) +)?"
 _QUOTED = re.compile(rf"""(?P<quote>\\*+["'`]){_SCHEME}(?P<value>(?![\s),;+.])(?:\\.|[^\n\\]){{1,4000}}?)(?P=quote)""")
 _BARE = re.compile(rf"""(?:\\*["'`])?{_SCHEME}(?P<value>[^\s"'`\\\u2000-\uffff]{{1,4000}})""")
 _NEXT_SETTING = re.compile(r"[&;,](?:[\w.-]+=|\Z)")
+_NEXT_COMMAND = re.compile(r";|&&")
+_LOOKS_UP = re.compile(r"[(\[)\]][,;]?\Z|\A[{\[]|(?i:\.\w*(?:env|password|secret|token|key))")
+_MORE_WORDS = re.compile(r" +[A-Za-z]")
 _COOKIE = re.compile(r"""[\w.-]+=([^\s;"'\\]+)(?:; ?)?""")
 _LINE_END = re.compile(r"""[ \t]*(?:[\r\n#]|\\*["'`]|\Z)""")
 
 _PLACEHOLDER = re.compile(
-    r"\$\D\w*|\$[{(].*|%\w+%|%s|%\(.*|\{.*\}|\{\{.*|<.*>|<[a-z_-]+|\[.*\]|[\W_]*|(?P<same>.)(?P=same)+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
+    r"(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*\d?|env:\w+))|\$[{(].*|%\w+%|%s|%\(.*|\{.*\}|\{\{.*|<.*>|<[a-z_-]+|\[.*\]|[\W_]*|(?P<same>.)(?P=same)+|.*(?:\.\.\.|…|\*\*\*|xxxx).*"
     r"|(?:.*[\W_])?(?:your|placeholder|example|dummy|here|insert|replace)(?:[\W_].*)?|your.*"
     r"|(?:(?:my|the|new|old|db|user)[_ -]?)?(?:pass(?:word|wd)?|pwd?|(?:api[_ -]?)?key|token)"
     r"|none|null|nil|true|false|yes|no|undefined|empty|unset|required|optional|hidden|masked|string|str|text|boolean"
-    r"|number|varchar|missing|invalid|incorrect|unknown|changed|updated|expired|todo|n/a",
+    r"|number|varchar|missing|invalid|incorrect|unknown|changed|updated|expired|todo|n/a|-----BEGIN.*",
     re.IGNORECASE,
 )
 _IDENTIFIER = r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|_)++\d{0,3}"
@@ -53,7 +58,8 @@ _CODE = re.compile(
 )
 _VARIABLE = re.compile(r"(?i:\w*(?:pass(?:word|wd)|pwd|secret|token|key)_?\d?)|_*[A-Za-z]+(?:_[A-Za-z]+)+\d?")
 _PATH = re.compile(r"(?:~|\.{0,2})(?:/[a-z0-9_.-]+)(?:/[\w.-]+)*/?|/Users/.*|[A-Z]:|\w+://.*|arn:.*")
-_SENTENCE = re.compile(r"(?i)\b(?:password|is|are|must|should|the|not|be|of|to|an?|or)\b|^[A-Z][^\d]*$")
+_SENTENCE = re.compile(r"(?i:\b(?:password|is|are|must|should|the|not|be|of|to|an?|or)\b)|^[A-Z][^\d]*$")
+_SLUG = re.compile(r"[A-Za-z]*\d{0,5}(?:[-_./][a-z]*\d{0,5})+")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]+[_.-]|[A-Z]+[_.-]|[A-Z]?[a-z]{2,}(?=[A-Z]))*+(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14})")
 
 
@@ -85,7 +91,7 @@ def is_secret(value: str, kind: SecretKind) -> bool:
         return False
     if " " in value:
         return kind == "password" and not _SENTENCE.search(value)
-    return kind == "password" or (value.isascii() and looks_random(value))
+    return kind == "password" or (value.isascii() and looks_random(value) and not _SLUG.fullmatch(value))
 
 
 def named_secrets(text: str) -> Iterator[Found]:
@@ -104,7 +110,7 @@ def named_secrets(text: str) -> Iterator[Found]:
 def _secrets_after(name: re.Match[str], separator: str, start: int, kind: SecretKind) -> Iterator[Found]:
     text = name.string
     is_prose = separator.strip() in ("is", "is:")
-    if separator == " " and not name[0].startswith("--"):
+    if (separator == " " and not _is_argument(name, start)) or (is_prose and name[0].lower() == "token"):
         return
     if name[0].lower().endswith("cookie"):
         start += len(text[start : start + 4]) - len(text[start : start + 4].lstrip("\\\"'"))
@@ -117,34 +123,48 @@ def _secrets_after(name: re.Match[str], separator: str, start: int, kind: Secret
     if not (match := quoted or _BARE.match(text, start)) or (not quoted and text[start : start + 2] in ('""', "''")):
         return
     value, start = match["value"], match.start("value")
-    if (match["scheme"] or "").lower() == "basic":
-        kind = "password"
+    is_login = (match["scheme"] or "").lower() == "basic" and not value.lower().startswith("auth")
+    kind = "password" if is_login else kind
     # A name in capitals with `=` is an environment variable, whose value is data however plain it looks.
     is_variable = name[0].isupper() and separator == "="
     if not quoted:
-        if _CODE.fullmatch(value.rstrip(",;")):
+        if _CODE.fullmatch(value.rstrip(",;")) and (not is_variable or _LOOKS_UP.search(value)):
             return
-        value = _NEXT_SETTING.split(value)[0]
+        value = (_NEXT_SETTING if not is_variable or not _starts_a_line(name) else _NEXT_COMMAND).split(value)[0]
         value = value if is_variable and _LINE_END.match(text, match.end()) else value.rstrip(".,;:)]}>")
-        if not is_variable and not _is_data(value, name, separator, start + len(value)):
+        if not is_variable and not is_login and not _is_data(value, name, separator, start + len(value)):
             return
     if is_prose and not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and looks_random(value + "  ")):
         return
-    is_plain_key = is_variable and len(value) >= 8 and not value.isdecimal() and not name[0].endswith("KEY")
+    is_plain_key = is_variable and len(value) >= (16 if value.isdecimal() else 8) and kind_named(name[0].lower())
     if is_secret(value, kind):
         yield Found(start, start + len(value), "password" if _WORDS.fullmatch(value) else kind)
     elif is_plain_key and " " not in value and is_secret(value, "password"):
         yield Found(start, start + len(value), "password")
 
 
+def _before_on_its_line(name: re.Match[str]) -> str:
+    return name.string[max(0, name.start() - 80) : name.start()].rpartition("\n")[2]
+
+
+def _starts_a_line(name: re.Match[str]) -> bool:
+    return _before_on_its_line(name).strip() in ("", "export")
+
+
+def _is_argument(name: re.Match[str], start: int) -> bool:
+    """Return whether what follows a name after only a space is its value: in a flag, a Dockerfile or SQL."""
+    is_sql = name[0] == "PASSWORD" and name.string.startswith("'", start)
+    return name[0].startswith("--") or is_sql or _before_on_its_line(name).endswith("ENV ")
+
+
 def _is_data(value: str, name: re.Match[str], separator: str, end: int) -> bool:
     """Return whether a value without quotes is data, and not a variable, a type or the next word of a sentence."""
     text = name.string
-    if _VARIABLE.fullmatch(value) or (value.isdecimal() and not _LINE_END.match(text, end) and separator != "="):
+    if _VARIABLE.fullmatch(value) or (value.isdecimal() and _MORE_WORDS.match(text, end)):
         return False
     if not _WORDS.fullmatch(value):
-        return len(value) >= 6 and not re.fullmatch(r"\d+[-+]\d*|\W*[A-Za-z]+/?[a-z]*[*?:]*", value)
-    before = text[max(0, name.start() - 80) : name.start()].rpartition("\n")[2]
+        return len(value) >= 6 and not re.fullmatch(r"\d+[-+]\d*|\W*[A-Za-z][a-z]*(?:/[a-z]+)?[*?:]*", value)
+    before = _before_on_its_line(name)
     if separator == "=" and (before.endswith(("?", "&", ";")) or name[0].startswith("--")):
         return True
     # A line of YAML or of a properties file, with nothing else on it.

@@ -45,6 +45,7 @@ _SHAPES: tuple[tuple[tuple[str, ...], str, SecretKind], ...] = (
         r"\bmysql\w* [^\n|;]{0,200}?(?<= )-p[\"']?([^\s\"'\\]{4,})|\bsshpass -p ?[\"']?([^\s\"'\\]+)",
         "password",
     ),
+    (("Signature=", "sig="), r"[?&](?:X-\w+-Signature|sig)=([\w%+/=-]{32,})", "key"),
     (("assword>",), r"<\w*[Pp]assword>([^\s<]{4,})</", "password"),
 )
 _COMPILED = [(signs, re.compile(pattern, re.ASCII), kind) for signs, pattern, kind in _SHAPES]
