@@ -22,6 +22,11 @@ services:
       NEO4J_server_fleet__discovery_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_server_bolt_telemetry_enabled: "false"
+      # Left to itself Neo4j Browser's page contacts Sentry and Segment. Add any other address that you publish Bolt at.
+      NEO4J_dbms_security_http__static__content__security__policy__header: >-
+        default-src 'self'; connect-src 'self' ws://127.0.0.1:7687 ws://localhost:7687; img-src 'self' data:;
+        font-src 'self' data:; style-src 'self' 'unsafe-inline'; form-action 'self'; base-uri 'none';
+        object-src 'none'; frame-ancestors 'none'
     healthcheck:
       # A query, since the ports open before the database is ready.
       test: ["CMD-SHELL", "NEO4J_USERNAME=neo4j NEO4J_PASSWORD=\"$${NEO4J_AUTH#neo4j/}\" cypher-shell 'RETURN 1'"]

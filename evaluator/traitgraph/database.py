@@ -5,11 +5,14 @@ from pathlib import Path
 
 from traitgraph.errors import InputError, TraitgraphError
 from traitgraph.store.catalog import pin_models, read_catalog, server_facts
+from traitgraph.store.leases import live_leases
 from traitgraph.workspace.connection import StoreConnection
+from traitgraph_graph.backup import write_backup
+from traitgraph_graph.backup_file import checked_schema, is_backup
 from traitgraph_graph.migrate import migrate, pending, shipped
-from traitgraph_graph.server import backup, java
-
-_OWN_TOOLS = "Use that server's own tools: `neo4j-admin database dump` and `load`, or Aura's snapshots."
+from traitgraph_graph.restore import restore_backup
+from traitgraph_graph.server import java
+from traitgraph_graph.server.replacing import replace_with_backup, replace_with_dump
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +58,10 @@ class Database:
         return {kind: dict(models) for kind, models in pinned.items()}
 
     def status(self) -> DatabaseStatus:
-        """Say where the store is and whether its server is up. This starts nothing."""
+        """Say where the store is and whether its server is up, or raise why it has failed. This starts nothing."""
         found = DatabaseStatus(private=False, exists=True, running=True)
         if not self._connection.external:
+            self._server.raise_if_failed()
             server, running = self._server, self._server.process() is not None
             kept = running and server.kept.exists()
             found = DatabaseStatus(private=True, exists=server.exists, running=running, kept=kept, folder=server.home)
@@ -86,7 +90,7 @@ class Database:
         return [each.name for each in migrate(self._connection.database())]
 
     def browse(self) -> str:
-        """Serve Neo4j Browser on the private server, and return its address."""
+        """Serve Neo4j Browser on the private server, and return its address. The page can reach no other host."""
         self._require_private("Open that server's own Browser, usually on port 7474.")
         self._require_existing()
         if not (self._server.ports and self._server.ports.http):
@@ -96,48 +100,71 @@ class Database:
         return self._server.ports.browser_url
 
     def backup(self, file: str | Path, *, overwrite: bool = False) -> None:
-        """Write the private server's whole store to a file, as a Neo4j dump. The server is stopped meanwhile."""
-        self._require_private(_OWN_TOOLS)
-        self._require_existing()
-        file, server = Path(file), self._server
+        """Write the store, with all its history, to a file that holds nothing that was deleted.
+
+        From the private server that is every node, and from any other only traitgraph's.
+        """
+        file = Path(file)
         if file.exists() and not overwrite:
             raise InputError(f"{file} exists already. Choose another name, or pass --force.")
         if not file.parent.is_dir():
             raise InputError(f"there is no folder {file.parent}.")
-        with server.lock:
-            was_running, kept = server.process() is not None, server.kept.exists()
-            # Starting recovers from a crash and saves any answers that wait on disk. A dump needs both.
-            self._connection.required_store()
-            self._refuse_clients()
-            server.stop()
-            try:
-                backup.dump(server, file)
-            finally:
-                if was_running:
-                    server.start(keep=kept)
+        write_backup(self._connection.required_store(), file, everything=not self._connection.external)
 
     @property
     def would_replace(self) -> bool:
         """Whether `restore` would replace a store."""
-        return not self._connection.external and self._server.exists
+        if self._connection.external:
+            return len(pending(self._connection.database())) < len(shipped())
+        return self._server.exists
 
     def restore(self, file: str | Path, *, overwrite: bool = False) -> None:
-        """Make a dump the private server's store. If it cannot be loaded, the old store stays."""
-        self._require_private(_OWN_TOOLS)
-        if not Path(file).is_file():
+        """Make a backup the store. If it cannot be loaded, the old store stays.
+
+        The private server also takes a Neo4j dump, which is what earlier releases wrote.
+        """
+        file = Path(file)
+        if not file.is_file():
             raise InputError(f"there is no file {file}.")
         if self.would_replace and not overwrite:
             raise InputError("there is a store here already, so nothing was restored.")
+        if self._connection.external:
+            self._restore_to_external(file)
+        else:
+            self._restore_to_private(file)
+
+    def _restore_to_external(self, file: Path) -> None:
+        if not is_backup(file):
+            raise InputError(
+                f"{file} is not a traitgraph backup, so nothing was restored. If it is a Neo4j dump, restore it in an "
+                "empty folder with NEO4J_URI unset, and run `traitgraph db backup` there. Any server takes that file."
+            )
+        schema, store = checked_schema(file), self._connection.database()
+        if leases := live_leases(store):
+            raise TraitgraphError(
+                f"run {leases[0].run} is at work on the store, so nothing was restored. Let it finish, then try again."
+            )
+        try:
+            restore_backup(store, file, schema, everything=False)
+        finally:
+            self._connection.close()
+        self._connection.store()
+
+    def _restore_to_private(self, file: Path) -> None:
         self._refuse_clients()
         self._connection.home.make()
         kept = self._server.kept.exists()
 
-        def verify() -> None:
+        def verify_dump() -> None:
             self._server.start(keep=kept)
             if len(pending(self._connection.database())) == len(shipped()):
                 raise InputError(f"{file} is a Neo4j dump with no traitgraph store in it. Nothing was replaced.")
 
-        backup.load(self._server, Path(file), verify)
+        if is_backup(file):
+            replace_with_backup(self._server, file)
+            self._server.start(keep=kept)
+        else:
+            replace_with_dump(self._server, file, verify_dump)
 
     def _require_private(self, advice: str) -> None:
         if external := self._connection.external:

@@ -15,3 +15,18 @@ class QueryError(StoreError):
 
 class Unreachable(StoreError):
     """Nobody answers at the address, or not yet."""
+
+
+class DiskFull(StoreError):
+    """A disk has too little room left to write safely."""
+
+
+class DatabaseFailed(StoreError):
+    """The server answers, but its database has failed, and waiting will not bring it back."""
+
+    def __init__(self, address: str, cause: str) -> None:
+        super().__init__(
+            f"the database at {address} has failed: {cause.rstrip('.')}. What it had committed is kept. Once the "
+            "cause is gone its server needs a restart, which `traitgraph status` gives the private one."
+        )
+        self.cause = cause

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 
 from traitgraph_graph.errors import StoreError
-from traitgraph_graph.store import Store, Transaction, statement
+from traitgraph_graph.store import Store, T, Transaction, statement
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,26 @@ def migrate(store: Store) -> list[Migration]:
     """Apply what is pending, and return what this call applied."""
     if not pending(store):
         return []
-    _create_lock_key(store)
 
-    def under_lock(lock: Transaction) -> list[Migration]:
-        # The lock is an open transaction, so the server releases it when its holder dies.
-        lock.write("migrations/lock")
+    def apply_pending() -> list[Migration]:
         due = pending(store)
         for migration in due:
             for step in migration.steps:
                 _run_alone(store, step)
             store.write("migrations/record", number=migration.number, name=migration.name, checksum=migration.checksum)
         return due
+
+    return under_migration_lock(store, apply_pending)
+
+
+def under_migration_lock(store: Store, work: Callable[[], T]) -> T:
+    """Run `work` once no other client is migrating or restoring, and keep others from that meanwhile."""
+    _create_lock_key(store)
+
+    def under_lock(lock: Transaction) -> T:
+        # The lock is an open transaction, so the server releases it when its holder dies.
+        lock.write("migrations/lock")
+        return work()
 
     return store.transact(under_lock)
 

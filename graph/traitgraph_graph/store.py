@@ -1,22 +1,23 @@
 """A connection to Neo4j that runs the statements in `cypher/` by name."""
 
+import errno
 import logging
 import pickle
 import re
 import ssl
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from itertools import islice
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
 
 from traitgraph_graph.address import Address
-from traitgraph_graph.errors import QueryError, StoreError, Unreachable
+from traitgraph_graph.errors import DatabaseFailed, DiskFull, QueryError, StoreError, Unreachable
 from traitgraph_graph.values import plain
 
 Row: TypeAlias = dict[str, Any]
@@ -26,6 +27,7 @@ _CONDITION = "true /* where */"
 _RETRY_SECONDS = 30
 _ROWS_AT_ONCE = 1_000
 _BYTES_IN_MEMORY = 2**20
+_AFTER_A_PANIC = re.compile("encountered a critical error|Could not append transaction|No space left on device")
 _ADDRESS = re.compile(
     r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\da-f:.]+\])(:([1-5]?\d{1,4}|6[0-4]\d{3}|65[0-5]\d\d))?([/?].*)?", re.I
 )
@@ -81,10 +83,16 @@ class Transaction:
 
 
 class Store:
-    """A connection to one database. Whatever goes wrong is raised as a `StoreError` in words for the user."""
+    """A connection to one database. Whatever goes wrong is raised as a `StoreError` in words for the user.
 
-    def __init__(self, address: Address) -> None:
+    `before_write` is called before each write, and may refuse it by raising.
+    """
+
+    def __init__(self, address: Address, *, before_write: Callable[[], None] = lambda: None) -> None:
         self.address = address
+        self.has_failed = False
+        """Whether the database has been seen to fail, so that only a restart of its server can help."""
+        self._before_write = before_write
         if not _ADDRESS.fullmatch(address.uri):
             raise self._no_address()
         with self._explained():
@@ -97,13 +105,13 @@ class Store:
                 max_transaction_retry_time=_RETRY_SECONDS,
                 liveness_check_timeout=30,
             )
-            try:
-                # Not a managed transaction, which would retry for a while before saying that nobody is there.
-                with self.session(neo4j.READ_ACCESS) as session:
-                    session.run("RETURN 1").consume()
-            except BaseException:
-                self._driver.close()
-                raise
+        try:
+            # Not a managed transaction, which would retry for a while before saying that nobody is there.
+            with self._explained(), self.session(neo4j.READ_ACCESS) as session:
+                session.run("RETURN 1").consume()
+        except BaseException:
+            self._driver.close()
+            raise
 
     def close(self) -> None:
         """Close every connection to the server."""
@@ -137,6 +145,17 @@ class Store:
         """Run a statement as `stream` does, where each row is large and holds only lists, texts and numbers."""
         return self._spooled(name, within, parameters, dict, 1)
 
+    def stream_once(self, name: str, /, **parameters: object) -> Iterator[Row]:
+        """Stream a statement's rows straight from the server that takes writes, with no retry and no conversion."""
+        with self._explained(), self.session() as session:
+            yield from map(dict, session.run(statement(name), parameters))
+
+    def last_commit(self) -> frozenset[str]:
+        """Return a value that changes whenever anyone commits to the database."""
+        with self._explained(), self.session() as session:
+            session.run("RETURN 1").consume()
+            return session.last_bookmarks().raw_values
+
     def _spooled(
         self,
         name: str,
@@ -168,6 +187,7 @@ class Store:
 
     def transact(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one write transaction. After a deadlock or a failover it is run again from the start."""
+        self._before_write()
         with self._explained(), self.session() as session:
             return session.execute_write(lambda transaction: work(Transaction(transaction)))
 
@@ -175,6 +195,8 @@ class Store:
         self, cypher: str, parameters: Mapping[str, object], *, write: bool = False, timeout: float | None = None
     ) -> Iterator[Row]:
         """Stream the rows of the user's own Cypher. The server, not a search for keywords, enforces read mode."""
+        if write:
+            self._before_write()
         with self._explained(users=True), self.session(neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS) as session:
             yield from map(_plain_row, session.run(neo4j.Query(cypher, timeout=timeout), dict(parameters)))
 
@@ -192,6 +214,11 @@ class Store:
         except Neo4jError as error:
             raise self._refusal(error, users=users) from error
         except (DriverError, OSError) as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise DiskFull(
+                    f"the disk that holds {gettempdir()} is full. All that was stored is kept. "
+                    "Free some room or set TMPDIR, then run the command again."
+                ) from error
             if failure := _tls_failure(error):
                 raise StoreError(
                     f"no encrypted connection to Neo4j at {self.address} could be made ({failure}). In the address, "
@@ -211,7 +238,12 @@ class Store:
             return StoreError(
                 f'Neo4j at {self.address} has no database "{self.address.database}". Check NEO4J_DATABASE.'
             )
-        if code.endswith("DatabaseUnavailable"):
+        panicked = not isinstance(error, ClientError) and _AFTER_A_PANIC.search(error.message or "")
+        unavailable = code.endswith("DatabaseUnavailable")
+        if (panicked or unavailable) and (cause := self._cause_of_failure() or (panicked and error.message)):
+            self.has_failed = True
+            return DatabaseFailed(str(self.address), cause)
+        if unavailable:
             return Unreachable(f"Neo4j at {self.address} is not ready: {error.message}")
         if users and code.endswith("Statement.AccessMode"):
             return QueryError("this Cypher would write, and only `traitgraph query --write` may. Nothing was changed.")
@@ -220,6 +252,13 @@ class Store:
         if users and isinstance(error, ClientError):
             return QueryError(f"Neo4j refused the Cypher: {error.message}")
         return StoreError(f"Neo4j at {self.address} answered: {error.message}")
+
+    def _cause_of_failure(self) -> str | None:
+        """Return what the server says is wrong with the database, if it says anything."""
+        with suppress(Neo4jError, DriverError, OSError), self._driver.session(database="system") as session:
+            rows = session.run(statement("health/failure"), name=self.address.database).data()
+            return str(rows[0]["cause"]) if rows else None
+        return None
 
 
 def _plain_row(record: neo4j.Record) -> Row:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from traitgraph_graph.server.configuration import write_configuration
+from traitgraph_graph.server.configuration import PAGE_POLICY_SETTING, page_policy, write_configuration
 from traitgraph_graph.server.download import VERSION
 
 ROOT = Path(__file__).parents[2]
@@ -54,6 +54,10 @@ def test_there_is_no_default_password():
 )
 def test_reporting_and_discovery_are_off(setting):
     assert SETTINGS[setting] == "false"
+
+
+def test_its_browser_page_can_reach_no_other_host():
+    assert SETTINGS[PAGE_POLICY_SETTING] == page_policy("127.0.0.1:7687", "localhost:7687")
 
 
 def test_it_is_as_guarded_as_the_private_server(tmp_path):

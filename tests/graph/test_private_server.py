@@ -3,23 +3,17 @@
 import stat
 import subprocess
 import sys
-import urllib.request
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.graph.neo4j_browser import hosts_reached_by_browser
 from tests.scenario import assert_sound, posts, snapshot, states, until, without_edge_ids, write_csv
 from traitgraph import Project
-from traitgraph_graph.server import java
+from traitgraph_graph.server import configuration, java
 
-
-@pytest.fixture
-def private(folder):
-    with Project() as project:
-        server = project._connection.server
-    yield server
-    server.stop()
+FIRST_RELEASE = Path(__file__).parents[1] / "store" / "demo-0.1.dump"
 
 
 def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder, monkeypatch):
@@ -55,7 +49,7 @@ def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder,
     until(lambda: private.process() is None)
 
 
-def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, spawn, private, claude, rubric, folder, monkeypatch):
+def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, claude, rubric, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.01")
     monkeypatch.setattr("traitgraph_graph.store._RETRY_SECONDS", 0)
     cli("db", "start")
@@ -64,38 +58,54 @@ def test_from_a_kill_in_mid_run_to_a_backup_and_its_restore(cli, spawn, private,
         process.wait(3)
 
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "30")
-    claude.script = lambda seen: process.kill() if any(each is seen for each in claude.requests[9:10]) else None
+    cli("ingest", write_csv("a.csv", posts(10)))
+    claude.script = lambda seen: process.kill() if any(each is seen for each in claude.requests[19:20]) else None
     assert "Every answer that was paid for" in cli("ingest", write_csv("a.csv", posts(40)), code=1).stderr
-    assert "Saved " in cli("ingest", "a.csv").stderr
-    assert len(claude.requests) == 40
+    until(lambda: private.process() is None)
+    log, torn_end = private.data / "transactions" / "neo4j" / "neostore.transaction.db.0", b"torn" * 10_000
+    log.write_bytes(log.read_bytes() + torn_end)
+
+    said = cli("ingest", "a.csv").stderr
+    assert ("Cut a torn end" in said, "Saved " in said, len(claude.requests)) == (True, True, 40)
+    assert [copy.read_bytes().endswith(torn_end) for copy in (private.home / "torn-log-ends").iterdir()] == [True]
+    mine = "MATCH (n:Note)-[r:ABOUT]->(e:Evaluation) RETURN n.text AS text, r.n AS n, e.id AS id"
     with Project() as project:
         assert_sound(project)
-        saved = without_edge_ids(snapshot(project))
-        assert "another program is connected" in cli("db", "backup", "store.dump", code=1).stderr
+        project.query("MATCH (e:Evaluation) WITH e LIMIT 1 CREATE (:Note {text: 'x'})-[:ABOUT {n: 1}]->(e)", write=True)
+        project.query("CREATE INDEX my_notes FOR (n:Note) ON (n.text)", write=True)
+        saved, notes = without_edge_ids(snapshot(project)), project.query(mine)
+        cli("db", "backup", "store.backup")
 
-    cancelled = spawn("db", "backup", "store.dump")
-    until(lambda: list(folder.glob(".traitgraph-*")) and java.find(private.home, admin=True))
-    cancelled.terminate()
-    assert (cancelled.wait(), list(folder.glob(".traitgraph-*")), java.find(private.home, admin=True)) == (
-        143,
-        [],
-        None,
-    )
+    assert "--yes" in cli("db", "restore", "store.backup", code=2).stderr
+    for name, whole in (("cut.backup", folder / "store.backup"), ("cut.dump", FIRST_RELEASE)):
+        (folder / name).write_bytes(whole.read_bytes()[:5000])
+        cli("db", "restore", name, "--yes", code=1)
+    killed, staging = spawn("db", "restore", "store.backup", "--yes"), private.home / "restoring"
+    until(lambda: java.find(staging / "neo4j"))
+    second_server = java.find(staging / "neo4j")
+    killed.kill()
+    killed.wait()
+    assert cli("db", "status", "--json").json["messages"] == 40
+    assert (java.alive(second_server), staging.exists()) == (False, False)
 
-    cli("db", "backup", "store.dump")
-    assert "exists already" in cli("db", "backup", "store.dump", code=2).stderr
+    cli("query", "CREATE (:Note {text: 'This commit is about to be damaged, by a disk that flips bits!'})", "--write")
     cli("delete", "--where", "true", "--yes")
-    assert "--yes" in cli("db", "restore", "store.dump", code=2).stderr
-    (folder / "cut.dump").write_bytes((folder / "store.dump").read_bytes()[:5000])
-    cli("db", "restore", "cut.dump", "--yes", code=1)
-    assert cli("db", "status", "--json").json["messages"] == 0
-    assert "Restored 40 messages" in cli("db", "restore", "store.dump", "--yes").stdout
+    java.stop(private.process(), gently=False)
+    damaged = log.read_bytes().replace(b"about to be damaged", b"ABOUT TO BE DAMAGED")
+    log.write_bytes(damaged)
+    for words in (["status"], ["db", "status"]):
+        assert "db restore FILE" in " ".join(cli(*words, code=1).stderr.split())
+    assert (log.read_bytes() == damaged, private.process()) == (True, None)
+
+    assert "Restored 40 messages" in cli("db", "restore", "store.backup", "--yes").stdout
     with Project() as project:
         assert (without_edge_ids(snapshot(project)), states(project, "stale")) == (saved, {})
+        assert (len(notes), project.query(mine)) == (1, notes)
+        assert {"my_notes", "tg_evaluation"} <= {row["name"] for row in project.query("SHOW INDEXES")}
 
 
-def test_a_store_from_the_first_release_still_opens_and_can_be_browsed(cli, private):
-    cli("db", "restore", Path(__file__).parents[1] / "store" / "demo-0.1.dump")
+def test_a_store_from_the_first_release_still_opens_and_can_be_browsed_in_private(cli, private, monkeypatch):
+    cli("db", "restore", FIRST_RELEASE)
 
     traits = cli("status", "--json").json["traits"]
     assert (len(traits), {each["current"] for each in traits.values()}) == (12, {40})
@@ -106,12 +116,16 @@ def test_a_store_from_the_first_release_still_opens_and_can_be_browsed(cli, priv
     demo = Path(sys.modules["traitgraph_cli"].__file__).with_name("demo_messages.csv")
     assert cli("ingest", demo, "--json").json["known"] == 40
 
-    printed = cli("db", "browse", "--no-open").stdout.split()
-    url = printed[4]
-    assert "contacts Sentry and Segment" in " ".join(printed)
+    # As an earlier release left it: running with its web port, and without the policy.
+    with monkeypatch.context() as earlier:
+        earlier.setattr(configuration, "PAGE_POLICY_SETTING", "# No policy")
+        leaky = cli("db", "browse", "--no-open").stdout.split()[4]
+    password = private.ensure_password()
+    assert hosts_reached_by_browser(leaky, password) >= {"cdn.segment.com"}
+
+    url = cli("db", "browse", "--no-open").stdout.split()[4]
     assert url.startswith("http://127.0.0.1:")
-    with urllib.request.urlopen(url) as page:
-        assert b"Neo4j Browser" in page.read()
+    assert hosts_reached_by_browser(url, password) == set()
 
 
 def test_stopping_never_signals_a_process_that_is_not_this_server(cli, private):
@@ -122,9 +136,3 @@ def test_stopping_never_signals_a_process_that_is_not_this_server(cli, private):
         assert cli("db", "stop", "--json").json == {"stopped": False}
         bystander.communicate(b"\n")
     assert bystander.returncode == 0
-
-
-def test_an_external_server_is_pointed_to_its_own_tools(cli, graph, folder):
-    (folder / "a.dump").touch()
-    for words in (["backup", "b.dump"], ["restore", "a.dump"]):
-        assert "neo4j-admin" in cli("db", *words, code=2).stderr

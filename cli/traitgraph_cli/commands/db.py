@@ -108,14 +108,13 @@ def unpin(as_json: bool) -> None:
 def browse(no_open: bool) -> None:
     """Open Neo4j Browser on the private server.
 
-    Restarts the server if it was running without its web port. The page contacts Sentry and Segment.
+    Restarts the server if it was running without its web port. The page can reach no other host.
     """
     import webbrowser
 
     url = options.open_project().database.browse()
     line(f"Neo4j Browser is at {url}")
     line("Sign in as neo4j, with the password that `traitgraph db env` prints.")
-    line("Neo4j Browser is Neo4j's own page. It contacts Sentry and Segment, which traitgraph does not prevent.")
     if not no_open:
         webbrowser.open(url)
 
@@ -125,9 +124,9 @@ def browse(no_open: bool) -> None:
 @click.option("--force", is_flag=True, help="Overwrite FILE.")
 @options.json_option
 def backup(file: Path, force: bool, as_json: bool) -> None:
-    """Write the private server's whole store to FILE, as a Neo4j dump.
+    """Write the store, with all its history, to FILE.
 
-    The server is stopped meanwhile.
+    This works on any server, while it runs. FILE holds nothing that was deleted, and only you can read it.
     """
     options.open_project().database.backup(file, overwrite=force)
     size = file.stat().st_size
@@ -139,9 +138,10 @@ def backup(file: Path, force: bool, as_json: bool) -> None:
 @options.yes_option
 @options.json_option
 def restore(file: Path, yes: bool, as_json: bool) -> None:
-    """Make the dump in FILE the private server's store.
+    """Make the backup in FILE the store, on any server.
 
     Asks before it replaces one. If FILE cannot be loaded, the old store stays.
+    The private server also takes a Neo4j dump.
     """
     database = options.open_project().database
     if database.would_replace and not yes:

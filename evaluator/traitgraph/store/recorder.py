@@ -13,6 +13,7 @@ from traitgraph.store.pipeline import Pipeline
 from traitgraph.store.promotion import Committed, commit
 from traitgraph.store.runs import list_runs
 from traitgraph.store.updates import EvaluationUpdate
+from traitgraph_graph.room import require_room
 from traitgraph_graph.store import Store
 
 log = logging.getLogger("traitgraph")
@@ -29,6 +30,7 @@ class Recorder:
         self._derivations = derivations
         self._pending: list[tuple[EvaluationUpdate, Path | None]] = []
         self._flushed = time.monotonic()
+        self._spool_folder: Path | None = None
         # Two, so that one is worked out here while the database writes the other.
         self._commits = Pipeline(2, on_commit)
 
@@ -40,12 +42,19 @@ class Recorder:
     def hold(self, update: EvaluationUpdate, spooled: Path | None) -> None:
         """Take an update, without touching the store."""
         self._pending.append((update, spooled))
+        if spooled:
+            self._spool_folder = spooled.parent.parent
 
     def flush_if_due(self) -> None:
-        """Start a commit if many updates are waiting, or some have waited long."""
+        """Start a commit if many updates are waiting, or some have waited long.
+
+        Raises `DiskFull` while the spool still has room for the answers in flight.
+        """
         self._commits.poll()
         if len(self._pending) >= _BATCH or time.monotonic() - self._flushed > _SECONDS:
             self._submit()
+        if self._spool_folder:
+            require_room(self._spool_folder)
 
     def flush(self) -> None:
         """Commit all that was taken, and wait for it."""
@@ -69,13 +78,14 @@ class Recorder:
 def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> None:
     """Apply the answers that an earlier command paid for and could not save."""
     for left in abandoned(folder):
-        recorder = Recorder(store, derivations, lambda _: None)
+        recorder = Recorder(store, derivations, lambda committed: None)
         # A store that was restored from an older backup may never have heard of the run.
         runs = {run.id for run in list_runs(store)}
-        for file, saved in left:
+        for _, saved in left:
             update = EvaluationUpdate.from_document(saved)
             if update.run in runs:
-                recorder.add(update, file)
+                # Their files go all together once they are stored, which frees room and so needs none.
+                recorder.add(update)
         recorder.flush()
         if left:
             log.info("Saved %d answers that an earlier command had left on disk.", len(left))

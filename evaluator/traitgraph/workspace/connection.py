@@ -11,7 +11,9 @@ from traitgraph.store.catalog import read_catalog
 from traitgraph.store.recorder import recover
 from traitgraph.workspace.home import Home
 from traitgraph_graph.address import Address
+from traitgraph_graph.errors import DiskFull
 from traitgraph_graph.migrate import migrate, pending, shipped
+from traitgraph_graph.restore import settle_restore
 from traitgraph_graph.server.download import Distribution
 from traitgraph_graph.server.private import PrivateServer
 from traitgraph_graph.store import Store
@@ -56,22 +58,31 @@ class StoreConnection:
     def database(self) -> Store:
         """Return a connection to the database, whether or not it holds a store."""
         with self._opening:
-            if self._database and not self.external and not self.server.process():
+            if self._database and not self.external and (self._database.has_failed or not self.server.process()):
                 self.close()
-            self._database = self._database or Store(self.external or self.start_server())
+            if not self._database:
+                self._database = Store(self.external) if self.external else self.server.connect(self.start_server())
+            settle_restore(self._database)
             return self._database
 
     def store(self) -> Store:
         """Return the store: created and migrated if need be, and holding every answer that was paid for."""
+        store = self._migrated_store()
+        self._save_spooled_answers(store)
+        return store
+
+    def _migrated_store(self) -> Store:
         store = self.database()
         if not self._migrated:
             if len(migrate(store)) == len(shipped()) and self.external:
                 log.info("Creating a store in the database at %s", self.external)
             self._migrated = True
+        return store
+
+    def _save_spooled_answers(self, store: Store) -> None:
         if self.home.has_spooled_answers:
             catalog = read_catalog(store)
             recover(store, self.home.spool_folder(catalog), catalog.derivations())
-        return store
 
     def existing_store(self) -> Store | None:
         """Return the store if there is one. For commands that only read, and must not create it."""
@@ -80,7 +91,13 @@ class StoreConnection:
                 return None
             if len(pending(self.database())) == len(shipped()):
                 return None
-        return self.store()
+        store = self._migrated_store()
+        try:
+            self._save_spooled_answers(store)
+        except DiskFull:
+            # Reading needs no room, and a command that goes on to write is refused there.
+            log.warning("The disk is nearly full, so some paid answers still wait in %s, unstored.", self.home.path)
+        return store
 
     def required_store(self) -> Store:
         """Return the store, or raise an error that says how to make one."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from traitgraph_graph.whole_file import written_whole
 
 _HOST = "127.0.0.1"
+PAGE_CACHE_BYTES = 2**30
 
 _PRIVATE = {
     "server.default_listen_address": _HOST,
@@ -15,10 +16,27 @@ _PRIVATE = {
     "dbms.security.allow_csv_import_from_file_urls": "false",
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.retention_policy": "keep_none",
-    "server.memory.pagecache.size": "1g",
+    # A checkpoint can only remove whole files of the log, and the room that writing needs grows with the log.
+    "db.tx_log.rotation.size": "32m",
+    "server.memory.pagecache.size": str(PAGE_CACHE_BYTES),
 }
 # Cuts a clean stop from ten seconds to half a second. Version 5 does not know it.
 _QUICK_STOP = {"internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s"}
+
+PAGE_POLICY_SETTING = "dbms.security.http_static_content_security_policy_header"
+
+
+def page_policy(*bolt_addresses: str) -> str:
+    """Return the Content-Security-Policy that lets Neo4j Browser reach its own server and nothing else.
+
+    Left to itself the page contacts Sentry and Segment, whatever the server's telemetry settings.
+    """
+    sockets = " ".join(f"ws://{address}" for address in bolt_addresses)
+    return (
+        f"default-src 'self'; connect-src 'self' {sockets}; img-src 'self' data:; font-src 'self' data:; "
+        "style-src 'self' 'unsafe-inline'; form-action 'self'; base-uri 'none'; object-src 'none'; "
+        "frame-ancestors 'none'"
+    )
 
 
 def silent_settings(version: str) -> dict[str, str]:
@@ -54,6 +72,11 @@ def read_ports(file: Path) -> Ports | None:
     return Ports(ports["bolt"], ports.get("http")) if "bolt" in ports else None
 
 
+def has_page_policy(file: Path) -> bool:
+    """Return whether a `neo4j.conf` keeps Neo4j Browser from other hosts. Those of earlier releases do not."""
+    return f"\n{PAGE_POLICY_SETTING}=" in file.read_text(encoding="utf-8")
+
+
 def write_configuration(file: Path, *, version: str, browser: bool) -> None:
     """Write a `neo4j.conf` with free ports.
 
@@ -66,6 +89,7 @@ def write_configuration(file: Path, *, version: str, browser: bool) -> None:
     settings["server.http.enabled"] = str(browser).lower()
     if browser:
         settings["server.http.listen_address"] = f"{_HOST}:{_free_port(0)}"
+        settings[PAGE_POLICY_SETTING] = page_policy(bolt)
     file.parent.mkdir(parents=True, exist_ok=True)
     lines = ["# Written at every start: edits are lost.", *(f"{key}={value}" for key, value in settings.items())]
     with written_whole(file, durable=False) as draft:

@@ -120,9 +120,12 @@ def has_clients(process: psutil.Process) -> bool:
     return False
 
 
-def stop(process: psutil.Process) -> None:
-    """Ask the process to end, and insist if it does not."""
-    for signal in (process.terminate, process.kill):
+def stop(process: psutil.Process, *, gently: bool = True) -> None:
+    """Ask the process to end, and insist if it does not. With `gently=False` it is killed at once.
+
+    That is for a server whose database has failed: given time, it repeats its last, partial write, and tears its log.
+    """
+    for signal in (process.terminate, process.kill) if gently else (process.kill,):
         with suppress(psutil.NoSuchProcess):
             signal()
         # Not one long `wait`: in a container with no init, an orphan stays a zombie for ever.

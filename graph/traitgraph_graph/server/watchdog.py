@@ -31,7 +31,7 @@ def watch(server: PrivateServer, idle_seconds: float) -> None:
                 # Under the lock, so that a command cannot be handed a server that is about to stop.
                 with server.lock.acquire(blocking=False):
                     if is_idle():
-                        java.stop(process)
+                        server.stop()
         except FileNotFoundError:
             java.stop(process)  # Its folder was deleted, so no command could stop it any more.
         except Timeout:
