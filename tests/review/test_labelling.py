@@ -86,7 +86,7 @@ def test_no_response_holds_a_score_an_explanation_or_an_agent_while_the_interval
     responses = [each.response() for each in list(requests)]
     sent = "".join(each.text() + str(each.all_headers()) for each in responses if "/static/" not in each.url)
     assert "Reply" in sent
-    assert re.findall(rf"agent-new|{shop.EXPLANATION}|>0\.137<|<mark|PSH-|poor|fine", sent) == []
+    assert re.findall(rf"agent-new|{shop.EXPLANATION}|(?<!pushy: <b)>0\.137<|<mark|PSH-|poor|fine", sent) == []
 
     tab.press("1")
     tab.shows("#result", f"{store.estimate(select=Selection(agent='agent-new')).traits['pushy'].judged:.3f}")

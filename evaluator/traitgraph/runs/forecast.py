@@ -12,7 +12,7 @@ from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import CODE, OFFLINE, JudgeIdentity
 from traitgraph.rubric.material import View
-from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.model import Rubric
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.lease import Claim
 from traitgraph.runs.spec import RunSpec
@@ -140,8 +140,7 @@ def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:
     return judge.estimator(recent_usage(store, judge.identity.kind) if store else {})
 
 
-def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False
-) -> str | None:
+def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False) -> str | None:
     """Return what would stop a run before its first call, in words for the user."""
     if not rubric.judged_traits:
         return None

@@ -17,7 +17,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle, scorable
+from traitgraph.runs.forecast import code_obstacle, obstacle
 from traitgraph.runs.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue

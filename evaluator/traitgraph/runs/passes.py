@@ -1,6 +1,5 @@
 """Judge some messages and promote nothing: what trials, controls, repeats and cases have in common."""
 
-from traitgraph.runs.forecast import note_host
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +19,15 @@ from traitgraph.runs.apply import conclude
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.direct_calls import DirectCalls
 from traitgraph.runs.equal_answers import EqualAnswers
-from traitgraph.runs.forecast import Forecast, code_obstacle, estimator_for, forecast, obstacle, refuse_obstacle
+from traitgraph.runs.forecast import (
+    Forecast,
+    code_obstacle,
+    estimator_for,
+    forecast,
+    note_host,
+    obstacle,
+    refuse_obstacle,
+)
 from traitgraph.runs.lease import Lease
 from traitgraph.runs.outcome import Outcome, recorder_into
 from traitgraph.runs.spec import RunSpec

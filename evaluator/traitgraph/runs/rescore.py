@@ -15,7 +15,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
 from traitgraph.runs.context import RunContext
 from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle, scorable
+from traitgraph.runs.forecast import code_obstacle, obstacle
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.runs.spec import RunSpec
@@ -67,9 +67,7 @@ def plan_rescore_by(
     plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
     chosen = _named_traits(rubric, order.traits)
     plan.obstacle = (
-        None
-        if all(trait.check for trait in chosen)
-        else obstacle(context, judge, rubric, batch=order.batch)
+        None if all(trait.check for trait in chosen) else obstacle(context, judge, rubric, batch=order.batch)
     )
     plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
     if plan.judge is None and context.judges.is_turned_off:

@@ -1,6 +1,5 @@
 """What a tuning would take. The stored answers are played through first, so that only what is left is priced."""
 
-from traitgraph.runs.forecast import note_host
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from traitgraph.judges.capabilities import can_write
 from traitgraph.judges.protocol import Judge, Score
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast, obstacle
+from traitgraph.runs.forecast import Forecast, estimator_for, forecast, note_host, obstacle
 from traitgraph.runs.passes import JudgingPass
 from traitgraph.runs.work import MessageWork
 from traitgraph.selection import Selection
