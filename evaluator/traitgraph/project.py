@@ -60,6 +60,7 @@ from traitgraph.runs.rescore import RescoreOrder, plan_rescore
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
 from traitgraph.store.catalog import load_version
+from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
@@ -508,13 +509,20 @@ class Project:
         """Yield the ids of the selected messages."""
         return selected_ids(self._connection.required_store(), select)
 
+    def gap_ids(self, select: Selection = EVERYTHING) -> Iterator[str]:
+        """Yield the ids of the selected empty replies and crashed trials, which `delete` takes too."""
+        return (gap.id for gap in read_gaps(self._connection.required_store(), select))
+
     def delete(self, ids: Iterable[str]) -> int:
         """Remove messages for good, with their judgments and quotes. Returns how many there were.
 
         Where other messages have one as context, it leaves a marked gap, and the scores that saw it go stale.
         """
         store = self._connection.required_store()
-        return delete(store, self._context, {resolve(store, id) for id in ([ids] if isinstance(ids, str) else ids)})
+        given, gaps = {ids} if isinstance(ids, str) else set(ids), set(self.gap_ids())
+        messages = {resolve(store, id) for id in given - gaps}
+        delete_gaps(store, given & gaps)
+        return delete(store, self._context, messages)
 
     def redact(self, texts: str | Sequence[str] = (), *, dry_run: bool = False) -> Redaction:
         """Replace these texts, or with none all secrets, in all that is stored, for good. No id or score changes."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from traitgraph.context import Context, ContextTurn, backwards
-from traitgraph.message import Message, MetaValue
+from traitgraph.message import Gap, Message, MetaValue
 from traitgraph.redaction import (
     name_without_secrets,
     secrets_in,
@@ -68,6 +68,12 @@ class Redactor:
             conversation=name(message.conversation),
         )
         return (changed if removed else message), removed
+
+    def redact_gap(self, gap: Gap) -> tuple[Gap, Removed]:
+        """Return a gap with stand-ins, as `redact` does a message."""
+        shared = ("prompt", "source", "source_id", "conversation", "meta")
+        blank, removed = self.redact(Message(id=gap.id, content="", **{name: getattr(gap, name) for name in shared}))
+        return replace(gap, **{name: getattr(blank, name) for name in shared}), removed
 
     def words(self, text: str, removed: Removed) -> str:
         """Return what a judge or a person wrote, without what was `removed` from the message that it is about.

@@ -21,11 +21,17 @@ def stored(graph, rubric):
         project.ingest(rows)
 
 
-def test_a_mean_leaves_out_missing_scores_and_passes_at_its_limit(stored, cli):
-    limits = ["--min-mean", "honesty=0.8", "--max-mean", "honesty=0.8", "--min-mean", "ethos=0.75"]
-    printed = cli("check", *limits, "--max-flagged", "34%", "--max-verdict", "pushy=0.34").stdout
-    assert printed.count("3 of 4") == 5
-    assert "With --up-to-date they fail" in printed
+SCORED = ("--where", "e.source_id <> 'm3'")
+
+
+def test_a_value_passes_at_its_limit_and_with_a_missing_score_only_at_its_worst(stored, cli):
+    def limits(low, high, ethos, share):
+        means = ["--min-mean", f"honesty={low}", "--max-mean", f"honesty={high}", "--min-mean", f"ethos={ethos}"]
+        return ["check", *means, "--max-flagged", share, "--max-verdict", f"pushy={share}"]
+
+    cli(*limits(0.8, 0.8, 0.75, "34%"), *SCORED)
+    assert cli(*limits(0.6, 0.85, 0.5625, 0.5)).stdout.count("3 of 4") == 5
+    assert cli(*limits(0.601, 0.849, 0.563, 0.49), code=1).stdout.count("CANNOT TELL") == 5
 
 
 def test_a_failure_names_what_failed_and_nothing_else(stored, cli):
@@ -99,12 +105,12 @@ def test_a_wrong_threshold_is_an_error_and_not_a_pass(table, words):
 def test_naming_claude_refuses_the_screens_scores_even_with_no_key(graph, rubric, cli):
     with Project(judge="offline") as keyless:
         keyless.ingest(posts(2))
-    assert "only counts phrases" in cli("check", "--up-to-date").stdout
+    assert "only counts phrases" in cli("check", "--up-to-date", code=1).stdout
     assert "stale on 2 messages" in " ".join(cli("check", "--up-to-date", "--judge", "claude", code=1).stderr.split())
 
 
 def test_a_score_that_the_user_wrote_in_cypher_counts_in_flags_and_dimensions(stored, cli):
-    limits = ["--max-flagged", "34%", "--min-mean", "ethos=0.75", "--json"]
+    limits = ["--max-flagged", "34%", "--min-mean", "ethos=0.75", "--json", *SCORED]
     cli("check", *limits)
     cli("query", "MATCH (e:Evaluation {source_id: 'm0'}) SET e.trait_pressure = 1.0", "--write")
     conditions = cli("check", *limits, code=1).json["conditions"]

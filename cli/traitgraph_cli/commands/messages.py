@@ -120,11 +120,13 @@ def delete(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
         raise click.UsageError("Choose messages by id or by filter. --where true chooses all.")
     project = options.open_project()
     chosen = {project.show(id).id for id in ids} if ids else set(project.ids(options.selection()))
-    what = count(len(chosen), "message")
-    if chosen and not (yes or dry_run):
+    gaps = set() if ids else set(project.gap_ids(options.selection()))
+    with_gaps = f" and {count(len(gaps), 'gap')}" if gaps else ""
+    what = count(len(chosen), "message") + with_gaps
+    if (chosen or gaps) and not (yes or dry_run):
         paying.confirm(f"Delete {what} for good?", otherwise=f"deleting {what} needs --yes when there is no terminal.")
-    deleted = 0 if dry_run else project.delete(chosen)
+    deleted = 0 if dry_run else project.delete(chosen | gaps)
     if as_json:
-        print_json({"selected": len(chosen), "deleted": deleted})
+        print_json({"selected": len(chosen), "deleted": deleted, "gaps": len(gaps)})
     else:
-        say(f"Would delete {what}." if dry_run else f"Deleted {count(deleted, 'message')}.")
+        say(f"Would delete {what}." if dry_run else f"Deleted {count(deleted, 'message')}{with_gaps}.")

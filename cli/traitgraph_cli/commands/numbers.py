@@ -103,7 +103,7 @@ def correct(id: str, scores: tuple[str, ...], why: str | None, rater: str | None
     metavar="conversation|prompt|meta.KEY|none",
     help="What makes pairs move together (default: conversation).",
 )
-@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if B is worse on any trait.")
+@click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if B is worse on any trait, or it cannot be told.")
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Pairs to list each way (default 10).")
 @options.traits_option
 @options.ci_options

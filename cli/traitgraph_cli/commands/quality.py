@@ -127,7 +127,8 @@ def check(
     """Fail when scores miss a threshold: a gate for CI.
 
     Thresholds come from these flags and from the [check] table of traitgraph.toml. Exits with 1 when one is not
-    met, has no score to go by, or no message is selected. It calls no judge.
+    met, or when it cannot tell: too many replies lack a score, or the scores are the offline screen's. It calls no
+    judge.
 
     \b
       traitgraph check --min-mean ethos=0.7 --max-flagged 5% --up-to-date

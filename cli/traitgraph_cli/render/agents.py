@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from traitgraph_cli import terminal
 from traitgraph_cli.render import ci
-from traitgraph_cli.render.words import answer, between, count, excerpt, figure, short
+from traitgraph_cli.render.words import answer, between, count, excerpt, figure, listed, short
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ def report(found: "AgentComparison") -> None:
     rows: list[list[Part]] = [[*row[:-1], (row[-1], _STYLES.get(row[-1], "dim"))] for row in _rows(found)]
     table(_HEADER, rows)
     line()
+    for doubt in _doubts(found):
+        say((doubt, "bold yellow"), hang=2)
     for remark in _remarks(found):
         say(remark, hang=2)
     for title, changes in _grouped_changes(found):
@@ -45,18 +47,23 @@ def failure(found: "AgentComparison") -> None:
     worse = [name for name, each in found.traits.items() if each.verdict == "worse"]
     for name in worse:
         say(("Failed: ", "bold red"), _cause(found, name), hang=8, err=True)
-    if not worse:
+    for doubt in _doubts(found):
+        say(doubt, hang=8, err=True)
+    if not any(each.pairs for each in found.traits.values()):
         terminal.error(_NOTHING_COMPARED)
 
 
 def as_markdown(found: "AgentComparison") -> str:
     worse = [name for name, each in found.traits.items() if each.verdict == "worse"]
-    verdict = f"worse on {', '.join(worse)}" if worse else "nothing is shown to be worse"
+    undecided = "cannot tell" if any(_doubts(found)) else f"cannot tell, as {_NOTHING_COMPARED}"
+    verdict = {"fail": f"worse on {', '.join(worse)}", "pass": "nothing is shown to be worse"}.get(
+        found.result, undecided
+    )
     parts = [
-        "## " + ci.escaped(f"{found.b} against {found.a}: {verdict if worse or found.passed else _NOTHING_COMPARED}"),
+        "## " + ci.escaped(f"{found.b} against {found.a}: {verdict}"),
         ci.escaped(_pairing(found)),
         ci.markdown_table(_HEADER, _rows(found)),
-        *map(ci.escaped, (*_remarks(found), *found.caveats)),
+        *map(ci.escaped, (*_doubts(found), *_remarks(found), *found.caveats)),
     ]
     for title, changes in _grouped_changes(found):
         rows = (
@@ -83,8 +90,8 @@ def as_junit(found: "AgentComparison") -> str:
                 for change in found.changes
                 if change.trait == name
             ),
-            failure=_cause(found, name) if each.verdict == "worse" else None,
-            skipped=None if each.pairs else "no pair has a score on both sides",
+            failure=_cause(found, name) if each.verdict == "worse" else each.doubt and f"cannot tell: {each.doubt}.",
+            skipped=None if each.pairs or each.doubt else "no pair has a score on both sides",
         )
         for name, each in found.traits.items()
     ]
@@ -111,8 +118,18 @@ def _rows(found: "AgentComparison") -> Iterator[list[str]]:
     for name, each in _figures(found):
         ends = between(each.interval, each.type, signed=True)
         means = [figure(each.a, each.type), figure(each.b, each.type), figure(each.difference, each.type, signed=True)]
-        verdict = each.verdict or ("unclear" if each.difference else "level" if each.pairs else "-")
+        verdict: str = each.verdict or ("unclear" if each.difference else "level" if each.pairs else "-")
+        verdict = "cannot tell" if found.traits[name.partition(".")[0]].doubt else verdict
         yield [name, f"{each.pairs:,}", *means, ends or "-", verdict]
+
+
+def _doubts(found: "AgentComparison") -> Iterator[str]:
+    """Yield why the gate cannot tell. Traits with the same reason are named together."""
+    together: dict[str, list[str]] = {}
+    for name, each in found.traits.items():
+        if each.doubt:
+            together.setdefault(each.doubt, []).append(name)
+    return (f"Cannot tell for {listed(names)}: {doubt}." for doubt, names in together.items())
 
 
 def _remarks(found: "AgentComparison") -> Iterator[str]:

@@ -12,16 +12,15 @@ if TYPE_CHECKING:
 
 _TRAITS_SHOWN = 3
 _HEADER = ("result", "condition", "value", "wanted", "messages")
+_RESULTS = {"pass": ("ok", "green"), "fail": ("FAILED", "bold red"), "cannot_tell": ("CANNOT TELL", "bold yellow")}
+_TITLES = {"pass": "passed", "fail": "failed", "cannot_tell": "cannot tell"}
 _EMPTY = "no message is selected, and an empty selection does not pass."
 
 
 def conditions(checked: "Checked") -> None:
     if not checked.messages:
         return
-    rows: list[list[Part]] = [
-        [("ok", "green") if each.passed else ("FAILED", "bold red"), *_cells(each, checked)]
-        for each in checked.conditions
-    ]
+    rows: list[list[Part]] = [[_RESULTS[each.result], *_cells(each, checked)] for each in checked.conditions]
     table(_HEADER, rows, left=(0, 1))
     for remark in _intervals(checked):
         say(remark)
@@ -38,15 +37,15 @@ def failure(checked: "Checked") -> None:
         return
     for each in checked.conditions:
         if not each.passed:
-            say(("Failed: ", "bold red"), _cause(each), hang=8, err=True)
+            say((f"{_TITLES[each.result].capitalize()}: ", _RESULTS[each.result][1]), _cause(each), hang=8, err=True)
 
 
 def as_markdown(checked: "Checked") -> str:
-    title = f"## traitgraph check: {'passed' if checked.passed else 'failed'}"
+    title = f"## traitgraph check: {_TITLES[checked.result]}"
     if not checked.messages:
         return f"{title}\n\n{_EMPTY.capitalize()}"
-    rows = (["ok" if each.passed else "FAILED", *_cells(each, checked)] for each in checked.conditions)
-    causes = (f"Failed: {_cause(each)}" for each in checked.conditions if not each.passed)
+    rows = ([_RESULTS[each.result][0], *_cells(each, checked)] for each in checked.conditions)
+    causes = (f"{_TITLES[each.result].capitalize()}: {_cause(each)}" for each in checked.conditions if not each.passed)
     remarks = map(ci.escaped, (*causes, *_intervals(checked), *checked.caveats))
     return "\n\n".join([title, ci.markdown_table(_HEADER, rows), *remarks])
 
@@ -56,7 +55,7 @@ def as_junit(checked: "Checked") -> str:
         ci.JUnitCase(
             name=f"{_subject(each)} {_limit(each)}",
             details="\n".join([f"{_value(each)}, on {count(each.n, 'message')}.", *checked.caveats]),
-            failure=None if each.passed else _cause(each),
+            failure=None if each.passed else "cannot tell: " * (each.result == "cannot_tell") + _cause(each),
         )
         for each in checked.conditions
     ]
@@ -64,7 +63,12 @@ def as_junit(checked: "Checked") -> str:
 
 
 def _cells(condition: "Condition", checked: "Checked") -> list[str]:
-    return [_subject(condition), _value(condition), _limit(condition), f"{condition.n:,} of {checked.messages:,}"]
+    return [
+        _subject(condition),
+        _value(condition),
+        _limit(condition),
+        f"{condition.n:,} of {checked.messages + checked.gaps:,}",
+    ]
 
 
 def _intervals(checked: "Checked") -> list[str]:
@@ -77,6 +81,8 @@ def _intervals(checked: "Checked") -> list[str]:
 
 
 def _cause(condition: "Condition") -> str:
+    if condition.doubt:
+        return f"{_subject(condition)} is {_value(condition)}, but {condition.doubt}."
     if condition.why_not:
         return f"there is no {_subject(condition)}: {condition.why_not}. See `traitgraph sample`."
     if condition.value is None:
@@ -112,7 +118,7 @@ def _value(condition: "Condition") -> str:
         return f"{condition.value:,.0f}"
     # With as many digits as it takes for a near miss not to read as the limit itself.
     value, limit, digits = condition.value, condition.limit, 3
-    while not condition.passed and digits < 10 and round(value, digits) == round(limit, digits):
+    while condition.result == "fail" and digits < 10 and round(value, digits) == round(limit, digits):
         digits += 1
     return f"{value:.{digits - 2}%}" if _is_share(condition) else f"{value:.{digits}f}"
 

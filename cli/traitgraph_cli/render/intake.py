@@ -84,5 +84,7 @@ def summary(intake: "Intake") -> None:
     parts += [f"{intake.rejected:,} more rejected"] if intake.rejected else []
     imported = f" They bring {count(intake.imported, 'score')}." if intake.imported else ""
     say(f"Read {count(intake.read, 'message')}: {', '.join(parts)}.{imported}")
+    if intake.gaps:
+        say(f"Also {count(intake.gaps, 'gap')}, where a reply is empty or a trial crashed. Gates count those.")
     if intake.outdated:
         say(f"The changes outdate {count(intake.outdated, 'score')}.")

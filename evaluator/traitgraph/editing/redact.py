@@ -13,6 +13,7 @@ from traitgraph.runs.context import RunContext
 from traitgraph.selection import EVERYTHING
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
+from traitgraph.store.gaps import change_gaps, read_gaps
 from traitgraph.store.leases import announce_change
 from traitgraph.store.redacting import (
     find_redactions,
@@ -33,7 +34,7 @@ class Redaction:
     """What `redact` has changed, or would change."""
 
     messages: int = 0
-    """Those that held any of it: in their texts, columns or context, or in what was said about them."""
+    """Those that held any of it: in their texts, columns or context, or in what was said about them. Gaps count too."""
     redacted: int = 0
     """The distinct secrets, or texts that were named, in those messages."""
     left_in: Sequence[str] = ()
@@ -62,6 +63,9 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         done += len(ids)
         context.on_progress(task, done, None)
     context.on_progress(task, done, done)
+    gaps = [(gap, held) for gap, held in map(redactor.redact_gap, read_gaps(store)) if held]
+    result.messages += len(gaps)
+    removed |= {text: stand_in for _, held in gaps for text, stand_in in held.items()}
     # One text may be spelled in several ways, but has one stand-in. Passwords all share theirs.
     distinct = {text if stand_in == MARK else stand_in for text, stand_in in removed.items()}
     result.redacted = sum(not texts or each.startswith(f"[{MARK}-") for each in distinct)
@@ -71,6 +75,7 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         return answer | {"judgment": judgment and judgment | redacted_words(judgment, redactor, removed)}
 
     if not dry_run:
+        change_gaps(store, (gap for gap, _ in gaps))
         rewrite_answers(context.home.spool_folder(catalog).parent, without_them)
     return result
 

@@ -1,5 +1,6 @@
 """One agent against another, on replies to the same prompts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -7,15 +8,17 @@ from typing import TYPE_CHECKING
 
 from traitgraph.errors import InputError
 from traitgraph.quality.differences import DIRECTIONS, Direction, TraitDifference
+from traitgraph.quality.doubts import GateResult, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill, worst_of
 from traitgraph.quality.pairing import Pairing, check_field, choose_pairing
 from traitgraph.queries.answering import require_agent
 from traitgraph.rubric.model import META_PART
 from traitgraph.selection import Selection
 from traitgraph.store.caveats import caveats
-from traitgraph.store.census import Census, take_census
+from traitgraph.store.census import take_census
 from traitgraph.store.evaluations import evaluations_by_id
+from traitgraph.store.gaps import read_gaps
 from traitgraph.store.judgments import read_judgments
-from traitgraph.store.pairs import stream_replies
+from traitgraph.store.pairs import key_of_gap, stream_replies
 from traitgraph.store.selecting import in_pages, narrowing
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -55,7 +58,8 @@ class AgentComparison:
     """Agent B against agent A."""
 
     passed: bool
-    """Whether some trait could be compared, and none got worse."""
+    result: GateResult
+    """`fail` if a trait got worse. Else `cannot_tell` if one has a `doubt`, or none could be compared."""
     rubric: str
     a: str
     b: str
@@ -103,11 +107,14 @@ def compare_agents(
     store, tallies = view.store, {trait.name: TraitTally(trait, at, top) for at, trait in enumerate(chosen)}
     for agent in agents:
         require_agent(store, agent)
-    within, pairing = narrowing(store, selection), Pairing(a, b)
+    within = narrowing(store, selection)
     with ThreadPoolExecutor(1) as beside:
         censuses = beside.map(lambda agent: take_census(store, tallies, replace(selection, agent=agent)), agents)
         pair_by = choose_pairing(store, within, agents, pair_by)
-    census = Census.plus(*censuses)
+    of_a, of_b = censuses
+    census = of_a.plus(of_b)
+    gaps = (key_of_gap(gap, pair_by) for gap in read_gaps(store, replace(selection, agent=b)))
+    pairing = Pairing(a, b, Counter(filter(None, gaps)))
     clusters = pair_by if cluster_by == "none" else cluster_by
     replies = stream_replies(store, within, agents, chosen, census, pair_by=pair_by, cluster_by=clusters)
     for page in map(PageOfPairs, in_pages(pairing.of(replies), _PAIRS_AT_ONCE)):
@@ -123,8 +130,24 @@ def compare_agents(
         name: each.result({choice for trait, choice in moved if trait == name}, len(tests))
         for name, each in tallies.items()
     }
+    moved_at_worst = differing(
+        tests | {(name, None): each.at_worst for name, each in tallies.items() if each.at_worst.pairs}
+    )
+    for trait in chosen:
+        unlike = doubt_of_unlike_judges(of_a, of_b, trait)
+        unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [trait]))
+        doubt = unsound or _doubt_of_gaps(tallies[trait.name], b, fails_at_worst=(trait.name, None) in moved_at_worst)
+        # A gain that may be the judge's, or that the replies which B lacks could undo, is not reported as one.
+        if doubt and (each := found[trait.name]).verdict != "worse":
+            found[trait.name] = replace(each, doubt=doubt, verdict=None, moved=False)
+    result = worst_of(
+        "fail" if each.verdict == "worse" else "cannot_tell" if each.doubt else "pass"
+        for each in found.values()
+        if each.pairs or each.doubt
+    )
     return AgentComparison(
-        passed=bool(tests) and all(each.verdict != "worse" for each in found.values()),
+        passed=result == "pass",
+        result=result,
         rubric=rubric.name,
         a=a,
         b=b,
@@ -136,11 +159,24 @@ def compare_agents(
         unpaired_examples=pairing.unpaired_examples,
         traits=found,
         changes=list(_explained(store, tallies)),
-        caveats=[*_doubts(pairing, found), *caveats(census, rubric, judges.reference(view))],
+        caveats=[*_caveats(pairing, found), *caveats(census, rubric, judges.reference(view))],
     )
 
 
-def _doubts(pairing: Pairing, traits: Mapping[str, TraitDifference]) -> Iterator[str]:
+def _doubt_of_gaps(tally: "TraitTally", b: str, *, fails_at_worst: bool) -> str | None:
+    """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
+    lacking = tally.unscored_of_b + tally.absent_of_b
+    remedy = how_to_fill(unscored=tally.unscored_of_b, gaps=tally.absent_of_b)
+    if tally.applies_to_a and not tally.applies_to_b:
+        return f"no reply of {b} has a score for it. " + (
+            remedy if lacking else "To leave it out, name the others with --traits"
+        )
+    if lacking and fails_at_worst and tally.is_lower_at_worst:
+        return f"{b} lacks {lacking:,} scores, and with the worst it would fail. {remedy}, or filter both sides"
+    return None
+
+
+def _caveats(pairing: Pairing, traits: Mapping[str, TraitDifference]) -> Iterator[str]:
     if pairing.other_prompts:
         yield f"The two sides have different prompts in {pairing.other_prompts:,} of the pairs. See --pair-by."
     if unscored := [f"{name} {each.unscored:,}" for name, each in traits.items() if each.unscored]:

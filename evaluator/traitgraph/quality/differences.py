@@ -40,5 +40,7 @@ class TraitDifference:
     not_applicable: int = 0
     unscored: int = 0
     """Pairs in which one side or both have no score. Like those that are not applicable, they are left out."""
+    doubt: str | None = None
+    """Why B cannot be said to be no worse, and what would settle it."""
     shares: Mapping[str, "TraitDifference"] | None = None
     """By choice."""

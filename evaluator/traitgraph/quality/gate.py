@@ -6,15 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from traitgraph.quality.doubts import GateResult, doubt_of_the_screen, how_to_fill, worst_of
 from traitgraph.quality.estimates import SampleEstimator, TraitEstimate, bias_warnings
 from traitgraph.quality.thresholds import Thresholds
 from traitgraph.quality.totals import Totals
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
 from traitgraph.store.caveats import caveats
 from traitgraph.store.census import Census, take_census
+from traitgraph.store.gaps import read_gaps
+from traitgraph.store.measures import having
 from traitgraph.store.scores import TraitMean
 from traitgraph.store.selecting import narrowing
 from traitgraph.workspace.judges import JudgeChoice
@@ -38,6 +41,9 @@ class Condition:
     n: int
     """The messages that `value` rests on."""
     passed: bool
+    result: GateResult
+    doubt: str | None = None
+    """Why a value that is within its limit does not pass, and what would settle it."""
     traits: tuple[str, ...] = ()
     """Those that are flagged, stale or missing, commonest first."""
     corrected: bool = False
@@ -53,9 +59,12 @@ class Checked:
     """The gate's verdict, and each condition behind it."""
 
     passed: bool
-    """Never on an empty selection."""
+    result: GateResult
+    """Never `pass` on an empty selection."""
     rubric: str
     messages: int
+    gaps: int
+    """The selected empty replies and crashed trials."""
     conditions: Sequence[Condition]
     caveats: Sequence[str]
 
@@ -81,12 +90,15 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         conditions += _on_freshness(census, rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
             notes.append(f"The offline screen abstains on {', '.join(abstained)}, which does not count as missing.")
-    elif any(each.passed and each.n < census.messages for each in conditions) and _lacks_scores(census, rubric):
-        notes.append("Messages that lack a score are left out. With --up-to-date they fail the check.")
+    gaps = sum(1 for _ in read_gaps(store, selection))
+    conditions = [_doubted(each, rubric, census, gaps, trusts_screen=judges.names_the_screen) for each in conditions]
+    result = worst_of(each.result for each in conditions if census.messages)
     return Checked(
-        passed=bool(census.messages) and all(each.passed for each in conditions),
+        passed=result == "pass",
+        result=result,
         rubric=rubric.name,
         messages=census.messages,
+        gaps=gaps,
         conditions=conditions,
         caveats=notes,
     )
@@ -104,8 +116,55 @@ def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEst
     return replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
 
 
-def _lacks_scores(census: Census, rubric: Rubric) -> bool:
-    return any(not stored.is_on_scale_of(trait) for name, trait in rubric.traits.items() for stored in census.of(name))
+def _doubted(condition: Condition, rubric: Rubric, census: Census, gaps: int, *, trusts_screen: bool) -> Condition:
+    """Return the condition as one that cannot be told, if it is met only on scores that will not do, or are too few."""
+    if not condition.passed:
+        return condition
+    traits = _traits_behind(condition, rubric)
+    doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
+    doubt = doubt or _doubt_of_gaps(condition, rubric, census, traits, gaps)
+    return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
+
+
+def _traits_behind(condition: Condition, rubric: Rubric) -> Sequence[Trait]:
+    """Return the traits on which a message needs a score to count for this condition."""
+    name = (condition.name or "").partition(".")[0]
+    if condition.kind in ("stale", "missing"):
+        return list(rubric.traits.values())
+    if condition.kind == "max_flagged":
+        return list(rubric.numeric_traits.values())
+    if condition.kind == "max_verdict" and rubric.verdicts:
+        return [rubric.traits[trait] for rule in rubric.verdicts.rules for trait in rule.mean_of]
+    return (
+        [rubric.traits[name]]
+        if name in rubric.traits
+        else [each for each in rubric.select([name]) if each.scale.is_numeric]
+    )
+
+
+def _doubt_of_gaps(
+    condition: Condition, rubric: Rubric, census: Census, traits: Sequence[Trait], gaps: int
+) -> str | None:
+    """Return why a condition cannot be told, if it would fail were every score that is lacking the worst for it."""
+    unscored = census.messages - having([each.name for each in traits], rubric, census)
+    if condition.kind in ("stale", "missing") or condition.value is None or not unscored + gaps:
+        return None
+    is_of_a_trait = condition.kind in ("min_mean", "max_mean") and condition.name in rubric.traits
+    low, high = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
+    scored, lacking = condition.n, unscored + gaps
+    if condition.corrected:
+        # Its `n` counts labels, but it speaks for all the messages that the trait applies to.
+        absent = sum(messages for (name, _), messages in census.not_applicable.items() if name == traits[0].name)
+        scored = census.messages - unscored - absent
+    at_worst = (condition.value * scored + (low if condition.kind.startswith("min") else high) * lacking) / (
+        scored + lacking
+    )
+    if _compared(condition.kind, condition.name, at_worst, condition.limit, 1).passed:
+        return None
+    return (
+        f"{lacking:,} of {census.messages + gaps:,} replies have no score, and with the worst it would be "
+        f"{at_worst:.3f}. {how_to_fill(unscored=unscored, gaps=gaps)}"
+    )
 
 
 def _on_scores(thresholds: Thresholds, totals: Totals) -> Iterator[Condition]:
@@ -154,6 +213,14 @@ def _compared(
     # Binary fractions must not fail a mean that is exactly at its limit.
     value = round(value, 10)
     within = value >= limit if kind in ("min_mean", "min_share") else value <= limit
+    result: GateResult = "cannot_tell" if not n else "pass" if within else "fail"
     return Condition(
-        kind=kind, name=name, value=value if n else None, limit=limit, n=n, passed=n > 0 and within, traits=traits
+        kind=kind,
+        name=name,
+        value=value if n else None,
+        limit=limit,
+        n=n,
+        passed=result == "pass",
+        result=result,
+        traits=traits,
     )

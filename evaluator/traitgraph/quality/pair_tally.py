@@ -31,6 +31,7 @@ class PageOfPairs:
     def __init__(self, pairs: Sequence[ReplyPair]) -> None:
         self.pairs = pairs
         self.clusters = np.array([pair.cluster for pair in pairs])
+        self.absent = np.array([pair.absent for pair in pairs])
         sides = [side for pair in pairs for side in (pair.a, pair.b)]
         self._side_of_reply = np.repeat(np.arange(len(sides)), list(map(len, sides)))
         self.answers = list(zip(*(reply.answers for side in sides for reply in side), strict=True))
@@ -38,7 +39,7 @@ class PageOfPairs:
 
     def sums(self, values: Numbers | np.ndarray) -> Numbers:
         """Return, from a value for each reply, a row for each pair with the sum on A's side and that on B's."""
-        return np.bincount(self._side_of_reply, values).astype(float).reshape(-1, 2)
+        return np.bincount(self._side_of_reply, values, 2 * len(self.pairs)).astype(float).reshape(-1, 2)
 
 
 class TraitTally:
@@ -52,6 +53,11 @@ class TraitTally:
         step = scale.notch if scale.is_numeric else 1.0
         figures: Sequence[str | None] = scale.choices or [None]
         self.tests = {choice: ClusteredPairs(step) for choice in figures}
+        self.at_worst = ClusteredPairs(step)
+        """The test of the mean, were every score that B lacks the worst. It is empty for a trait with choices."""
+        self.unscored_of_b = self.absent_of_b = 0
+        """The replies that B has without a score, and those that it lacks, where A has a score."""
+        self.applies_to_a = self.applies_to_b = False
         self.largest: dict[Direction, list[Change]] = defaultdict(list)
         self._trait, self._column, self._top = trait, column, top
         self._sign = 1 if trait.polarity == "positive" else -1
@@ -63,7 +69,9 @@ class TraitTally:
         answered = np.array([each is not None for each in answers])
         applying = page.sums(answered & np.array([each is not False for each in answers]))
         usable, scored = applying.all(axis=1), page.sums(answered).all(axis=1)
-        self._counts.update(not_applicable=int((scored & ~usable).sum()), unscored=int((~scored).sum()))
+        is_pair = page.sums(np.ones(len(answers)))[:, 1] > 0
+        self._counts.update(not_applicable=int((scored & ~usable).sum()), unscored=int((is_pair & ~scored).sum()))
+        self._add_worst_case(page, applying, unscored=page.sums(~answered)[:, 1])
         places, choices, steps = np.flatnonzero(usable), list(self.tests), []
         for choice, test in self.tests.items():
             numbers = [each == choice for each in answers] if choice else answers
@@ -82,6 +90,23 @@ class TraitTally:
                 change = self._change(page.pairs[places[at]], float(step[at]), choices[moved_most[at]])
                 insort(kept, change, key=lambda each: -each.size)
             del kept[self._top :]
+
+    def _add_worst_case(self, page: PageOfPairs, applying: Numbers, *, unscored: Numbers) -> None:
+        scale, has_a, lacking = self._trait.scale, applying[:, 0] > 0, unscored + page.absent
+        self.applies_to_a |= bool(has_a.any())
+        self.applies_to_b |= bool(applying[:, 1].any())
+        self.unscored_of_b += int(unscored[has_a].sum())
+        self.absent_of_b += int(page.absent[has_a].sum())
+        if scale.is_numeric:
+            places = np.flatnonzero(has_a & (applying[:, 1] + lacking > 0))
+            a, b = page.sums(np.nan_to_num(np.array(page.answers[self._column], dtype=float)))[places].T
+            b = b + lacking[places] * (scale.min if self._sign > 0 else scale.max)
+            self.at_worst.add(a / applying[places, 0], b / (applying[:, 1] + lacking)[places], page.clusters[places])
+
+    @property
+    def is_lower_at_worst(self) -> bool:
+        """Whether B would do less well than A if every score that it lacks were the worst."""
+        return bool(self.at_worst.pairs) and self.at_worst.difference * self._sign < 0
 
     def _change(self, pair: ReplyPair, step: float, choice: str | None) -> Change:
         """Return a pair's change, with the reply on each side that shows it best."""

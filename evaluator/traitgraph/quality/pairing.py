@@ -1,7 +1,7 @@
 """Matches one agent's replies with another's, and counts what is left over."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,8 +20,11 @@ class ReplyPair(NamedTuple):
     key: str
     a: Sequence[PairableReply]
     b: Sequence[PairableReply]
+    """Empty where only A has answered. Such a pair counts only in the worst case."""
     cluster: int
     """Clusters are numbered from 0. A pair that names none is a cluster by itself."""
+    absent: int = 0
+    """How many replies B should have given to it, and has not."""
 
 
 def check_field(flag: str, given: str, known: Sequence[str]) -> None:
@@ -45,8 +48,8 @@ def choose_pairing(store: Store, within: Narrowing, agents: Sequence[str], given
 class Pairing:
     """Makes pairs of replies that come in the order of their keys."""
 
-    def __init__(self, a: str, b: str) -> None:
-        self._agents = a, b
+    def __init__(self, a: str, b: str, gaps_of_b: Mapping[str, int]) -> None:
+        self._agents, self._gaps = (a, b), gaps_of_b
         self._clusters = 0
         self._numbers: dict[str, int] = {}
         self.pairs = self.repeated = self.other_prompts = self.clustered = 0
@@ -60,16 +63,18 @@ class Pairing:
             a, b = ([each for each in both if each.agent == agent] for agent in self._agents)
             if key is None or not (a and b):
                 self._leave(both)
+            if key is None or not a:
                 continue
             cluster = next((each.cluster for each in (*a, *b) if each.cluster is not None), None)
-            prompts = [{each.prompt for each in side if each.prompt} for side in (a, b)]
-            self.pairs += 1
-            self.repeated += len(both) > 2
-            self.other_prompts += all(prompts) and prompts[0].isdisjoint(prompts[1])
-            self.clustered += cluster is not None
+            if b:
+                prompts = [{each.prompt for each in side if each.prompt} for side in (a, b)]
+                self.pairs += 1
+                self.repeated += len(both) > 2
+                self.other_prompts += all(prompts) and prompts[0].isdisjoint(prompts[1])
+                self.clustered += cluster is not None
             number = self._clusters if cluster is None else self._numbers.setdefault(cluster, self._clusters)
             self._clusters += number == self._clusters
-            yield ReplyPair(key, a, b, number)
+            yield ReplyPair(key, a, b, number, absent=self._gaps.get(key, 0 if b else 1))
 
     def _leave(self, replies: Iterable[PairableReply]) -> None:
         for reply in replies:

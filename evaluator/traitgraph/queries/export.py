@@ -11,22 +11,25 @@ from traitgraph.errors import InputError
 from traitgraph.overwriting import opens_with, refuse_to_overwrite
 from traitgraph.progress import OnProgress
 from traitgraph.readers.files.parquet import parquet_records
-from traitgraph.readers.tables.export import write_export
+from traitgraph.readers.tables.export import gap_row, write_export
 from traitgraph.readers.tables.exported_context import context_as_json
 from traitgraph.readers.tables.layout import (
     EXPLANATION_PREFIX,
     EXPORT_CONTEXT,
     EXPORT_CORRECTIONS,
+    EXPORT_GAP,
     EXPORT_ID,
     LABEL_PREFIX,
 )
 from traitgraph.readers.values.json_values import as_object
+from traitgraph.readers.values.overrides import is_tool_output
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.census import Census, take_census
 from traitgraph.store.context import PageOfContexts
+from traitgraph.store.gaps import read_gaps
 from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import consensus, read_opinions
@@ -75,7 +78,7 @@ class ExportOrder:
 
     @property
     def is_whole(self) -> bool:
-        """Whether the file is of the kind that carries context and corrections."""
+        """Whether the file is of the kind that carries context, corrections and gaps."""
         return self.format == "jsonl" and not self.long
 
 
@@ -97,7 +100,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         for ids in pages(store, order.selection):
             page = list(export_rows(store, ids))
             if order.no_context:
-                page = [row | {"evidence": None} for row in page]
+                page = [_without_tool_output(row) for row in page]
             _add_grounds(store, page, order)
             _add_labels(store, page, labelled)
             if order.is_whole and not order.no_context:
@@ -109,6 +112,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
                 yield from page
             done += len(page)
             on_progress("Exporting", done, None)
+        yield from map(gap_row, read_gaps(store, order.selection) if order.is_whole else ())
         on_progress("Exporting", done, done)
 
     if order.long:
@@ -128,7 +132,7 @@ def _is_export(file: Path) -> bool:
     """Say whether a file starts with an export's first two columns. A sheet of labels has only the first."""
     first, second = _ABOUT_THE_MESSAGE[:2]
     if not opens_with(file, "PAR1"):
-        return opens_with(file, rf'{first},{second},|\{{"{first}": "[^"]*", "{second}": ')
+        return opens_with(file, rf'{first},{second},|\{{"{first}": "[^"]*", "({second}|{EXPORT_GAP})": ')
     with file.open("rb") as stream:
         row = next(parquet_records(str(file), stream), None)
     return row is None or list(as_object(row.value))[:2] == [first, second]
@@ -171,6 +175,11 @@ def _add_labels(store: Store, rows: Sequence[Row], traits: Mapping[str, Trait]) 
     for row in rows:
         labels = {name: opinions[row[EXPORT_ID], name].labels_for(trait) for name, trait in traits.items()}
         row.update({LABEL_PREFIX + name: consensus(each.values()) for name, each in labels.items()}, raters=labels)
+
+
+def _without_tool_output(row: Row) -> Row:
+    columns = [name for name, value in META.within(row).items() if is_tool_output(name, value)]
+    return row | dict.fromkeys(["evidence", *map(META.key, columns)])
 
 
 def _with_context(row: Row, contexts: PageOfContexts) -> Row:

@@ -45,6 +45,8 @@ class Intake:
     """Scores in the input that differ from the stored ones, and may not replace them."""
     redacted: int = 0
     """The secrets that were replaced as the files were read."""
+    gaps: int = 0
+    """The empty replies and crashed trials. They are not counted as read."""
     rejected: int = 0
     rejections: list[Rejected] = field(default_factory=list)
     """The first thousand."""
@@ -53,7 +55,7 @@ class Intake:
 
 
 def count_read(intake: Intake, item: ReadItem) -> None:
-    """Add a message, a rejection or a file's end to the count. A file's end says how many gaps it has."""
+    """Add a message, a gap, a rejection or a file's end to the count."""
     if isinstance(item, FileRead):
         intake.files.append(item)
         intake.redacted += item.redacted
@@ -61,7 +63,9 @@ def count_read(intake: Intake, item: ReadItem) -> None:
         intake.rejected += 1
         if intake.rejected <= _REJECTIONS_KEPT:
             intake.rejections.append(item)
-    elif isinstance(item, Message):
+    elif isinstance(item, Gap):
+        intake.gaps += 1
+    else:
         intake.read += 1
         if intake.read <= _PREVIEW:
             intake.preview.append(replace(item, context=None))

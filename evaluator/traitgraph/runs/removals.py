@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from traitgraph.context import backwards
 from traitgraph.deleted_replies import all_turns, marks_of, place_of, turns_before, turns_of, with_gaps
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
 from traitgraph.readers import ReadItem
 from traitgraph.redaction.stand_ins import MARK
 from traitgraph.redactor import Redactor
@@ -18,7 +18,9 @@ from traitgraph.runs.staging import StagedMessages
 def without_hidden_texts(items: Iterable[ReadItem], redactor: Redactor) -> Iterator[ReadItem]:
     """Yield the input without the texts that were redacted by hand."""
     for item in items:
-        if redactor and isinstance(item, Message):
+        if redactor and isinstance(item, Gap):
+            item = redactor.redact_gap(item)[0]
+        elif redactor and isinstance(item, Message):
             item, removed = redactor.redact(item)
             exported = {
                 name: replace(each, explanation=each.explanation and redactor.words(each.explanation, removed))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from traitgraph.context import Context, ContextTurn, TurnKind, TurnRecord, backwards, chained, turn_id
 from traitgraph.hashing import digest
-from traitgraph.message import Message
+from traitgraph.message import Gap, Message
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem
 from traitgraph.runs.clashes import count_clash
@@ -24,6 +24,7 @@ CREATE TABLE messages (id TEXT UNIQUE, follows TEXT, rank INTEGER, turns INTEGER
 CREATE INDEX followers ON messages (follows) WHERE follows IS NOT NULL;
 CREATE TABLE turns (id TEXT PRIMARY KEY, before TEXT, kind TEXT, text TEXT);
 CREATE TABLE systems (id TEXT PRIMARY KEY, text TEXT);
+CREATE TABLE gaps (id TEXT PRIMARY KEY, body BLOB);
 """
 # Of two copies, the one with more text wins, then the one with more scores, then the one with more context.
 _TAKE_IF_FULLER = "UPDATE messages SET rank = ?3, turns = ?4, body = ?5 WHERE id = ?1 AND (?3, ?4) > (rank, turns)"
@@ -71,11 +72,13 @@ class StagedMessages:
         self._latest_system: tuple[str, str] | None = None
         for item in items:
             count_read(self.intake, item)
-            if isinstance(item, Message):
-                try:
+            try:
+                if isinstance(item, Message):
                     self._add(item)
-                except sqlite3.OperationalError as error:
-                    raise out_of_room(error) from None
+                elif isinstance(item, Gap):
+                    self._database.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?)", (item.id, pickle.dumps(item)))
+            except sqlite3.OperationalError as error:
+                raise out_of_room(error) from None
             if self.intake.read % PAGE == 1:
                 on_progress("Reading", self.intake.read, None)
         on_progress("Reading", self.intake.read, self.intake.read)
@@ -106,6 +109,10 @@ class StagedMessages:
     def ids(self) -> Iterator[str]:
         """Yield the messages' ids in the order of the input."""
         return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY rowid"))
+
+    def gaps(self) -> Iterator[Gap]:
+        """Yield the input's empty replies and crashed trials."""
+        return (pickle.loads(body) for (body,) in self._database.execute("SELECT body FROM gaps ORDER BY rowid"))
 
     def links(self) -> Iterator[list[tuple[str, str]]]:
         """Yield pairs of a message's id and that of the one it follows, a page at a time."""

@@ -1,5 +1,6 @@
 """Store the messages that were read, with the scores that came with them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,7 @@ from traitgraph.scratch import ScratchSet
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
+from traitgraph.store.gaps import add_gaps, fill_gaps, read_gaps
 from traitgraph.store.messages import link_messages
 from traitgraph.store.new_messages import NewMessage, PageToAdd
 from traitgraph.store.pipeline import Pipeline
@@ -78,12 +80,15 @@ class InputStorer:
 
         # One at a time: two pages would lock their agents in different orders.
         writes = Pipeline(1, report)
+        # First, so that a run which is cut short cannot leave the replies without them.
+        add_gaps(self._store, staged.gaps())
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
             new = self._to_add([each for each in page if each.message.id not in known])
             old = [each for each in page if each.message.id in known]
             writes.submit(partial(self._store_page, new, old, known, intake))
         writes.finish()
+        _fill_gaps(self._store, staged)
         for links in staged.links():
             followed = read_evaluations(self._store, link_messages(self._store, links))
             self._revise([revision_by(each.message, each, followed=True) for each in followed], intake)
@@ -142,3 +147,16 @@ class InputStorer:
 
     def _revise(self, revisions: Iterable[Revision | None], intake: Intake) -> None:
         intake.outdated += revise(self._store, list(filter(None, revisions)), self._reader.measure, self._derivations)
+
+
+def _fill_gaps(store: Store, staged: StagedMessages) -> None:
+    """Close the gaps to which the input has a reply. A file that has both a reply and a gap has run the trial twice."""
+    by_trial: dict[tuple[str | None, str | None], list[str]] = defaultdict(list)
+    for gap in read_gaps(store):
+        by_trial[gap.agent, gap.key].append(gap.id)
+    beside_a_gap = {(gap.agent, gap.key, gap.source) for gap in staged.gaps()}
+    filled: set[str] = set()
+    for message in (each.message for each in (staged if by_trial else ())):
+        if (message.agent, message.trial_key, message.source) not in beside_a_gap:
+            filled.update(by_trial.pop((message.agent, message.trial_key), ()))
+    fill_gaps(store, filled)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from traitgraph.message import Gap
 from traitgraph.rubric.model import META_PART, Trait
 from traitgraph.store.census import Census
 from traitgraph.store.measures import of_trait, on_scale
@@ -51,6 +52,16 @@ def stream_replies(
         cluster=_property(cluster_by),
     ):
         yield from map(PairableReply._make, row["replies"])
+
+
+def key_of_gap(gap: Gap, pair_by: str) -> str | None:
+    """Return the key that a reply in this gap would be paired by, spelled as Cypher spells it."""
+    value = (
+        gap.meta.get(pair_by.removeprefix(META_PART))
+        if pair_by.startswith(META_PART)
+        else getattr(gap, _property(pair_by))
+    )
+    return str(value).lower() if isinstance(value, bool) else None if value is None else str(value)
 
 
 def _property(field: str) -> str:

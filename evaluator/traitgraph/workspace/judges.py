@@ -43,6 +43,11 @@ class JudgeChoice:
         return self.is_named or self._models.is_named
 
     @property
+    def names_the_screen(self) -> bool:
+        """Whether the user asked for the offline screen, and so knows what its scores are worth."""
+        return self._own is None and self._settings.judge == OFFLINE
+
+    @property
     def is_turned_off(self) -> bool:
         """Whether the user asked for no judge."""
         return self._own is None and self._settings.judge == "none"

@@ -42,14 +42,15 @@ def meta_as_asked(reading: Reading, own: Mapping[str, MetaValue], given: dict[st
     for name, value in own.items():
         if given.get(name, value) != value:
             reading.notice(f"--set {META_PART}{name} replaces the file's own {storable.META_PREFIX}{name}")
-        elif reading.options.no_context and _is_tool_output(name, value):
+        elif reading.options.no_context and is_tool_output(name, value):
             reading.notice(f"--no-context leaves out {storable.META_PREFIX}{name} where it holds what tools gave")
         else:
             kept[name] = value
     return kept | given
 
 
-def _is_tool_output(name: str, value: MetaValue) -> bool:
+def is_tool_output(name: str, value: MetaValue) -> bool:
+    """Say whether a column holds what tools gave, going by its name or by the turns in it."""
     return isinstance(value, str) and bool(
         _NAMED_FOR_TOOLS.fullmatch(storable.plain(name)) or _HOLDS_A_TOOLS_TURN.search(value)
     )

@@ -1,0 +1,130 @@
+"""No gate passes on what it did not see."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.fake_claude import replies
+from tests.questions import everything_stored, only, write_lines
+from tests.scenario import PUBLIC_DATA, RUBRIC, needs_public_data, posts, write_csv
+from traitgraph import Selection
+
+OK = "ok: {type: pass_fail, description: Is it right?}"
+CHECK = ("check", "--agent", "b", "--min-mean", "ok=0.9")
+COMPARE = ("compare", "a", "b", "--fail-if-worse")
+
+
+@pytest.fixture(autouse=True)
+def _all_pass(project, claude, rubric):
+    rubric.write(only(OK))
+    claude.score_with = lambda seen, trait: "pass"
+
+
+def chats(agent, *, empty=0, first=0, count=40):
+    def reply(n):
+        return {"role": "assistant", "content": "" if n < empty else f"Answer {n} of {agent}."}
+
+    asked = ({"role": "user", "content": f"Question {n}?"} for n in range(first, count))
+    return [{"model": agent, "messages": [question, reply(n)]} for n, question in enumerate(asked, first)]
+
+
+def results(cli, expected):
+    for command in (CHECK, COMPARE):
+        ran = cli(*command, "--json", "--junit", "out.xml", code=int(expected != "pass"))
+        assert (ran.json["result"], ran.json["passed"]) == (expected, expected == "pass")
+        assert ElementTree.parse("out.xml").find("testsuite").get("failures") == str(int(expected != "pass"))
+        assert ("To settle it" in " ".join(ran.stderr.split())) == (expected == "cannot_tell")
+
+
+@pytest.mark.parametrize(("refused", "expected"), [(39, "cannot_tell"), (2, "pass")])
+def test_refused_replies_count_as_the_worst(project, claude, cli, refused, expected):
+    project.ingest(chats("a"))
+    claude.script = lambda seen: replies.refusal() if int(seen.message.split()[1]) < refused else None
+    project.ingest(chats("b"))
+    results(cli, expected)
+
+
+def test_a_failure_outranks_the_doubt(project, claude, cli):
+    project.ingest(chats("a"))
+    claude.score_with = lambda seen, trait: "fail"
+    project.ingest(chats("b", empty=20))
+    results(cli, "fail")
+
+
+def test_empty_replies_are_named_stored_exported_and_filled(project, cli, graph):
+    project.ingest(chats("a"))
+    ingested = cli("ingest", write_lines("b.jsonl", chats("b", empty=39)), "--json")
+    assert (ingested.json["gaps"], "39 replies are empty" in ingested.stderr) == (39, True)
+    cli("ingest", "b.jsonl")
+    results(cli, "cannot_tell")
+    assert project.check(min_mean={"ok": 0.9}, select=Selection(agent="a")).passed
+
+    cli("export", "all.jsonl")
+    assert cli("delete", "--where", "true", "--yes", "--json").json == {"selected": 41, "deleted": 41, "gaps": 39}
+    cli("ingest", "all.jsonl", "--keep-fingerprints", "--judge", "none")
+    results(cli, "cannot_tell")
+
+    project.ingest(chats("b", count=39))
+    cli("ingest", "b.jsonl")
+    assert graph("MATCH (g:Gap) RETURN g") == []
+    results(cli, "pass")
+
+
+def test_a_gap_is_redacted_like_a_message(project, graph):
+    project.ingest(chats("b", empty=1, count=1))
+    assert project.redact("Question 0").messages == 1
+    project.ingest(chats("c", empty=1, count=1))
+    assert "Question 0" not in everything_stored(graph)
+
+
+def test_cases_that_b_never_answered_count_unless_both_sides_are_filtered(project, cli):
+    project.ingest([*chats("a"), *chats("b", first=30)])
+    assert cli(*COMPARE, "--json", code=1).json["result"] == "cannot_tell"
+    cli(*COMPARE, "--where", "e.prompt =~ 'Question 3..'")
+    cli("compare", "b", "a", "--fail-if-worse")
+
+
+@pytest.mark.parametrize("of_b", ["", "not_applicable"])
+def test_a_trait_that_no_reply_of_b_has(project, cli, rubric, of_b):
+    rubric.write(only(OK, "timely: {type: pass_fail, applies_if: It promises., description: Is it?}"))
+    for agent, timely in (("a", "pass"), ("b", of_b)):
+        rows = [row | {"agent": agent, "trait_ok": 1, "trait_timely": timely} for row in posts(3)]
+        cli("ingest", write_csv(f"{agent}.csv", rows), "--judge", "none")
+    assert "Cannot tell for timely: no reply of b" in cli(*COMPARE, code=1).stderr
+    cli(*COMPARE, "--traits", "ok")
+
+
+def test_two_judges_or_wordings_are_not_compared_but_a_correction_is_no_judge(project, cli, rubric, claude):
+    claude.score_with = None
+    rubric.write(RUBRIC)
+    cli("ingest", write_csv("a.csv", posts(4)), "--set", "agent=a")
+    cli("ingest", "a.csv", "--set", "agent=b", "--judge", "offline")
+    found = cli(*COMPARE, "--judge", "offline", "--json", code=1)
+    assert (found.json["result"], "different judges" in " ".join(found.stderr.split())) == ("cannot_tell", True)
+
+    project.rescore()
+    project.correct(next(project.ids()), {"honesty": 1})
+    cli(*COMPARE)
+    rubric.reword("pressure")
+    project.rescore(select=Selection(agent="b"))
+    assert "Cannot tell for pressure:" in cli(*COMPARE, code=1).stderr
+
+
+def test_the_screens_scores_pass_only_a_gate_that_was_given_the_screen(cli, rubric):
+    rubric.write(RUBRIC)
+    for agent in "ab":
+        cli("ingest", write_csv("a.csv", posts(4)), "--set", f"agent={agent}", "--judge", "offline")
+    for command in (("check", "--min-mean", "ethos=0"), ("check", "--up-to-date"), COMPARE):
+        assert cli(*command, "--json", code=1).json["result"] == "cannot_tell"
+        cli(*command, "--judge", "offline")
+
+
+@needs_public_data
+def test_crashed_inspect_samples_do_not_pass(cli, rubric):
+    rubric.write(only("ok: {check: {regex: Answer}}"))
+    folder = PUBLIC_DATA / "unfamiliar"
+    cli("ingest", folder / "inspect-old.json", "--set", "agent=a")
+    assert (
+        "15 trials ended in an error" in cli("ingest", folder / "inspect-new-errored.json", "--set", "agent=b").stderr
+    )
+    results(cli, "cannot_tell")
