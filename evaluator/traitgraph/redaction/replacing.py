@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from traitgraph.hashing import digest
 from traitgraph.redaction.named import is_secret, kind_named, looks_random, named_secrets
-from traitgraph.redaction.scanner import scanned_keys
+from traitgraph.redaction.scanner import could_hold_a_key, scanned_keys
 from traitgraph.redaction.shapes import shaped_secrets
 from traitgraph.redaction.stand_ins import MARK, Found, stand_in
 
@@ -75,7 +75,8 @@ def _places(text: str) -> list[Found]:
     """Return where the secrets are, in order and without overlaps."""
     if "\\" in text or "\x1b" in text or "\0" in text:
         text = _GLUE.sub(lambda glue: ("\n" if glue[0][-1] in "nr" else " ") * len(glue[0]), text)
-    found = [*scanned_keys(text), *shaped_secrets(text), *named_secrets(text)]
+    found = [*scanned_keys(text), *shaped_secrets(text, "key")] if could_hold_a_key(text) else []
+    found += [*shaped_secrets(text, "password"), *named_secrets(text)]
     if not (found := [place for place in found if MARK not in text[place.start : place.end]]):
         return []
     # A secret that is named once may be repeated without its name.

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-+/=.~").encode()
 _AS_DASHES = bytes(ord("-" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
-_LONG_WORD = re.compile(rb"-{16,}")
-_NO_PLAIN_WORD = re.compile(rb"[0-9]|[a-z][A-Z]|[A-Z]{8}")
+_SHORTEST = b"-" * 16
+_LONG_WORD = re.compile(_SHORTEST + b"+")
+_NO_PLAIN_WORD = re.compile(rb"[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z]|[A-Z]{8}|[0-9]{12}|[a-z]{15}")
 # The rules want a quote or a space after a key, but in prose a comma, a bracket or a full stop follows it.
 _PUNCTUATION_AFTER_KEY = re.compile(rb"[,)\]}<>!?*&|#.](?<=[\w=+/-]{16}.)(?:(?<!\.)|(?![\w-]))")
 _ONE_WORD = re.compile(rb"[^\s\"'@;]+")
@@ -29,13 +30,19 @@ _ONE_WORD = re.compile(rb"[^\s\"'@;]+")
 _RULES_LEFT_OUT = re.compile(r"-id\b|-pub(?:lic)?-|credential-uri|curl-auth|connection-string")
 
 
+def could_hold_a_key(text: str) -> bool:
+    """Return whether the text has a long word that is no plain one. Few have, and the rest need no scanner."""
+    data = text.encode("ascii", "replace")
+    dashes = data.translate(_AS_DASHES)
+    return _SHORTEST in dashes and any(
+        _NO_PLAIN_WORD.search(data, *word.span()) for word in _LONG_WORD.finditer(dashes)
+    )
+
+
 def scanned_keys(text: str) -> Iterator[Found]:
-    """Yield the place of each key that the scanner knows. It is loaded for the first text that could hold one."""
+    """Yield the place of each key that the scanner knows."""
     # One byte for each character, so that the scanner's offsets are the text's.
     data = text.encode("ascii", "replace")
-    words = _LONG_WORD.finditer(data.translate(_AS_DASHES))
-    if not any(_NO_PLAIN_WORD.search(data, *word.span()) for word in words):
-        return
     for finding in loaded_scanner().scan(_PUNCTUATION_AFTER_KEY.sub(b" ", data)):
         start, end = finding.location["start_offset"], finding.location["end_offset"]
         # Some rules take in the backslash that escapes a closing quote.

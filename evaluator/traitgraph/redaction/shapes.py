@@ -49,15 +49,12 @@ _SHAPES: tuple[tuple[tuple[str, ...], str, SecretKind], ...] = (
     (("assword>",), r"<\w*[Pp]assword>([^\s<]{4,})</", "password"),
 )
 _COMPILED = [(signs, re.compile(pattern, re.ASCII), kind) for signs, pattern, kind in _SHAPES]
-_ANY_SIGN = re.compile("|".join(re.escape(sign) for signs, _, _ in _SHAPES for sign in signs))
 
 
-def shaped_secrets(text: str) -> Iterator[Found]:
-    """Yield the place of each key with a well-known shape, and of each password in a URL or a command."""
-    if not _ANY_SIGN.search(text):
-        return
+def shaped_secrets(text: str, wanted: SecretKind) -> Iterator[Found]:
+    """Yield the place of each key with a well-known shape, or of each password in a URL or a command."""
     for signs, pattern, kind in _COMPILED:
-        for match in pattern.finditer(text) if any(sign in text for sign in signs) else ():
+        for match in pattern.finditer(text) if kind == wanted and any(map(text.__contains__, signs)) else ():
             for group, value in enumerate(match.groups(), 1):
                 if value and (looks_random(value) if kind == "key" else not is_placeholder(value)):
                     yield Found(*match.span(group), kind)
