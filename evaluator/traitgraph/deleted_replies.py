@@ -7,7 +7,7 @@ from traitgraph.context import Context, ContextTurn, in_order
 from traitgraph.hashing import digest
 from traitgraph.message import Message, MetaValue
 from traitgraph.redaction.by_hand import spellings
-from traitgraph.redactor import replaced, without_pieces
+from traitgraph.redaction.pieces import replaced, without_pieces
 
 GAP = "[deleted]"
 """What a judge and a reader are shown instead. Stored hashes rest on it."""

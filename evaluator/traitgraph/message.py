@@ -49,8 +49,10 @@ class Message:
     """Scores that came with the file, by trait."""
     screened: frozenset[str] = frozenset()
     """Those of `scores` that the file marks as made by the offline screen."""
+    is_exported: bool = field(default=False, compare=False, repr=False)
+    """Whether it was just read from an export, whose rows bring their ids whatever else is edited."""
     trial_key: str | None = field(default=None, compare=False, repr=False)
-    """The key that a `Gap` in this message's place would have. Only a message that was just read has one."""
+    """The key that a gap in this message's place would have. Only a message that was just read has one."""
     _exported: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)
     """By trait, where the message comes from an export."""
 
@@ -61,8 +63,8 @@ class Message:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Gap:
-    """A place where a reply should be: an empty reply, or a trial that crashed. Other fields are as in a `Message`."""
+class MissingReply:
+    """A gap, where a reply should be: an empty reply, or a trial that crashed. Other fields are as in a `Message`."""
 
     id: str
     """The same each time the file is read, and different for each gap in it."""

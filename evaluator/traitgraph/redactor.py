@@ -1,165 +1,166 @@
-"""Takes secrets, and texts that were redacted by hand, out of a whole message and out of what was said about it."""
+"""Replaces the secrets in whole messages, as they are read or in the store, and counts them."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from traitgraph.context import Context, ContextTurn, backwards
-from traitgraph.message import Gap, Message, MetaValue
-from traitgraph.redaction import (
-    name_without_secrets,
-    secrets_in,
-    secrets_in_value,
-    value_without_secrets,
-    without_secrets,
-)
+from traitgraph.message import ExportedScore, Message, MetaValue, MissingReply
+from traitgraph.redaction import MARK, kind_named, name_without_secrets, redact, secrets_in_value, value_without_secrets
 from traitgraph.redaction.by_hand import HiddenText, HiddenTexts
-from traitgraph.redaction.stand_ins import MARK
+from traitgraph.redaction.pieces import Removed, keys_at_cuts, replaced, without_parts_of_keys, without_pieces
 
-_CUT = r" \[[\d,]+ characters left out\] "
-_KEY_LIKE = r"(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{16,}"
-_KEY_AT_A_CUT = re.compile(rf"(?<![\w+/=-]){_KEY_LIKE}(?={_CUT})|(?<= left out\] ){_KEY_LIKE}")
-_WORD = re.compile(r"[\w+/=-]{8,}")
-_SHORTEST_PIECE = 4
-_TURNS_REMEMBERED = 20_000
-
-Removed = Mapping[str, str]
-"""Each text that is taken out, with its stand-in."""
+_REMEMBERED_CHARACTERS = 4_000_000
+_CHARACTERS_AN_ENTRY = 200
 
 
 class Redactor:
-    """Redacts messages. With `all_secrets` off, it changes only the texts that hold one of `by_hand`.
+    """Replaces secrets, and texts that were redacted by hand. What holds none comes back as the very same object.
 
-    Those lose their secrets too, so that they equal what a later ingest makes of them.
+    Without `all_secrets`, only the texts that hold one of `by_hand` change. Those lose their secrets too, so that they
+    equal what a later ingest makes of them.
+
+    Each message of a conversation repeats the turns before it, so the latest texts and turns are remembered.
     """
 
     def __init__(self, by_hand: Iterable[HiddenText] = (), *, all_secrets: bool) -> None:
-        self._by_hand = HiddenTexts(by_hand)
-        self._all_secrets = all_secrets
-        self._chains: dict[str, tuple[ContextTurn, Removed]] = {}
-        self._system: tuple[str, str, Removed] = ("", "", {})
+        self._by_hand, self._all_secrets = HiddenTexts(by_hand), all_secrets
+        self._is_on = all_secrets or bool(self._by_hand)
+        self._found: set[int] = set()
+        self._texts: dict[str, tuple[str, Removed] | None] = {}
+        self._turns: dict[str, ContextTurn | None] = {}
+        """By id, what replaces each turn. Here and above, `None` says that nothing does."""
+        self._remembered = 0
 
-    def __bool__(self) -> bool:
-        return self._all_secrets or bool(self._by_hand)
+    @property
+    def count(self) -> int:
+        """The number of different secrets that were replaced."""
+        return len(self._found)
 
-    def redact(self, message: Message) -> tuple[Message, Removed]:
-        """Return the message with stand-ins, and what they stand for. Its id stays."""
-        removed: dict[str, str] = {}
+    def text(self, text: str) -> str:
+        """Return the text without its secrets."""
+        found = self._look_up(text) if self._is_on else None
+        return found[0] if found else text
 
-        def text(value: str | None) -> str | None:
-            return value and self._text(value, removed)
+    def name(self, name: str) -> str:
+        """Return an id or a name without its secrets, and still distinct from every other."""
+        return name if self.text(name) is name else self._by_hand.removed_from(name_without_secrets(name))
 
-        def name(value: str | None) -> str | None:
-            if value and text(value) != value:
-                return self._by_hand.removed_from(name_without_secrets(value))
-            return value
+    def message(self, message: Message) -> Message:
+        """Return the message without its secrets. Its id and `follows` are hashes of the raw text, and stay."""
+        if not self._is_on:
+            return message
+        clean: dict[str, Any] = {
+            **{part: self._optional(getattr(message, part)) for part in ("content", "prompt", "evidence")},
+            **self._names(message),
+            "meta": self._meta(message.meta),
+            "context": message.context and self._context(message.context),
+            "_exported": self._origins(message._exported),
+        }
+        changed = {part: value for part, value in clean.items() if value is not getattr(message, part)}
+        return replace(message, **changed) if changed else message
 
-        context = message.context and self._context(message.context, removed)
-        changed = replace(
-            message,
-            context=context,
-            content=self._text(message.content, removed),
-            prompt=text(message.prompt),
-            evidence=text(message.evidence and self._mended_at_its_cuts(message, removed)),
-            meta={key: self._value(key, value, removed) for key, value in message.meta.items()},
-            source=text(message.source),
-            source_id=name(message.source_id),
-            conversation=name(message.conversation),
-        )
-        return (changed if removed else message), removed
+    def gap(self, gap: MissingReply) -> MissingReply:
+        """Return the gap without its secrets."""
+        if not self._is_on:
+            return gap
+        return replace(gap, prompt=self._optional(gap.prompt), meta=self._meta(gap.meta), **self._names(gap))
 
-    def redact_gap(self, gap: Gap) -> tuple[Gap, Removed]:
-        """Return a gap with stand-ins, as `redact` does a message."""
-        shared = ("prompt", "source", "source_id", "conversation", "meta")
-        blank, removed = self.redact(Message(id=gap.id, content="", **{name: getattr(gap, name) for name in shared}))
-        return replace(gap, **{name: getattr(blank, name) for name in shared}), removed
+    def already_cut(self, message: Message) -> tuple[Message, Removed]:
+        """Redact a message whose evidence was shortened with the secrets in it, and return those with it."""
+        if self.message(message) is message and not (self._all_secrets and keys_at_cuts(message.evidence or "")):
+            return message, {}
+        removed = self.held_by(message)
+        if self._all_secrets and not (message.context and message.context.before):
+            removed |= keys_at_cuts(message.evidence or "")
+        evidence = message.evidence and without_pieces(message.evidence, removed)
+        return self.message(replace(message, evidence=evidence)), removed
+
+    def held_by(self, item: Message | MissingReply) -> dict[str, str]:
+        """Return what would be taken out of a message or a gap, each with its stand-in."""
+        texts = [item.prompt, item.source, item.source_id, item.conversation, *map(str, item.meta.values())]
+        if isinstance(item, Message):
+            context = item.context or Context()
+            texts += [item.content, item.evidence, context.system, context.reference]
+            texts += [turn.text for latest in (context.before, context.after) for turn in backwards(latest)]
+        held = [found[1] for text in texts if text and (found := self._look_up(text))]
+        held += [secrets_in_value(name, value) for name, value in item.meta.items() if self._all_secrets]
+        return {secret: stand_in for each in held for secret, stand_in in each.items()}
 
     def words(self, text: str, removed: Removed) -> str:
         """Return what a judge or a person wrote, without what was `removed` from the message that it is about.
 
         They may repeat a password without its name, or only the start of a key.
         """
-        text = self._text(replaced(text, removed), {})
-        keys = [(secret, stand_in) for secret, stand_in in removed.items() if len(secret) == len(stand_in)]
+        return self.text(replaced(without_parts_of_keys(text, removed), removed))
 
-        def is_part_of_a_key(word: str) -> bool:
-            return any(word in secret and word not in stand_in for secret, stand_in in keys)
+    def forget(self) -> None:
+        """Free what is remembered of texts and turns. The count stays."""
+        self._texts, self._turns, self._remembered = {}, {}, 0
 
-        return _WORD.sub(lambda word: MARK if is_part_of_a_key(word[0]) else word[0], text) if keys else text
+    def _look_up(self, text: str) -> tuple[str, Removed] | None:
+        """Return a text as it is to be, with what it loses, or `None` if it loses nothing."""
+        if text not in self._texts:
+            named = self._by_hand.found_in(text) if self._by_hand else {}
+            clean, secrets = redact(text) if named or self._all_secrets else (text, {})
+            self._count(secrets)
+            self._make_room(text)
+            self._texts[text] = (self._by_hand.removed_from(clean), secrets | named) if secrets or named else None
+        return self._texts[text]
 
-    def _text(self, text: str, removed: dict[str, str]) -> str:
-        named = self._by_hand.found_in(text)
-        if not (named or self._all_secrets):
-            return text
-        secrets = secrets_in(text)
-        clean = self._by_hand.removed_from(without_secrets(text) if secrets else text)
-        removed.update(named | dict(secrets))
-        return clean
-
-    def _value(self, key: str, value: MetaValue, removed: dict[str, str]) -> MetaValue:
-        named = self._by_hand.found_in(str(value))
-        if not (named or self._all_secrets):
-            return value
-        removed.update(named | dict(secrets_in_value(key, value)))
-        clean = value_without_secrets(key, value)
-        return self._by_hand.removed_from(str(clean)) if named else clean
-
-    def _context(self, context: Context, removed: dict[str, str]) -> Context:
-        if context.system and context.system != self._system[0]:
-            in_system: dict[str, str] = {}
-            self._system = context.system, self._text(context.system, in_system), in_system
-        removed.update(self._system[2] if context.system else {})
-        return Context(
-            system=context.system and self._system[1],
-            before=self._chain(context.before, removed),
-            after=self._chain(context.after, removed),
-            reference=context.reference and self._text(context.reference, removed),
+    def _count(self, secrets: Mapping[str, str]) -> None:
+        # A key is one key however JSON has escaped it, and its stand-in says which.
+        self._found.update(
+            hash(secret if stand_in == MARK else stand_in.split("XXXX")[0]) for secret, stand_in in secrets.items()
         )
 
-    def _chain(self, latest: ContextTurn | None, removed: dict[str, str]) -> ContextTurn | None:
-        """Redact a chain of turns. Each is looked at once, however many messages come after it."""
-        if latest is None:
-            return None
-        if len(self._chains) > _TURNS_REMEMBERED:
-            self._chains.clear()
-        for turn in reversed(list(takewhile(lambda turn: turn.id not in self._chains, backwards(latest)))):
-            before, earlier = self._chains[turn.before.id] if turn.before else (None, {})
-            own: dict[str, str] = {}
-            text = self._text(turn.text, own)
-            so_far = {**earlier, **own} if own else earlier
-            self._chains[turn.id] = ContextTurn(turn.kind, text, before) if so_far else turn, so_far
-        clean, so_far = self._chains[latest.id]
-        removed.update(so_far)
+    def _names(self, item: Message | MissingReply) -> dict[str, Any]:
+        # In a store an agent's name is a key, so a redaction by hand leaves it.
+        parts = ("source", "source_id", "conversation", *(() if self._by_hand else ("agent",)))
+        return {part: (name := getattr(item, part)) and self.name(name) for part in parts}
+
+    def _optional(self, text: str | None) -> str | None:
+        return text and self.text(text)
+
+    def _meta(self, meta: Mapping[str, MetaValue]) -> Mapping[str, MetaValue]:
+        changed = {}
+        for name, value in meta.items():
+            holds_any = bool((isinstance(value, str) or self._by_hand) and self._look_up(str(value)))
+            if holds_any or (self._all_secrets and kind_named(name)):
+                self._count(secrets_in_value(name, value))
+                clean = value_without_secrets(name, value)
+                if holds_any or clean != value:
+                    changed[name] = self._by_hand.removed_from(str(clean))
+        return {**meta, **changed} if changed else meta
+
+    def _origins(self, origins: Mapping[str, ExportedScore]) -> Mapping[str, ExportedScore]:
+        return origins and {
+            trait: replace(score, explanation=self._optional(score.explanation), rater=self._optional(score.rater))
+            for trait, score in origins.items()
+        }
+
+    def _context(self, context: Context) -> Context:
+        clean = Context(
+            system=self._optional(context.system),
+            before=self._chain(context.before),
+            after=self._chain(context.after),
+            reference=self._optional(context.reference),
+        )
+        return context if clean == context else clean
+
+    def _chain(self, latest: ContextTurn | None) -> ContextTurn | None:
+        new = list(takewhile(lambda turn: turn.id not in self._turns, backwards(latest)))
+        known = new[-1].before if new else latest
+        clean = known and (self._turns[known.id] or known)
+        for turn in reversed(new):
+            text = self.text(turn.text)
+            clean = turn if text is turn.text and clean is turn.before else ContextTurn(turn.kind, text, clean)
+            self._make_room("" if clean is turn else text)
+            self._turns[turn.id] = None if clean is turn else clean
         return clean
 
-    def _mended_at_its_cuts(self, message: Message, removed: dict[str, str]) -> str:
-        """Return the evidence without the pieces of secrets that shortening it has made hard to recognise."""
-        evidence = message.evidence or ""
-        if self._all_secrets and not (message.context and message.context.before):
-            # With no whole turn to go by, whatever could be half of a key is taken for one.
-            removed.update({piece: MARK for piece in _KEY_AT_A_CUT.findall(evidence) if MARK not in piece})
-        return without_pieces(evidence, removed)
-
-
-def replaced(text: str, removed: Removed) -> str:
-    """Return the text with a stand-in for each of these, in one pass and the longest first."""
-    found = sorted((each for each in removed if each in text), key=len, reverse=True)
-    # A short password may be part of an ordinary word.
-    patterns = (re.escape(each) if len(each) >= 8 else rf"(?<![^\W_]){re.escape(each)}(?![^\W_])" for each in found)
-    return re.sub("|".join(patterns), lambda match: removed[match[0]], text) if found else text
-
-
-def without_pieces(evidence: str, removed: Removed) -> str:
-    """Return evidence that has been cut without these texts, and without the starts and ends of them at its cuts."""
-    if not removed or len(parts := re.split(f"({_CUT})", evidence)) == 1:
-        return evidence
-    for text in removed:
-        for at in range(1, len(parts), 2):
-            head, tail = parts[at - 1], parts[at + 1]
-            sizes = range(min(len(text) - 1, max(len(head), len(tail))), _SHORTEST_PIECE - 1, -1)
-            if size := next((size for size in sizes if head.endswith(text[:size])), 0):
-                parts[at - 1] = head[:-size] + MARK
-            if size := next((size for size in sizes if tail.startswith(text[-size:])), 0):
-                parts[at + 1] = MARK + tail[size:]
-    return replaced("".join(parts), removed)
+    def _make_room(self, text: str) -> None:
+        if self._remembered > _REMEMBERED_CHARACTERS:
+            self.forget()
+        self._remembered += len(text) + _CHARACTERS_AN_ENTRY

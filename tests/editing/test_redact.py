@@ -184,3 +184,16 @@ def test_a_text_is_found_by_its_hashes_wherever_it_stands(text, around):
     clean = known.removed_from(text.join(["<", *around, ">"]))
     assert text not in clean and re.search(r"\[REDACTED-1\]", clean)
     assert known.removed_from(clean) == clean
+
+
+def test_by_default_no_secret_is_stored_sent_or_exported_and_no_context_leaves_tools_out(
+    project, cli, graph, claude, rubric
+):
+    rubric.write(EVERY_KIND)
+    assert cli("ingest", write_lines("log.jsonl", [leaky()]), "--json").json["redacted"] == 2
+    assert "1 secret was replaced" in cli("deep", "It is set.", "--evidence", f"KEY={KEY}").stderr
+    whole, bare = (cli("export", "-", *flags).stdout for flags in ([], ["--no-context"]))
+
+    assert not holds_a_secret(everything_stored(graph) + whole + str([seen.body for seen in claude.requests]))
+    assert ("line line" in whole, "line line" in bare) == (True, False)
+    assert cli("ingest", "log.jsonl", "--no-context", "--json").json["outdated"] == 0

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers import FileRead, ReadOptions, Rejected, read
 
 
@@ -14,7 +14,7 @@ class Outcome:
     messages: list[Message]
     rejected: list[Rejected]
     files: list[FileRead]
-    gaps: list[Gap]
+    gaps: list[MissingReply]
 
     @property
     def contents(self):
@@ -40,7 +40,7 @@ class Outcome:
 
 def read_all(*sources, **options):
     items = list(read(sources, ReadOptions(**options)))
-    kinds = (Message, Rejected, FileRead, Gap)
+    kinds = (Message, Rejected, FileRead, MissingReply)
     return Outcome(*([item for item in items if isinstance(item, kind)] for kind in kinds))
 
 

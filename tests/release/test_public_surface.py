@@ -20,7 +20,7 @@ RECORD = Path(__file__).with_name("public_surface.txt")
 # Reachable, but the library's own business.
 NOT_OFFERED = re.compile(
     r"Assessed|Unavailable|JudgeIdentity\.covers|Selection\.since_utc|Query\.(bind|uses)|Settings\."
-    r"|Request\.(view|tier|reason|assessment|wants_assessment)|Message\.(context|follows|scores|screened|text_hash)"
+    r"|Request\.(view|tier|reason|assessment|wants_assessment)|Message\.(context|follows|scores|screened|text_hash|trial_key|is_exported)"
     r"|Run\.(request|fingerprints)|RateLimited\.(remedy|maybe_billed)"
 )
 BUILT_BY_USERS = (

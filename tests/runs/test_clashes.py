@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.labelling import read_csv
 from tests.questions import answers, everything_stored, only
 from tests.scenario import write_csv
 
@@ -41,3 +42,17 @@ def test_each_source_corrects_its_own_columns_however_its_path_is_typed(cli, gra
         cli("ingest", write_csv("grades.csv", answers(4, grade=grade)))
     cli("ingest", write_csv(folder / "a.csv", answers(4, variant="C")))
     assert graph("MATCH (e:Evaluation) RETURN DISTINCT e.meta_variant AS v, e.meta_grade AS g") == [{"v": "C", "g": 2}]
+
+
+@pytest.mark.parametrize("how", ["flag", "column"])
+def test_edited_rows_of_an_export_become_the_new_agents_own(cli, graph, how):
+    cli("ingest", "a.csv", "--set", "agent=v1")
+    cli("export", "out.csv")
+    edits = {"agent": "v3"} if how == "column" else {}
+    write_csv("out.csv", [row | edits | {"content": row["content"] + " Please."} for row in read_csv("out.csv")])
+
+    for _ in range(2):
+        cli("ingest", "out.csv", *(["--set", "agent=v3"] if how == "flag" else []))
+
+    said = "MATCH (a:Agent)-->(e) RETURN a.name AS a, e.content ENDS WITH 'Please.' AS edited, count(e) AS n ORDER BY a"
+    assert [tuple(row.values()) for row in graph(said)] == [("v1", False, 4), ("v3", True, 4)]

@@ -63,7 +63,7 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         done += len(ids)
         context.on_progress(task, done, None)
     context.on_progress(task, done, done)
-    gaps = [(gap, held) for gap, held in map(redactor.redact_gap, read_gaps(store)) if held]
+    gaps = [(redactor.gap(gap), held) for gap in read_gaps(store) if (held := redactor.held_by(gap))]
     result.messages += len(gaps)
     removed |= {text: stand_in for _, held in gaps for text, stand_in in held.items()}
     # One text may be spelled in several ways, but has one stand-in. Passwords all share theirs.

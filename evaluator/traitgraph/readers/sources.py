@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from traitgraph.errors import InputError
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers.chats import inspect_log
 from traitgraph.readers.detect import folders
 from traitgraph.readers.detect.detection import read_text_file
@@ -98,7 +98,7 @@ class _ReadJob:
             reading.redactor.forget()
             yield reading.finished(messages[reading.number])
 
-    def _gaps(self, reading: Reading) -> Iterator[Gap]:
+    def _gaps(self, reading: Reading) -> Iterator[MissingReply]:
         for gap in reading.gaps.take():
             yield reading.redactor.gap(replace(gap, meta=overrides.meta_as_asked(reading, gap.meta, self._meta)))
 

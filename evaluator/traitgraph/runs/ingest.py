@@ -22,7 +22,7 @@ from traitgraph.runs.imports import count_not_taken, scores_to_import, with_impo
 from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.removals import leave_out_deleted, without_hidden_texts
+from traitgraph.runs.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
 from traitgraph.runs.rereading import Rereading
 from traitgraph.runs.spec import RunSpec
 from traitgraph.runs.staging import StagedMessages
@@ -60,6 +60,7 @@ def read_input(
 def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -> StagedMessages:
     """Hold an input on disk, without what has been redacted by hand or deleted in this store."""
     store = view.existing_store
+    items = under_their_own_ids(items, store)
     staged = StagedMessages(without_hidden_texts(items, Redactor(hidden_texts(store), all_secrets=False)), on_progress)
     leave_out_deleted(staged, deleted_replies(store))
     return staged

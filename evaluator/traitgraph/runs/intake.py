@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from traitgraph.errors import InputError
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers import FileRead, ReadItem, Rejected
 from traitgraph.readers.values.absent_agent import noting_absent_agent
 from traitgraph.selection import Selection
@@ -63,7 +63,7 @@ def count_read(intake: Intake, item: ReadItem) -> None:
         intake.rejected += 1
         if intake.rejected <= _REJECTIONS_KEPT:
             intake.rejections.append(item)
-    elif isinstance(item, Gap):
+    elif isinstance(item, MissingReply):
         intake.gaps += 1
     else:
         intake.read += 1
@@ -77,7 +77,7 @@ def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadIt
         raise InputError("a Cypher condition selects stored messages, so it cannot filter a file.")
     since, left = selection.since_utc, selection.limit
     for item in items if selection.agent is None else noting_absent_agent(items, selection.agent):
-        if not isinstance(item, Message | Gap):
+        if not isinstance(item, Message | MissingReply):
             yield item
         elif left != 0 and selection.agent in (None, item.agent) and (not since or since <= (item.created_at or _DAWN)):
             left = left and left - isinstance(item, Message)

@@ -1,4 +1,4 @@
-"""Keeps what was redacted or deleted from coming back when its file is read again, and redacts what was not."""
+"""Fits an input to the store: what was redacted or deleted stays out, and no agent's rows overwrite another's."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,27 +7,37 @@ from itertools import takewhile
 
 from traitgraph.context import backwards
 from traitgraph.deleted_replies import all_turns, marks_of, place_of, turns_before, turns_of, with_gaps
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers import ReadItem
+from traitgraph.readers.tables.export import as_reply_of
 from traitgraph.redaction.stand_ins import MARK
 from traitgraph.redactor import Redactor
 from traitgraph.rubric.material import context_hashes
 from traitgraph.runs.staging import StagedMessages
+from traitgraph.store.deleting import read_places
+from traitgraph.store.selecting import in_pages
+from traitgraph_graph.store import Store
 
 
 def without_hidden_texts(items: Iterable[ReadItem], redactor: Redactor) -> Iterator[ReadItem]:
     """Yield the input without the texts that were redacted by hand."""
     for item in items:
-        if redactor and isinstance(item, Gap):
-            item = redactor.redact_gap(item)[0]
-        elif redactor and isinstance(item, Message):
-            item, removed = redactor.redact(item)
-            exported = {
-                name: replace(each, explanation=each.explanation and redactor.words(each.explanation, removed))
-                for name, each in item._exported.items()
-            }
-            item = replace(item, _exported=exported)
-        yield item
+        if isinstance(item, Message):
+            yield redactor.already_cut(item)[0]
+        else:
+            yield redactor.gap(item) if isinstance(item, MissingReply) else item
+
+
+def under_their_own_ids(items: Iterable[ReadItem], store: Store | None) -> Iterator[ReadItem]:
+    """Yield the input, with each exported row whose `agent` has been edited as a new message of that agent."""
+    # Few at a time, as each holds its whole conversation.
+    for page in in_pages(items, 100):
+        exported = [item.id for item in page if isinstance(item, Message) and item.is_exported]
+        stored = read_places(store, exported) if store else {}
+        for item in page:
+            if isinstance(item, Message) and item.is_exported and item.agent and (place := stored.get(item.id)):
+                item = item if place.agent in (None, item.agent) else as_reply_of(item.agent, item, item.source or "")
+            yield item
 
 
 def leave_out_deleted(staged: StagedMessages, deleted: Mapping[str, Sequence[str]]) -> None:
@@ -58,10 +68,10 @@ def reconciled(new: Message, old: Message, redactor: Redactor, *, keep_secrets: 
     The stored one loses its secrets, unless they are to be kept. It never gets one back.
     """
     if not keep_secrets:
-        old = redactor.redact(old)[0]
+        old = redactor.already_cut(old)[0]
         return new, replace(old, evidence=new.evidence) if _cut_otherwise(new, old) else old
-    if _holds_stand_ins(old) and not redactor.redact(replace(old, evidence=None))[1]:
-        new = redactor.redact(new)[0]
+    if _holds_stand_ins(old) and not redactor.held_by(replace(old, evidence=None)):
+        new = redactor.already_cut(new)[0]
     return replace(new, evidence=old.evidence) if _cut_otherwise(new, old) else new, old
 
 

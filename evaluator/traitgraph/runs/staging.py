@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from traitgraph.context import Context, ContextTurn, TurnKind, TurnRecord, backwards, chained, turn_id
 from traitgraph.hashing import digest
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem
 from traitgraph.runs.clashes import count_clash
@@ -75,7 +75,7 @@ class StagedMessages:
             try:
                 if isinstance(item, Message):
                     self._add(item)
-                elif isinstance(item, Gap):
+                elif isinstance(item, MissingReply):
                     self._database.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?)", (item.id, pickle.dumps(item)))
             except sqlite3.OperationalError as error:
                 raise out_of_room(error) from None
@@ -110,7 +110,7 @@ class StagedMessages:
         """Yield the messages' ids in the order of the input."""
         return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY rowid"))
 
-    def gaps(self) -> Iterator[Gap]:
+    def gaps(self) -> Iterator[MissingReply]:
         """Yield the input's empty replies and crashed trials."""
         return (pickle.loads(body) for (body,) in self._database.execute("SELECT body FROM gaps ORDER BY rowid"))
 

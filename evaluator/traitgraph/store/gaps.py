@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from traitgraph.message import Gap
+from traitgraph.message import MissingReply
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.properties import META
 from traitgraph.store.selecting import all_of, in_pages, narrowing, selected_ids
@@ -13,13 +13,13 @@ from traitgraph_graph.store import Store
 _PLAIN = ("key", "cause", "agent", "source", "source_id", "prompt", "conversation")
 
 
-def add_gaps(store: Store, gaps: Iterable[Gap]) -> None:
+def add_gaps(store: Store, gaps: Iterable[MissingReply]) -> None:
     """Store those of these gaps that are new."""
     for page in in_pages(gaps):
         store.write("gaps/add", rows=list(map(_row, page)))
 
 
-def change_gaps(store: Store, gaps: Iterable[Gap]) -> None:
+def change_gaps(store: Store, gaps: Iterable[MissingReply]) -> None:
     """Give stored gaps these texts and columns."""
     for page in in_pages(gaps):
         store.write("gaps/change", rows=list(map(_row, page)))
@@ -37,7 +37,7 @@ def delete_gaps(store: Store, ids: Iterable[str]) -> None:
         store.write("gaps/delete", ids=page)
 
 
-def read_gaps(store: Store, selection: Selection = EVERYTHING) -> Iterator[Gap]:
+def read_gaps(store: Store, selection: Selection = EVERYTHING) -> Iterator[MissingReply]:
     """Yield the selected gaps. Under a limit, those are the gaps whose ids lie among the selected messages'."""
     is_cut = selection.limit and any(
         islice(selected_ids(store, replace(selection, limit=selection.limit + 1)), selection.limit, None)
@@ -46,9 +46,9 @@ def read_gaps(store: Store, selection: Selection = EVERYTHING) -> Iterator[Gap]:
     within = all_of({"since": selection.since_utc, "through": through}, where=selection.where)
     for node in (row["gap"] for row in store.stream("gaps/list", within, of=selection.agent)):
         plain = {name: node.get(name) for name in _PLAIN}
-        yield Gap(id=node["id"], created_at=node.get("created_at"), meta=META.within(node), **plain)
+        yield MissingReply(id=node["id"], created_at=node.get("created_at"), meta=META.within(node), **plain)
 
 
-def _row(gap: Gap) -> dict[str, object]:
+def _row(gap: MissingReply) -> dict[str, object]:
     properties = {name: getattr(gap, name) for name in _PLAIN} | META.keyed(gap.meta)
     return {"id": gap.id, "created_at": gap.created_at and gap.created_at.isoformat(), "properties": properties}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from traitgraph.message import Gap
+from traitgraph.message import MissingReply
 from traitgraph.rubric.model import META_PART, Trait
 from traitgraph.store.census import Census
 from traitgraph.store.measures import of_trait, on_scale
@@ -54,7 +54,7 @@ def stream_replies(
         yield from map(PairableReply._make, row["replies"])
 
 
-def key_of_gap(gap: Gap, pair_by: str) -> str | None:
+def key_of_gap(gap: MissingReply, pair_by: str) -> str | None:
     """Return the key that a reply in this gap would be paired by, spelled as Cypher spells it."""
     value = (
         gap.meta.get(pair_by.removeprefix(META_PART))

@@ -7,8 +7,9 @@ from typing import Any
 
 from traitgraph.message import Message
 from traitgraph.redaction.by_hand import HiddenText
+from traitgraph.redaction.pieces import Removed
 from traitgraph.redaction.stand_ins import MARK
-from traitgraph.redactor import Redactor, Removed
+from traitgraph.redactor import Redactor
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.material import Material, View, sent_hash
 from traitgraph.signals.measure import Signals
@@ -48,7 +49,7 @@ def find_redactions(
         material = material_of(node)
         names = {name: node.get(name) for name in ("source", "source_id", "conversation")}
         old = message_in(node, meta=material.meta, context=contexts.of(node["id"]), **names)
-        new, removed = redactor.redact(old)
+        new, removed = redactor.already_cut(old)
         new = replace(new, evidence=(evidence or {}).get(old.id, new.evidence))
         if redaction := _redaction(row, old, new, material, removed, redactor):
             yield redaction

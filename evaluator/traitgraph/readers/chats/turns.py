@@ -11,8 +11,8 @@ from traitgraph.message import MetaValue
 from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.values import limits, storable
 from traitgraph.readers.values.json_values import at
-from traitgraph.readers.values.redactor import Redactor
 from traitgraph.redaction import without_secrets
+from traitgraph.redactor import Redactor
 from traitgraph.rubric.scales import Value
 
 Role: TypeAlias = TurnKind | Literal["system", "command"]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Literal, cast, get_args
 
 from traitgraph.errors import InputError
-from traitgraph.message import ExportedScore, Gap, GapCause, Message, MetaValue
+from traitgraph.message import ExportedScore, GapCause, Message, MetaValue, MissingReply
 from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.files.parquet import write_parquet
 from traitgraph.readers.tables.exported_context import context_from_json
@@ -133,7 +133,7 @@ def _literal(cell: str) -> MetaValue | None:
     return int(cell) if -(2**63) <= int(cell) < 2**63 else None
 
 
-def gap_row(gap: Gap) -> dict[str, object]:
+def gap_row(gap: MissingReply) -> dict[str, object]:
     """Return a gap as a row of a JSON Lines export, which writes all its keys whatever the export's columns are."""
     fields = ("source_id", "source", "agent", "conversation", "created_at", "prompt")
     return {
@@ -146,13 +146,13 @@ def gap_row(gap: Gap) -> dict[str, object]:
     }
 
 
-def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, time: datetime | None) -> Gap:
+def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, time: datetime | None) -> MissingReply:
     """Return the gap that `gap_row` wrote. Under another agent's name it is that agent's own, as a message would be."""
     if row[EXPORT_GAP] not in get_args(GapCause) or "content" not in layout.roles:
         raise BadRecord(f"{EXPORT_GAP} holds {quoted(row[EXPORT_GAP])}, which is not what an export writes there")
     as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, "typed")
     blank = under_its_agent(reading, as_message, row, "typed")
-    return Gap(
+    return MissingReply(
         id=blank.id,
         key=blank.trial_key or blank.id,
         cause=cast(GapCause, row[EXPORT_GAP]),
@@ -254,6 +254,7 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
         scores=scores,
         screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),
+        is_exported=True,
         trial_key=name(EXPORT_TRIAL),
         _exported=origins,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers.values.reading import FileRead, ReadItem, listed, quoted
 
 _AGENTS_NAMED = 10
@@ -16,7 +16,7 @@ def noting_absent_agent(items: Iterable[ReadItem], wanted: str) -> Iterator[Read
     for item in items:
         yield from held
         held = [item] if isinstance(item, FileRead) else []
-        if isinstance(item, Message | Gap) and (item.agent == wanted or len(agents) <= _AGENTS_NAMED + 1):
+        if isinstance(item, Message | MissingReply) and (item.agent == wanted or len(agents) <= _AGENTS_NAMED + 1):
             agents.add(item.agent)
         if not held:
             yield item

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from traitgraph.message import Gap, GapCause, Message
+from traitgraph.message import GapCause, Message, MissingReply
 from traitgraph.readers.values import ids
-from traitgraph.readers.values.redactor import Redactor
 from traitgraph.readers.values.scratch import Scratch
+from traitgraph.redactor import Redactor
 
 _PLACES_NAMED = 3
 _ERROR_CHARACTERS = 300
@@ -34,7 +34,7 @@ class Gaps:
         alike = (self._file, ids.global_id("gap", blank.id, blank.agent or "", blank.trial_key or ""))
         occurrence = 1 + (self._scratch.one("SELECT count FROM gaps_seen WHERE file = ? AND id = ?", alike) or 0)
         self._scratch.run("REPLACE INTO gaps_seen VALUES (?, ?, ?)", (*alike, occurrence))
-        gap = Gap(
+        gap = MissingReply(
             id=ids.global_id(alike[1], str(occurrence)),
             key=blank.trial_key or blank.id,
             cause="error" if error else "empty",
@@ -50,7 +50,7 @@ class Gaps:
             gap = replace(gap, meta={"error": self._redactor.text(error)[:_ERROR_CHARACTERS], **gap.meta})
         self.keep(where, gap)
 
-    def keep(self, where: str, gap: Gap) -> None:
+    def keep(self, where: str, gap: MissingReply) -> None:
         """Note a gap that has its id already, as one from an export does."""
         self._make_tables()
         self._scratch.run("INSERT INTO gaps VALUES (?, ?)", (self._file, self._scratch.sealed(gap)))
@@ -59,7 +59,7 @@ class Gaps:
         if len(places := self._places.setdefault(gap.cause, [])) < _PLACES_NAMED:
             places.append(where)
 
-    def take(self) -> Iterator[Gap]:
+    def take(self) -> Iterator[MissingReply]:
         """Yield the gaps that have not been taken yet."""
         if self._waiting:
             self._waiting = False

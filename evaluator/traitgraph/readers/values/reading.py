@@ -8,13 +8,13 @@ from itertools import islice
 from typing import TypeAlias
 
 from traitgraph.errors import InputError
-from traitgraph.message import Gap, Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers.values.gaps import Gaps
 from traitgraph.readers.values.merges import Merges
 from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
-from traitgraph.readers.values.redactor import Redactor
 from traitgraph.readers.values.scratch import Scratch
 from traitgraph.redaction import without_secrets
+from traitgraph.redactor import Redactor
 
 _SCANNED_FOR_A_QUOTE = 5000
 
@@ -57,7 +57,7 @@ class Record:
 MessageOrRejection: TypeAlias = Message | Rejected
 """What the reader of one format yields."""
 
-ReadItem: TypeAlias = Message | Gap | Rejected | FileRead
+ReadItem: TypeAlias = Message | MissingReply | Rejected | FileRead
 """What `read` yields."""
 
 
@@ -109,7 +109,7 @@ class Reading:
     @cached_property
     def redactor(self) -> Redactor:
         """What replaces and counts the file's secrets."""
-        return Redactor(keep_secrets=self.options.keep_secrets)
+        return Redactor(all_secrets=not self.options.keep_secrets)
 
     def takes_subagents(self) -> bool:
         """Return whether a subagent's message that has been found is wanted, and give notice if it is not."""
