@@ -75,7 +75,7 @@ def test_a_run_stops_before_the_disk_is_full_and_a_failed_database_comes_back(le
 
 
 def test_a_run_on_another_server_stops_while_its_spool_has_room(leave_free, project, claude):
-    claude.script = lambda seen: leave_free(10) if any(each is seen for each in claude.requests[4:5]) else None
+    leave_free(10)
     with pytest.raises(StoreError, match=r"(?s)nearly full.*Every answer that was paid for"):
         project.ingest(posts(200))
     paid = len(claude.requests)

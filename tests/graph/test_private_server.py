@@ -67,7 +67,7 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
 
     said = cli("ingest", "a.csv").stderr
     assert ("Cut a torn end" in said, "Saved " in said, len(claude.requests)) == (True, True, 40)
-    assert [copy.read_bytes().endswith(torn_end) for copy in (private.home / "torn-log-ends").iterdir()] == [True]
+    assert [copy.read_bytes().endswith(torn_end) for copy in private.torn_ends.iterdir()] == [True]
     mine = "MATCH (n:Note)-[r:ABOUT]->(e:Evaluation) RETURN n.text AS text, r.n AS n, e.id AS id"
     with Project() as project:
         assert_sound(project)
@@ -98,6 +98,7 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
     assert (log.read_bytes() == damaged, private.process()) == (True, None)
 
     assert "Restored 40 messages" in cli("db", "restore", "store.backup", "--yes").stdout
+    assert not private.torn_ends.exists()
     with Project() as project:
         assert (without_edge_ids(snapshot(project)), states(project, "stale")) == (saved, {})
         assert (len(notes), project.query(mine)) == (1, notes)

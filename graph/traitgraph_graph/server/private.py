@@ -62,6 +62,7 @@ class PrivateServer:
         self.replaced = self.home / "data-before-restore"
         self.failure_note = self.home / "why-it-did-not-start"
         self._staging_folder = self.home / "restoring"
+        self.torn_ends = self.home / "torn-log-ends"
         self.kept = self.home / "keep-running"
         self.last_used = self.home / "last-used"
         self.lock = FileLock(self.home / "server.lock")
@@ -199,7 +200,7 @@ class PrivateServer:
         cause = self._try_launch(browser=browser)
         if cause:
             self.require_room_to_write()
-            if copies := cut_torn_ends(self.data, self.home / "torn-log-ends"):
+            if copies := cut_torn_ends(self.data, self.torn_ends):
                 log.warning("Cut a torn end, with no commit in it, off the log. A copy is in %s.", copies[0].parent)
                 cause = self._try_launch(browser=browser)
         if cause:

@@ -68,6 +68,7 @@ def _swap_in(server: PrivateServer, data: Path, verify: Callable[[], None]) -> N
         server.take_back_replaced()
         raise
     server.failure_note.unlink(missing_ok=True)
+    shutil.rmtree(server.torn_ends, ignore_errors=True)  # They may hold text that has since been deleted.
     if server.replaced.exists():
         # One rename, so that a kill cannot leave half of the old data where it might be taken back.
         server.replaced.rename(data)
