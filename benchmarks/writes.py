@@ -12,26 +12,26 @@ from typing import Any
 from benchmarks.canned_api import ANSWER
 from benchmarks.lab import Result, empty, fresh_store, messages, timed
 from traitgraph import Project, Receipt, Request
+from traitgraph.dispatch.retries import Exchange
+from traitgraph.intake.staging import StagedMessages
+from traitgraph.intake.storing import InputStorer
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.judge import DEFAULT
 from traitgraph.judges.llm.parsing import parse
-from traitgraph.judging.retries import Exchange
 from traitgraph.message import Message
 from traitgraph.progress import silent
 from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric.fingerprint import Fingerprint, fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
-from traitgraph.runs.calls import PlannedCall, answered
-from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.store_input import InputStorer
+from traitgraph.scoring.calls import PlannedCall, answered
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.evaluations import StoredEvaluation
-from traitgraph.store.promotion import Committed
-from traitgraph.store.recorder import Recorder
 from traitgraph.store.runs import start_run
 from traitgraph.store.updates import EvaluationUpdate
+from traitgraph.store.writing.promotion import Committed
+from traitgraph.store.writing.recorder import Recorder
 
 _MESSAGES = 5000
 # Until then the server spends much of its time compiling itself.

@@ -53,7 +53,7 @@ class Message:
     """Whether it was just read from an export, whose rows bring their ids whatever else is edited."""
     trial_key: str | None = field(default=None, compare=False, repr=False)
     """The key that a gap in this message's place would have. Only a message that was just read has one."""
-    _exported: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)
+    exported_scores: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)
     """By trait, where the message comes from an export."""
 
     @property

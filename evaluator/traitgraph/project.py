@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, Self, Unpack, overload
 
 from traitgraph import scaffold
+from traitgraph.agreement.calibrating import Calibration, calibrate
 from traitgraph.arguments import (
     AuditArguments,
     DeepArguments,
@@ -16,53 +17,52 @@ from traitgraph.arguments import (
     TrialArguments,
     TuningArguments,
 )
+from traitgraph.audit import Audit, AuditPlan, plan_audit, run_audit
+from traitgraph.comparing.agents import AgentComparison, compare_agents
+from traitgraph.comparing.diff import diff
+from traitgraph.comparing.shifts import Comparison
 from traitgraph.database import Database
-from traitgraph.editing.cases import CasesPlan, Tested, plan_cases, run_cases
-from traitgraph.editing.comparison import Comparison
-from traitgraph.editing.corrections import Correction, correct
-from traitgraph.editing.delete import delete
-from traitgraph.editing.diff import diff
-from traitgraph.editing.redact import Redaction, redact
-from traitgraph.editing.status import Status, status
-from traitgraph.editing.trial import Trial, TrialPlan, plan_trial, run_trial
-from traitgraph.editing.undo import Undone, undo
+from traitgraph.dispatch.throttle import ApproveSpending
 from traitgraph.errors import InputError
+from traitgraph.gate.check import GateResult, check
+from traitgraph.gate.estimates import Estimates, bias_warnings, estimate
+from traitgraph.gate.thresholds import read_thresholds
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
-from traitgraph.judging.throttle import ApproveSpending
+from traitgraph.labels.importing import forget_rater
+from traitgraph.labels.sampling import DrawnSample, draw_sample, is_by_agent
 from traitgraph.progress import OnProgress, silent
-from traitgraph.quality.agent_comparison import AgentComparison, compare_agents
-from traitgraph.quality.audit import Audit, AuditPlan, plan_audit, run_audit
-from traitgraph.quality.calibration.calibrating import Calibration, calibrate
-from traitgraph.quality.calibration.labels import forget_rater
-from traitgraph.quality.estimates import Estimates, bias_warnings, estimate
-from traitgraph.quality.gate import Checked, check
-from traitgraph.quality.sampling import DrawnSample, draw_sample, is_by_agent
-from traitgraph.quality.thresholds import read_thresholds
 from traitgraph.queries.answering import QueryResult, answer
 from traitgraph.queries.export import ExportFormat, ExportOrder, export, format_for
 from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
-from traitgraph.replies import deep
-from traitgraph.replies.deep import DeepPlan
-from traitgraph.replies.survey import Survey
 from traitgraph.report.write import Report, write_report
 from traitgraph.review.reviewing import Review
 from traitgraph.rubric.lint import Finding, lint
 from traitgraph.runs.apply import apply
-from traitgraph.runs.context import RunContext
+from traitgraph.runs.corrections import Correction, correct
+from traitgraph.runs.delete import delete
 from traitgraph.runs.ingest import Source, plan_ingest, read_input
-from traitgraph.runs.outcome import Outcome
 from traitgraph.runs.plan import Plan
+from traitgraph.runs.redact import Redaction, redact
 from traitgraph.runs.rescore import RescoreOrder, plan_rescore
+from traitgraph.runs.status import Status, status
+from traitgraph.runs.undo import Undone, undo
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.outcome import Outcome
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
 from traitgraph.store.catalog import load_version
 from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
+from traitgraph.trying import deep
+from traitgraph.trying.cases import CaseResults, CasesPlan, plan_cases, run_cases
+from traitgraph.trying.deep import DeepPlan
+from traitgraph.trying.survey import Survey
+from traitgraph.trying.trial import Trial, TrialPlan, plan_trial, run_trial
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
 from traitgraph.tuning.running import Tuning, run_tuning
 from traitgraph.workspace.connection import StoreConnection
@@ -252,7 +252,7 @@ class Project:
     @overload
     def apply(self, plan: TrialPlan, *, approve: ApproveSpending | None = None) -> Trial: ...
     @overload
-    def apply(self, plan: CasesPlan, *, approve: ApproveSpending | None = None) -> Tested: ...
+    def apply(self, plan: CasesPlan, *, approve: ApproveSpending | None = None) -> CaseResults: ...
     @overload
     def apply(self, plan: DeepPlan, *, approve: ApproveSpending | None = None) -> Survey: ...
     @overload
@@ -333,7 +333,7 @@ class Project:
         """Work out what running the rubric's own cases, or those named, would take."""
         return plan_cases(self._rubric.load(), self._context, [cases] if isinstance(cases, str) else cases)
 
-    def test(self, cases: Sequence[str] = ()) -> Tested:
+    def test(self, cases: Sequence[str] = ()) -> CaseResults:
         """Run the rubric's own cases through the judge: `plan_test`, applied."""
         return self.apply(self.plan_test(cases))
 
@@ -460,7 +460,7 @@ class Project:
             top=top,
         )
 
-    def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> Checked:
+    def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> GateResult:
         """Test the scores against the `[check]` table of `traitgraph.toml`, and `thresholds` with the same keys."""
         view = self._view()
         return check(view, self._judges, read_thresholds(view.rubric, self._context.settings.check, thresholds), select)

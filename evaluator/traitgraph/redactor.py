@@ -56,7 +56,7 @@ class Redactor:
             **self._names(message),
             "meta": self._meta(message.meta),
             "context": message.context and self._context(message.context),
-            "_exported": self._origins(message._exported),
+            "exported_scores": self._origins(message.exported_scores),
         }
         changed = {part: value for part, value in clean.items() if value is not getattr(message, part)}
         return replace(message, **changed) if changed else message

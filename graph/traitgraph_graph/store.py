@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 from tempfile import SpooledTemporaryFile, gettempdir
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
@@ -36,14 +36,11 @@ _ADDRESS = re.compile(
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
-class CypherFilter(Protocol):
+class CypherFilter(NamedTuple):
     """What narrows a statement to some messages: Cypher about the evaluation `e`, and the parameters that it uses."""
 
-    @property
-    def condition(self) -> str | None: ...
-
-    @property
-    def parameters(self) -> Mapping[str, object]: ...
+    condition: str | None
+    parameters: Mapping[str, object]
 
 
 @cache

@@ -11,7 +11,7 @@ from traitgraph import InputError, Project
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("traitgraph.judging.retries._FIRST_WAIT", 0.001)
+    monkeypatch.setattr("traitgraph.dispatch.retries._FIRST_WAIT", 0.001)
 
 
 @pytest.mark.parametrize("tier", ["standard", "deep"])

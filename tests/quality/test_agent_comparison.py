@@ -153,7 +153,7 @@ def test_the_result_does_not_depend_on_how_the_pairs_are_paged(cli, monkeypatch)
     ingest(cli, rows("v1", 1), rows("v2", 2, start=2))
     words = ("compare", "v1", "v2", "--cluster-by", "meta.topic", "--top", 4, "--json")
     whole = cli(*words).stdout
-    monkeypatch.setattr("traitgraph.quality.agent_comparison._PAIRS_AT_ONCE", 7)
+    monkeypatch.setattr("traitgraph.comparing.agents._PAIRS_AT_ONCE", 7)
     rounded = {"parse_float": lambda text: round(float(text), 9)}
     assert json.loads(cli(*words).stdout, **rounded) == json.loads(whole, **rounded)
     assert [json.loads(whole)["traits"][name]["pairs"] for name in ("warmth", "timing")] == [38, 31]

@@ -3,7 +3,7 @@ import pytest
 from tests.fake_claude import replies
 from tests.scenario import PUBLIC_DATA, TRAITS, needs_public_data, posts, snapshot
 from traitgraph import InputError, Project
-from traitgraph.quality.audit import sample
+from traitgraph.audit import sample
 
 
 def by_check(audit):

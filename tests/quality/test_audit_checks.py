@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from tests.scenario import RUBRIC, TRAITS
-from traitgraph.quality.audit.auditing import examine
-from traitgraph.quality.audit.finding import Share
-from traitgraph.quality.audit.sample import AuditSample, Observation, SecondOpinion
+from traitgraph.audit.auditing import examine
+from traitgraph.audit.finding import Share
+from traitgraph.audit.sample import AuditSample, Observation, SecondOpinion
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.loading import parse_rubric
-from traitgraph.store.scores import CallResult
+from traitgraph.store.reading.scores import CallResult
 
 SUPPORT = parse_rubric({"support.yaml": RUBRIC}, "")
 JUDGE = JudgeIdentity(kind="claude", model="standard", deep_model="deep")

@@ -3,7 +3,7 @@ import pytest
 
 from tests.scenario import RUBRIC
 from traitgraph import InputError
-from traitgraph.quality.calibration.files import read_labels
+from traitgraph.labels.files import read_labels
 from traitgraph.rubric.loading import parse_rubric
 
 SUPPORT = parse_rubric({"support.yaml": RUBRIC}, "")

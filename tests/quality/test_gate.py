@@ -4,7 +4,7 @@ import pytest
 
 from tests.scenario import RUBRIC, posts
 from traitgraph import InputError, Project
-from traitgraph.quality.thresholds import read_thresholds
+from traitgraph.gate.thresholds import read_thresholds
 from traitgraph.rubric.loading import parse_rubric
 
 VERDICTS = "verdicts: {rules: [{verdict: pushy, mean_of: [pressure], below: 0.5}], otherwise: fine}\n"

@@ -7,8 +7,8 @@ import pytest
 from tests.readers import samples
 from tests.readers.outcome import read_all, zipped
 from traitgraph.errors import InputError
+from traitgraph.intake.counts import filtered
 from traitgraph.readers import FileRead, ReadOptions, read
-from traitgraph.runs.intake import filtered
 from traitgraph.selection import Selection
 
 PAIRS = [("Hi?", "Hi.")]

@@ -1,8 +1,8 @@
 import pytest
 
 from traitgraph.errors import InputError
+from traitgraph.intake import staging
 from traitgraph.message import Message
-from traitgraph.runs import staging
 from traitgraph.scratch import scratch_database
 
 

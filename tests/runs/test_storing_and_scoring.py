@@ -6,9 +6,9 @@ import pytest
 
 from tests.scenario import assert_sound, posts, states, until
 from traitgraph import Project, StoreError
-from traitgraph.runs import staging
+from traitgraph.intake import staging
 from traitgraph.store import new_messages, selecting
-from traitgraph.store.new_messages import PageToAdd
+from traitgraph.store.writing.new_messages import PageToAdd
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_a_message_that_another_command_stores_first_still_gets_its_free_scores(
 
 def test_free_scores_take_no_second_write_and_can_be_undone(graph, rubric, monkeypatch):
     monkeypatch.setattr(new_messages, "commit", pytest.fail)
-    monkeypatch.setattr("traitgraph.store.recorder.commit", pytest.fail)
+    monkeypatch.setattr("traitgraph.store.writing.recorder.commit", pytest.fail)
     with Project(judge="offline") as project:
         outcome = project.ingest(posts(5))
         assert (outcome.done, outcome.changed, project.runs()[0].changed) == (5, 20, 20)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from traitgraph.quality.calibration.results import Labelled
-from traitgraph.quality.calibration.statistics import measure
+from traitgraph.agreement.results import Labelled
+from traitgraph.agreement.statistics import measure
 from traitgraph.stats.agreement import bootstrap, estimate, kappa, spearman
 
 

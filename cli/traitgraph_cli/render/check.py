@@ -8,7 +8,7 @@ from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
-    from traitgraph import Checked, Condition
+    from traitgraph import Condition, GateResult
 
 _TRAITS_SHOWN = 3
 _HEADER = ("result", "condition", "value", "wanted", "messages")
@@ -17,7 +17,7 @@ _TITLES = {"pass": "passed", "fail": "failed", "cannot_tell": "cannot tell"}
 _EMPTY = "no message is selected, and an empty selection does not pass."
 
 
-def conditions(checked: "Checked") -> None:
+def conditions(checked: "GateResult") -> None:
     if not checked.messages:
         return
     rows: list[list[Part]] = [[_RESULTS[each.result], *_cells(each, checked)] for each in checked.conditions]
@@ -30,7 +30,7 @@ def conditions(checked: "Checked") -> None:
         line(("Passed", "bold green"), f": {count(len(rows), 'condition')} on {count(checked.messages, 'message')}.")
 
 
-def failure(checked: "Checked") -> None:
+def failure(checked: "GateResult") -> None:
     """On stderr, so that a CI log names the cause under `--json` too."""
     if not checked.messages:
         terminal.error(_EMPTY)
@@ -40,7 +40,7 @@ def failure(checked: "Checked") -> None:
             say((f"{_TITLES[each.result].capitalize()}: ", _RESULTS[each.result][1]), _cause(each), hang=8, err=True)
 
 
-def as_markdown(checked: "Checked") -> str:
+def as_markdown(checked: "GateResult") -> str:
     title = f"## traitgraph check: {_TITLES[checked.result]}"
     if not checked.messages:
         return f"{title}\n\n{_EMPTY.capitalize()}"
@@ -50,7 +50,7 @@ def as_markdown(checked: "Checked") -> str:
     return "\n\n".join([title, ci.markdown_table(_HEADER, rows), *remarks])
 
 
-def as_junit(checked: "Checked") -> str:
+def as_junit(checked: "GateResult") -> str:
     cases = [
         ci.JUnitCase(
             name=f"{_subject(each)} {_limit(each)}",
@@ -62,7 +62,7 @@ def as_junit(checked: "Checked") -> str:
     return ci.junit("traitgraph check", cases if checked.messages else [ci.JUnitCase(name="selection", failure=_EMPTY)])
 
 
-def _cells(condition: "Condition", checked: "Checked") -> list[str]:
+def _cells(condition: "Condition", checked: "GateResult") -> list[str]:
     return [
         _subject(condition),
         _value(condition),
@@ -71,7 +71,7 @@ def _cells(condition: "Condition", checked: "Checked") -> list[str]:
     ]
 
 
-def _intervals(checked: "Checked") -> list[str]:
+def _intervals(checked: "GateResult") -> list[str]:
     return [
         f"The {_subject(each)} rests on {count(each.n, 'label')}: "
         f"{each.interval[0]:.3f} to {each.interval[1]:.3f} (95%)."

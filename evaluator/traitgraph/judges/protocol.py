@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 from traitgraph.judges.shown import Shown, shown_in
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.rubric.material import View, view_of
+from traitgraph.rubric.material import VisibleParts, view_of
 from traitgraph.rubric.model import Rubric, Trait
 
 Tier: TypeAlias = Literal["standard", "deep"]
@@ -27,13 +27,13 @@ class Request:
     """Why this tier was chosen."""
     assessment: str | None = None
     """On the deep tier's second call, what its first call wrote."""
-    frugal: bool = False
+    low_output_limit: bool = False
     """Whether the judge should allow less output than usual. An answer that this cuts off is asked for again."""
 
     @cached_property
-    def view(self) -> View:
+    def view(self) -> VisibleParts:
         """What the traits see, which is the same for all of them."""
-        return view_of(self.rubric, self.traits[0]) if self.traits else View()
+        return view_of(self.rubric, self.traits[0]) if self.traits else VisibleParts()
 
     @cached_property
     def shown(self) -> Shown:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from traitgraph.context import Context, ContextTurn, TurnKind, backwards, in_order
 from traitgraph.message import Message, MetaValue
-from traitgraph.rubric.material import View
+from traitgraph.rubric.material import VisibleParts
 
 LONGEST_TEXT = 100_000
 """In characters, for any one turn, system prompt, reference or column."""
@@ -41,7 +41,7 @@ class Shown:
     """Whether some context was too long, and has a marked gap."""
 
 
-def shown_in(view: View, message: Message, *, with_digest: bool, whole: bool = False) -> Shown:
+def shown_in(view: VisibleParts, message: Message, *, with_digest: bool, whole: bool = False) -> Shown:
     """Return what a view sees. `with_digest` shows evidence even beside whole calls; `whole` cuts nothing."""
     if not view.parts:
         return Shown(content=message.content, prompt=message.prompt, evidence=message.evidence if with_digest else None)

@@ -10,15 +10,15 @@ from traitgraph.queries.files import AGENTS, Query
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.stats.paired import t95
-from traitgraph.store import measures
+from traitgraph.store.reading import measures
 from traitgraph.store.catalog import read_catalog
-from traitgraph.store.caveats import caveats
-from traitgraph.store.census import Census, take_census
-from traitgraph.store.measures import OVERALL, Measure, rubric_parameters
 from traitgraph.store.messages import busiest_agents, has_agent
 from traitgraph.store.properties import names_mentioned
-from traitgraph.store.selecting import narrowing
-from traitgraph.store.user_cypher import can_be_narrowed, run_cypher
+from traitgraph.store.reading.caveats import caveats
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.measures import OVERALL, Measure, rubric_parameters
+from traitgraph.store.reading.user_cypher import can_be_narrowed, run_cypher
+from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
@@ -91,7 +91,7 @@ def answer(
             )
     if selection.limit and "top" in query.parameters:
         legend.append("--limit chooses messages, by id. --param top=N limits the rows.")
-    within = narrowing(store, selection)
+    within = cypher_filter(store, selection)
     filters = {name: value for name, value in within.parameters.items() if value is not None}
     if clash := [name for name in filters if values.get(name, filters[name]) != filters[name]]:
         raise InputError(f"${clash[0]} is set both by a filter and as a parameter. Give only one.")

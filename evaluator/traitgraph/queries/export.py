@@ -27,15 +27,15 @@ from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import read_catalog
-from traitgraph.store.census import Census, take_census
 from traitgraph.store.context import PageOfContexts
 from traitgraph.store.gaps import read_gaps
 from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import read_judgments
-from traitgraph.store.labels import consensus, read_opinions
+from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.messages import export_columns, export_rows
 from traitgraph.store.properties import FINGERPRINT, META, SCORE, NodeScores
-from traitgraph.store.selecting import narrowing, pages
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.selecting import cypher_filter, pages
 from traitgraph_graph.store import Row, Store
 
 log = logging.getLogger("traitgraph")
@@ -89,7 +89,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
     names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
-    stored = export_columns(store, narrowing(store, order.selection), names)
+    stored = export_columns(store, cypher_filter(store, order.selection), names)
     scored = [column.removeprefix(SCORE.prefix) for column in stored if column.startswith(SCORE.prefix)]
     census = take_census(store, scored, order.selection)
     _warn_of_mixed_scales(census)
@@ -171,7 +171,7 @@ def _add_grounds(store: Store, rows: Sequence[Row], order: ExportOrder) -> None:
 
 def _add_labels(store: Store, rows: Sequence[Row], traits: Mapping[str, Trait]) -> None:
     """Add to each row what the raters said between them, and who they were."""
-    opinions = read_opinions(store, [row[EXPORT_ID] for row in rows]) if traits else {}
+    opinions = read_labels_and_controls(store, [row[EXPORT_ID] for row in rows]) if traits else {}
     for row in rows:
         labels = {name: opinions[row[EXPORT_ID], name].labels_for(trait) for name, trait in traits.items()}
         row.update({LABEL_PREFIX + name: consensus(each.values()) for name, each in labels.items()}, raters=labels)

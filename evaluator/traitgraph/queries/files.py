@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.store.user_cypher import ready_made
+from traitgraph.store.reading.user_cypher import ready_made
 
 AGENTS = ("agent", "other")
 """The parameters that name an agent."""

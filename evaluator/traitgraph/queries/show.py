@@ -12,7 +12,7 @@ from traitgraph.rubric.scales import ScaleType
 from traitgraph.store.evaluations import WholeEvaluation, read_whole
 from traitgraph.store.history import Promotion
 from traitgraph.store.judgments import Judgment
-from traitgraph.store.labels import Opinions, read_opinions
+from traitgraph.store.labels import LabelsAndControls, read_labels_and_controls
 from traitgraph.store.selecting import resolve
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -109,7 +109,7 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
     message, context = whole.message, whole.message.context
     traits = {name: _trait(name, whole, today.get(name), types.get(name, "scale"), commands) for name in names}
-    opinions = read_opinions(store, [message.id], rubric.renames)
+    opinions = read_labels_and_controls(store, [message.id], rubric.renames)
     for name, trait in rubric.traits.items():
         traits[name] = replace(traits[name], labels=_labels(opinions[message.id, name], trait))
     return Evaluation(
@@ -138,8 +138,8 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     )
 
 
-def _labels(opinions: Opinions, trait: Trait) -> list[ShownLabel]:
-    def shown(given: Opinions, rater: str, sample: str | None) -> ShownLabel:
+def _labels(opinions: LabelsAndControls, trait: Trait) -> list[ShownLabel]:
+    def shown(given: LabelsAndControls, rater: str, sample: str | None) -> ShownLabel:
         label, note, blind = given.labels[rater][0], given.notes[rater], given.blind[rater]
         return ShownLabel(rater=rater, label=label, note=note, sample=sample, blind=blind)
 

@@ -7,7 +7,7 @@ from math import ceil, floor
 
 from traitgraph.report.contents import BarPart, Histogram, Period, Trend
 from traitgraph.stats.paired import Shift
-from traitgraph.store.measures import Measure
+from traitgraph.store.reading.measures import Measure
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from traitgraph.editing.comparison import Comparison
-from traitgraph.editing.status import Edit
-from traitgraph.quality.audit import AuditFinding
+from traitgraph.audit import AuditFinding
+from traitgraph.comparing.shifts import Comparison
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
-from traitgraph.store.measures import Measure
+from traitgraph.store.reading.measures import Measure
+from traitgraph.store.reading.summaries import Quote
 from traitgraph.store.runs import Run
-from traitgraph.store.summaries import Quote
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,12 +11,12 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from traitgraph.quality.audit.sample import LARGEST
+from traitgraph.audit.sample import LARGEST
 from traitgraph.report import charts
 from traitgraph.report.contents import Contents, EmbeddedMessage
 from traitgraph.report.highlights import stretches
 from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
-from traitgraph.store.measures import described
+from traitgraph.store.reading.measures import described
 
 # Control characters, and those that would make a message read in another order than the judge saw.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -15,8 +15,8 @@ from traitgraph.report.contents import AgentRating, BarPart, Period
 from traitgraph.rubric.model import Rubric
 from traitgraph.stats.grouped import Grouped, GroupMoments, Numbers, shrunk_means
 from traitgraph.stats.paired import least_margin, t95
-from traitgraph.store.measures import Measure, measures
-from traitgraph.store.score_pages import ScorePage
+from traitgraph.store.reading.measures import Measure, measures
+from traitgraph.store.reading.score_pages import ScorePage
 
 WORST = 10
 _BARS = 21

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import islice, zip_longest
 from math import ceil
 
+from traitgraph.audit import audit_findings
 from traitgraph.errors import InputError
+from traitgraph.gate.estimates import bias_warnings
 from traitgraph.progress import OnProgress
-from traitgraph.quality.audit import audit_findings
-from traitgraph.quality.estimates import bias_warnings
 from traitgraph.report import provenance
 from traitgraph.report.contents import (
     Contents,
@@ -29,15 +29,15 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.selection import Selection
-from traitgraph.store import measures
-from traitgraph.store.caveats import caveats
-from traitgraph.store.census import Census, take_census
-from traitgraph.store.measures import Measure
-from traitgraph.store.score_pages import score_pages
-from traitgraph.store.scores import count_shares
-from traitgraph.store.selecting import narrowing
-from traitgraph.store.summaries import Excerpt, Summaries
-from traitgraph.store.wordings import Wordings
+from traitgraph.store.reading import measures
+from traitgraph.store.reading.caveats import caveats
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.measures import Measure
+from traitgraph.store.reading.score_pages import score_pages
+from traitgraph.store.reading.scores import count_shares
+from traitgraph.store.reading.summaries import Excerpt, Summaries
+from traitgraph.store.reading.wordings import Wordings
+from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 
@@ -56,7 +56,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to report. No file was written.")
-    within, overall = narrowing(store, selection), measures.overall(rubric, census)
+    within, overall = cypher_filter(store, selection), measures.overall(rubric, census)
     summaries = Summaries(store, within, rubric)
     # The audit keeps this process busy, and the other passes the server, so they go side by side.
     beside = ThreadPoolExecutor(2)
@@ -65,7 +65,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), most)
     progress(1, _STEPS)
     if selection.agent and not selection.limit:
-        anyone = narrowing(store, replace(selection, agent=None))
+        anyone = cypher_filter(store, replace(selection, agent=None))
         peers = Figures(rubric, overall, score_pages(store, anyone, rubric, census))
     progress(2, _STEPS)
     distributions, agents = _histograms(figures, census), figures.agents

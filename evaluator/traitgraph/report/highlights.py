@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from traitgraph.judges.protocol import Detection
-from traitgraph.store.summaries import Quote
+from traitgraph.store.reading.summaries import Quote
 
 Quoted = TypeVar("Quoted", Quote, Detection)
 

@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from traitgraph.editing.diff import diff_of_parts
-from traitgraph.editing.status import Edit
+from traitgraph.comparing.diff import diff_of_parts
 from traitgraph.report.contents import LastChange, ScoreSource
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Rubric
+from traitgraph.runs.status import Edit
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.census import Census
+from traitgraph.store.reading.census import Census
+from traitgraph.store.reading.summaries import Replacement, replacements_by
+from traitgraph.store.reading.wordings import Wordings
 from traitgraph.store.runs import Run, last_changed_first
-from traitgraph.store.summaries import Replacement, replacements_by
-from traitgraph.store.wordings import Wordings
 from traitgraph_graph.store import Store
 
 

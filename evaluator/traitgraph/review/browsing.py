@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import TypedDict
 
-from traitgraph.editing.corrections import read_answer
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.store.listing import ListConditions, ListRow, read_page
-from traitgraph.store.measures import Measure, measures
+from traitgraph.runs.corrections import read_answer
+from traitgraph.store.reading.listing import ListConditions, ListRow, read_page
+from traitgraph.store.reading.measures import Measure, measures
 from traitgraph.workspace.view import StoreView
 
 _PHRASE = re.compile(r'"([^"]+)"|([^\s"]+)')

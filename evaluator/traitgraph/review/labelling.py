@@ -5,22 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from traitgraph.editing.corrections import read_answer
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.judges.shown import Shown
-from traitgraph.quality.sampling import traits_of_sample
-from traitgraph.quality.sheets import shown_to_raters
+from traitgraph.labels.sampling import traits_of_sample
+from traitgraph.labels.sheets import shown_to_raters
+from traitgraph.labels.writer import LabelWriter
 from traitgraph.queries.show import ShownLabel
 from traitgraph.readers.values.storable import trimmed
-from traitgraph.review.label_writer import LabelWriter
 from traitgraph.review.outline import TraitWording, wording_of
 from traitgraph.review.turns import add_prompt
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.runs.corrections import read_answer
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import read_evaluations
-from traitgraph.store.labels import Opinions, read_opinions
+from traitgraph.store.labels import LabelsAndControls, read_labels_and_controls
 from traitgraph.store.samples import RecordedSample
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.sightings import seen_among
@@ -78,7 +78,7 @@ class Labelling:
         self._unasked: dict[str, list[str]] = defaultdict(list)
         self._answered = Counter[str]()
         for page in in_pages(self._messages):
-            opinions = read_opinions(store, page, rubric.renames)
+            opinions = read_labels_and_controls(store, page, rubric.renames)
             for id in page:
                 for trait in self._traits.values():
                     self._add(id, trait, opinions[id, trait.name])
@@ -87,9 +87,9 @@ class Labelling:
         self._wordings = {name: wording_of(rubric, trait) for name, trait in self._traits.items()}
         self._writer = LabelWriter(connection, rubric, rater, self._traits, sample.id)
 
-    def _add(self, id: str, trait: Trait, opinions: Opinions) -> None:
+    def _add(self, id: str, trait: Trait, opinions: LabelsAndControls) -> None:
         """Take in one message and trait. A label given with the score in view answers the question too."""
-        sampled, latest = opinions.sampled.get(self._sample.id, Opinions()), opinions.labels_for(trait)
+        sampled, latest = opinions.sampled.get(self._sample.id, LabelsAndControls()), opinions.labels_for(trait)
         given = sampled.labels_for(trait) | {rater: latest[rater] for rater in latest if opinions.blind[rater] is False}
         if self._messages[id].material.lacks(view_of(self._rubric, trait)):
             if self._rater not in given:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from traitgraph.rubric.model import Polarity, Rubric, Trait
 from traitgraph.rubric.scales import ScaleType
 from traitgraph.store.catalog import server_facts
-from traitgraph.store.listing import meta_columns
 from traitgraph.store.messages import busiest_agents
+from traitgraph.store.reading.listing import meta_columns
 from traitgraph.workspace.view import StoreView
 
 

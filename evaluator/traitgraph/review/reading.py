@@ -13,8 +13,8 @@ from traitgraph.review.outline import TraitWording, wording_of
 from traitgraph.review.turns import lay_out
 from traitgraph.store.context import PageOfContexts
 from traitgraph.store.evaluations import read_evaluations
-from traitgraph.store.threads import read_thread
-from traitgraph.store.wordings import Wordings
+from traitgraph.store.reading.threads import read_thread
+from traitgraph.store.reading.wordings import Wordings
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, Unpack
 
-from traitgraph.editing.corrections import read_answer
 from traitgraph.errors import InputError
-from traitgraph.quality.sampling import choose_sample, is_by_agent
+from traitgraph.labels.sampling import choose_sample, is_by_agent
+from traitgraph.labels.writer import LabelWriter
 from traitgraph.queries.answering import require_agent
 from traitgraph.readers.values.storable import trimmed
 from traitgraph.review.browsing import ListedMessage, MessageFilters, list_messages
-from traitgraph.review.label_writer import LabelWriter
 from traitgraph.review.labelling import Labelling
 from traitgraph.review.outline import Outline, outline
 from traitgraph.review.reading import MessageInContext, read_message
+from traitgraph.runs.corrections import read_answer
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.samples import read_samples

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.judges.shown import ShownTurn
-from traitgraph.quality.sheets import fitted
-from traitgraph.store.threads import ThreadMessage
+from traitgraph.labels.sheets import fitted
+from traitgraph.store.reading.threads import ThreadMessage
 
 
 def add_prompt(turns: list[ShownTurn], prompt: str | None) -> None:

@@ -22,7 +22,7 @@ _IN_TURNS = frozenset(("history", "tools", "all_tools", "ending", "ending_tools"
 
 
 @dataclass(frozen=True)
-class View:
+class VisibleParts:
     """What some traits see besides the message and its prompt. Traits with the same view share a call."""
 
     parts: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class View:
         return [part.removeprefix(META_PART) for part in self.parts if part.startswith(META_PART)]
 
 
-def view_of(rubric: Rubric, trait: Trait) -> View:
+def view_of(rubric: Rubric, trait: Trait) -> VisibleParts:
     """Return what a trait sees. It never depends on which other traits are being asked."""
     reads_context = trait.check is None or trait.check.kind == "python"
     return _view(trait.sees, whole=trait.unit == "conversation", evidence=reads_context and rubric.uses_evidence)
@@ -55,20 +55,20 @@ def parts_seen_by(trait: Trait) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def _view(sees: tuple[str, ...], *, whole: bool, evidence: bool) -> View:
+def _view(sees: tuple[str, ...], *, whole: bool, evidence: bool) -> VisibleParts:
     parts = {*sees, *(("history", "ending") if whole else ())}
     if {"history", "tools"} <= parts:
         parts = parts - {"tools"} | {"all_tools", *(("ending_tools",) if whole else ())}
     # A table has no turns, and its evidence column stands in for the tool calls.
-    return View(tuple(sorted(parts)), evidence or "tools" in sees)
+    return VisibleParts(tuple(sorted(parts)), evidence or "tools" in sees)
 
 
-def by_view(rubric: Rubric, names: Iterable[str]) -> list[tuple[View, list[Trait]]]:
+def by_view(rubric: Rubric, names: Iterable[str]) -> list[tuple[VisibleParts, list[Trait]]]:
     """Group traits into those that can be asked together: the same view, and all for the judge or all checks."""
     traits = [rubric.traits[name] for name in names]
     if rubric.sees_only_messages:
-        return [(View(evidence=rubric.uses_evidence), traits)] if traits else []
-    groups: dict[tuple[View, bool], list[Trait]] = {}
+        return [(VisibleParts(evidence=rubric.uses_evidence), traits)] if traits else []
+    groups: dict[tuple[VisibleParts, bool], list[Trait]] = {}
     for trait in traits:
         groups.setdefault((view_of(rubric, trait), trait.check is None), []).append(trait)
     return [(view, traits) for (view, _), traits in groups.items()]
@@ -146,16 +146,16 @@ class Material:
         """Return the record of these parts as they are now."""
         return tuple(f"{part}={self.hash_of(part)}" for part in parts)
 
-    def lacks_context_for(self, view: View) -> bool:
+    def lacks_context_for(self, view: VisibleParts) -> bool:
         """Say whether this view's traits cannot be judged, because they see context and the message's is not known."""
         return view.needs_context and not self.has_context
 
-    def lacks(self, view: View) -> str | None:
+    def lacks(self, view: VisibleParts) -> str | None:
         """Return a part without which this view's traits do not apply: a reference, a column or an ending."""
         required = (part for part in view.parts if part in ("reference", "ending") or part.startswith(META_PART))
         return next((part for part in required if not self.hash_of(part)), None)
 
-    def why_not_applicable(self, view: View) -> str | None:
+    def why_not_applicable(self, view: VisibleParts) -> str | None:
         """Return what `lacks` finds, as a sentence for the user."""
         if (lacking := self.lacks(view)) == "ending":
             return "Its conversation is scored on a later message."
@@ -168,7 +168,7 @@ class Material:
         return not seen or seen == self.seen([each.rpartition("=")[0] for each in seen])
 
 
-def sent_hash(message: Message, material: Material, view: View) -> str:
+def sent_hash(message: Message, material: Material, view: VisibleParts) -> str:
     """Return a hash of all that a judge is shown of a message. For its three texts alone, that is its `text_hash`."""
     evidence = message.evidence if view.evidence else None
     if not view.parts and evidence == message.evidence:

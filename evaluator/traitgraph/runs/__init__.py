@@ -1,1 +1,1 @@
-"""Runs: plan what to judge, and apply the plan."""
+"""What changes the store's scores or texts: ingest, rescore, correct, undo, redact and delete; and `status`."""

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import refuse_obstacle
 from traitgraph.runs.ingest import rubrics_for_import
-from traitgraph.runs.lease import Lease
-from traitgraph.runs.outcome import Interrupted, Outcome
-from traitgraph.runs.pins import settle_pin
 from traitgraph.runs.plan import Plan, PlannedRun
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
 from traitgraph.runs.scoring import Scoring, store_and_score
-from traitgraph.runs.spooled import save_answers_of_dead_runs
-from traitgraph.store.arrangements import change_between
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.forecast import refuse_obstacle
+from traitgraph.scoring.lease import Lease
+from traitgraph.scoring.outcome import Interrupted, Outcome
+from traitgraph.scoring.pins import settle_pin
+from traitgraph.scoring.spooled import save_answers_of_dead_runs
 from traitgraph.store.batches import open_batches
 from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas, version_of
 from traitgraph.store.runs import RunStatus, discard_if_idle, finish_run, start_run
+from traitgraph.store.writing.rubrics_in_force import change_between
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph_graph.store import Store
 

@@ -5,6 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from traitgraph.intake.counts import Intake, filtered
+from traitgraph.intake.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
+from traitgraph.intake.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
+from traitgraph.intake.rereading import Rereading
+from traitgraph.intake.staging import StagedMessages
 from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
@@ -15,26 +20,21 @@ from traitgraph.rubric.loading import BUILTIN_RUBRICS
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle
-from traitgraph.runs.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
-from traitgraph.runs.intake import Intake, filtered
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
-from traitgraph.runs.rereading import Rereading
-from traitgraph.runs.spec import RunSpec
-from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.decide import decide_all
+from traitgraph.scoring.forecast import code_obstacle, obstacle
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import Catalog, SourcedRubric
-from traitgraph.store.census import take_census
-from traitgraph.store.deleting import deleted_replies
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
-from traitgraph.store.redacting import hidden_texts
-from traitgraph.store.revisions import Revision
+from traitgraph.store.reading.census import take_census
 from traitgraph.store.runs import new_run_id
+from traitgraph.store.writing.deleting import deleted_replies
+from traitgraph.store.writing.redacting import hidden_texts
+from traitgraph.store.writing.revisions import Revision
 from traitgraph.workspace.rubrics import rubric_named
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -118,7 +118,7 @@ def plan_ingest(
         fingerprints_to_replace=to_replace,
         judge_shares=shares_answers(judge),
         batch=batch,
-        frugal=batch and context.settings.max_cost is not None,
+        low_output_limit=batch and context.settings.max_cost is not None,
     )
     request = request_key(spec.prompt_hash, staged.key, router.choice)
     if earlier := run_to_continue(view, request, force=False):

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from traitgraph.hashing import digest
+from traitgraph.intake.counts import Intake
+from traitgraph.intake.rereading import Rereading
+from traitgraph.intake.staging import StagedMessages
 from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.protocol import Judge
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast, note_host, warning_of_absent_columns
-from traitgraph.runs.intake import Intake
-from traitgraph.runs.rereading import Rereading
-from traitgraph.runs.spec import RunSpec
-from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.forecast import Forecast, estimator_for, forecast, note_host, warning_of_absent_columns
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.scoring.work import MessageWork
 from traitgraph.store.catalog import SourcedRubric
 from traitgraph.store.runs import Run, has_gaps
 from traitgraph.workspace.view import StoreView
@@ -67,7 +67,7 @@ def forecast_run(plan: Plan, works: Iterable[MessageWork], view: StoreView, cont
 
     def reserving(work: MessageWork) -> MessageWork:
         nonlocal reserved
-        if spec.frugal and isinstance(judge, Priced):
+        if spec.low_output_limit and isinstance(judge, Priced):
             reserved += sum(judge.ceiling(call.request, batch=True) or 0.0 for call in work.calls)
         return work
 

@@ -8,9 +8,9 @@ from traitgraph.progress import OnProgress
 from traitgraph.selection import EVERYTHING
 from traitgraph.signals.measure import SignalReader, Signals
 from traitgraph.store.catalog import Catalog, SourcedRubric, remember_phrases, set_formulas
-from traitgraph.store.editor import Editor, edit
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.selecting import pages
+from traitgraph.store.writing.editor import Editor, edit
 from traitgraph_graph.store import Store
 
 _TASK = "Refreshing derived values"

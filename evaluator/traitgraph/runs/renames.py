@@ -10,12 +10,12 @@ from traitgraph.rubric.fingerprint import MISSING
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING
 from traitgraph.store.catalog import version_of
-from traitgraph.store.census import take_census
-from traitgraph.store.editor import Editor, edit
 from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import Judgment, read_judgments
+from traitgraph.store.reading.census import take_census
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph.store.selecting import pages
+from traitgraph.store.writing.editor import Editor, edit
 from traitgraph_graph.store import Store
 
 log = logging.getLogger("traitgraph")

@@ -13,16 +13,16 @@ from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import decide_all
-from traitgraph.runs.forecast import code_obstacle, obstacle
 from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
 from traitgraph.runs.refresh import needs_refresh
-from traitgraph.runs.spec import RunSpec
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.decide import decide_all
+from traitgraph.scoring.forecast import code_obstacle, obstacle
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.census import Census, take_census
 from traitgraph.store.evaluations import read_evaluations
+from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.runs import new_run_id
 from traitgraph.store.selecting import ids_by_conversation, selected_ids
 from traitgraph.workspace.view import StoreView
@@ -90,7 +90,7 @@ def plan_rescore_by(
         full=order.full,
         accept=order.accept,
         batch=order.batch,
-        frugal=order.batch and context.settings.max_cost is not None,
+        low_output_limit=order.batch and context.settings.max_cost is not None,
     )
     # `--since 7d` is another moment each time that it is typed.
     filters = replace(order.selection, since=None), order.selection.since is None

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from traitgraph.intake.first_scores import FirstScores
+from traitgraph.intake.staging import StagedMessages
+from traitgraph.intake.storing import InputStorer
+from traitgraph.intake.storing_meanwhile import StoringMeanwhile
 from traitgraph.judges.capabilities import Batching
 from traitgraph.rubric.fingerprint import OFFLINE
-from traitgraph.runs.batches import BatchRun
-from traitgraph.runs.calls import PlannedCall
-from traitgraph.runs.collect import Collector
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.decide import decide_all
-from traitgraph.runs.direct_calls import DirectCalls
-from traitgraph.runs.first_scores import FirstScores
-from traitgraph.runs.free_work import FreeWork
 from traitgraph.runs.ingest import work_on_input
-from traitgraph.runs.lease import Lease
-from traitgraph.runs.outcome import Outcome, recorder_into
 from traitgraph.runs.plan import Plan
-from traitgraph.runs.spec import RunSpec
-from traitgraph.runs.staging import StagedMessages
-from traitgraph.runs.store_input import InputStorer
-from traitgraph.runs.storing_meanwhile import StoringMeanwhile
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.batches import BatchRun
+from traitgraph.scoring.calls import PlannedCall
+from traitgraph.scoring.collect import Collector
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.decide import decide_all
+from traitgraph.scoring.direct_calls import DirectCalls
+from traitgraph.scoring.free_work import FreeWork
+from traitgraph.scoring.lease import Lease
+from traitgraph.scoring.outcome import Outcome, recorder_into
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.scoring.work import MessageWork
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.batches import requests_waiting
 from traitgraph.store.catalog import Catalog
@@ -49,9 +49,9 @@ class Scoring:
         def calls() -> Iterator[PlannedCall]:
             return FreeWork(outcome, recorder.add, allow_code=context.allow_code).leaving_calls(works())
 
-        def again(ids: Iterable[str], *, patient: bool) -> Iterator[MessageWork]:
+        def again(ids: Iterable[str], *, wait_for_equal: bool) -> Iterator[MessageWork]:
             assert run.spec
-            return decide_all(store, read_evaluations(store, ids), run.spec, patient=patient)
+            return decide_all(store, read_evaluations(store, ids), run.spec, wait_for_equal=wait_for_equal)
 
         collector = Collector(store=store, judges=context.judges, recorder=recorder, outcome=outcome, own_run=run.id)
         if run.judge is None or run.spec is None:

@@ -1,1 +1,1 @@
-"""The only caller of Cypher: one typed function for each statement."""
+"""The only caller of Cypher. The modules here are the records that `reading` and `writing` share."""

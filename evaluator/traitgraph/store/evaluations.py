@@ -7,7 +7,7 @@ from typing import Any
 from traitgraph.judges.protocol import Detection
 from traitgraph.message import Message, anonymous
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
-from traitgraph.rubric.material import Material, View
+from traitgraph.rubric.material import Material, VisibleParts
 from traitgraph.store.context import PageOfContexts, material_of
 from traitgraph.store.history import History
 from traitgraph.store.judgments import Judgment, JudgmentSummary
@@ -46,7 +46,7 @@ class StoredEvaluation:
             return self.message
         return replace(self.message, context=self.contexts.of(self.message.id))
 
-    def judgments_on(self, view: View) -> list[JudgmentSummary]:
+    def judgments_on(self, view: VisibleParts) -> list[JudgmentSummary]:
         """Return the judgments that were made on the message as a trait with this view sees it now, newest first."""
         return [
             each

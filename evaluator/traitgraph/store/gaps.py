@@ -7,7 +7,7 @@ from itertools import islice
 from traitgraph.message import MissingReply
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.properties import META
-from traitgraph.store.selecting import all_of, in_pages, narrowing, selected_ids
+from traitgraph.store.selecting import all_of, cypher_filter, in_pages, selected_ids
 from traitgraph_graph.store import Store
 
 _PLAIN = ("key", "cause", "agent", "source", "source_id", "prompt", "conversation")
@@ -42,7 +42,7 @@ def read_gaps(store: Store, selection: Selection = EVERYTHING) -> Iterator[Missi
     is_cut = selection.limit and any(
         islice(selected_ids(store, replace(selection, limit=selection.limit + 1)), selection.limit, None)
     )
-    through = narrowing(store, selection).parameters["through"] if is_cut else None
+    through = cypher_filter(store, selection).parameters["through"] if is_cut else None
     within = all_of({"since": selection.since_utc, "through": through}, where=selection.where)
     for node in (row["gap"] for row in store.stream("gaps/list", within, of=selection.agent)):
         plain = {name: node.get(name) for name in _PLAIN}

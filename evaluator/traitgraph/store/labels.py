@@ -9,12 +9,12 @@ from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.judgments import wanted_in
-from traitgraph.store.selecting import PAGE, Narrowing
-from traitgraph_graph.store import Store
+from traitgraph.store.selecting import PAGE
+from traitgraph_graph.store import CypherFilter, Store
 
 
 @dataclass
-class Opinions:
+class LabelsAndControls:
     """For one message and trait: the controls by fingerprint, and the labels by rater."""
 
     controls: dict[Fingerprint, Value] = field(default_factory=dict)
@@ -22,7 +22,7 @@ class Opinions:
     notes: dict[str, str | None] = field(default_factory=dict)
     blind: dict[str, bool | None] = field(default_factory=dict)
     """By rater, whether the label was given without the judge's score in view. `None` when nobody knows."""
-    sampled: dict[str, "Opinions"] = field(default_factory=dict)
+    sampled: dict[str, "LabelsAndControls"] = field(default_factory=dict)
     """By sample, the labels that were given for it on the present text. A label from elsewhere replaces none."""
 
     def labels_for(self, trait: Trait) -> dict[str, Value]:
@@ -44,16 +44,16 @@ def consensus(labels: Iterable[Value]) -> Value | None:
     return fmean(numbers) if numbers else next((each for each, _ in Counter(applying).most_common(1)), None)
 
 
-def read_opinions(
+def read_labels_and_controls(
     store: Store, ids: Sequence[str], renames: Mapping[str, str] | None = None
-) -> Mapping[tuple[str, str], Opinions]:
+) -> Mapping[tuple[str, str], LabelsAndControls]:
     """Return the opinions by message and trait; empty ones too. A rater's later label replaces their earlier one.
 
     A label counts under its trait's later names as well: those that the store knows of, and those in `renames`.
     """
     earlier_names = {row["name"]: row["was"] for row in store.read("labels/renames")} | dict(renames or {})
     later_names = {was: name for name, was in earlier_names.items()}
-    found: dict[tuple[str, str], Opinions] = defaultdict(Opinions)
+    found: dict[tuple[str, str], LabelsAndControls] = defaultdict(LabelsAndControls)
     for row in store.read("evaluations/opinions", ids=list(ids), purposes=["control", "label"]):
         judgment = row["judgment"]
         wanted = wanted_in(judgment)
@@ -64,7 +64,7 @@ def read_opinions(
                     opinions, rater = found[row["id"], name], judgment["rater"]
                     holders = [opinions]
                     if judgment["sample"] and row["same_text"]:
-                        holders.append(opinions.sampled.setdefault(judgment["sample"], Opinions()))
+                        holders.append(opinions.sampled.setdefault(judgment["sample"], LabelsAndControls()))
                     for each in holders:
                         each.labels[rater] = score, wanted[trait]
                         each.notes[rater], each.blind[rater] = judgment["note"], judgment["blind"]
@@ -73,7 +73,7 @@ def read_opinions(
     return found
 
 
-def labelled_messages(store: Store, within: Narrowing) -> dict[str, str | None]:
+def labelled_messages(store: Store, within: CypherFilter) -> dict[str, str | None]:
     """Return the id of each selected message that has any label, with its conversation."""
     return {row["id"]: row["conversation"] for row in store.stream("labels/labelled", within)}
 

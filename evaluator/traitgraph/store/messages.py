@@ -12,8 +12,7 @@ from traitgraph.store.properties import (
     SCORE,
     SIGNALS,
 )
-from traitgraph.store.selecting import Narrowing
-from traitgraph_graph.store import Row, Store
+from traitgraph_graph.store import CypherFilter, Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
 _TEXTS = ("prompt", "content", "evidence")
@@ -34,7 +33,7 @@ def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
     return [row["id"] for row in store.write("evaluations/link", links=links)]
 
 
-def export_columns(store: Store, within: Narrowing, order: Sequence[str]) -> list[str]:
+def export_columns(store: Store, within: CypherFilter, order: Sequence[str]) -> list[str]:
     """Return the columns of an export of these messages. Traits and dimensions come in the `order` given."""
     present = {row["name"] for row in store.read("evaluations/keys", within)}
     # A trait that applies to no message has a fingerprint, and no score.

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from traitgraph.selection import Selection
 from traitgraph.store.runs import finish_run, new_run_id, start_run
-from traitgraph.store.selecting import Narrowing, narrowing
-from traitgraph_graph.store import Store
+from traitgraph.store.selecting import cypher_filter
+from traitgraph_graph.store import CypherFilter, Store
 from traitgraph_graph.values import plain
 
 NO_AGENT = ""
@@ -33,14 +33,14 @@ class RecordedSample:
     """Those that it asks about. Empty where that was not recorded."""
 
 
-def population_of(store: Store, within: Narrowing) -> Iterator[tuple[str, str]]:
+def population_of(store: Store, within: CypherFilter) -> Iterator[tuple[str, str]]:
     """Yield each selected message's id and agent."""
     return ((row["id"], row["agent"] or NO_AGENT) for row in store.stream("samples/population", within))
 
 
 def population_sizes(store: Store, selection: Selection) -> dict[str, int]:
     """Return how many of the selected messages each agent wrote."""
-    return {row["agent"]: row["messages"] for row in store.read("samples/sizes", narrowing(store, selection))}
+    return {row["agent"]: row["messages"] for row in store.read("samples/sizes", cypher_filter(store, selection))}
 
 
 def record_sample(

@@ -1,7 +1,6 @@
 """Finds the stored messages that a selection, or an abbreviated id, stands for."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from typing import TypeAlias, TypeVar
 
@@ -10,7 +9,7 @@ from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.scratch import ScratchSet
 from traitgraph.selection import Selection
 from traitgraph.store.properties import FINGERPRINT
-from traitgraph_graph.store import Store, statement
+from traitgraph_graph.store import CypherFilter, Store, statement
 
 PAGE = 500
 
@@ -18,29 +17,21 @@ T = TypeVar("T")
 FingerprintsByTrait: TypeAlias = Mapping[str, Collection[Fingerprint]]
 
 
-@dataclass(frozen=True)
-class Narrowing:
-    """A selection as Cypher: a condition on the evaluation `e`, and the parameters that it uses."""
-
-    condition: str | None
-    parameters: Mapping[str, object]
-
-
-def narrowing(store: Store, selection: Selection) -> Narrowing:
+def cypher_filter(store: Store, selection: Selection) -> CypherFilter:
     """Return what narrows a statement to the selection, its limit included."""
     through = None
     if selection.limit is not None:
         through = max((ids[-1] for ids in pages(store, selection)), default="")
-    return _narrowing(selection, through=through)
+    return _cypher_filter(selection, through=through)
 
 
-def _narrowing(
+def _cypher_filter(
     selection: Selection,
     *,
     having: FingerprintsByTrait | None = None,
     renames: Mapping[str, str] | None = None,
     through: str | None = None,
-) -> Narrowing:
+) -> CypherFilter:
     takes = having and [
         {
             "key": FINGERPRINT.key(trait),
@@ -53,15 +44,15 @@ def _narrowing(
     return all_of(parameters, where=selection.where)
 
 
-def all_of(parameters: Mapping[str, object], *, where: str | None = None) -> Narrowing:
+def all_of(parameters: Mapping[str, object], *, where: str | None = None) -> CypherFilter:
     """Join the conditions in `where/` whose parameter, of the same name, has a value. `where` is the user's own."""
     conditions = [statement(f"where/{name}") for name, value in parameters.items() if value is not None]
     if where:
         conditions.insert(0, where)
-    return Narrowing(" AND ".join(f"(\n{condition}\n)" for condition in conditions) or None, parameters)
+    return CypherFilter(" AND ".join(f"(\n{condition}\n)" for condition in conditions) or None, parameters)
 
 
-def ids_after(store: Store, within: Narrowing, after: str, limit: int) -> list[str]:
+def ids_after(store: Store, within: CypherFilter, after: str, limit: int) -> list[str]:
     """Return the first ids that sort after this one."""
     return list(store.read("evaluations/ids", within, after=after, limit=limit)[0]["ids"])
 
@@ -77,7 +68,7 @@ def pages(
     `having` keeps only the messages that have, for some trait, one of the fingerprints given. Where a
     trait has none, it has that of its earlier name in `renames`.
     """
-    within, after, left = _narrowing(selection, having=having, renames=renames), "", selection.limit
+    within, after, left = _cypher_filter(selection, having=having, renames=renames), "", selection.limit
     while left != 0:
         size = min(PAGE, left or PAGE)
         ids = ids_after(store, within, after, size)
@@ -102,7 +93,7 @@ def ids_by_conversation(
     store: Store, selection: Selection, having: FingerprintsByTrait, renames: Mapping[str, str]
 ) -> Iterator[str]:
     """Yield the ids of `pages`, with no limit, a conversation at a time and each from its start."""
-    rows = store.stream("evaluations/ids_by_conversation", _narrowing(selection, having=having, renames=renames))
+    rows = store.stream("evaluations/ids_by_conversation", _cypher_filter(selection, having=having, renames=renames))
     # Read to the end first, or a long run would hold a transaction open for hours.
     yield from ScratchSet(row["id"] for row in rows)
 

@@ -10,9 +10,9 @@ from functools import partial
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Score, WritingRequest
 from traitgraph.rubric.material import sent_hash, view_of
-from traitgraph.runs.calls import PlannedCall
-from traitgraph.runs.passes import JudgingPass
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.calls import PlannedCall
+from traitgraph.scoring.passes import JudgingPass
+from traitgraph.scoring.work import MessageWork
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.judgments import Judgment, JudgmentSummary, read_judgments, unattached_judgments
 from traitgraph.tuning.spending import Halted, Spender
@@ -109,5 +109,5 @@ def _failures(evaluation: StoredEvaluation, judging: JudgingPass) -> int:
     )
 
 
-def _nothing_more(ids: Iterable[str], /, *, patient: bool) -> Iterator[MessageWork]:
+def _nothing_more(ids: Iterable[str], /, *, wait_for_equal: bool) -> Iterator[MessageWork]:
     return iter(())

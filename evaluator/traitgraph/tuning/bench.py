@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from traitgraph.editing.cases import as_evaluation
 from traitgraph.judges.protocol import Score
 from traitgraph.rubric.cases import Case, is_expected
+from traitgraph.trying.cases import as_evaluation
 from traitgraph.tuning.answers import StoredAnswers
 from traitgraph.tuning.examples import Example
 from traitgraph.tuning.proposer import read_proposal

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from traitgraph.quality.calibration.results import Labelled
-from traitgraph.rubric.material import View, sent_hash, view_of
+from traitgraph.agreement.results import Labelled
+from traitgraph.rubric.material import VisibleParts, sent_hash, view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
-from traitgraph.store.labels import labelled_messages, read_opinions
-from traitgraph.store.selecting import in_pages, narrowing
+from traitgraph.store.labels import labelled_messages, read_labels_and_controls
+from traitgraph.store.selecting import cypher_filter, in_pages
 from traitgraph_graph.store import Store
 
 
@@ -26,10 +26,10 @@ class Example(Labelled):
 
 def read_examples(store: Store, rubric: Rubric, trait: Trait, selection: Selection) -> Iterator[Example]:
     """Yield the selected messages that have a label on the trait, and that the judge can be asked about."""
-    conversations: Mapping[str, str | None] = labelled_messages(store, narrowing(store, selection))
+    conversations: Mapping[str, str | None] = labelled_messages(store, cypher_filter(store, selection))
     view = view_of(rubric, trait)
     for page in in_pages(conversations):
-        opinions = read_opinions(store, page, rubric.renames)
+        opinions = read_labels_and_controls(store, page, rubric.renames)
         for evaluation in read_evaluations(store, page):
             id = evaluation.message.id
             given = opinions[id, trait.name]
@@ -46,7 +46,7 @@ def read_examples(store: Store, rubric: Rubric, trait: Trait, selection: Selecti
                 yield example
 
 
-def can_be_asked(evaluation: StoredEvaluation, view: View) -> bool:
+def can_be_asked(evaluation: StoredEvaluation, view: VisibleParts) -> bool:
     """Say whether a message has all that a trait must see, and was not refused when it was to be scored."""
     material = evaluation.material
     if material.lacks_context_for(view) or material.lacks(view):

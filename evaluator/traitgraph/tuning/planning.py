@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from traitgraph.editing.cases import as_evaluation
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.judges.capabilities import can_write
 from traitgraph.judges.protocol import Judge, Score
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import Forecast, estimator_for, forecast, note_host, obstacle
-from traitgraph.runs.passes import JudgingPass
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.forecast import Forecast, estimator_for, forecast, note_host, obstacle
+from traitgraph.scoring.passes import JudgingPass
+from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import BUILT_IN
 from traitgraph.store.runs import new_run_id
 from traitgraph.store.tunings import consultations, past_tunings
+from traitgraph.trying.cases import as_evaluation
 from traitgraph.tuning.answers import StoredAnswers
 from traitgraph.tuning.bench import JudgingBench
 from traitgraph.tuning.examples import Example, read_examples

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from traitgraph.agreement.results import Agreement
 from traitgraph.hashing import digest
-from traitgraph.quality.calibration.results import Agreement
-from traitgraph.quality.tuned_labels import tunable_words
+from traitgraph.labels.tuned import tunable_words
 from traitgraph.rubric.scales import Scale, ScaleType
 from traitgraph.runs.apply import conclude
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.forecast import refuse_obstacle
-from traitgraph.runs.lease import Lease
-from traitgraph.runs.outcome import Outcome
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.forecast import refuse_obstacle
+from traitgraph.scoring.lease import Lease
+from traitgraph.scoring.outcome import Outcome
 from traitgraph.store.tunings import consultations, past_tunings, record_candidate, record_consultations
 from traitgraph.tuning.answers import StoredAnswers
 from traitgraph.tuning.bench import JudgingBench
@@ -134,7 +134,7 @@ def _forget_mended_failures(outcome: Outcome, answers: StoredAnswers) -> None:
 
 def _with_figures(held_out: HeldOut, test: HeldOutTest, scale: Scale) -> HeldOut:
     # Here, so that other commands do not wait for numpy.
-    from traitgraph.quality.calibration.statistics import measure
+    from traitgraph.agreement.statistics import measure
 
     def agreement(examples: Sequence[Example]) -> Agreement:
         return measure(examples, sorted({rater for each in examples for rater in each.labels}), scale)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from traitgraph.runs.context import RunContext
-from traitgraph.runs.direct_calls import DirectCalls, WorkAgain
-from traitgraph.runs.lease import Lease
-from traitgraph.runs.outcome import Outcome, recorder_into
-from traitgraph.runs.passes import JudgingPass
-from traitgraph.runs.work import MessageWork
+from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.direct_calls import DirectCalls, WorkAgain
+from traitgraph.scoring.lease import Lease
+from traitgraph.scoring.outcome import Outcome, recorder_into
+from traitgraph.scoring.passes import JudgingPass
+from traitgraph.scoring.work import MessageWork
 from traitgraph.store.catalog import read_catalog, save_version
 from traitgraph.store.runs import start_run
 from traitgraph.store.tunings import record_learning

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from traitgraph.editing.cases import as_evaluation
 from traitgraph.judges.protocol import Judge, Request, Tier, WritingRequest
 from traitgraph.judges.routing import TierChoice
 from traitgraph.rubric.cases import Case, cases_of
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.passes import JudgingPass
+from traitgraph.scoring.passes import JudgingPass
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Purpose
+from traitgraph.trying.cases import as_evaluation
 from traitgraph.tuning.examples import can_be_asked
 from traitgraph.tuning.excerpts import TaggedText, excerpts_of
 from traitgraph.tuning.guards import Guards

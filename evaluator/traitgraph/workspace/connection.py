@@ -8,7 +8,7 @@ from traitgraph.errors import InputError
 from traitgraph.progress import OnProgress
 from traitgraph.settings import HOME, Environment, revealed
 from traitgraph.store.catalog import read_catalog
-from traitgraph.store.recorder import recover
+from traitgraph.store.writing.recorder import recover
 from traitgraph.workspace.home import Home
 from traitgraph_graph.address import Address
 from traitgraph_graph.errors import DiskFull

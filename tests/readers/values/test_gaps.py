@@ -8,9 +8,9 @@ from tests.readers import samples
 from tests.readers.outcome import lines, read_all
 from tests.readers.traces import spans
 from tests.redaction.made_up import KEY, holds_part_of
+from traitgraph.intake.counts import filtered
 from traitgraph.readers import ReadOptions, read
 from traitgraph.readers.tables.export import gap_row, write_export
-from traitgraph.runs.intake import filtered
 from traitgraph.selection import Selection
 
 USER, CALL = {"role": "user", "content": "When?"}, {"function": {"name": "look", "arguments": "{}"}}

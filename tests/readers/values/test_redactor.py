@@ -22,7 +22,7 @@ ENV = f"ANTHROPIC_API_KEY={KEY}\nDB_PASSWORD={PASSWORD}"
 def everything_in(outcome):
     contexts = [message.context for message in outcome.messages if message.context]
     turns = [turn.text for context in contexts for tip in (context.before, context.after) for turn in in_order(tip)]
-    return repr([outcome, turns, [message._exported for message in outcome.messages]])
+    return repr([outcome, turns, [message.exported_scores for message in outcome.messages]])
 
 
 def leaks(outcome):
@@ -109,7 +109,7 @@ def test_an_export_loses_its_secrets(write):
     outcome = read_all(write("a.jsonl", lines(row)), scales={"care": Scale()})
 
     assert outcome.ids == ["a"]
-    assert "REDACTED" in outcome.only._exported["care"].explanation
+    assert "REDACTED" in outcome.only.exported_scores["care"].explanation
     assert not leaks(outcome)
 
 

@@ -105,7 +105,7 @@ class DirectClaudeJudge(LlmJudge):
 
     def max_tokens(self, request: Request) -> int:
         full = self._full_limit(request)
-        if not request.frugal:
+        if not request.low_output_limit:
             return full
         thinking = _FRUGAL_THINKING_TOKENS.get(self._effort(request) or "", full)
         return min(full, thinking + _FRUGAL_TOKENS_PER_TRAIT * (len(request.traits) + 2 * request.rubric.intent))

@@ -12,7 +12,7 @@ from traitgraph.judges.llm.prompt import Prefix
 from traitgraph.judges.llm.sections import blocks
 from traitgraph.judges.protocol import Receipt, Request, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.rubric.material import View, traits_beside
+from traitgraph.rubric.material import VisibleParts, traits_beside
 
 # Assumptions, used until a store has recorded usage of its own.
 _BYTES_PER_TOKEN = 3.2
@@ -53,7 +53,7 @@ class TokenEstimator:
         hits = sum(each.cache_hits for each in observed.values())
         self._hit_rate = min(1.0, hits / tries) if tries >= _ENOUGH_TRIES else 1.0
         self._bills_writes = tries < _ENOUGH_TRIES or any(each.cache_writes for each in observed.values())
-        self._last_cached: dict[tuple[str, View], list[str]] = {}
+        self._last_cached: dict[tuple[str, VisibleParts], list[str]] = {}
 
     @property
     def from_usage(self) -> bool:

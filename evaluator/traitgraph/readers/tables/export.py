@@ -191,7 +191,7 @@ def as_reply_of(agent: str, message: Message, source: str) -> Message:
         source=source,
         scores={},
         screened=frozenset(),
-        _exported={},
+        exported_scores={},
     )
 
 
@@ -256,5 +256,5 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),
         is_exported=True,
         trial_key=name(EXPORT_TRIAL),
-        _exported=origins,
+        exported_scores=origins,
     )

@@ -1,0 +1,1 @@
+"""One set of scores against another: `diff` and `compare`."""

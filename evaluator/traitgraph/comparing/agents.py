@@ -1,0 +1,213 @@
+"""One agent against another, on replies to the same prompts."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDifference
+from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill, worst_of
+from traitgraph.comparing.pairing import Pairing, check_field, choose_pairing
+from traitgraph.errors import InputError
+from traitgraph.queries.answering import require_agent
+from traitgraph.rubric.model import META_PART
+from traitgraph.selection import Selection
+from traitgraph.store.evaluations import evaluations_by_id
+from traitgraph.store.gaps import read_gaps
+from traitgraph.store.judgments import read_judgments
+from traitgraph.store.reading.caveats import caveats
+from traitgraph.store.reading.census import take_census
+from traitgraph.store.reading.pairs import key_of_gap, stream_replies
+from traitgraph.store.selecting import cypher_filter, in_pages
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
+from traitgraph_graph.store import Store
+
+if TYPE_CHECKING:
+    from traitgraph.comparing.pair_tally import TraitTally
+
+_PAIRS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparedReply:
+    """One side of a pair that differs. Of repeats, it is the one that shows the difference best."""
+
+    id: str
+    score: float | str
+    content: str
+    explanation: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedPair:
+    """A pair of replies that differ on one trait."""
+
+    trait: str
+    direction: Direction
+    key: str
+    """The id, prompt or meta value that they share."""
+    prompt: str | None
+    a: ComparedReply
+    b: ComparedReply
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentComparison:
+    """Agent B against agent A."""
+
+    passed: bool
+    result: GateVerdict
+    """`fail` if a trait got worse. Else `cannot_tell` if one has a `doubt`, or none could be compared."""
+    rubric: str
+    a: str
+    b: str
+    pair_by: str
+    cluster_by: str
+    pairs: int
+    repeated: int
+    """The pairs in which an agent has several replies, which are averaged."""
+    unpaired: Mapping[str, int]
+    """By agent, the replies that have no counterpart."""
+    unpaired_examples: Mapping[str, Sequence[str]]
+    """By agent, the ids of the first few."""
+    traits: Mapping[str, TraitDifference]
+    changes: Sequence[ChangedPair]
+    """The largest of each trait in each direction, the worse ones first."""
+    caveats: Sequence[str]
+
+
+def compare_agents(
+    view: StoreView,
+    judges: JudgeChoice,
+    agents: tuple[str, str],
+    selection: Selection,
+    *,
+    traits: Sequence[str],
+    pair_by: str | None,
+    cluster_by: str,
+    top: int,
+) -> AgentComparison:
+    """Pair two agents' replies, and test each trait for a difference."""
+    # Here, so that other commands do not wait for numpy.
+    from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
+    from traitgraph.stats.clustered import differing
+
+    (a, b), rubric = agents, view.rubric
+    if a == b:
+        raise InputError(f"{a} cannot be compared with itself. Name two agents.")
+    if selection.agent is not None:
+        raise InputError("compare names its two agents itself, so it takes no --agent.")
+    if top < 0:
+        raise InputError(f"--top takes 0 or more, not {top}.")
+    check_field("--pair-by", pair_by or "id", ("id", "prompt"))
+    check_field("--cluster-by", cluster_by, ("conversation", "prompt", "none"))
+    chosen = rubric.select(traits) if traits else tuple(rubric.traits.values())
+    store, tallies = view.store, {trait.name: TraitTally(trait, at, top) for at, trait in enumerate(chosen)}
+    for agent in agents:
+        require_agent(store, agent)
+    within = cypher_filter(store, selection)
+    with ThreadPoolExecutor(1) as beside:
+        censuses = beside.map(lambda agent: take_census(store, tallies, replace(selection, agent=agent)), agents)
+        pair_by = choose_pairing(store, within, agents, pair_by)
+    of_a, of_b = censuses
+    census = of_a.plus(of_b)
+    gaps = (key_of_gap(gap, pair_by) for gap in read_gaps(store, replace(selection, agent=b)))
+    pairing = Pairing(a, b, Counter(filter(None, gaps)))
+    clusters = pair_by if cluster_by == "none" else cluster_by
+    replies = stream_replies(store, within, agents, chosen, census, pair_by=pair_by, cluster_by=clusters)
+    for page in map(PageOfPairs, in_pages(pairing.of(replies), _PAIRS_AT_ONCE)):
+        for tally in tallies.values():
+            tally.add(page)
+    if cluster_by.startswith(META_PART) and not pairing.clustered:
+        raise InputError(f"--cluster-by: no paired reply has {cluster_by}. `traitgraph show ID` lists a message's.")
+    tests = {
+        (name, choice): test for name, each in tallies.items() for choice, test in each.tests.items() if test.pairs
+    }
+    moved = differing(tests)
+    found = {
+        name: each.result({choice for trait, choice in moved if trait == name}, len(tests))
+        for name, each in tallies.items()
+    }
+    moved_at_worst = differing(
+        tests | {(name, None): each.at_worst for name, each in tallies.items() if each.at_worst.pairs}
+    )
+    for trait in chosen:
+        unlike = doubt_of_unlike_judges(of_a, of_b, trait)
+        unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [trait]))
+        doubt = unsound or _doubt_of_gaps(tallies[trait.name], b, fails_at_worst=(trait.name, None) in moved_at_worst)
+        # A gain that may be the judge's, or that the replies which B lacks could undo, is not reported as one.
+        if doubt and (each := found[trait.name]).verdict != "worse":
+            found[trait.name] = replace(each, doubt=doubt, verdict=None, moved=False)
+    result = worst_of(
+        "fail" if each.verdict == "worse" else "cannot_tell" if each.doubt else "pass"
+        for each in found.values()
+        if each.pairs or each.doubt
+    )
+    return AgentComparison(
+        passed=result == "pass",
+        result=result,
+        rubric=rubric.name,
+        a=a,
+        b=b,
+        pair_by=pair_by,
+        cluster_by=cluster_by,
+        pairs=pairing.pairs,
+        repeated=pairing.repeated,
+        unpaired=dict(pairing.unpaired),
+        unpaired_examples=pairing.unpaired_examples,
+        traits=found,
+        changes=list(_explained(store, tallies)),
+        caveats=[*_caveats(pairing, found), *caveats(census, rubric, judges.reference(view))],
+    )
+
+
+def _doubt_of_gaps(tally: "TraitTally", b: str, *, fails_at_worst: bool) -> str | None:
+    """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
+    lacking = tally.unscored_of_b + tally.absent_of_b
+    remedy = how_to_fill(unscored=tally.unscored_of_b, gaps=tally.absent_of_b)
+    if tally.applies_to_a and not tally.applies_to_b:
+        return f"no reply of {b} has a score for it. " + (
+            remedy if lacking else "To leave it out, name the others with --traits"
+        )
+    if lacking and fails_at_worst and tally.is_lower_at_worst:
+        return f"{b} lacks {lacking:,} scores, and with the worst it would fail. {remedy}, or filter both sides"
+    return None
+
+
+def _caveats(pairing: Pairing, traits: Mapping[str, TraitDifference]) -> Iterator[str]:
+    if pairing.other_prompts:
+        yield f"The two sides have different prompts in {pairing.other_prompts:,} of the pairs. See --pair-by."
+    if unscored := [f"{name} {each.unscored:,}" for name, each in traits.items() if each.unscored]:
+        yield f"Pairs that lack a score are left out: {', '.join(unscored)}."
+    figures = {name: next(iter(each.shares.values())) if each.shares else each for name, each in traits.items()}
+    if few := [name for name, each in figures.items() if each.pairs and each.detectable is None and not each.moved]:
+        yield f"There are too few independent pairs to find a difference in {', '.join(few)}. See --cluster-by."
+
+
+def _explained(store: Store, tallies: Mapping[str, "TraitTally"]) -> Iterator[ChangedPair]:
+    """Yield the pairs that differ most, with their texts and the judge's reasons."""
+    changes = [
+        (name, way, each) for way in DIRECTIONS for name, tally in tallies.items() for each in tally.largest[way]
+    ]
+    wanted = {(id, name) for name, _, each in changes for id, _ in each.sides}
+    evaluations = evaluations_by_id(store, {id for id, _ in wanted})
+    sources = {
+        (id, name): promotion.judgment
+        for id, name in wanted
+        if (promotion := evaluations[id].history.standing(name)) and promotion.judgment
+    }
+    judgments = read_judgments(store, ((id, judgment) for (id, _), judgment in sources.items()))
+    for name, direction, change in changes:
+        a, b = (
+            ComparedReply(
+                id=id,
+                score=score,
+                content=evaluations[id].message.content,
+                explanation=judgments[sources[id, name]].explanations.get(name) if (id, name) in sources else None,
+            )
+            for id, score in change.sides
+        )
+        prompt = evaluations[b.id].message.prompt
+        yield ChangedPair(trait=name, direction=direction, key=change.key, prompt=prompt, a=a, b=b)

@@ -1,0 +1,159 @@
+"""Tallies one trait over pairs of replies, a page of pairs at a time."""
+
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDifference
+from traitgraph.comparing.pairing import ReplyPair
+from traitgraph.rubric.model import Trait
+from traitgraph.rubric.scales import Value
+from traitgraph.stats.clustered import ClusteredPairs
+from traitgraph.stats.grouped import Numbers
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """A pair that differs on a trait."""
+
+    size: float
+    key: str
+    sides: Sequence[tuple[str, Value]]
+    """The id and the score of A's reply, and of B's."""
+
+
+class PageOfPairs:
+    """Some pairs, with their replies laid out in one row, so that each trait's answers are an array."""
+
+    def __init__(self, pairs: Sequence[ReplyPair]) -> None:
+        self.pairs = pairs
+        self.clusters = np.array([pair.cluster for pair in pairs])
+        self.absent = np.array([pair.absent for pair in pairs])
+        sides = [side for pair in pairs for side in (pair.a, pair.b)]
+        self._side_of_reply = np.repeat(np.arange(len(sides)), list(map(len, sides)))
+        self.answers = list(zip(*(reply.answers for side in sides for reply in side), strict=True))
+        """For each trait, every reply's answer."""
+
+    def sums(self, values: Numbers | np.ndarray) -> Numbers:
+        """Return, from a value for each reply, a row for each pair with the sum on A's side and that on B's."""
+        return np.bincount(self._side_of_reply, values, 2 * len(self.pairs)).astype(float).reshape(-1, 2)
+
+
+class TraitTally:
+    """One trait's pairs: a test for its mean or for each choice's share, and the `top` pairs that differ most.
+
+    `column` is the trait's place among each reply's answers.
+    """
+
+    def __init__(self, trait: Trait, column: int, top: int) -> None:
+        scale = trait.scale
+        step = scale.notch if scale.is_numeric else 1.0
+        figures: Sequence[str | None] = scale.choices or [None]
+        self.tests = {choice: ClusteredPairs(step) for choice in figures}
+        self.at_worst = ClusteredPairs(step)
+        """The test of the mean, were every score that B lacks the worst. It is empty for a trait with choices."""
+        self.unscored_of_b = self.absent_of_b = 0
+        """The replies that B has without a score, and those that it lacks, where A has a score."""
+        self.applies_to_a = self.applies_to_b = False
+        self.largest: dict[Direction, list[Change]] = defaultdict(list)
+        self._trait, self._column, self._top = trait, column, top
+        self._sign = 1 if trait.polarity == "positive" else -1
+        self._counts: Counter[str] = Counter()
+
+    def add(self, page: PageOfPairs) -> None:
+        """Take some more pairs into account. Where a side has several replies, they are averaged."""
+        answers = page.answers[self._column]
+        answered = np.array([each is not None for each in answers])
+        applying = page.sums(answered & np.array([each is not False for each in answers]))
+        usable, scored = applying.all(axis=1), page.sums(answered).all(axis=1)
+        is_pair = page.sums(np.ones(len(answers)))[:, 1] > 0
+        self._counts.update(not_applicable=int((scored & ~usable).sum()), unscored=int((is_pair & ~scored).sum()))
+        self._add_worst_case(page, applying, unscored=page.sums(~answered)[:, 1])
+        places, choices, steps = np.flatnonzero(usable), list(self.tests), []
+        for choice, test in self.tests.items():
+            numbers = [each == choice for each in answers] if choice else answers
+            a, b = (page.sums(np.nan_to_num(np.array(numbers, dtype=float)))[places] / applying[places]).T
+            test.add(a, b, page.clusters[places])
+            steps.append(np.round(b - a, 10))
+        moved_most = np.abs(steps).argmax(axis=0)
+        step = np.array(steps)[moved_most, np.arange(len(places))]
+        ways: dict[Direction, np.ndarray] = {"better": step * self._sign > 0, "worse": step * self._sign < 0}
+        if not self._trait.scale.is_numeric:
+            ways = {"changed": step != 0}
+        for direction, goes_this_way in ways.items():
+            found, kept = np.flatnonzero(goes_this_way), self.largest[direction]
+            self._counts[direction] += len(found)
+            for at in found[np.argsort(-np.abs(step[found]), kind="stable")[: self._top]]:
+                change = self._change(page.pairs[places[at]], float(step[at]), choices[moved_most[at]])
+                insort(kept, change, key=lambda each: -each.size)
+            del kept[self._top :]
+
+    def _add_worst_case(self, page: PageOfPairs, applying: Numbers, *, unscored: Numbers) -> None:
+        scale, has_a, lacking = self._trait.scale, applying[:, 0] > 0, unscored + page.absent
+        self.applies_to_a |= bool(has_a.any())
+        self.applies_to_b |= bool(applying[:, 1].any())
+        self.unscored_of_b += int(unscored[has_a].sum())
+        self.absent_of_b += int(page.absent[has_a].sum())
+        if scale.is_numeric:
+            places = np.flatnonzero(has_a & (applying[:, 1] + lacking > 0))
+            a, b = page.sums(np.nan_to_num(np.array(page.answers[self._column], dtype=float)))[places].T
+            b = b + lacking[places] * (scale.min if self._sign > 0 else scale.max)
+            self.at_worst.add(a / applying[places, 0], b / (applying[:, 1] + lacking)[places], page.clusters[places])
+
+    @property
+    def is_lower_at_worst(self) -> bool:
+        """Whether B would do less well than A if every score that it lacks were the worst."""
+        return bool(self.at_worst.pairs) and self.at_worst.difference * self._sign < 0
+
+    def _change(self, pair: ReplyPair, step: float, choice: str | None) -> Change:
+        """Return a pair's change, with the reply on each side that shows it best."""
+        sides = []
+        for pick, replies in ((min, pair.a), (max, pair.b)):
+            answers = ((reply.id, reply.answers[self._column]) for reply in replies)
+            scores = [(id, score) for id, score in answers if score is not None and score is not False]
+            sides.append(pick(scores, key=lambda each: step * _as_number(each[1], choice)))
+        return Change(size=abs(step), key=pair.key, sides=sides)
+
+    def result(self, moved: set[str | None], tests: int) -> TraitDifference:
+        """Return the trait's figures, given which of its tests passed and how many tests there were in all."""
+        first, counts = next(iter(self.tests.values())), self._counts
+        plain = TraitDifference(type=self._trait.scale.type, pairs=first.pairs, clusters=first.clusters)
+        whole = plain
+        if first.pairs and self._trait.scale.is_numeric:
+            whole = self._figure(plain, None, moved, tests)
+        elif first.pairs:
+            shares = {choice: self._figure(plain, choice, moved, tests) for choice in self._trait.scale.choices}
+            whole = replace(plain, shares=shares, moved=bool(moved), verdict="changed" if moved else None)
+        return replace(
+            whole,
+            better=counts["better"],
+            worse=counts["worse"],
+            changed=sum(counts[each] for each in DIRECTIONS),
+            not_applicable=counts["not_applicable"],
+            unscored=counts["unscored"],
+        )
+
+    def _figure(
+        self, plain: TraitDifference, choice: str | None, moved: set[str | None], tests: int
+    ) -> TraitDifference:
+        test, width = self.tests[choice], self._trait.scale.width
+        (a, b), difference, margin = test.means, test.difference, test.margin()
+        verdict: Direction = "changed" if choice else "better" if difference * self._sign > 0 else "worse"
+        return replace(
+            plain,
+            a=a,
+            b=b,
+            difference=difference,
+            standard_error=test.standard_error(),
+            interval=None if margin is None else (max(-width, difference - margin), min(width, difference + margin)),
+            detectable=test.detectable(tests),
+            moved=choice in moved,
+            verdict=verdict if choice in moved else None,
+        )
+
+
+def _as_number(score: Value, choice: str | None) -> float:
+    return float(score == choice) if isinstance(score, str) else score

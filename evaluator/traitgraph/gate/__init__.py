@@ -1,0 +1,1 @@
+"""Figures to act on: `estimate` and `check`."""

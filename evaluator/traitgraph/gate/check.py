@@ -1,0 +1,228 @@
+"""A gate for CI: do the stored scores meet the thresholds?"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, how_to_fill, worst_of
+from traitgraph.gate.estimates import SampleEstimator, TraitEstimate, bias_warnings
+from traitgraph.gate.thresholds import Thresholds
+from traitgraph.gate.totals import Totals
+from traitgraph.rubric import fingerprint
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.selection import Selection
+from traitgraph.store.gaps import read_gaps
+from traitgraph.store.reading.caveats import caveats
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.measures import having
+from traitgraph.store.reading.scores import TraitMean
+from traitgraph.store.selecting import cypher_filter
+from traitgraph.workspace.judges import JudgeChoice
+from traitgraph.workspace.view import StoreView
+
+ConditionKind: TypeAlias = Literal[
+    "min_mean", "max_mean", "max_flagged", "max_verdict", "min_share", "max_share", "stale", "missing"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """One threshold, and whether it was met."""
+
+    kind: ConditionKind
+    name: str | None = None
+    """The trait, dimension, verdict or `trait.choice`."""
+    value: float | None
+    """A mean, a share, or a number of messages. `None` when no message has the scores that it needs."""
+    limit: float
+    n: int
+    """The messages that `value` rests on."""
+    passed: bool
+    result: GateVerdict
+    doubt: str | None = None
+    """Why a value that is within its limit does not pass, and what would settle it."""
+    traits: tuple[str, ...] = ()
+    """Those that are flagged, stale or missing, commonest first."""
+    corrected: bool = False
+    """Whether `value` is the figure that people would find. `n` then counts the labels."""
+    interval: tuple[float, float] | None = None
+    """95%, for a corrected value."""
+    why_not: str | None = None
+    """Why there is no corrected value."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateResult:
+    """The gate's verdict, and each condition behind it."""
+
+    passed: bool
+    result: GateVerdict
+    """Never `pass` on an empty selection."""
+    rubric: str
+    messages: int
+    gaps: int
+    """The selected empty replies and crashed trials."""
+    conditions: Sequence[Condition]
+    caveats: Sequence[str]
+
+
+def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selection: Selection) -> GateResult:
+    """Test the selected messages' scores against each threshold."""
+    rubric, store, judge = view.rubric, view.store, judges.reference(view)
+    census = take_census(store, rubric.traits, selection)
+    with ThreadPoolExecutor(1) as beside:
+        # The labels need a pass of their own, which the server can make beside the others.
+        counting = beside.submit(
+            Totals, store, cypher_filter(store, selection), rubric, view.catalog, census, thresholds
+        )
+        estimator = SampleEstimator(store, rubric, selection, census) if thresholds.corrected else None
+        looks_for_bias = not estimator and thresholds != Thresholds(up_to_date=True)
+        biases = bias_warnings(store, rubric, selection, census) if looks_for_bias else []
+    totals = counting.result()
+    conditions, notes = list(_on_scores(thresholds, totals)), caveats(census, rubric, judge)
+    if estimator:
+        estimates = estimator.traits()
+        conditions = [_as_people_would_find(each, estimates) for each in conditions]
+        notes += estimator.sampled.caveats
+    notes += biases
+    if thresholds.up_to_date:
+        conditions += _on_freshness(census, rubric, judge)
+        if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
+            notes.append(f"The offline screen abstains on {', '.join(abstained)}, which does not count as missing.")
+    gaps = sum(1 for _ in read_gaps(store, selection))
+    conditions = [_doubted(each, rubric, census, gaps, trusts_screen=judges.names_the_screen) for each in conditions]
+    result = worst_of(each.result for each in conditions if census.messages)
+    return GateResult(
+        passed=result == "pass",
+        result=result,
+        rubric=rubric.name,
+        messages=census.messages,
+        gaps=gaps,
+        conditions=conditions,
+        caveats=notes,
+    )
+
+
+def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEstimate]) -> Condition:
+    """Return a condition on a mean or a share, tested on the corrected figure. Any other is returned as it is."""
+    if condition.name is None or condition.kind == "max_verdict":
+        return condition
+    trait, _, choice = condition.name.partition(".")
+    found = estimates[trait]
+    found = found.shares[choice] if found.shares else found
+    labels = 0 if found.corrected is None else found.labelled
+    tested = _compared(condition.kind, condition.name, found.corrected or 0.0, condition.limit, labels)
+    return replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
+
+
+def _doubted(condition: Condition, rubric: Rubric, census: Census, gaps: int, *, trusts_screen: bool) -> Condition:
+    """Return the condition as one that cannot be told, if it is met only on scores that will not do, or are too few."""
+    if not condition.passed:
+        return condition
+    traits = _traits_behind(condition, rubric)
+    doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
+    doubt = doubt or _doubt_of_gaps(condition, rubric, census, traits, gaps)
+    return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
+
+
+def _traits_behind(condition: Condition, rubric: Rubric) -> Sequence[Trait]:
+    """Return the traits on which a message needs a score to count for this condition."""
+    name = (condition.name or "").partition(".")[0]
+    if condition.kind in ("stale", "missing"):
+        return list(rubric.traits.values())
+    if condition.kind == "max_flagged":
+        return list(rubric.numeric_traits.values())
+    if condition.kind == "max_verdict" and rubric.verdicts:
+        return [rubric.traits[trait] for rule in rubric.verdicts.rules for trait in rule.mean_of]
+    return (
+        [rubric.traits[name]]
+        if name in rubric.traits
+        else [each for each in rubric.select([name]) if each.scale.is_numeric]
+    )
+
+
+def _doubt_of_gaps(
+    condition: Condition, rubric: Rubric, census: Census, traits: Sequence[Trait], gaps: int
+) -> str | None:
+    """Return why a condition cannot be told, if it would fail were every score that is lacking the worst for it."""
+    unscored = census.messages - having([each.name for each in traits], rubric, census)
+    if condition.kind in ("stale", "missing") or condition.value is None or not unscored + gaps:
+        return None
+    is_of_a_trait = condition.kind in ("min_mean", "max_mean") and condition.name in rubric.traits
+    low, high = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
+    scored, lacking = condition.n, unscored + gaps
+    if condition.corrected:
+        # Its `n` counts labels, but it speaks for all the messages that the trait applies to.
+        absent = sum(messages for (name, _), messages in census.not_applicable.items() if name == traits[0].name)
+        scored = census.messages - unscored - absent
+    at_worst = (condition.value * scored + (low if condition.kind.startswith("min") else high) * lacking) / (
+        scored + lacking
+    )
+    if _compared(condition.kind, condition.name, at_worst, condition.limit, 1).passed:
+        return None
+    return (
+        f"{lacking:,} of {census.messages + gaps:,} replies have no score, and with the worst it would be "
+        f"{at_worst:.3f}. {how_to_fill(unscored=unscored, gaps=gaps)}"
+    )
+
+
+def _on_scores(thresholds: Thresholds, totals: Totals) -> Iterator[Condition]:
+    means: dict[ConditionKind, Mapping[str, float]] = {"min_mean": thresholds.min_mean, "max_mean": thresholds.max_mean}
+    for kind, limits in means.items():
+        for name, limit in limits.items():
+            found = totals.means.get(name, TraitMean(0, 0.0))
+            yield _compared(kind, name, found.mean, limit, found.n)
+    if thresholds.max_flagged is not None:
+        flags = tuple(sorted(totals.flags, key=lambda name: (-totals.flags[name], name)))
+        share = totals.flagged / max(1, totals.flaggable)
+        yield _compared("max_flagged", None, share, thresholds.max_flagged, totals.flaggable, flags)
+    judged = totals.verdicts.total()
+    for name, limit in thresholds.max_verdict.items():
+        yield _compared("max_verdict", name, totals.verdicts[name] / max(1, judged), limit, judged)
+    shares: dict[ConditionKind, Mapping[str, float]] = {
+        "min_share": thresholds.min_share,
+        "max_share": thresholds.max_share,
+    }
+    for kind, limits in shares.items():
+        for name, limit in limits.items():
+            trait, _, choice = name.partition(".")
+            made = Counter(totals.choices.get(trait, {}))
+            yield _compared(kind, name, made[choice] / max(1, made.total()), limit, made.total())
+
+
+def _on_freshness(census: Census, rubric: Rubric, judge: JudgeIdentity) -> Iterator[Condition]:
+    today = fingerprint.fingerprints(rubric, judge)
+    kinds: tuple[ConditionKind, ...] = ("stale", "missing")
+    for kind in kinds:
+        messages, traits = 0, Counter[str]()
+        for group, size in census.groups.items():
+            found = [
+                name
+                for name, stored in zip(census.traits, group, strict=True)
+                if stored.state(today[name]) == kind and judge.covers(rubric.traits[name])
+            ]
+            messages += size * bool(found)
+            traits.update(dict.fromkeys(found, size))
+        yield _compared(kind, None, messages, 0, census.messages, tuple(name for name, _ in traits.most_common()))
+
+
+def _compared(
+    kind: ConditionKind, name: str | None, value: float, limit: float, n: int, traits: tuple[str, ...] = ()
+) -> Condition:
+    # Binary fractions must not fail a mean that is exactly at its limit.
+    value = round(value, 10)
+    within = value >= limit if kind in ("min_mean", "min_share") else value <= limit
+    result: GateVerdict = "cannot_tell" if not n else "pass" if within else "fail"
+    return Condition(
+        kind=kind,
+        name=name,
+        value=value if n else None,
+        limit=limit,
+        n=n,
+        passed=result == "pass",
+        result=result,
+        traits=traits,
+    )

@@ -1,0 +1,1 @@
+"""Holds an input on disk, fits it to what is stored, and stores it."""

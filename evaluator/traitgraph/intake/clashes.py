@@ -1,0 +1,55 @@
+"""Tells a correction, which comes from a value's own source, from a clash between two sources."""
+
+import os
+from collections.abc import Mapping
+
+from traitgraph.context import Context
+from traitgraph.intake.counts import Intake
+from traitgraph.message import Message
+from traitgraph.store.properties import META
+
+_CLASHES_NAMED = 5
+
+
+def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str, str]) -> bool:
+    """Count a message that contradicts what another source has said of it, and say whether this is one.
+
+    `origins` has the source of each of the old values that did not come with the message.
+    """
+    earlier = _values(old)
+    contradicted = [name for name, value in _values(new).items() if earlier.get(name, value) != value]
+    if len(new.content) > len(old.content) and not new.content.startswith(old.content):
+        contradicted.append("content")
+    sources = {name: origins.get(name, old.source) for name in contradicted}
+    named = [
+        f"{name} in {new.source}, against {source}"
+        for name, source in sources.items()
+        if not _is_same(source, new.source)
+    ]
+    intake.clashing += bool(named)
+    intake.clashes = tuple(dict.fromkeys([*intake.clashes, *named]))[:_CLASHES_NAMED]
+    return bool(named)
+
+
+def new_origins(new: Message, old: Message, origins: Mapping[str, str]) -> dict[str, str]:
+    """Return, for each value that a message brings or changes, its source, unless that is on record already."""
+    earlier = _values(old)
+    changed = (name for name, value in _values(new).items() if earlier.get(name) != value)
+    return {name: new.source for name in changed if new.source and new.source != origins.get(name, old.source)}
+
+
+def _values(message: Message) -> dict[str, object]:
+    """Return, by name, what a source says of a message besides its own words and its turns."""
+    context = message.context or Context()
+    # A digest of calls only repeats turns, of which a later copy of a log may have more.
+    evidence = None if context.before and context.before.recent_tools_hash else message.evidence
+    values = {"reference": context.reference, "system": context.system, "evidence": evidence}
+    return META.keyed(message.meta) | {name: value for name, value in values.items() if value}
+
+
+def _is_same(source: str | None, other: str | None) -> bool:
+    """Say whether two sources are one, however its path was typed. Standard input may be anything."""
+    if source is None or other is None:
+        return True
+    one, another = (os.path.realpath(os.path.expanduser(each.replace("\0", ""))) for each in (source, other))  # noqa: PTH111
+    return one == another and source != "stdin"

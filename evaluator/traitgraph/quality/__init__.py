@@ -1,1 +1,0 @@
-"""Whether the judge is any good: the audit, calibration against people's labels, and the gate for CI."""

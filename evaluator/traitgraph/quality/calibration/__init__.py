@@ -1,1 +1,0 @@
-"""Comparing the judge with people's labels."""

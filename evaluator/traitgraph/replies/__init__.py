@@ -1,1 +1,0 @@
-"""The `deep` command: check single replies, with or without a store."""

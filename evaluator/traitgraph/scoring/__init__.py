@@ -1,0 +1,1 @@
+"""Gets answers from a judge and keeps them. `session.RunSession` is the way in for all paid work."""

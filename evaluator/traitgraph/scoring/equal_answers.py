@@ -1,0 +1,72 @@
+"""Equal material is judged once: finds the answers that other messages got, or are about to get."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from traitgraph.hashing import digest
+from traitgraph.rubric.material import VisibleParts, sent_hash
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.scratch import ScratchSet
+from traitgraph.store.batches import awaited_material
+from traitgraph.store.evaluations import StoredEvaluation
+from traitgraph.store.judgments import Judgment, answers_to
+from traitgraph.store.selecting import in_pages
+from traitgraph_graph.store import Store
+
+
+class EqualAnswers:
+    """Keeps track of equal material through one pass over some messages. It finds none unless the run may share.
+
+    With `wait_for_equal`, only the first of several equal messages is to be asked about, and the rest wait for its answer.
+    """
+
+    def __init__(self, store: Store | None, spec: RunSpec, *, wait_for_equal: bool = True) -> None:
+        self._store = store
+        self._spec = spec
+        self._wait_for_equal = wait_for_equal
+        self._page: Sequence[StoredEvaluation] = ()
+        self._answers: dict[VisibleParts, dict[str, list[Judgment]]] = {}
+
+    def through(self, evaluations: Iterable[StoredEvaluation]) -> Iterator[StoredEvaluation]:
+        """Yield the evaluations, each of which may be asked about until the next is yielded."""
+        for page in in_pages(evaluations):
+            self._page, self._answers = page, {}
+            yield from page
+
+    def to(self, evaluation: StoredEvaluation, view: VisibleParts) -> list[Judgment]:
+        """Return the stored answers that this run could use for this material, newest first."""
+        spec = self._spec
+        if not (spec.shares_answers and self._store):
+            return []
+        if view not in self._answers:
+            hashes = {sent_hash(each.message, each.material, view) for each in self._page}
+            self._answers[view] = answers_to(self._store, hashes, spec.fingerprints.values())
+        if not self._answers[view]:
+            return []
+        found = self._answers[view].get(sent_hash(evaluation.message, evaluation.material, view), ())
+        return [each for each in found if spec.may_reuse(each)]
+
+    def claim(
+        self, evaluation: StoredEvaluation, view: VisibleParts, traits: Sequence[str]
+    ) -> Literal["ours", "in this run", "in a batch"]:
+        """Say who is getting the answer on these traits for this material. If nobody is, it is now this message."""
+        if not self._spec.shares_answers:
+            return "ours"
+        fingerprints = [self._spec.fingerprints[trait] for trait in traits]
+        key = _key(sent_hash(evaluation.message, evaluation.material, view), fingerprints)
+        if self._spec.purpose == "score" and key in self._in_batches:
+            return "in a batch"
+        return "ours" if not self._wait_for_equal or self._claimed.add(key) else "in this run"
+
+    @cached_property
+    def _claimed(self) -> ScratchSet:
+        return ScratchSet()
+
+    @cached_property
+    def _in_batches(self) -> ScratchSet:
+        return ScratchSet(_key(*each) for each in (awaited_material(self._store) if self._store else ()))
+
+
+def _key(sent: str, fingerprints: Iterable[str]) -> str:
+    return sent + digest(sorted(fingerprints))

@@ -1,0 +1,143 @@
+"""What a run did."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from traitgraph.dispatch.throttle import StopReason
+from traitgraph.intake.counts import Intake
+from traitgraph.judges.protocol import Receipt, total_cost
+from traitgraph.rubric.derived import Derivation
+from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.scoring.calls import AnsweredCall
+from traitgraph.store.writing.promotion import Committed
+from traitgraph.store.writing.recorder import Recorder
+from traitgraph_graph.store import Store
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    """What a run did, and how far it got. Failed scores and a reached budget are told here, and raise nothing."""
+
+    run: str | None = None
+    """`None` when there was nothing to do."""
+    judge: JudgeIdentity | None = None
+    traits: tuple[str, ...] = ()
+    messages: int = 0
+    """The messages that needed work."""
+    done: int = 0
+    """Those of them that the run got to the end of, with or without success."""
+    calls: int = 0
+    reused: int = 0
+    """The messages that got a score from an earlier answer."""
+    checked: int = 0
+    """The messages that code checks were run on."""
+    failed: int = 0
+    """The messages that are left without a score that was wanted."""
+    unjudged: int = 0
+    """The messages that are left without one because there is no judge, although `none` was not asked for."""
+    no_judge: str | None = None
+    """Why there is none, and the ways to get one."""
+    causes: Counter[str] = field(default_factory=Counter)
+    changed: int = 0
+    """The scores that were set."""
+    scored: int = 0
+    """The messages that they were set on."""
+    overtaken: int = 0
+    cost_usd: float | None = 0.0
+    """`None` when a model's price is not known."""
+    failed_cost_usd: float = 0.0
+    possibly_billed: int = 0
+    """The calls that got no answer, and may have been billed all the same. `cost_usd` leaves them out."""
+    saved_usd: float | None = None
+    """An estimate of what asking for every trait would have cost on top."""
+    input_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    dropped_quotes: int = 0
+    refreshed: int = 0
+    """The messages whose derived values or signals were recomputed."""
+    submitted: int = 0
+    """The requests that were sent in batches."""
+    waiting: int = 0
+    """The requests that are in batches which have not ended."""
+    intake: Intake | None = None
+    stopped: StopReason | None = None
+    stop_cause: str | None = None
+    _stopping_status: int | None = field(default=None, repr=False, compare=False)
+    _answered_by: set[str | None] = field(default_factory=set, repr=False, compare=False)
+    _calls_left: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
+    _failed: set[tuple[str, str]] = field(default_factory=set, repr=False, compare=False)
+
+    @property
+    def cache_hit_rate(self) -> float | None:
+        """The share of input tokens that were read from the prompt cache."""
+        total = self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+        return self.cache_read_tokens / total if total else None
+
+    @property
+    def complete(self) -> bool:
+        """Whether all the input was read and every wanted score was set."""
+        rejected = self.intake and self.intake.rejected
+        return not (self.failed or self.unjudged or self.stopped or self.waiting or rejected)
+
+
+def count_call(outcome: Outcome, call: AnsweredCall) -> None:
+    """Add one call's tokens, cost and failure to an outcome."""
+    judgment = call.judgment
+    receipt = judgment.receipt or Receipt()
+    cost = receipt.cost_usd
+    outcome.calls += 1
+    outcome.cost_usd = total_cost(outcome.cost_usd, cost)
+    outcome.input_tokens += receipt.input_tokens
+    outcome.cache_read_tokens += receipt.cache_read_tokens
+    outcome.cache_write_tokens += receipt.cache_write_tokens
+    outcome.output_tokens += receipt.output_tokens
+    outcome.dropped_quotes += judgment.dropped_quotes or 0
+    if judgment.outcome != "failed" and receipt.model:
+        outcome._answered_by.add(receipt.model)
+    if judgment.cause is not None:
+        outcome.failed_cost_usd += cost or 0.0
+    if call.last:
+        count_gap(outcome, call)
+        left = outcome._calls_left.pop(call.update.evaluation, 1) - 1
+        if left:
+            outcome._calls_left[call.update.evaluation] = left
+        else:
+            outcome.done += 1
+
+
+def expect_calls(outcome: Outcome, id: str, calls: int) -> None:
+    """Note that a message is done only once this many calls have had their last word."""
+    if calls > 1:
+        outcome._calls_left[id] = calls
+
+
+def count_gap(outcome: Outcome, call: AnsweredCall) -> None:
+    """Count a message as failed, once, if this last word on it left a wanted score out."""
+    if (cause := call.judgment.cause) is not None and call.judgment.wanted:
+        outcome.causes[cause] += 1
+        outcome._failed.add((call.update.evaluation, call.judgment.purpose))
+        outcome.failed = len(outcome._failed)
+
+
+def count_committed(outcome: Outcome, committed: Committed) -> None:
+    """Add the scores that one transaction set to an outcome."""
+    outcome.changed += committed.promoted
+    outcome.scored += committed.messages
+    outcome.overtaken += committed.overtaken
+
+
+def recorder_into(outcome: Outcome, store: Store, derivations: Sequence[Derivation]) -> Recorder:
+    """Return a recorder that counts what it commits in this outcome."""
+    return Recorder(store, derivations, partial(count_committed, outcome))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, raised once the answers that were in flight have been saved."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__()
+        self.outcome = outcome

@@ -1,0 +1,1 @@
+"""Reads many messages' scores, for figures and lists. Nothing here writes."""

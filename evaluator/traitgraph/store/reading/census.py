@@ -1,0 +1,132 @@
+"""How many messages hold each fingerprint of each trait."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.selection import EVERYTHING, Selection
+from traitgraph.store.properties import FINGERPRINT, SCORE
+from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
+from traitgraph_graph.store import Store
+
+
+@dataclass(frozen=True)
+class Census:
+    """The selected messages, counted in groups that have the same fingerprint on each trait."""
+
+    traits: tuple[str, ...]
+    groups: Mapping[tuple[Fingerprint, ...], int]
+    not_applicable: Counter[tuple[str, Fingerprint]] = field(default_factory=Counter)
+    """By trait and fingerprint, the messages whose answer is that the trait does not apply."""
+    without_context: Counter[tuple[str, Fingerprint]] = field(default_factory=Counter)
+    """By trait and fingerprint, the messages whose context is not known."""
+    renamed: Counter[str] = field(default_factory=Counter)
+    """By trait, the messages that are counted by the score of its earlier name."""
+    digests: dict[str, tuple[Fingerprint, ...]] = field(default_factory=dict)
+    """The fingerprints that each digest stands for, the commonest first. Not every message has a digest."""
+
+    @property
+    def messages(self) -> int:
+        return sum(self.groups.values())
+
+    def of(self, trait: str) -> Counter[Fingerprint]:
+        """Return how many messages have each fingerprint of one trait."""
+        at = self.traits.index(trait)
+        counts: Counter[Fingerprint] = Counter()
+        for group, messages in self.groups.items():
+            counts[group[at]] += messages
+        return counts
+
+    def having(self, wanted: FingerprintsByTrait) -> int:
+        """Return how many messages have, for some trait, one of the fingerprints given."""
+        return sum(
+            messages
+            for group, messages in self.groups.items()
+            if any(stored in wanted.get(trait, ()) for trait, stored in zip(self.traits, group, strict=True))
+        )
+
+    def plus(self, other: "Census") -> "Census":
+        """Return the census of these messages and another's, which must be on the same traits."""
+        return Census(
+            self.traits,
+            Counter(self.groups) + Counter(other.groups),
+            self.not_applicable + other.not_applicable,
+            self.without_context + other.without_context,
+            self.renamed + other.renamed,
+            self.digests | other.digests,
+        )
+
+    def corrections(self, traits: Sequence[str] | None = None) -> int:
+        """Return how many scores were set by hand."""
+        counted = self.traits if traits is None else traits
+        return sum(messages for trait in counted for each, messages in self.of(trait).items() if each.is_correction)
+
+    def without_corrections(self) -> "Census":
+        """Return the census with the scores that were set by hand counted as missing."""
+        groups: Counter[tuple[Fingerprint, ...]] = Counter()
+        for group, messages in self.groups.items():
+            groups[tuple(MISSING if each.is_correction else each for each in group)] += messages
+        return replace(self, groups=groups)
+
+    def caveats(self, traits: Sequence[str] | None = None) -> list[str]:
+        """Return the warnings that need no rubric: of offline scores, mixed wordings and corrections."""
+        stored = {trait: set(self.of(trait)) - {MISSING} for trait in (self.traits if traits is None else traits)}
+        screened = [trait for trait, each in stored.items() if any(one.is_screen for one in each)]
+        mixed = [trait for trait, each in stored.items() if sum(not one.is_correction for one in each) > 1]
+        notes = []
+        if screened:
+            notes.append(f"Scores of {_named(screened)} include the offline screen's, which only counts phrases.")
+        if mixed:
+            notes.append(f"Scores of {_named(mixed)} come from different wordings or judges: see `traitgraph status`.")
+        if corrected := self.corrections(traits):
+            notes.append(f"Scores that were corrected by hand are counted ({corrected:,}).")
+        return notes
+
+
+def take_census(
+    store: Store | None,
+    traits: Iterable[str],
+    selection: Selection = EVERYTHING,
+    *,
+    renames: Mapping[str, str] | None = None,
+) -> Census:
+    """Count the selected messages by their fingerprints, in one scan.
+
+    Where a trait has no score, that of its earlier name in `renames` counts.
+    """
+    groups: Counter[tuple[Fingerprint, ...]] = Counter()
+    census, renames = Census(tuple(traits), groups), renames or {}
+    if store is None:
+        return census
+    names, within = [*census.traits, *renames.values()], cypher_filter(store, selection)
+    read = partial(
+        store.read,
+        "evaluations/census",
+        within,
+        keys=list(map(FINGERPRINT.key, names)),
+        scores=list(map(SCORE.key, names)),
+    )
+    rows = read(quick=True)
+    rows = rows if all(row["steady"] for row in rows) else read(quick=False)
+    for row in sorted(rows, key=lambda row: -row["messages"]):
+        stored, empty = dict(zip(names, row["fingerprints"], strict=True)), dict(zip(names, row["empty"], strict=True))
+        group = []
+        for trait in census.traits:
+            name = renames[trait] if trait in renames and not stored[trait] and stored[renames[trait]] else trait
+            group.append(fingerprint := Fingerprint.stored(stored[name]))
+            if name != trait:
+                census.renamed[trait] += row["messages"]
+            if fingerprint != MISSING and empty[name]:
+                census.not_applicable[trait, fingerprint] += row["messages"]
+            if not row["has_context"]:
+                census.without_context[trait, fingerprint] += row["messages"]
+        groups[tuple(group)] += row["messages"]
+        if row["digest"]:
+            census.digests[row["digest"]] = tuple(Fingerprint.stored(stored[trait]) for trait in census.traits)
+    return census
+
+
+def _named(traits: list[str]) -> str:
+    return ", ".join(traits) if len(traits) <= 4 else f"{len(traits)} traits"

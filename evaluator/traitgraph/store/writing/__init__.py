@@ -1,0 +1,1 @@
+"""Changes messages and scores, under their locks."""

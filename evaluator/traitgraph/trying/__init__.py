@@ -1,0 +1,1 @@
+"""Asks the judge without changing a score: `try`, `test` and `deep`."""
