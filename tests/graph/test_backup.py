@@ -206,3 +206,12 @@ def test_a_backup_of_an_earlier_release_is_migrated(cli, graph, backed_up, monke
 def test_a_store_that_a_run_is_at_work_on_is_not_replaced(cli, graph, backed_up):
     graph("CREATE (:TgLease {run: 'r1', machine: 'another', until: datetime() + duration('PT1H'), deleted: []})")
     assert "run r1 is at work" in cli("db", "restore", "a.backup", "--yes", code=1).stderr
+
+
+def test_a_backup_holds_nothing_that_was_redacted(cli, project):
+    project.ingest(write_csv("a.csv", [{"id": "1", "content": "She lives at Elm Road 12."}]))
+    cli("db", "backup", "before.backup")
+    cli("redact", "Elm Road 12", "--yes")
+    cli("db", "backup", "after.backup")
+
+    assert ["Elm Road" in text_of(file) for file in ("before.backup", "after.backup")] == [True, False]
