@@ -8,7 +8,9 @@ from time import process_time
 
 from benchmarks.lab import Result, canned_api, empty, fresh_store, messages, timed
 from traitgraph import JudgeIdentity, Project, Request
-from traitgraph.judges.claude.judge import DEFAULT, ClaudeJudge, Connection
+from traitgraph.judges.claude.batches import ClaudeJudge
+from traitgraph.judges.claude.connection import Connection
+from traitgraph.judges.claude.judge import DEFAULT
 from traitgraph.judges.openai.endpoint import Endpoint
 from traitgraph.judges.openai.judge import OpenAiJudge
 from traitgraph.message import Message

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Literal, Self, Unpack, overload
+from typing import IO, Any, Literal, Self, Unpack
 
 from traitgraph import scaffold
 from traitgraph.agreement.calibrating import Calibration, calibrate
@@ -17,7 +17,7 @@ from traitgraph.arguments import (
     TrialArguments,
     TuningArguments,
 )
-from traitgraph.audit import Audit, AuditPlan, plan_audit, run_audit
+from traitgraph.audit import Audit, AuditPlan, plan_audit
 from traitgraph.comparing.agents import AgentComparison, compare_agents
 from traitgraph.comparing.diff import diff
 from traitgraph.comparing.shifts import Comparison
@@ -41,7 +41,6 @@ from traitgraph.readers import ReadOptions
 from traitgraph.report.write import Report, write_report
 from traitgraph.review.reviewing import Review
 from traitgraph.rubric.lint import Finding, lint
-from traitgraph.runs.apply import apply
 from traitgraph.runs.corrections import Correction, correct
 from traitgraph.runs.delete import delete
 from traitgraph.runs.ingest import Source, plan_ingest, read_input
@@ -50,7 +49,9 @@ from traitgraph.runs.redact import Redaction, redact
 from traitgraph.runs.rescore import RescoreOrder, plan_rescore
 from traitgraph.runs.status import Status, status
 from traitgraph.runs.undo import Undone, undo
+from traitgraph.scoring.approval import Approval, approval_for
 from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.forecast import Forecast, Result
 from traitgraph.scoring.outcome import Outcome
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
@@ -59,12 +60,12 @@ from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
 from traitgraph.trying import deep
-from traitgraph.trying.cases import CaseResults, CasesPlan, plan_cases, run_cases
+from traitgraph.trying.cases import CaseResults, CasesPlan, plan_cases
 from traitgraph.trying.deep import DeepPlan
 from traitgraph.trying.survey import Survey
-from traitgraph.trying.trial import Trial, TrialPlan, plan_trial, run_trial
+from traitgraph.trying.trial import Trial, TrialPlan, plan_trial
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
-from traitgraph.tuning.running import Tuning, run_tuning
+from traitgraph.tuning.running import Tuning
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.rubrics import RubricChoice
@@ -120,7 +121,7 @@ class Project:
         """Open a project with a private store in `folder`, whatever store the environment or the folders above name."""
         project, root = cls.__new__(cls), Path(folder).resolve()
         environment = Environment(traitgraph_home=root / HOME, neo4j_uri=None)
-        project._open(root, root, environment, rubric, judge, client, on_progress, allow_code, settings)
+        cls._open(project, root, root, environment, rubric, judge, client, on_progress, allow_code, settings)
         return project
 
     def _open(
@@ -147,7 +148,7 @@ class Project:
         self._context = RunContext(
             judges=self._judges,
             settings=settings,
-            home=self._connection.home,
+            connection=self._connection,
             on_progress=on_progress,
             allow_code=allow_code or environment.traitgraph_allow_code,
         )
@@ -247,43 +248,17 @@ class Project:
         )
         return plan_rescore(self._view(), self._context, order)
 
-    @overload
-    def apply(self, plan: Plan, *, wait: bool = False, approve: ApproveSpending | None = None) -> Outcome: ...
-    @overload
-    def apply(self, plan: TrialPlan, *, approve: ApproveSpending | None = None) -> Trial: ...
-    @overload
-    def apply(self, plan: CasesPlan, *, approve: ApproveSpending | None = None) -> CaseResults: ...
-    @overload
-    def apply(self, plan: DeepPlan, *, approve: ApproveSpending | None = None) -> Survey: ...
-    @overload
-    def apply(self, plan: AuditPlan, *, approve: ApproveSpending | None = None) -> Audit: ...
-    @overload
-    def apply(self, plan: TuningPlan, *, approve: ApproveSpending | None = None) -> Tuning: ...
-    def apply(
-        self,
-        plan: Plan | TrialPlan | CasesPlan | DeepPlan | AuditPlan | TuningPlan,
-        *,
-        wait: bool = False,
-        approve: ApproveSpending | None = None,
-    ) -> object:
+    def approval_for(self, plan: Forecast[Any], *, can_ask: bool = True) -> Approval:
+        """Say whether a plan costs enough to ask about first, by `confirm_above`, as the command line does."""
+        return approval_for(plan, self._context.settings, can_ask=can_ask)
+
+    def apply(self, plan: Forecast[Result], *, wait: bool = False, approve: ApproveSpending | None = None) -> Result:
         """Carry out any plan. With `wait`, a batch run returns only when its batches have been collected.
 
         `approve` is told the dollars spent so far, first 0, and returns how many the run may spend in all before it
         is called again, or `None` to stop the run.
         """
-        context = replace(self._context, approve_spending=approve)
-        match plan:
-            case TrialPlan():
-                return run_trial(self._connection.required_store(), context, plan)
-            case CasesPlan():
-                return run_cases(context, plan)
-            case DeepPlan():
-                return deep.run_deep(self._connection, context, plan)
-            case AuditPlan():
-                return run_audit(self._connection.required_store(), context, plan)
-            case TuningPlan():
-                return run_tuning(self._connection.required_store(), context, plan)
-        return apply(self._connection, context, plan, wait=wait)
+        return plan.carry_out(replace(self._context, approve_spending=approve, waits_for_batches=wait))
 
     def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
         """Store messages and score what they lack: `plan_ingest`, applied."""

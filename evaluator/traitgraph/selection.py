@@ -1,9 +1,12 @@
 """Which of the stored messages a command applies to."""
 
+import heapq
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from traitgraph.errors import InputError
+from traitgraph.hashing import digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,3 +33,8 @@ class Selection:
 
 
 EVERYTHING = Selection()
+
+
+def draw(ids: Iterable[str], size: int, seed: int) -> list[str]:
+    """Return a sample of the ids. Each one's rank depends on the seed alone, so a larger sample holds a smaller."""
+    return heapq.nsmallest(size, ids, key=lambda id: digest([seed, id]))

@@ -58,6 +58,11 @@ class Settings(BaseSettings):
 
     _layers: list[Mapping[str, Any]] = PrivateAttr(default_factory=list)
 
+    @property
+    def layers(self) -> Sequence[Mapping[str, Any]]:
+        """What each source of the settings said, highest rank first: the arguments, the environment, the file."""
+        return self._layers or [self.model_dump()]
+
 
 class Environment(BaseSettings):
     """Credentials, addresses and folders. A project's file may come from a stranger, so it cannot set these."""
@@ -96,11 +101,6 @@ class Environment(BaseSettings):
         return any(named) or bool(self.anthropic_federation_rule_id) or any(file.is_file() for file in on_disk)
 
 
-def layers(settings: Settings) -> Sequence[Mapping[str, Any]]:
-    """Return what each source of the settings said, highest rank first: the arguments, the environment, the file."""
-    return settings._layers or [settings.model_dump()]
-
-
 def revealed(secret: SecretStr | None) -> str | None:
     """Return a key or password as text, without the white space that pasting leaves around it."""
     return secret.get_secret_value().strip() if secret else None
@@ -118,6 +118,9 @@ def load_settings(root: Path, arguments: Mapping[str, object]) -> Settings:
     given = {name: value for name, value in arguments.items() if value is not None}
 
     class Layered(Settings):
+        def model_post_init(self, _context: object) -> None:
+            self._layers = [given, EnvSettingsSource(Settings)(), from_file]
+
         @classmethod
         def settings_customise_sources(
             cls, settings_cls: type[BaseSettings], *_: PydanticBaseSettingsSource, **sources: PydanticBaseSettingsSource
@@ -125,9 +128,7 @@ def load_settings(root: Path, arguments: Mapping[str, object]) -> Settings:
             return sources["init_settings"], sources["env_settings"], lambda: from_file
 
     try:
-        settings = Layered(**given)  # type: ignore[arg-type]
-        settings._layers = [given, EnvSettingsSource(Settings)(), from_file]
-        return settings
+        return Layered(**given)  # type: ignore[arg-type]
     except ValidationError as error:
         problem = error.errors()[0]
         name, variable = str(problem["loc"][0]), f"TRAITGRAPH_{str(problem['loc'][0]).upper()}"

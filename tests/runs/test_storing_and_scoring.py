@@ -7,8 +7,7 @@ import pytest
 from tests.scenario import assert_sound, posts, states, until
 from traitgraph import Project, StoreError
 from traitgraph.intake import staging
-from traitgraph.store import new_messages, selecting
-from traitgraph.store.writing.new_messages import PageToAdd
+from traitgraph.store import selecting
 
 
 @pytest.fixture

@@ -13,8 +13,7 @@ from traitgraph.labels.importing import COMMAND, LabelsRead, keep_labels
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import ScaleType
-from traitgraph.scoring.passes import draw
-from traitgraph.selection import Selection
+from traitgraph.selection import Selection, draw
 from traitgraph.stats.paired import difference
 from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
 from traitgraph.store.judgments import read_judgments

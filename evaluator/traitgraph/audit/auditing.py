@@ -1,7 +1,7 @@
 """Plan an audit, buy the second opinions that it asks for, and run every check."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from traitgraph.audit import calls, consistency, indicators, intent, scores
 from traitgraph.audit.finding import AuditFinding
@@ -12,12 +12,15 @@ from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.fingerprint import OFFLINE, JudgeIdentity
 from traitgraph.rubric.model import Rubric
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import Forecast
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
 from traitgraph.scoring.outcome import Outcome
-from traitgraph.scoring.passes import PassesWithIds, forecast_passes, run_passes
+from traitgraph.scoring.session import RunSession
+from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection
+from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.runs import new_run_id
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -39,15 +42,8 @@ CHECKS = (
 
 
 @dataclass(kw_only=True)
-class AuditPlan(Forecast):
+class AuditPlan(Forecast["Audit"]):
     """What an audit would take. It costs nothing unless second opinions are asked for."""
-
-    _rubric: Rubric = field(repr=False)
-    _reference: JudgeIdentity = field(repr=False)
-    _selection: Selection = field(repr=False)
-    _census: Census = field(repr=False)
-    _seed: int = field(repr=False)
-    _passes: PassesWithIds = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +61,36 @@ class Audit:
     findings: Sequence[AuditFinding]
     caveats: Sequence[str]
     outcome: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class _AuditJob(Job[Audit]):
+    rubric: Rubric
+    reference: JudgeIdentity
+    selection: Selection
+    census: Census
+    seed: int
+    second_opinions: Sequence[tuple[RunSpec, Sequence[str]]]
+    """Each tier that is to give some, with the ids of its messages."""
+
+    def do(self, plan: AuditPlan, context: RunContext) -> Audit:
+        store, outcome = context.connection.required_store(), Outcome()
+        if self.second_opinions:
+            with RunSession(plan, self, store, context) as session:
+                for spec, ids in self.second_opinions:
+                    session.score(spec, read_evaluations(store, ids))
+            outcome = session.outcome
+        sample = _load(store, self.rubric, self.reference, self.selection, self.seed)
+        return Audit(
+            rubric=self.rubric.name,
+            judge=None if sample.imported else self.reference,
+            messages=self.census.messages,
+            examined=len(sample.messages),
+            scored={name: sample.answered(name) for name in self.rubric.traits},
+            findings=examine(sample),
+            caveats=caveats(self.census.without_corrections(), self.rubric, self.reference),
+            outcome=outcome,
+        )
 
 
 def audit_findings(view: StoreView, judge: JudgeIdentity, selection: Selection) -> list[AuditFinding]:
@@ -87,15 +113,28 @@ def plan_audit(
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to audit.")
-    plan = AuditPlan(_rubric=rubric, _reference=reference, _selection=selection, _census=census, _seed=seed)
+    run, wanted = new_run_id(), []
     if repeat or router:
         judge = _second_judge(context.judges, reference)
         if router and reference.deep_model is None:
             raise InputError(f"{reference} has no deep tier, so there is no router to test.")
         if router and all(trait.polarity == "positive" for trait in rubric.traits.values()):
             raise InputError(f"the router looks for faults, and the rubric {rubric.name} has no negative trait.")
-        plan._passes = choose(store, rubric, judge, selection, repeat=repeat, router=router, seed=seed)
-        forecast_passes(store, context, plan, plan._passes)
+        by_tier = choose(store, rubric, judge, selection, repeat=repeat, router=router, seed=seed)
+        wanted = [(RunSpec.asking(run, judge, rubric, "repeat", tier), ids) for tier, ids in by_tier.items() if ids]
+    job = _AuditJob(
+        command=COMMAND,
+        run=run,
+        rubric=rubric,
+        reference=reference,
+        selection=selection,
+        census=census,
+        seed=seed,
+        second_opinions=wanted,
+    )
+    plan = AuditPlan(judge=reference if wanted else None, _job=job)
+    for spec, ids in wanted:
+        Forecaster(plan, job, store, context).score(spec, read_evaluations(store, ids))
     return plan
 
 
@@ -108,22 +147,6 @@ def _second_judge(judges: JudgeChoice, reference: JudgeIdentity) -> Judge:
     if judge := judges.again(reference):
         return judge
     raise InputError(f"the stored scores are from {reference}, which cannot be asked again here.")
-
-
-def run_audit(store: Store, context: RunContext, plan: AuditPlan) -> Audit:
-    """Buy the planned second opinions, and run every check."""
-    outcome = run_passes(store, context, COMMAND, plan, plan._passes)
-    sample = _load(store, plan._rubric, plan._reference, plan._selection, plan._seed)
-    return Audit(
-        rubric=plan._rubric.name,
-        judge=None if sample.imported else plan._reference,
-        messages=plan._census.messages,
-        examined=len(sample.messages),
-        scored={name: sample.answered(name) for name in plan._rubric.traits},
-        findings=examine(sample),
-        caveats=caveats(plan._census.without_corrections(), plan._rubric, plan._reference),
-        outcome=outcome,
-    )
 
 
 def _load(store: Store, rubric: Rubric, judge: JudgeIdentity, selection: Selection, seed: int) -> AuditSample:

@@ -8,16 +8,14 @@ from traitgraph.errors import InputError
 from traitgraph.judges.protocol import Judge, Tier
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
-from traitgraph.rubric.material import by_view
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import Value
-from traitgraph.scoring.passes import JudgingPass, PassesWithIds, draw
-from traitgraph.selection import Selection
+from traitgraph.scoring.answers import read_answers
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.selection import Selection, draw
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
-from traitgraph.store.judgments import read_judgments
 from traitgraph.store.reading.scores import judged_by_command
-from traitgraph.store.runs import new_run_id
-from traitgraph.store.selecting import cypher_filter, in_pages, selected_ids
+from traitgraph.store.selecting import cypher_filter, selected_ids
 from traitgraph_graph.store import Store
 
 COMMAND = "audit"
@@ -25,7 +23,7 @@ COMMAND = "audit"
 
 def choose(
     store: Store, rubric: Rubric, judge: Judge, selection: Selection, *, repeat: int, router: int, seed: int
-) -> PassesWithIds:
+) -> dict[Tier, list[str]]:
     """Choose the messages to judge again: `repeat` on the tier that scored them, and `router` on the deep tier."""
     today = _judged_fingerprints(rubric, judge.identity)
     current = {trait: [each] for trait, each in today.items()}
@@ -43,12 +41,10 @@ def choose(
     unescalated = list(islice((id for id, tier in tiers() if tier == "standard"), router))
     if router and not unescalated:
         raise InputError("the deep tier scored every selected message, so the router can have missed none.")
-    wanted: dict[Tier, list[str]] = {
+    return {
         "standard": [id for id, tier in repeated if tier == "standard"],
         "deep": [id for id, tier in repeated if tier == "deep"] + unescalated,
     }
-    run = new_run_id()
-    return [(JudgingPass.new(run, judge, rubric, "repeat", tier), ids) for tier, ids in wanted.items() if ids]
 
 
 def second_opinions(
@@ -56,24 +52,22 @@ def second_opinions(
 ) -> tuple[list[SecondOpinion], list[SecondOpinion]]:
     """Return the stored second opinions: from the tier that made the scores, and from the deep one where it did not."""
     audited = judged_by_command(store, cypher_filter(store, selection), COMMAND)
-    evaluations = read_evaluations(store, draw(audited, LARGEST, seed))
+    evaluations = list(read_evaluations(store, draw(audited, LARGEST, seed)))
     today = _judged_fingerprints(rubric, judge)
-    prompt_hash = fingerprint.prompt_hash(today)
     repeats: list[SecondOpinion] = []
     deepened: list[SecondOpinion] = []
-    for page in in_pages(evaluations):
-        found = []
-        for evaluation in page:
-            tier, stored = _current(evaluation, today)
-            found.append((repeats, evaluation.message.id, stored, _answers(evaluation, rubric, prompt_hash, tier)))
-            if tier == "standard":
-                found.append(
-                    (deepened, evaluation.message.id, stored, _answers(evaluation, rubric, prompt_hash, "deep"))
+    tiers: list[Tier] = ["standard", "deep"] if judge.deep_model else ["standard"]
+    specs = (RunSpec(run="", rubric=rubric, judge=judge, purpose="repeat", tier=tier) for tier in tiers)
+    for by_tier in zip(*(read_answers(store, spec, evaluations) for spec in specs), strict=True):
+        evaluation = by_tier[0].evaluation
+        own_tier, stored = _current(evaluation, today)
+        for tier, answers in zip(tiers, by_tier, strict=True):
+            again = {name: score.value for name in stored if (score := answers.score(name))}
+            if again and tier in (own_tier, "deep"):
+                opinion = SecondOpinion(
+                    id=evaluation.message.id, stored={name: stored[name] for name in again}, again=again
                 )
-        judgments = read_judgments(store, ((id, each) for _, id, _, answers in found for each in answers.values()))
-        for into, id, stored, answers in found:
-            if again := {name: judgments[answers[name]].scores[name] for name in stored if name in answers}:
-                into.append(SecondOpinion(id=id, stored={name: stored[name] for name in again}, again=again))
+                (repeats if tier == own_tier else deepened).append(opinion)
     return repeats, deepened
 
 
@@ -95,14 +89,3 @@ def _current(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> 
                 by_tier["deep" if summary and summary.tier == "deep" else "standard"][trait] = score
     tier: Tier = "deep" if by_tier["deep"] else "standard"
     return tier, by_tier[tier]
-
-
-def _answers(evaluation: StoredEvaluation, rubric: Rubric, prompt_hash: str, tier: str) -> dict[str, str]:
-    return {
-        trait.name: each.id
-        for view, traits in by_view(rubric, rubric.judged_traits)
-        for each in reversed(evaluation.judgments_on(view))
-        if (each.purpose, each.prompt_hash, each.outcome, each.tier) == ("repeat", prompt_hash, "scored", tier)
-        for trait in traits
-        if trait.name in each.scored
-    }

@@ -7,8 +7,7 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
-from traitgraph.scoring.passes import draw
-from traitgraph.selection import Selection
+from traitgraph.selection import Selection, draw
 from traitgraph.store.reading.scores import AuditedMessage, CallResult, read_for_audit
 from traitgraph.store.selecting import selected_ids
 from traitgraph_graph.store import Store

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from traitgraph.intake.counts import Intake
-from traitgraph.intake.first_scores import FirstScores
-from traitgraph.intake.imports import count_not_taken, importing, with_imports
+from traitgraph.intake.imports import count_not_taken, importing
 from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.revising import replaced_texts, revision_by, revision_without
 from traitgraph.intake.staging import StagedMessage, StagedMessages
@@ -21,25 +19,16 @@ from traitgraph.store.gaps import add_gaps, fill_gaps, read_gaps
 from traitgraph.store.messages import link_messages
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
-from traitgraph.store.writing.new_messages import NewMessage, PageToAdd
+from traitgraph.store.writing.new_messages import NewMessage, add_messages, new_message
 from traitgraph.store.writing.pipeline import Pipeline
-from traitgraph.store.writing.promotion import Committed, commit
+from traitgraph.store.writing.promotion import commit
 from traitgraph.store.writing.redacting import redact_stored
 from traitgraph.store.writing.revisions import Revision, later_messages, revise
 from traitgraph_graph.store import Store
 
 
-class _WrittenPage(NamedTuple):
-    messages: int
-    committed: Committed
-    """What became of the new messages' scores."""
-
-
 class InputStorer:
-    """Stores one run's input: new messages, changes to known ones, and imported scores.
-
-    With `first_scores`, new messages are scored on their way in.
-    """
+    """Stores one run's input: new messages, changes to known ones, and imported scores."""
 
     def __init__(
         self,
@@ -48,10 +37,7 @@ class InputStorer:
         run: str,
         reader: SignalReader,
         rereading: Rereading,
-        *,
-        first_scores: FirstScores | None = None,
     ) -> None:
-        self._first_scores = first_scores
         self._store = store
         self._run = run
         self._reader = reader
@@ -71,11 +57,9 @@ class InputStorer:
         """Store the input, and count what that did."""
         intake, done = replace(staged.intake), 0
 
-        def report(written: _WrittenPage) -> None:
+        def report(written: int) -> None:
             nonlocal done
-            done += written.messages
-            if self._first_scores:
-                self._first_scores.count(written.committed)
+            done += written
             on_progress("Storing", done, staged.count)
 
         # One at a time: two pages would lock their agents in different orders.
@@ -84,9 +68,12 @@ class InputStorer:
         add_gaps(self._store, staged.gaps())
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
-            new = self._to_add([each for each in page if each.message.id not in known])
-            old = [each for each in page if each.message.id in known]
-            writes.submit(partial(self._store_page, new, old, known, intake))
+            fresh = (each for each in page if each.message.id not in known)
+            new = [
+                new_message(each.message, self._reader.measure(each.message.content), followed=each.followed)
+                for each in fresh
+            ]
+            writes.submit(partial(self._store_page, page, new, known, intake))
         writes.finish()
         _fill_gaps(self._store, staged)
         for links in staged.links():
@@ -101,26 +88,15 @@ class InputStorer:
         intake.known = intake.read - intake.new
         return intake
 
-    def _to_add(self, fresh: Sequence[StagedMessage]) -> PageToAdd:
-        """Work out the nodes of new messages, with the scores that they bring and those that cost nothing."""
-        updates: list[EvaluationUpdate] = []
-        to_score = []
-        for each in fresh:
-            if each.message.scores or self._first_scores:
-                unstored = StoredEvaluation.unstored(each.message, followed=each.followed)
-                updates += importing(each.message, unstored, self._importable, self._run)
-                to_score.append(with_imports(each.message, unstored, self._importable))
-        if self._first_scores:
-            updates += self._first_scores.of(to_score)
-        new = [NewMessage(each.message, self._reader.measure(each.message.content), each.followed) for each in fresh]
-        return PageToAdd(new, updates, self._derivations)
-
     def _store_page(
-        self, new: PageToAdd, old: Sequence[StagedMessage], known: Mapping[str, StoredEvaluation], intake: Intake
-    ) -> _WrittenPage:
-        added, committed = new.write(self._store, self._stored_turns)
-        intake.new += added
-        intake.imported += committed.imported
+        self,
+        page: Sequence[StagedMessage],
+        new: Sequence[NewMessage],
+        known: Mapping[str, StoredEvaluation],
+        intake: Intake,
+    ) -> int:
+        intake.new += add_messages(self._store, new, self._stored_turns)
+        old = [each for each in page if each.message.id in known]
         reread = {each.message.id: self._rereading.of(each, known[each.message.id], intake) for each in old}
         if raw := {id: each.stored.message.evidence for id, each in reread.items() if each.needs_redacting}:
             redact_stored(
@@ -136,14 +112,15 @@ class InputStorer:
             self._stored_turns = ScratchSet()
             known = evaluations_by_id(self._store, known)
         updates: list[EvaluationUpdate] = []
-        for message in (each.message for each in old if each.message.scores and each.message.id in known):
-            if reread[message.id].clashes:
-                continue
-            intake.not_taken += count_not_taken(message, known[message.id], self._importable)
-            updates += importing(message, known[message.id], self._importable, self._run)
+        for staged in page:
+            message = staged.message
+            if message.scores and not (message.id in reread and reread[message.id].clashes):
+                stored = known.get(message.id) or StoredEvaluation.unstored(message, followed=staged.followed)
+                intake.not_taken += count_not_taken(message, stored, self._importable)
+                updates += importing(message, stored, self._importable, self._run)
         if updates:
             intake.imported += commit(self._store, updates, self._derivations).imported
-        return _WrittenPage(len(new) + len(old), committed)
+        return len(page)
 
     def _revise(self, revisions: Iterable[Revision | None], intake: Intake) -> None:
         intake.outdated += revise(self._store, list(filter(None, revisions)), self._reader.measure, self._derivations)

@@ -14,6 +14,9 @@ from traitgraph.rubric.model import Rubric, Trait
 
 Tier: TypeAlias = Literal["standard", "deep"]
 
+NO_RUBRIC = Rubric(name="", dimensions=())
+"""Stands for the rubric of a request that is about none."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -56,9 +59,14 @@ class WritingRequest(Request):
     Only a judge that `can_write` takes one. On the deep tier it goes to the deep model.
     """
 
+    message: Message = field(default_factory=lambda: Message(id="", content=""))
+    rubric: Rubric = field(default_factory=lambda: NO_RUBRIC)
+    traits: tuple[Trait, ...] = ()
     instructions: str
     text: str
-    longest_answer: int
+    schema: dict[str, object] | None = None
+    """A JSON Schema. With one, an answer that is not JSON of that shape is a failure."""
+    longest_answer: int = 4_000
     """In tokens."""
 
     @property

@@ -10,10 +10,10 @@ from traitgraph.queries.files import AGENTS, Query
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.stats.paired import t95
-from traitgraph.store.reading import measures
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.messages import busiest_agents, has_agent
 from traitgraph.store.properties import names_mentioned
+from traitgraph.store.reading import measures
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.measures import OVERALL, Measure, rubric_parameters

@@ -1,100 +1,85 @@
-"""Carry out a plan."""
+"""Carries out an ingest or a re-score."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 
-from traitgraph.runs.ingest import rubrics_for_import
-from traitgraph.runs.plan import Plan, PlannedRun
+from traitgraph.rubric.loading import BUILTIN_RUBRICS
+from traitgraph.runs.plan import Plan
 from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
-from traitgraph.runs.scoring import Scoring, store_and_score
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import refuse_obstacle
-from traitgraph.scoring.lease import Lease
-from traitgraph.scoring.outcome import Interrupted, Outcome
+from traitgraph.scoring.forecast import Job
+from traitgraph.scoring.outcome import Outcome
 from traitgraph.scoring.pins import settle_pin
-from traitgraph.scoring.spooled import save_answers_of_dead_runs
-from traitgraph.store.batches import open_batches
-from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas, version_of
-from traitgraph.store.runs import RunStatus, discard_if_idle, finish_run, start_run
+from traitgraph.scoring.session import RunSession
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas
 from traitgraph.store.writing.rubrics_in_force import change_between
-from traitgraph.workspace.connection import StoreConnection
+from traitgraph.workspace.rubrics import rubric_named
 from traitgraph_graph.store import Store
 
 
-def apply(connection: StoreConnection, context: RunContext, plan: Plan, *, wait: bool = False) -> Outcome:
-    """Put the rubric in force, store the input, and get the scores. The store is created if there is none."""
-    refuse_obstacle(plan)
-    store = connection.store()
-    with Lease(store, plan._run.id, plan._claim) as lease:
-        save_answers_of_dead_runs(store, context.home, lease)
-        return _apply(store, context, plan, lease, wait=wait)
+@dataclass(frozen=True, kw_only=True)
+class ScoringJob(Job[Outcome]):
+    """An ingest or a re-score. Both put the rubric in force and promote scores, and differ in which messages they take."""
+
+    sourced: SourcedRubric
+    spec: RunSpec | None
+    """`None` when nothing is to be scored."""
+    request: str | None = None
+    take_over: bool = False
+    imported_traits: Set[str] = frozenset()
+
+    @abstractmethod
+    def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
+        """Store what is to be stored, and score it by `spec`, if there is one."""
+
+    def do(self, plan: Plan, context: RunContext) -> Outcome:
+        store, rubric, intake = context.connection.store(), self.sourced.rubric, plan.intake
+        with RunSession(plan, self, store, context) as session:
+            before, outcome = session.catalog, session.outcome
+            catalog, used = self._adopt_rubrics(store, before)
+            session.catalog, outcome.unjudged, outcome.no_judge = catalog, plan.unjudged, plan.no_judge
+            outcome.refreshed = refresh(store, catalog, context.settings.filler_phrases, context.on_progress)
+            if self.sourced in used:
+                carry_over(store, rubric, catalog.derivations())
+            spec = self.spec if plan.messages or plan.waiting or plan.resumes else None
+            if spec or (intake and (intake.new or intake.updated or intake.imported)):
+                details = {
+                    "request": self.request,
+                    "force": bool(spec and spec.force),
+                    "rubric": rubric if used else None,
+                }
+                session.start(
+                    spec, [each.rubric for each in used], arrangements=change_between(before, catalog), **details
+                )
+            self.work(session, store, spec, context)
+            if self.spec and self.spec.answerer:
+                settle_pin(store, catalog, self.spec.answerer, rubric, session.counter)
+            _mark_if_formulas_changed(store, catalog)
+        return outcome
+
+    def _adopt_rubrics(self, store: Store, catalog: Catalog) -> tuple[Catalog, Sequence[SourcedRubric]]:
+        """Put in force the rubrics that the run uses. One claims its names only once it has to do with the store."""
+        chosen, imported = self.sourced, self.imported_traits
+        if not self.take_over:
+            catalog.refuse_conflicts(chosen.rubric)
+        candidates = rubrics_for_import(catalog, chosen) if imported else [chosen]
+        in_use = self.spec is not None or self.take_over or chosen.rubric.name in catalog.rubrics
+        used = [each for each in candidates if imported & each.rubric.traits.keys() or (each is chosen and in_use)]
+        for sourced in reversed(used):
+            catalog = adopt(store, catalog, sourced)
+        return catalog, used
 
 
-def _apply(store: Store, context: RunContext, plan: Plan, lease: Lease, *, wait: bool) -> Outcome:
-    run, phrases, before = plan._run, context.settings.filler_phrases, read_catalog(store)
-    catalog, used = _adopt_rubrics(store, before, run)
-    outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
-    outcome.unjudged, outcome.no_judge = plan.unjudged, plan.no_judge
-    outcome.refreshed = refresh(store, catalog, phrases, context.on_progress)
-    if any(each is run.sourced for each in used):
-        carry_over(store, run.sourced.rubric, catalog.derivations())
-
-    intake = plan.intake
-    judges = bool(plan.messages or plan.waiting or plan.resumes)
-    if judges or (intake and (intake.new or intake.updated or intake.imported)):
-        outcome.run = run.id
-        start_run(
-            store,
-            run.id,
-            run.command,
-            rubric=run.sourced.rubric if used else None,
-            judge=run.spec.judge if judges and run.spec else None,
-            host=plan.host,
-            traits=plan.traits,
-            versions=[version_of(each.rubric) for each in used],
-            request=run.request,
-            force=bool(run.spec and run.spec.force),
-            arrangements=change_between(before, catalog),
-        )
-    scoring = Scoring(store, context, plan, lease, catalog, outcome, wait)
-    if run.staged is None:
-        scoring.do(lambda: run.work(store) if judges else iter(()))
-    else:
-        store_and_score(scoring, run.staged, run.spec if judges else None)
-    if run.judge:
-        settle_pin(store, catalog, run.judge, run.sourced.rubric, outcome)
-    _mark_if_formulas_changed(store, catalog)
-    return conclude(store, outcome, lease)
-
-
-def conclude(store: Store, outcome: Outcome, lease: Lease) -> Outcome:
-    """Record how the run ended. If Ctrl-C ended it, raise that now that all is saved."""
-    outcome.messages = max(outcome.messages, outcome.done)
-    # A run that has lost its lease may have been taken up, and finished, by another command.
-    is_ours = lease.is_held()
-    if is_ours and outcome.run and discard_if_idle(store, outcome.run):
-        outcome.run = None
-    if is_ours and outcome.run:
-        waits = outcome.waiting and any(batch.run == outcome.run for batch in open_batches(store))
-        status: RunStatus = "waiting" if waits else "stopped" if outcome.stopped else "finished"
-        finish_run(store, outcome.run, status)
-    if outcome.stopped == "interrupted":
-        raise Interrupted(outcome)
-    return outcome
-
-
-def _adopt_rubrics(store: Store, catalog: Catalog, run: PlannedRun) -> tuple[Catalog, Sequence[SourcedRubric]]:
-    """Put in force the rubrics that the run uses. One claims its names only once it has to do with the store."""
-    chosen = run.sourced
-    if not run.take_over:
-        catalog.refuse_conflicts(chosen.rubric)
-    imported = run.staged.traits if run.staged else set()
-    candidates = rubrics_for_import(catalog, chosen) if imported else [chosen]
-    in_use = run.spec is not None or run.take_over or chosen.rubric.name in catalog.rubrics
-    used = [each for each in candidates if imported & each.rubric.traits.keys() or (each is chosen and in_use)]
-    for each in reversed(used):
-        catalog = adopt(store, catalog, each)
-    return catalog, used
+def rubrics_for_import(catalog: Catalog, chosen: SourcedRubric) -> list[SourcedRubric]:
+    """Return the rubrics whose scores a file may bring: the chosen, the store's, and built-ins that clash with none."""
+    others = (each for each in catalog.rubrics.values() if each.name != chosen.rubric.name)
+    found = [chosen, *(SourcedRubric(each.rubric, each.origin) for each in others)]
+    catalog = catalog.adopting(chosen)
+    unused = (rubric_named(name, catalog) for name in BUILTIN_RUBRICS if name not in catalog.rubrics)
+    return [each for each in (*found, *unused) if not catalog.conflicts(each.rubric)]
 
 
 def _mark_if_formulas_changed(store: Store, used: Catalog) -> None:

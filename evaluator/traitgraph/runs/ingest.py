@@ -1,7 +1,8 @@
-"""Plan an ingest: what storing the input will change, and what is then left to score."""
+"""`ingest`: read the input, plan what storing it will change and leave to score, then store and score it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,32 +11,30 @@ from traitgraph.intake.imports import count_not_taken, scores_to_import, with_im
 from traitgraph.intake.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
 from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.staging import StagedMessages
-from traitgraph.judges.capabilities import shares_answers
-from traitgraph.judges.routing import Router
+from traitgraph.intake.storing import InputStorer
+from traitgraph.intake.storing_meanwhile import StoringMeanwhile
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem, ReadOptions, read
 from traitgraph.redactor import Redactor
-from traitgraph.rubric.fingerprint import CODE_CHECKS, MISSING, Fingerprint, JudgeIdentity, fingerprints
-from traitgraph.rubric.loading import BUILTIN_RUBRICS
+from traitgraph.rubric.fingerprint import MISSING, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
-from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
+from traitgraph.runs.apply import ScoringJob, rubrics_for_import
+from traitgraph.runs.plan import Plan, forecast_run, request_key, run_to_continue, spec_for
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.decide import decide_all
-from traitgraph.scoring.forecast import code_obstacle, obstacle
+from traitgraph.scoring.forecast import obstacle
+from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
-from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import Catalog, SourcedRubric
+from traitgraph.signals.measure import SignalReader
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.reading.census import take_census
-from traitgraph.store.runs import new_run_id
 from traitgraph.store.writing.deleting import deleted_replies
 from traitgraph.store.writing.redacting import hidden_texts
 from traitgraph.store.writing.revisions import Revision
-from traitgraph.workspace.rubrics import rubric_named
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -66,6 +65,30 @@ def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -
     return staged
 
 
+@dataclass(frozen=True, kw_only=True)
+class _IngestJob(ScoringJob):
+    staged: StagedMessages
+    rereading: Rereading
+
+    def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
+        """Store the input, and judge behind that. A message is in the store before anything is paid for it."""
+        reader = SignalReader(context.settings.filler_phrases)
+        storer = InputStorer(store, session.catalog, self.run, reader, self.rereading)
+        with StoringMeanwhile(storer, self.staged, context.on_progress) as storing:
+            # A replaced text changes what later messages show, so their calls must wait for all of the storing.
+            if self.rereading.replace_text:
+                storing.finish()
+            if spec:
+                session.score(spec, read_evaluations(store, storing.ids()))
+            session.outcome.intake = storing.finish()
+        # The message that used to end a conversation which the input continues lets go of its score.
+        if spec and (whole := [name for name in spec.asked if spec.rubric.traits[name].unit == "conversation"]):
+            only_that = replace(
+                spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()), batch=False, answerer=None
+            )
+            session.score(only_that, read_evaluations(store, self.staged.followed_elsewhere()))
+
+
 def plan_ingest(
     view: StoreView,
     context: RunContext,
@@ -81,71 +104,43 @@ def plan_ingest(
     store, rubric, judge = view.existing_store, view.rubric, context.judges.today(view.catalog)
     if not take_over:
         view.catalog.refuse_conflicts(rubric)
+    spec = spec_for(judge, rubric, context, batch=batch)
+    stale = _stale(store, rubric, spec.judge) if also_stale else {}
+    traits = [name for name, trait in rubric.traits.items() if spec.judge.covers(trait)]
+    request = request_key(spec.prompt_hash, staged.key, spec.router.choice)
+    scores = not context.judges.is_turned_off and bool(judge or traits)
+    earlier = run_to_continue(view, request, force=False) if scores else None
+    to_replace = {name: frozenset([MISSING, *stale.get(name, ())]) for name in traits}
+    spec = replace(spec, run=earlier.id if earlier else spec.run, fingerprints_to_replace=to_replace)
     redactor = Redactor(hidden_texts(store), all_secrets=True)
-    rereading = Rereading(redactor=redactor, replace_text=replace_text, keep_secrets=keep_secrets)
-    run = PlannedRun(
+    job = _IngestJob(
         command="ingest",
-        id=new_run_id(),
+        run=spec.run,
         sourced=view.sourced,
-        judge=judge,
+        spec=spec if scores else None,
+        request=request if scores else None,
         take_over=take_over,
-        rereading=rereading,
+        imported_traits=staged.traits,
         staged=staged,
+        rereading=Rereading(redactor=redactor, replace_text=replace_text, keep_secrets=keep_secrets),
     )
-    intake = replace(staged.intake)
-    plan = Plan(rubric=rubric.name, judge=judge.identity if judge else None, intake=intake, _run=run)
-    plan.obstacle = obstacle(context, judge, rubric, batch=batch)
-    plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
-    evaluations = _as_they_will_be(view, staged, intake, rereading, context.on_progress)
+    plan = Plan(
+        rubric=rubric.name,
+        judge=judge.identity if judge else None,
+        intake=(intake := replace(staged.intake)),
+        obstacle=obstacle(context, judge, rubric, batch=batch),
+        refreshes=needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases),
+        abstained=tuple(name for name in rubric.traits if judge and name not in traits),
+        resumes=earlier.id if earlier else None,
+        _job=job,
+    )
+    evaluations = _as_they_will_be(view, staged, intake, job.rereading, context.on_progress)
     if judge is None and not context.judges.is_turned_off:
         evaluations = _counting_unjudged(evaluations, rubric, plan, context.judges.why_none(view.catalog))
-    identity = judge.identity if judge else CODE_CHECKS
-    traits = [name for name, trait in rubric.traits.items() if identity.covers(trait)]
-    if context.judges.is_turned_off or not (judge or traits):
-        for _ in evaluations:
-            pass
-        return plan
-
-    plan.abstained = tuple(name for name in rubric.traits if judge and name not in traits)
-    router = Router(rubric, identity, context.settings.tier)
-    stale = _stale(store, rubric, identity) if also_stale else {}
-    to_replace = {name: frozenset([MISSING, *stale.get(name, ())]) for name in traits}
-    spec = RunSpec(
-        run=run.id,
-        rubric=rubric,
-        judge=identity,
-        router=router,
-        fingerprints_to_replace=to_replace,
-        judge_shares=shares_answers(judge),
-        batch=batch,
-        low_output_limit=batch and context.settings.max_cost is not None,
-    )
-    request = request_key(spec.prompt_hash, staged.key, router.choice)
-    if earlier := run_to_continue(view, request, force=False):
-        plan.resumes, spec = earlier.id, replace(spec, run=earlier.id)
-
-    plan._run = replace(run, id=spec.run, spec=spec, request=request)
-    forecast_run(plan, decide_all(store, evaluations, spec), view, context)
-    plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
+    if scores:
+        forecast_run(plan, job, spec, decide_all(store, spec, evaluations), store, context)
+    deque(evaluations, maxlen=0)
     return plan
-
-
-def work_on_input(store: Store, spec: RunSpec, staged: StagedMessages, ids: Iterable[str]) -> Iterator[MessageWork]:
-    """Yield the work on these stored messages of the input, and then on those that the input only continues."""
-    yield from decide_all(store, read_evaluations(store, ids), spec)
-    # The message that used to end such a conversation lets go of its score.
-    if whole := [name for name in spec.fingerprints_to_replace if spec.rubric.traits[name].unit == "conversation"]:
-        only_that = replace(spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()))
-        yield from decide_all(store, read_evaluations(store, staged.followed_elsewhere()), only_that)
-
-
-def rubrics_for_import(catalog: Catalog, chosen: SourcedRubric) -> list[SourcedRubric]:
-    """Return the rubrics whose scores a file may bring: the chosen, the store's, and built-ins that clash with none."""
-    others = (each for each in catalog.rubrics.values() if each.name != chosen.rubric.name)
-    found = [chosen, *(SourcedRubric(each.rubric, each.origin) for each in others)]
-    catalog = catalog.adopting(chosen)
-    unused = (rubric_named(name, catalog) for name in BUILTIN_RUBRICS if name not in catalog.rubrics)
-    return [each for each in (*found, *unused) if not catalog.conflicts(each.rubric)]
 
 
 def _importable(view: StoreView) -> dict[str, Trait]:

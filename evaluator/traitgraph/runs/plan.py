@@ -1,44 +1,30 @@
 """A plan: what a run would do and what it would cost. Making one changes nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from traitgraph.hashing import digest
 from traitgraph.intake.counts import Intake
-from traitgraph.intake.rereading import Rereading
-from traitgraph.intake.staging import StagedMessages
 from traitgraph.judges.capabilities import Priced
 from traitgraph.judges.protocol import Judge
+from traitgraph.rubric.fingerprint import CODE_CHECKS
+from traitgraph.rubric.model import Rubric
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import Forecast, estimator_for, forecast, note_host, warning_of_absent_columns
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
+from traitgraph.scoring.outcome import Outcome
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.scoring.work import MessageWork
-from traitgraph.store.catalog import SourcedRubric
-from traitgraph.store.runs import Run, has_gaps
+from traitgraph.store.runs import Run, has_gaps, new_run_id
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
-
-@dataclass(frozen=True, kw_only=True)
-class PlannedRun:
-    """What `apply` needs of a plan. It holds no message: the work is worked out again, page by page."""
-
-    command: str
-    id: str
-    sourced: SourcedRubric
-    judge: Judge | None
-    spec: RunSpec | None = None
-    """`None` when nothing is to be scored."""
-    work: Callable[[Store], Iterator[MessageWork]] = lambda _: iter(())
-    """For a run on stored messages. An ingest has `staged` instead."""
-    request: str | None = None
-    take_over: bool = False
-    rereading: Rereading | None = None
-    staged: StagedMessages | None = None
+log = logging.getLogger("traitgraph")
 
 
 @dataclass(kw_only=True)
-class Plan(Forecast):
+class Plan(Forecast[Outcome]):
     """What an ingest or a re-score would do. `Project.apply` carries it out."""
 
     rubric: str
@@ -56,14 +42,26 @@ class Plan(Forecast):
     batch_rounds: int | None = None
     """About how many rounds of batches the ceiling on cost implies. Each can take a day."""
     intake: Intake | None = None
-    _run: PlannedRun = field(repr=False)
 
 
-def forecast_run(plan: Plan, works: Iterable[MessageWork], view: StoreView, context: RunContext) -> None:
+def spec_for(judge: Judge | None, rubric: Rubric, context: RunContext, *, batch: bool) -> RunSpec:
+    """Return the spec of a new run that scores by this judge or, with none, by code checks alone."""
+    return RunSpec(
+        run=new_run_id(),
+        rubric=rubric,
+        judge=judge.identity if judge else CODE_CHECKS,
+        answerer=judge,
+        tier=context.settings.tier,
+        batch=batch,
+        low_output_limit=batch and context.settings.max_cost is not None,
+    )
+
+
+def forecast_run(
+    plan: Plan, job: Job[Outcome], spec: RunSpec, works: Iterable[MessageWork], store: Store | None, context: RunContext
+) -> None:
     """Fill in the forecast of a plan that scores."""
-    judge, spec, cap = plan._run.judge, plan._run.spec, context.settings.max_cost
-    assert spec
-    reserved = 0.0
+    judge, cap, reserved = spec.answerer, context.settings.max_cost, 0.0
 
     def reserving(work: MessageWork) -> MessageWork:
         nonlocal reserved
@@ -71,10 +69,30 @@ def forecast_run(plan: Plan, works: Iterable[MessageWork], view: StoreView, cont
             reserved += sum(judge.ceiling(call.request, batch=True) or 0.0 for call in work.calls)
         return work
 
-    forecast(plan, map(reserving, warning_of_absent_columns(works)), spec, estimator_for(view.existing_store, judge))
-    note_host(plan, context, view.catalog)
+    Forecaster(plan, job, store, context).add(spec, map(reserving, _warning_of_absent_columns(works)))
     if reserved and cap and plan.batch_cost_usd:
         plan.batch_rounds = _rounds(plan.calls, cap, reserved / plan.calls, plan.batch_cost_usd[1] / plan.calls)
+
+
+def _warning_of_absent_columns(works: Iterable[MessageWork]) -> Iterator[MessageWork]:
+    """Pass the work on, and then warn of a column or reference that a trait sees and none of its messages has."""
+    wanted, lacking = Counter[str](), Counter[tuple[str, str]]()
+    for work in works:
+        wanted.update(work.traits)
+        lacking.update(work.lacks.items())
+        yield work
+    absent: dict[str, list[str]] = {}
+    for (trait, part), messages in lacking.items():
+        if part != "ending" and messages == wanted[trait]:
+            absent.setdefault(part, []).append(trait)
+    for part, traits in absent.items():
+        fix = "ingest with --map reference=COLUMN" if part == "reference" else "put that under `sees` in the rubric"
+        log.warning(
+            "No message to be scored has %s, so %s will be not applicable. If the column has another name, %s.",
+            part,
+            ", ".join(traits),
+            fix,
+        )
 
 
 def _rounds(calls: int, cap: float, reserved: float, cost: float) -> int:

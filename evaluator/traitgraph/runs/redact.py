@@ -76,7 +76,7 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
 
     if not dry_run:
         change_gaps(store, (gap for gap, _ in gaps))
-        rewrite_answers(context.home.spool_folder(catalog).parent, without_them)
+        rewrite_answers(context.connection.home.spool_folder(catalog).parent, without_them)
     return result
 
 

@@ -1,30 +1,30 @@
-"""Plan a re-score: which stored scores it replaces."""
+"""`rescore`: which stored scores it replaces."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from traitgraph.errors import InputError
-from traitgraph.judges.capabilities import shares_answers
 from traitgraph.judges.protocol import Judge
-from traitgraph.judges.routing import Router
 from traitgraph.progress import OnProgress
-from traitgraph.rubric.fingerprint import CODE_CHECKS, Fingerprint, fingerprints
+from traitgraph.rubric.fingerprint import Fingerprint, fingerprints
 from traitgraph.rubric.loading import BUILTIN_RUBRICS, load_builtin
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
-from traitgraph.runs.plan import Plan, PlannedRun, forecast_run, request_key, run_to_continue
+from traitgraph.runs.apply import ScoringJob
+from traitgraph.runs.plan import Plan, forecast_run, request_key, run_to_continue, spec_for
 from traitgraph.runs.refresh import needs_refresh
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.decide import decide_all
-from traitgraph.scoring.forecast import code_obstacle, obstacle
+from traitgraph.scoring.forecast import obstacle
+from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.evaluations import read_evaluations
+from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.reading.census import Census, take_census
-from traitgraph.store.runs import new_run_id
-from traitgraph.store.selecting import ids_by_conversation, selected_ids
+from traitgraph.store.selecting import FingerprintsByTrait, ids_by_conversation, selected_ids
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -49,72 +49,58 @@ class RescoreOrder:
             raise InputError("--accept keeps scores as they are, so it does not go with --replace-corrections.")
 
 
+@dataclass(frozen=True, kw_only=True)
+class RescoreJob(ScoringJob):
+    """A re-score of the selected messages that have, for some trait, one of the fingerprints in `to_visit`."""
+
+    selection: Selection
+    to_visit: FingerprintsByTrait
+
+    def messages(self, store: Store) -> Iterator[StoredEvaluation]:
+        """Yield the messages to decide on. The selection's limit is for the decider to keep."""
+        rubric, unlimited = self.sourced.rubric, replace(self.selection, limit=None)
+        sees_turns = any(view_of(rubric, rubric.traits[trait]).needs_turns for trait in self.to_visit)
+        ids = (ids_by_conversation if sees_turns else selected_ids)(store, unlimited, self.to_visit, rubric.renames)
+        return read_evaluations(store, ids if self.to_visit else ())
+
+    def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
+        # With nothing to score, it still collects the batches that have ended.
+        if self.spec:
+            session.score(self.spec, self.messages(store) if spec else (), limit=self.selection.limit)
+
+
 def plan_rescore(view: StoreView, context: RunContext, order: RescoreOrder) -> Plan:
     """Plan a re-score by today's judge."""
     _named_traits(view.rubric, order.traits)
     if not order.take_over:
         view.catalog.refuse_conflicts(view.rubric)
-    return plan_rescore_by(None if order.accept else context.judges.today(view.catalog), view, context, order)
+    return plan_rescore_by(None if order.accept else context.judges.today(view.catalog), view, context, order)[0]
 
 
 def plan_rescore_by(
     judge: Judge | None, view: StoreView, context: RunContext, order: RescoreOrder, census: Census | None = None
-) -> Plan:
-    """Plan a re-score by this judge. A census that the caller has taken already saves a scan."""
-    store, rubric, command = view.store, view.rubric, "accept" if order.accept else "rescore"
-    run = PlannedRun(command=command, id=new_run_id(), sourced=view.sourced, judge=judge, take_over=order.take_over)
-    plan = Plan(rubric=rubric.name, _run=run)
-    plan.refreshes = needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases)
-    chosen = _named_traits(rubric, order.traits)
-    plan.obstacle = (
-        None if all(trait.check for trait in chosen) else obstacle(context, judge, rubric, batch=order.batch)
-    )
-    plan.judge = context.judges.reference(view) if order.accept else judge.identity if judge else None
-    if plan.judge is None and context.judges.is_turned_off:
-        return plan
-    if plan.judge is None:
-        _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
-    identity = plan.judge or CODE_CHECKS
-    traits = [trait.name for trait in chosen if identity.covers(trait)]
-    if not (plan.judge or traits):
-        return plan
+) -> tuple[Plan, int]:
+    """Plan a re-score by this judge, and count the messages that are due whatever the limit.
 
-    plan.abstained = tuple(trait.name for trait in chosen if plan.judge and not plan.judge.covers(trait))
-    spec = RunSpec(
-        run=run.id,
-        rubric=rubric,
-        judge=identity,
-        router=Router(rubric, identity, "standard" if order.accept else context.settings.tier),
-        judge_shares=shares_answers(judge),
-        force=order.force,
-        full=order.full,
-        accept=order.accept,
-        batch=order.batch,
-        low_output_limit=order.batch and context.settings.max_cost is not None,
-    )
+    A census that the caller has taken already saves a scan.
+    """
+    store, rubric, chosen = view.store, view.rubric, _named_traits(view.rubric, order.traits)
+    spec = replace(spec_for(judge, rubric, context, batch=order.batch), force=order.force, full=order.full)
+    if order.accept:
+        spec = replace(spec, judge=context.judges.reference(view), tier="standard", accept=True)
+    is_off = context.judges.is_turned_off and not order.accept
+    traits = [trait.name for trait in chosen if spec.judge.covers(trait) and not is_off]
+    has_judge = bool(judge or order.accept)
     # `--since 7d` is another moment each time that it is typed.
     filters = replace(order.selection, since=None), order.selection.since is None
     request = request_key(spec.prompt_hash, traits, filters, order.force, order.accept, spec.router.choice)
     if earlier := run_to_continue(view, request, force=order.force):
-        plan.resumes = earlier.id
-        if earlier.status == "finished" and earlier.ended_at:
-            spec = replace(spec, retries_until=earlier.ended_at.timestamp())
+        ended = earlier.ended_at if earlier.status == "finished" else None
+        spec = replace(spec, run=earlier.id, retries_until=ended.timestamp() if ended else 0.0)
 
-    unlimited = replace(order.selection, limit=None)
-    census = census or take_census(store, traits, unlimited, renames=rubric.renames)
-    insisted = order.force and context.judges.is_named
-    found = {
-        each: _to_replace(
-            plan,
-            spec,
-            census,
-            each,
-            named=bool(order.traits),
-            insisted=insisted,
-            replace_corrections=order.replace_corrections,
-        )
-        for each in traits
-    }
+    census = census or take_census(store, traits, replace(order.selection, limit=None), renames=rubric.renames)
+    left_alone, insisted = Counter[str](), order.force and context.judges.is_named
+    found = {trait: _to_replace(spec, census, trait, order, left_alone, insisted=insisted) for trait in traits}
     # Between this plan and its calls, batches and live runs may bring scores under an older wording.
     arriving = {each for run in view.runs if run.batches or run.alive for each in run.fingerprints}
     arriving -= set(spec.fingerprints.values())
@@ -123,23 +109,39 @@ def plan_rescore_by(
         for trait, stored in found.items()
         if stored
     }
-    spec = replace(spec, run=plan.resumes or run.id, fingerprints_to_replace=to_replace)
-    if order.selection.limit and (order.batch or plan.resumes):
+    spec = replace(spec, fingerprints_to_replace=to_replace)
+    if order.selection.limit and (order.batch or earlier):
         # What this run has done counts towards its limit, so those messages must be seen again.
         to_visit = {trait: each | {spec.fingerprints[trait]} for trait, each in to_replace.items()}
-
-    sees_turns = any(view_of(rubric, rubric.traits[trait]).needs_turns for trait in to_visit)
-
-    def work(store: Store) -> Iterator[MessageWork]:
-        ids = (ids_by_conversation if sees_turns else selected_ids)(store, unlimited, to_visit, rubric.renames)
-        return decide_all(store, read_evaluations(store, ids if to_visit else ()), spec, limit=order.selection.limit)
-
-    plan._run = replace(run, id=spec.run, spec=spec, work=work, request=request)
-    if to_replace:
-        total = min(census.having(to_replace), order.selection.limit or census.messages)
-        forecast_run(plan, _reported(work(store), context.on_progress, total), view, context)
-    plan.obstacle = plan.obstacle or code_obstacle(context, rubric, plan.traits)
-    return plan
+    job = RescoreJob(
+        command="accept" if order.accept else "rescore",
+        run=spec.run,
+        sourced=view.sourced,
+        spec=spec if has_judge or traits else None,
+        request=request,
+        take_over=order.take_over,
+        selection=order.selection,
+        to_visit=to_visit,
+    )
+    plan = Plan(
+        rubric=rubric.name,
+        judge=spec.judge if has_judge else None,
+        obstacle=None if all(trait.check for trait in chosen) else obstacle(context, judge, rubric, batch=order.batch),
+        refreshes=needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases),
+        abstained=tuple(trait.name for trait in chosen if has_judge and trait.name not in traits),
+        resumes=earlier.id if earlier else None,
+        imported=left_alone["named"],
+        corrections=left_alone["uncorrected"],
+        protected=left_alone.total() - left_alone["named"] - left_alone["uncorrected"],
+        _job=job,
+    )
+    if not (has_judge or is_off):
+        _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
+    if due := census.having(to_replace):
+        works = decide_all(store, spec, job.messages(store), limit=order.selection.limit)
+        works = _reported(works, context.on_progress, min(due, order.selection.limit or due))
+        forecast_run(plan, job, spec, works, store, context)
+    return plan, due
 
 
 def _count_unjudged(
@@ -167,28 +169,26 @@ def _named_traits(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:
 
 
 def _to_replace(
-    plan: Plan, spec: RunSpec, census: Census, trait: str, *, named: bool, insisted: bool, replace_corrections: bool
+    spec: RunSpec, census: Census, trait: str, order: RescoreOrder, left_alone: Counter[str], *, insisted: bool
 ) -> frozenset[Fingerprint]:
-    """Return the stored fingerprints of one trait that the run replaces, and count in the plan what it leaves alone."""
+    """Return the stored fingerprints of one trait that the run replaces. The rest are counted by what they would need."""
     today, replaced = spec.fingerprints[trait], set()
     for stored, messages in census.of(trait).items():
-        state = stored.state(today)
         if spec.accept:
-            if state == "stale" and may_accept(stored, today):
-                replaced.add(stored)
-            elif state == "stale":
-                plan.protected += messages
-        elif (
-            unmet := unmet_requirement(
-                stored, today, named=named, insisted=insisted, replace_corrections=replace_corrections
+            is_due, unmet = stored.state(today) == "stale", None if may_accept(stored, today) else "never"
+            unmet = unmet if is_due else None
+        else:
+            is_due = stored != today or spec.force or spec.router.choice == "deep"
+            unmet = unmet_requirement(
+                stored,
+                today,
+                named=bool(order.traits),
+                insisted=insisted,
+                replace_corrections=order.replace_corrections,
             )
-        ) == "named":
-            plan.imported += messages
-        elif unmet == "uncorrected":
-            plan.corrections += messages
-        elif unmet:
-            plan.protected += messages
-        elif stored != today or spec.force or spec.router.choice == "deep":
+        if unmet:
+            left_alone[unmet] += messages
+        elif is_due:
             replaced.add(stored)
     return frozenset(replaced)
 

@@ -175,10 +175,8 @@ def _refreshing(
     if not isinstance(judge, Estimating):
         return None
     part = replace(selection, limit=min(selection.limit or _PRICED_IN_FULL, _PRICED_IN_FULL))
-    plan = plan_rescore_by(judge, view, context, RescoreOrder(selection=part), census)
-    spec, times = plan._run.spec, 1.0
-    if spec and plan.messages == _PRICED_IN_FULL:
-        times = census.having(spec.fingerprints_to_replace) / _PRICED_IN_FULL
+    plan, due = plan_rescore_by(judge, view, context, RescoreOrder(selection=part), census)
+    times = due / _PRICED_IN_FULL if plan.messages == _PRICED_IN_FULL else 1.0
     return Refreshing(
         messages=round(plan.messages * times),
         calls=round(plan.calls * times),

@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from traitgraph.dispatch.throttle import Budget
@@ -14,6 +14,7 @@ from traitgraph.scoring.collect import Collector, request_id
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.lease import LOST, Lease
 from traitgraph.store.batches import BatchAsk, intend_batch, mark_sent, open_batches, requests_waiting, withdraw_batch
+from traitgraph.store.judgments import UNATTACHED
 from traitgraph.store.runs import list_runs
 
 _LONGEST_PAUSE = 60.0
@@ -36,22 +37,22 @@ class BatchRun:
     ) -> None:
         self._lease = lease
         self._collector = collector
-        self._store, self._outcome, self._run = collector.store, collector.outcome, collector.own_run
+        self._store, self._outcome, self._run = collector.store, collector.counter.outcome, collector.own_run
         self._context = context
         self._judge = judge
         self._service = judge.batches()
         self._tier: TierChoice = tier
         self._spending = Budget(None, context.approve_spending)
 
-    def go(self, calls: Callable[[], Iterable[PlannedCall]], *, wait: bool) -> None:
-        """Collect, then submit. With `wait`, go round until no batch is out, asking `calls` anew each time."""
+    def go(self, rounds: Iterable[Iterable[PlannedCall]]) -> None:
+        """Collect, then submit the first round's calls. A run that waits goes on until no batch is out."""
         outcome, recorder = self._outcome, self._collector.recorder
         try:
             self._collector.collect()
-            while True:
-                self._submit_all(calls())
+            for calls in rounds:
+                self._submit_all(calls)
                 recorder.flush()
-                if not (wait and requests_waiting(self._store)):
+                if not (self._context.waits_for_batches and requests_waiting(self._store)):
                     break
                 with self._lease.idle():
                     self._wait_for_one()
@@ -133,4 +134,5 @@ def _ask(number: int, call: PlannedCall) -> BatchAsk:
         call=call.as_json(),
         fingerprints=list(call.wanted.values()),
         sent_hash=call.sent_hash,
+        is_unattached=call.purpose in UNATTACHED,
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from traitgraph.dispatch.retries import Exchange
 from traitgraph.judges.checking import describe
-from traitgraph.judges.protocol import FREE, Assessed, Failed, Refused, Request, Scored, Unavailable
+from traitgraph.judges.protocol import FREE, Assessed, Failed, Refused, Request, Scored, Unavailable, WritingRequest
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import CODE, Fingerprint
 from traitgraph.rubric.material import Seen
@@ -47,8 +47,13 @@ class PlannedCall:
     def as_json(self) -> str:
         """Return this without its message and rubric, to wait in the store while its batch is out."""
         request = self.request
-        asked = {"traits": [trait.name for trait in request.traits], "tier": request.tier, "reason": request.reason}
+        asked: dict[str, object] = {
+            "traits": [trait.name for trait in request.traits],
+            "tier": request.tier,
+            "reason": request.reason,
+        }
         saved = {name: getattr(self, name) for name in (*_SAVED, "wanted", "seen", "sent_hash")}
+        asked |= {"schema": request.schema} if isinstance(request, WritingRequest) else {}
         return json.dumps(saved | asked | {"assessed": bool(request.assessment), "frugal": request.low_output_limit})
 
     @classmethod
@@ -65,6 +70,10 @@ class PlannedCall:
             assessment="" if saved["assessed"] else None,
             low_output_limit=saved.get("frugal", False),
         )
+        if "schema" in saved:
+            request = WritingRequest(
+                message=message, tier=saved["tier"], instructions="", text="", schema=saved["schema"]
+            )
         wanted = {trait: Fingerprint.stored(each) for trait, each in saved["wanted"].items()}
         return cls(
             request=request,

@@ -8,10 +8,11 @@ from itertools import islice
 from traitgraph.dispatch.retries import Exchange
 from traitgraph.judges.capabilities import Batching, BatchService, BatchTrouble
 from traitgraph.judges.checking import checked
-from traitgraph.judges.protocol import NEEDS_MORE_ROOM, Failed
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, NO_RUBRIC, Failed
 from traitgraph.judges.routing import Router
+from traitgraph.message import Message
 from traitgraph.scoring.calls import PlannedCall, answered
-from traitgraph.scoring.outcome import Outcome, count_call
+from traitgraph.scoring.outcome import OutcomeCounter
 from traitgraph.store.batches import Batch, all_batches, asks_of, close_batch, mark_sent, open_batches, withdraw_batch
 from traitgraph.store.catalog import load_version
 from traitgraph.store.evaluations import evaluations_by_id
@@ -33,14 +34,14 @@ def request_id(nonce: str, number: int) -> str:
     return f"{nonce}-{number}"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Collector:
     """Collects every run's batches on behalf of one run, in whose outcome their calls are counted."""
 
     store: Store
     judges: JudgeChoice
     recorder: Recorder
-    outcome: Outcome
+    counter: OutcomeCounter
     own_run: str
 
     def collect(self, *, needs_all: bool = False) -> bool:
@@ -107,22 +108,25 @@ class Collector:
         return None, undecided
 
     def _save_answers(self, service: BatchService, id: str, batch: Batch, run: Run) -> None:
-        assert run.rubric_version and run.identity
-        rubric = load_version(self.store, run.rubric_version)
+        assert run.identity
+        rubric = load_version(self.store, run.rubric_version) if run.rubric_version else NO_RUBRIC
         router = Router(rubric, run.identity, batch.tier)
         asks = {request_id(batch.nonce, ask.number): ask for ask in asks_of(self.store, batch.nonce)}
         for page in in_pages(result for result in service.results(id) if result.request_id in asks):
             stored = evaluations_by_id(self.store, (asks[result.request_id].evaluation for result in page))
             for result in page:
                 ask = asks[result.request_id]
-                if ask.evaluation not in stored:
+                if not (ask.is_unattached or ask.evaluation in stored):
                     continue
-                planned = PlannedCall.from_json(ask.call, stored[ask.evaluation].message, rubric)
+                message = (
+                    Message(id=ask.evaluation, content="") if ask.is_unattached else stored[ask.evaluation].message
+                )
+                planned = PlannedCall.from_json(ask.call, message, rubric)
                 request = planned.request
                 answer = checked(result.answer_to(request), request)
                 goes_on = isinstance(answer, Failed) and answer.cause == NEEDS_MORE_ROOM
                 exchange = Exchange(request, answer, last=not goes_on and router.after(request, answer) is None)
                 call = answered(planned, exchange, id=result.request_id)
-                count_call(self.outcome, call)
+                self.counter.call(call)
                 self.recorder.add(call.update)
         self.recorder.flush()

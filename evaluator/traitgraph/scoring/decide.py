@@ -1,22 +1,29 @@
-"""What one message needs in a run that scores. A dry run and a run both ask here, so they cannot disagree."""
+"""What each message or request needs. A dry run and a run both ask here, so they cannot disagree."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from traitgraph.judges.protocol import NEEDS_MORE_ROOM
+from traitgraph.hashing import digest
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, WritingRequest
+from traitgraph.message import Message
 from traitgraph.rubric.material import VisibleParts, by_view
+from traitgraph.scoring.answers import answering, key_of, with_unattached_judgments, written_answers
+from traitgraph.scoring.calls import PlannedCall
 from traitgraph.scoring.equal_answers import EqualAnswers
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.scoring.work import MessageWork, ask_judge, copy_equal_answers, settle_without_judge
+from traitgraph.store.batches import awaited_material
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import JudgmentSummary
+from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate, ScoreToPromote
 from traitgraph_graph.store import Store
 
 
 def decide_all(
     store: Store | None,
-    evaluations: Iterable[StoredEvaluation],
     spec: RunSpec,
+    subjects: Iterable[StoredEvaluation],
     *,
     limit: int | None = None,
     wait_for_equal: bool = True,
@@ -26,21 +33,51 @@ def decide_all(
     What this run did before it was interrupted counts towards the limit, and a refused message does not.
     """
     equal = EqualAnswers(store, spec, wait_for_equal=wait_for_equal)
-    for evaluation in equal.through(evaluations):
-        work = _decide(evaluation.renamed(spec.rubric.renames), spec, equal)
-        if work.traits or work.held or work.needs_context:
-            yield work
-        if limit is not None and (work.traits or work.held in ("waiting", "done")):
-            limit -= 1
-            if limit == 0:
-                return
+    for page in in_pages(subjects):
+        page = equal.look_at(with_unattached_judgments(store, spec, page)[0])
+        for work in (_decide(each.renamed(spec.rubric.renames), spec, equal) for each in page):
+            if work.traits or work.held or work.needs_context or work.reuses:
+                yield work
+            if limit is not None and (work.traits or work.held in ("waiting", "done")):
+                limit -= 1
+                if limit == 0:
+                    return
+
+
+def decide_requests(store: Store | None, spec: RunSpec, requests: Iterable[WritingRequest]) -> Iterator[MessageWork]:
+    """Yield the work on each distinct request: a call, unless it has been answered or refused, or is in a batch."""
+    by_key = {key_of(request, spec): request for request in requests}
+    earlier, awaited = written_answers(store, by_key), {key for key, _ in awaited_material(store)} if store else set()
+    for key, request in by_key.items():
+        last = earlier.get(key)
+        if last and last.outcome != "failed":
+            yield MessageWork(id=key, reuses=True)
+        elif key in awaited:
+            yield MessageWork(id=key, held="waiting")
+        elif not (spec.batch and last and last.run == spec.run):
+            call = PlannedCall(
+                request=replace(request, message=Message(id=key, content="")),
+                run=spec.run,
+                purpose=spec.purpose,
+                judge=spec.judge.kind,
+                prompt_hash=digest(request.instructions),
+                text_hash=key,
+                sent_hash=key,
+                wanted={},
+            )
+            yield MessageWork(id=key, calls=[call])
 
 
 def _decide(evaluation: StoredEvaluation, spec: RunSpec, equal: EqualAnswers) -> MessageWork:
-    work, traits = MessageWork(id=evaluation.message.id), spec.fingerprints_to_replace
-    needed = [trait for trait in traits if _needs_score(evaluation, trait, spec)]
-    if not needed and any(evaluation.scores.run(trait) == spec.run for trait in traits):
-        work.held = "done"
+    work = MessageWork(id=evaluation.message.id)
+    if spec.promotes:
+        needed = [trait for trait in spec.asked if _needs_score(evaluation, trait, spec)]
+        if not needed and any(evaluation.scores.run(trait) == spec.run for trait in spec.asked):
+            work.held = "done"
+    else:
+        answered = answering(evaluation, spec)
+        needed = [trait for trait in spec.asked if trait not in answered]
+        work.reuses = bool(answered) and not needed
     for view, group in by_view(spec.rubric, needed):
         _decide_view(work, evaluation, view, [trait.name for trait in group], spec, equal)
     return work
@@ -68,7 +105,7 @@ def _decide_view(
             seen=judgment.seen,
         )
         for trait in needed
-        if (judgment := _earlier_answer(evaluation, judgments, trait, spec, deep_refused=refused))
+        if spec.promotes and (judgment := _earlier_answer(evaluation, judgments, trait, spec, deep_refused=refused))
     }
     if reused:
         text_hash = evaluation.material.text_hash
@@ -79,7 +116,7 @@ def _decide_view(
     if not gaps or settle_without_judge(work, evaluation, view, gaps, spec):
         return
     gaps = copy_equal_answers(work, evaluation, view, gaps, spec, equal)
-    asked = [trait for trait in gaps if spec.fingerprints[trait] not in evaluation.awaited]
+    asked = [trait for trait in gaps if not (spec.promotes and spec.fingerprints[trait] in evaluation.awaited)]
     if not asked:
         work.held = "waiting" if gaps else work.held
     elif refused:

@@ -1,6 +1,6 @@
 """Equal material is judged once: finds the answers that other messages got, or are about to get."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -11,14 +11,13 @@ from traitgraph.scratch import ScratchSet
 from traitgraph.store.batches import awaited_material
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import Judgment, answers_to
-from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
 
 
 class EqualAnswers:
     """Keeps track of equal material through one pass over some messages. It finds none unless the run may share.
 
-    With `wait_for_equal`, only the first of several equal messages is to be asked about, and the rest wait for its answer.
+    With `wait_for_equal`, only the first of several equal messages is asked about, and the rest wait for its answer.
     """
 
     def __init__(self, store: Store | None, spec: RunSpec, *, wait_for_equal: bool = True) -> None:
@@ -28,11 +27,10 @@ class EqualAnswers:
         self._page: Sequence[StoredEvaluation] = ()
         self._answers: dict[VisibleParts, dict[str, list[Judgment]]] = {}
 
-    def through(self, evaluations: Iterable[StoredEvaluation]) -> Iterator[StoredEvaluation]:
-        """Yield the evaluations, each of which may be asked about until the next is yielded."""
-        for page in in_pages(evaluations):
-            self._page, self._answers = page, {}
-            yield from page
+    def look_at(self, page: list[StoredEvaluation]) -> list[StoredEvaluation]:
+        """Take, and return, the evaluations that may be asked about next."""
+        self._page, self._answers = page, {}
+        return page
 
     def to(self, evaluation: StoredEvaluation, view: VisibleParts) -> list[Judgment]:
         """Return the stored answers that this run could use for this material, newest first."""

@@ -1,31 +1,47 @@
 """What some work would take: its calls, their cost, and anything that would stop it before the first."""
 
-import logging
-from collections import Counter
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
 
 from traitgraph.errors import InputError
 from traitgraph.judges.capabilities import Batching, CostEstimate, Estimating, Estimator, Priced
-from traitgraph.judges.protocol import Judge, Request, Tier
+from traitgraph.judges.protocol import Judge, Request, Tier, WritingRequest
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import CODE, OFFLINE, JudgeIdentity
 from traitgraph.rubric.material import VisibleParts
 from traitgraph.rubric.model import Rubric
 from traitgraph.scoring.context import RunContext
+from traitgraph.scoring.decide import decide_all, decide_requests
 from traitgraph.scoring.lease import Claim
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.scoring.work import MessageWork
-from traitgraph.store.catalog import Catalog
+from traitgraph.store.catalog import read_catalog
+from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import recent_usage
+from traitgraph.store.runs import new_run_id
 from traitgraph_graph.store import Store
 
-log = logging.getLogger("traitgraph")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(ABC, Generic[Result]):
+    """What a plan keeps in order to be carried out. It holds no work: that is decided again, a page at a time."""
+
+    command: str
+    run: str = field(default_factory=new_run_id)
+    claim: Claim = field(default_factory=Claim)
+
+    @abstractmethod
+    def do(self, plan: Any, context: RunContext) -> Result:
+        """Do what the plan foresaw."""
 
 
 @dataclass(kw_only=True)
-class Forecast:
+class Forecast(Generic[Result]):
     """The calls and the cost that any plan foresees.
 
     Under `--tier auto` the plain figures hold if no standard pass escalates, and the `max` ones if all do.
@@ -67,20 +83,59 @@ class Forecast:
     """Why there is none, and the ways to get one."""
     obstacle: str | None = None
     """Why this could be planned but cannot be run."""
-    _claim: Claim = field(default_factory=Claim, repr=False, compare=False)
+    in_batches: bool = False
+    _job: Job[Result] = field(repr=False, compare=False)
+
+    def carry_out(self, context: RunContext) -> Result:
+        """Do what was planned. This is for `Project.apply` to call."""
+        if self.obstacle:
+            raise InputError(self.obstacle)
+        return self._job.do(self, context)
 
 
-def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estimator: Estimator | None) -> None:
-    """Add the cost of some work to a forecast."""
+class Forecaster:
+    """Adds to a plan what a `RunSession` would do with the same spec and work, and claims that work for its job."""
+
+    def __init__(self, plan: Forecast[Any], job: Job[Any], store: Store | None, context: RunContext) -> None:
+        self._plan, self._claim, self._store, self._context = plan, job.claim, store, context
+
+    def score(self, spec: RunSpec, subjects: Iterable[StoredEvaluation], *, limit: int | None = None) -> None:
+        """Foresee `RunSession.score`."""
+        self.add(spec, decide_all(self._store, spec, subjects, limit=limit))
+
+    def ask(self, spec: RunSpec, requests: Iterable[WritingRequest]) -> None:
+        """Foresee `RunSession.ask`."""
+        self.add(spec, decide_requests(self._store, spec, requests))
+
+    def add(self, spec: RunSpec, works: Iterable[MessageWork]) -> None:
+        """Add the cost of some work, and anything that would stop it."""
+        plan, store, judges, judge = self._plan, self._store, self._context.judges, spec.answerer
+        usage = recent_usage(store, spec.judge.kind) if store and isinstance(judge, Estimating) else {}
+        estimator = judge.estimator(usage) if isinstance(judge, Estimating) else None
+        _forecast(plan, self._claiming(spec, works), spec, estimator)
+        if not (spec.promotes or spec.batch):
+            plan.saved_usd = plan.batch_cost_usd = None
+        plan.in_batches, plan.host = spec.batch, judges.host_of(plan.judge)
+        if not spec.promotes:
+            plan.obstacle = plan.obstacle or obstacle(self._context, judge, spec.rubric, batch=spec.batch)
+        plan.obstacle = plan.obstacle or _code_obstacle(self._context, spec.rubric, plan.traits)
+        if plan.calls and not plan.obstacle:
+            plan.obstacle = judges.unasked_move(spec.judge, read_catalog(store))
+
+    def _claiming(self, spec: RunSpec, works: Iterable[MessageWork]) -> Iterator[MessageWork]:
+        for work in works:
+            if work.traits or work.calls or work.held == "waiting":
+                self._claim.add(work.id, (f"{spec.purpose} {trait}" for trait in work.traits or spec.asked or [""]))
+            yield work
+
+
+def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, estimator: Estimator | None) -> None:
     low = high = CostEstimate(0, *([0.0 if estimator or spec.judge.kind == OFFLINE else None] * 3))
     traits, calls, saved = set(into.traits), 0, 0.0
     groups: dict[VisibleParts, set[str]] = {}
     for work in works:
         traits.update(work.traits)
-        if work.traits or work.held == "waiting":
-            claimed = work.traits or spec.fingerprints_to_replace
-            into._claim.add(work.id, (f"{spec.purpose} {trait}" for trait in claimed))
-        into.messages += bool(work.traits)
+        into.messages += bool(work.traits or work.calls)
         into.reused += work.reuses
         into.equal += work.equal is not None
         into.checked += bool(work.checks)
@@ -98,7 +153,7 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
                 if spec.router.may_escalate(request):
                     high += estimator.estimate(replace(request, tier="deep"))
     into.call_groups = into.call_groups or tuple(
-        tuple(name for name in spec.rubric.traits if name in each) for each in groups.values()
+        tuple(name for name in spec.rubric.traits if name in each) for each in groups.values() if each
     )
     into.traits = tuple(name for name in dict.fromkeys([*spec.rubric.traits, *into.traits]) if name in traits)
     if not calls:
@@ -112,37 +167,9 @@ def forecast(into: Forecast, works: Iterable[MessageWork], spec: RunSpec, estima
         into.from_usage, into.saved_usd = estimator.from_usage, saved or None
 
 
-def warning_of_absent_columns(works: Iterable[MessageWork]) -> Iterator[MessageWork]:
-    """Pass the work on, and then warn of a column or reference that a trait sees and none of its messages has."""
-    wanted, lacking = Counter[str](), Counter[tuple[str, str]]()
-    for work in works:
-        wanted.update(work.traits)
-        lacking.update(work.lacks.items())
-        yield work
-    absent: dict[str, list[str]] = {}
-    for (trait, part), messages in lacking.items():
-        if part != "ending" and messages == wanted[trait]:
-            absent.setdefault(part, []).append(trait)
-    for part, traits in absent.items():
-        fix = "ingest with --map reference=COLUMN" if part == "reference" else "put that under `sees` in the rubric"
-        log.warning(
-            "No message to be scored has %s, so %s will be not applicable. If the column has another name, %s.",
-            part,
-            ", ".join(traits),
-            fix,
-        )
-
-
-def estimator_for(store: Store | None, judge: Judge | None) -> Estimator | None:
-    """Return an estimator that goes by the store's recorded usage, for a judge that has one."""
-    if judge is None or not isinstance(judge, Estimating):
-        return None
-    return judge.estimator(recent_usage(store, judge.identity.kind) if store else {})
-
-
 def obstacle(context: RunContext, judge: Judge | None, rubric: Rubric, *, batch: bool = False) -> str | None:
     """Return what would stop a run before its first call, in words for the user."""
-    if not rubric.judged_traits:
+    if rubric.traits and not rubric.judged_traits:
         return None
     if judge and (cannot_call := context.judges.obstacle(judge)):
         return cannot_call
@@ -171,7 +198,7 @@ def has_price(judge: Judge, rubric: Rubric, tier: Tier) -> bool:
     return isinstance(judge, Priced) and judge.ceiling(probe) is not None
 
 
-def code_obstacle(context: RunContext, rubric: Rubric, traits: Iterable[str]) -> str | None:
+def _code_obstacle(context: RunContext, rubric: Rubric, traits: Iterable[str]) -> str | None:
     """Return why these traits cannot be scored, if some are Python checks that the user has not allowed."""
     in_python = [
         name for name in traits if (trait := rubric.traits.get(name)) and trait.check and trait.check.kind == "python"
@@ -182,16 +209,3 @@ def code_obstacle(context: RunContext, rubric: Rubric, traits: Iterable[str]) ->
         f"the rubric checks {', '.join(in_python)} with its own Python code, which would run with your rights. "
         "If you trust it, pass --allow-code or set TRAITGRAPH_ALLOW_CODE=1."
     )
-
-
-def refuse_obstacle(forecast: Forecast) -> None:
-    """Raise an error if the plan cannot be run."""
-    if forecast.obstacle:
-        raise InputError(forecast.obstacle)
-
-
-def note_host(into: Forecast, context: RunContext, catalog: Catalog) -> None:
-    """Add to a forecast where its calls would go, and the obstacle if nobody asked for them to go there."""
-    into.host = context.judges.host_of(into.judge)
-    if into.judge and into.calls:
-        into.obstacle = into.obstacle or context.judges.unasked_move(into.judge, catalog)

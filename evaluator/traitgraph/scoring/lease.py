@@ -45,7 +45,7 @@ class Claim:
 
 
 class Lease:
-    """Shows that a run is alive, for as long as it is entered. Entering waits for any live run with the same work."""
+    """Shows that a run is alive, from `take` to `end`, or for as long as it is entered."""
 
     def __init__(self, store: Store, run: str, claim: Claim) -> None:
         self.withdrawn: set[str] = set()
@@ -61,18 +61,24 @@ class Lease:
         self._ended = threading.Event()
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
 
-    def __enter__(self) -> Self:
+    def take(self) -> Self:
+        """Claim the work, having waited for any live run that has some of it."""
         self._take(self._claim)
         self._renewer.start()
         return self
 
-    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+    def end(self, *, tell_store: bool = True) -> None:
+        """Give the claim up. If the store cannot be told, it runs out by itself."""
         self._ended.set()
-        store = None if isinstance(error, StoreError) else self._store
-        if store:
+        if tell_store:
             self._renewer.join()
         with suppress(StoreError):
-            end_lease(store, self._token, self.count_unanswered())
+            end_lease(self._store if tell_store else None, self._token, self.count_unanswered())
+
+    __enter__ = take
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        self.end(tell_store=not isinstance(error, StoreError))
 
     def is_held(self) -> bool:
         """Say whether the claim still stands. It is lost if the run slept, and another command took it for dead."""

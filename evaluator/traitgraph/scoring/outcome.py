@@ -1,19 +1,15 @@
 """What a run did."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from traitgraph.dispatch.throttle import StopReason
 from traitgraph.intake.counts import Intake
 from traitgraph.judges.protocol import Receipt, total_cost
-from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.scoring.calls import AnsweredCall
+from traitgraph.scoring.work import MessageWork
 from traitgraph.store.writing.promotion import Committed
-from traitgraph.store.writing.recorder import Recorder
-from traitgraph_graph.store import Store
 
 
 @dataclass(kw_only=True)
@@ -66,10 +62,6 @@ class Outcome:
     intake: Intake | None = None
     stopped: StopReason | None = None
     stop_cause: str | None = None
-    _stopping_status: int | None = field(default=None, repr=False, compare=False)
-    _answered_by: set[str | None] = field(default_factory=set, repr=False, compare=False)
-    _calls_left: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
-    _failed: set[tuple[str, str]] = field(default_factory=set, repr=False, compare=False)
 
     @property
     def cache_hit_rate(self) -> float | None:
@@ -84,55 +76,60 @@ class Outcome:
         return not (self.failed or self.unjudged or self.stopped or self.waiting or rejected)
 
 
-def count_call(outcome: Outcome, call: AnsweredCall) -> None:
-    """Add one call's tokens, cost and failure to an outcome."""
-    judgment = call.judgment
-    receipt = judgment.receipt or Receipt()
-    cost = receipt.cost_usd
-    outcome.calls += 1
-    outcome.cost_usd = total_cost(outcome.cost_usd, cost)
-    outcome.input_tokens += receipt.input_tokens
-    outcome.cache_read_tokens += receipt.cache_read_tokens
-    outcome.cache_write_tokens += receipt.cache_write_tokens
-    outcome.output_tokens += receipt.output_tokens
-    outcome.dropped_quotes += judgment.dropped_quotes or 0
-    if judgment.outcome != "failed" and receipt.model:
-        outcome._answered_by.add(receipt.model)
-    if judgment.cause is not None:
-        outcome.failed_cost_usd += cost or 0.0
-    if call.last:
-        count_gap(outcome, call)
-        left = outcome._calls_left.pop(call.update.evaluation, 1) - 1
-        if left:
-            outcome._calls_left[call.update.evaluation] = left
-        else:
-            outcome.done += 1
+class OutcomeCounter:
+    """Counts a run's work in its outcome, as it is done."""
 
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.models: set[str] = set()
+        """Those that have answered."""
+        self.stopping_status: int | None = None
+        """Of the response that stopped the run at once, if one did."""
+        self._calls_left: dict[str, int] = {}
+        self._failed: set[tuple[str, str]] = set()
 
-def expect_calls(outcome: Outcome, id: str, calls: int) -> None:
-    """Note that a message is done only once this many calls have had their last word."""
-    if calls > 1:
-        outcome._calls_left[id] = calls
+    def work(self, work: MessageWork) -> None:
+        """Count what one message needed no judge for, and expect its calls."""
+        self.outcome.reused += work.reuses and bool(work.updates or not work.traits)
+        self.outcome.checked += bool(work.checks)
+        if len(work.calls) > 1:
+            self._calls_left[work.id] = len(work.calls)
+        self.outcome.done += bool(work.traits) and not work.calls and work.equal != "expected"
 
+    def call(self, call: AnsweredCall) -> None:
+        """Count one call's tokens, cost and failure."""
+        outcome, judgment = self.outcome, call.judgment
+        receipt = judgment.receipt or Receipt()
+        outcome.calls += 1
+        outcome.cost_usd = total_cost(outcome.cost_usd, receipt.cost_usd)
+        outcome.input_tokens += receipt.input_tokens
+        outcome.cache_read_tokens += receipt.cache_read_tokens
+        outcome.cache_write_tokens += receipt.cache_write_tokens
+        outcome.output_tokens += receipt.output_tokens
+        outcome.dropped_quotes += judgment.dropped_quotes or 0
+        if judgment.outcome != "failed" and receipt.model:
+            self.models.add(receipt.model)
+        if judgment.cause is not None:
+            outcome.failed_cost_usd += receipt.cost_usd or 0.0
+        if call.last:
+            self.last_word(call)
+            if left := self._calls_left.pop(call.update.evaluation, 1) - 1:
+                self._calls_left[call.update.evaluation] = left
+            else:
+                outcome.done += 1
 
-def count_gap(outcome: Outcome, call: AnsweredCall) -> None:
-    """Count a message as failed, once, if this last word on it left a wanted score out."""
-    if (cause := call.judgment.cause) is not None and call.judgment.wanted:
-        outcome.causes[cause] += 1
-        outcome._failed.add((call.update.evaluation, call.judgment.purpose))
-        outcome.failed = len(outcome._failed)
+    def last_word(self, call: AnsweredCall) -> None:
+        """Count a message as failed, once, if this answer left a wanted score out."""
+        if (cause := call.judgment.cause) is not None and call.judgment.wanted:
+            self.outcome.causes[cause] += 1
+            self._failed.add((call.update.evaluation, call.judgment.purpose))
+            self.outcome.failed = len(self._failed)
 
-
-def count_committed(outcome: Outcome, committed: Committed) -> None:
-    """Add the scores that one transaction set to an outcome."""
-    outcome.changed += committed.promoted
-    outcome.scored += committed.messages
-    outcome.overtaken += committed.overtaken
-
-
-def recorder_into(outcome: Outcome, store: Store, derivations: Sequence[Derivation]) -> Recorder:
-    """Return a recorder that counts what it commits in this outcome."""
-    return Recorder(store, derivations, partial(count_committed, outcome))
+    def committed(self, committed: Committed) -> None:
+        """Count the scores that one transaction set."""
+        self.outcome.changed += committed.promoted
+        self.outcome.scored += committed.messages
+        self.outcome.overtaken += committed.overtaken
 
 
 class Interrupted(KeyboardInterrupt):

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
-from traitgraph.judges.routing import Router
+from traitgraph.judges.capabilities import shares_answers
+from traitgraph.judges.protocol import Judge
+from traitgraph.judges.routing import Router, TierChoice
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import CODE, Fingerprint, JudgeIdentity
 from traitgraph.rubric.model import Rubric
@@ -13,17 +16,19 @@ from traitgraph.store.judgments import Judgment, JudgmentSummary, Purpose
 
 @dataclass(frozen=True, kw_only=True)
 class RunSpec:
-    """What a run is after: which scores it replaces, under which rubric and judge, and how."""
+    """What a run asks, of whom, and under which rubric. Only for the purpose `score` are the answers promoted."""
 
     run: str
     rubric: Rubric
     judge: JudgeIdentity
-    router: Router
+    answerer: Judge | None = None
+    """The judge to call, if any is to be."""
+    tier: TierChoice = "standard"
+    traits: tuple[str, ...] = ()
+    """For any purpose but `score`: those to ask for, where that is not all of the rubric's."""
     fingerprints_to_replace: Mapping[str, frozenset[Fingerprint]] = field(default_factory=dict)
-    """By trait. A score with any other fingerprint is left alone."""
+    """For the purpose `score`, by trait. A score with any other fingerprint is left alone."""
     purpose: Purpose = "score"
-    judge_shares: bool = False
-    """Whether the judge lets its answer for one message stand for an equal one."""
     force: bool = False
     full: bool = False
     accept: bool = False
@@ -32,6 +37,29 @@ class RunSpec:
     """Whether to ask with a low limit on output first, so that more of a batch fits under a ceiling on cost."""
     retries_until: float = 0.0
     """When this run ended, in seconds, if it is taken up again for its failures."""
+
+    @classmethod
+    def asking(cls, run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Self:
+        """Return the spec for asking a judge about all of a rubric's traits."""
+        return cls(run=run, rubric=rubric, judge=judge.identity, answerer=judge, purpose=purpose, tier=tier)
+
+    @property
+    def promotes(self) -> bool:
+        """Whether its answers become the messages' scores."""
+        return self.purpose == "score"
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.rubric, self.judge, self.tier)
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The traits that it may ask about."""
+        if self.promotes:
+            return list(self.fingerprints_to_replace)
+        # Code always gives the same answer, so it is not worth repeating.
+        traits = self.rubric.judged_traits if self.purpose == "repeat" else self.rubric.traits
+        return [name for name in self.traits or traits if self.judge.covers(traits[name])]
 
     @cached_property
     def fingerprints(self) -> dict[str, Fingerprint]:
@@ -45,7 +73,7 @@ class RunSpec:
     @property
     def shares_answers(self) -> bool:
         """Whether a message may have the answer that an equal one got. Controls, repeats and `--force` must call."""
-        return self.judge_shares and self.purpose in ("score", "trial") and not self.force
+        return shares_answers(self.answerer) and self.purpose in ("score", "trial") and not self.force
 
     def is_deep_enough(self, judgment: Judgment | JudgmentSummary | None) -> bool:
         """Say whether a judgment is from a tier that satisfies this run. What code decides has no tiers."""

@@ -39,6 +39,8 @@ class BatchAsk:
     fingerprints: Sequence[Fingerprint]
     """Those that it will answer for, which no other run may buy meanwhile."""
     sent_hash: str | None
+    is_unattached: bool = False
+    """Whether it is about no stored message. `evaluation` is then its `sent_hash`."""
 
 
 def all_batches(store: Store) -> list[Batch]:

@@ -132,13 +132,13 @@ def start_run(
     }
     if rubric:
         properties |= {"rubric": rubric.name, "rubric_version": version_of(rubric), "traits": list(traits)}
-    if rubric and judge:
+    if judge:
         properties |= {
             "judge": judge.kind,
             "model": judge.model,
             "host": host,
             "identity": json.dumps(asdict(judge)),
-            "fingerprints": list(fingerprints(rubric, judge).values()),
+            "fingerprints": list(fingerprints(rubric, judge).values()) if rubric else None,
         }
     _start(store, run, properties, versions)
 

@@ -1,30 +1,30 @@
-"""Run a rubric's own cases through the judge. Nothing is stored."""
+"""Run a rubric's own cases through the judge. Where there is a store, their answers are kept in it and reused."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
 from traitgraph.rubric.cases import Case, cases_of, is_expected
+from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Rubric
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.direct_calls import DirectCalls
-from traitgraph.scoring.forecast import Forecast, refuse_obstacle
-from traitgraph.scoring.outcome import Outcome
-from traitgraph.scoring.passes import JudgingPass, forecast_unstored, judge_for, unstored_pass
-from traitgraph.store.catalog import Catalog
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
+from traitgraph.scoring.outcome import Interrupted, Outcome
+from traitgraph.scoring.session import RunSession
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.store.catalog import read_catalog
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import Judgment, NoScore
+from traitgraph.store.runs import new_run_id
 
 
 @dataclass(kw_only=True)
-class CasesPlan(Forecast):
+class CasesPlan(Forecast["CaseResults"]):
     """What running a rubric's cases would take."""
-
-    _cases: Sequence[Case] = field(repr=False)
-    _pass: JudgingPass = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +67,20 @@ class CaseResults:
         return sum(case.result == "missed" for case in self.cases)
 
 
+@dataclass(frozen=True, kw_only=True)
+class _CasesJob(Job[CaseResults]):
+    cases: Sequence[Case]
+    spec: RunSpec
+    uses_store: bool
+
+    def do(self, plan: CasesPlan, context: RunContext) -> CaseResults:
+        session = RunSession(plan, self, context.connection.store() if self.uses_store else None, context)
+        with suppress(Interrupted), session:
+            answers = list(session.answers(self.spec, map(as_evaluation, self.cases)))
+        results = [_result(case, each.judgments, self.spec) for case, each in zip(self.cases, answers, strict=True)]
+        return CaseResults(cases=results, outcome=session.outcome)
+
+
 def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> CasesPlan:
     """Plan judging the cases that are named, or all when none is."""
     cases = {case.name: case for case in cases_of(rubric)}
@@ -76,25 +90,22 @@ def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> Cas
         if name not in cases:
             raise InputError(f'the rubric {rubric.name} has no case "{name}".{did_you_mean(name, cases)}')
     chosen = [cases[name] for name in dict.fromkeys(names or cases)]
-    plan = CasesPlan(_cases=chosen, _pass=unstored_pass(context, judge_for(context, Catalog(), rubric), rubric))
-    forecast_unstored(context, plan, plan._pass, map(as_evaluation, chosen))
+    # Where nothing can be paid for, it is not worth starting a server.
+    store = (
+        context.connection.existing_store() if rubric.judged_traits and not context.judges.names_the_screen else None
+    )
+    judge = context.judge_for(rubric, read_catalog(store))
+    spec = RunSpec.asking(new_run_id(), judge, rubric, "case", context.settings.tier)
+    job = _CasesJob(
+        command="test", run=spec.run, cases=chosen, spec=spec, uses_store=bool(store) and judge.identity.kind != OFFLINE
+    )
+    plan = CasesPlan(judge=judge.identity, _job=job)
+    Forecaster(plan, job, store, context).score(spec, map(as_evaluation, chosen))
     return plan
 
 
-def run_cases(context: RunContext, plan: CasesPlan) -> CaseResults:
-    """Judge the cases, and compare each score with what was expected."""
-    refuse_obstacle(plan)
-    outcome, judging = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._pass
-    judgments: dict[str, dict[str, Judgment]] = {}
-    works = judging.works(None, map(as_evaluation, plan._cases))
-    DirectCalls(context, outcome).in_passing(judging.judge, judging.spec.router, works, judgments.__setitem__)
-    return CaseResults(
-        cases=[_result(case, judgments.get(case.name, {}), plan) for case in plan._cases], outcome=outcome
-    )
-
-
 def as_evaluation(case: Case) -> StoredEvaluation:
-    """Return a case as a message that a pass can judge. Its id is the case's name."""
+    """Return a case as a message that can be judged. Its id is the case's name."""
     message = Message(
         id=case.name,
         content=case.content,
@@ -106,11 +117,11 @@ def as_evaluation(case: Case) -> StoredEvaluation:
     return StoredEvaluation.unstored(message)
 
 
-def _result(case: Case, judgments: Mapping[str, Judgment], plan: CasesPlan) -> CaseResult:
-    expected = {trait: each for trait, each in case.expect.items() if trait in plan.traits}
+def _result(case: Case, judgments: Mapping[str, Judgment], spec: RunSpec) -> CaseResult:
+    expected = {trait: each for trait, each in case.expect.items() if trait in spec.asked}
     misses = []
     for trait, wanted in expected.items():
-        scale = plan._pass.spec.rubric.traits[trait].scale
+        scale = spec.rubric.traits[trait].scale
         match judgments[trait].result_for(trait) if trait in judgments else NoScore(None):
             case Score(value, explanation) if not is_expected(value, wanted, scale):
                 score = value if scale.type == "scale" else scale.word_for(value)

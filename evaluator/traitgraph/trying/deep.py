@@ -1,8 +1,9 @@
 """Judge replies for `deep`: in passing, or as an ingest whose scores are then read back."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from traitgraph.context import Context
@@ -17,27 +18,22 @@ from traitgraph.readers.chats.claude_code import latest_transcript
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.ids import global_id
 from traitgraph.readers.values.reading import Reading
-from traitgraph.rubric.fingerprint import CODE_CHECKS, Fingerprint, JudgeIdentity, fingerprints
-from traitgraph.rubric.material import VisibleParts
+from traitgraph.rubric.fingerprint import CODE_CHECKS
 from traitgraph.rubric.model import Rubric
-from traitgraph.rubric.precedence import unmet_requirement
-from traitgraph.runs.apply import apply
 from traitgraph.runs.ingest import Source, plan_ingest, stage
 from traitgraph.runs.plan import Plan
+from traitgraph.scoring.answers import read_answers
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.direct_calls import DirectCalls
-from traitgraph.scoring.forecast import Forecast, refuse_obstacle
-from traitgraph.scoring.outcome import Interrupted, Outcome
-from traitgraph.scoring.passes import JudgingPass, forecast_unstored, unstored_pass
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
+from traitgraph.scoring.outcome import Interrupted
+from traitgraph.scoring.session import RunSession
+from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import Catalog
-from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id
-from traitgraph.store.judgments import Judgment, read_judgments
+from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.trying.survey import Survey, Surveyor
-from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
-from traitgraph_graph.store import Store
 
 RUBRIC = "ergonomics"
 
@@ -56,13 +52,37 @@ class DeepOrder:
 
 
 @dataclass(kw_only=True)
-class DeepPlan(Forecast):
+class DeepPlan(Forecast[Survey]):
     """What checking some replies would take."""
 
     intake: Intake
-    _rubric: Rubric = field(repr=False)
-    _staged: StagedMessages = field(repr=False)
-    _how: JudgingPass | Plan = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _DeepJob(Job[Survey]):
+    spec: RunSpec
+    staged: StagedMessages
+    ingest: Plan | None = None
+    """Where the replies are to be saved."""
+
+    def do(self, plan: DeepPlan, context: RunContext) -> Survey:
+        surveyor = Surveyor(self.spec.rubric, self.spec.judge, context.settings.filler_phrases)
+        if self.ingest:
+            try:
+                outcome = self.ingest.carry_out(context)
+            except Interrupted as interrupted:
+                outcome = interrupted.outcome
+            store = context.connection.store()
+            for page in self.staged.pages():
+                messages = {each.message.id: each.message for each in page}
+                for evaluation, judgments in read_answers(store, self.spec, read_evaluations(store, messages)):
+                    surveyor.add(messages[evaluation.message.id], judgments)
+            return surveyor.survey(outcome)
+        with suppress(Interrupted), RunSession(plan, self, None, context) as session:
+            for staged, answers in zip(self.staged, session.answers(self.spec, _unstored(self.staged)), strict=True):
+                if answers.judgments or not session.outcome.stopped:
+                    surveyor.add(staged.message, answers.judgments)
+        return surveyor.survey(session.outcome)
 
 
 def rubric_for_deep(choice: RubricChoice) -> RubricChoice:
@@ -85,53 +105,30 @@ def read_replies(order: DeepOrder, on_progress: OnProgress, saving_to: StoreView
 def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages, *, keep_secrets: bool) -> DeepPlan:
     """Plan ingesting the replies, so that their scores are kept and earlier ones reused."""
     ingest = plan_ingest(view, context, staged, keep_secrets=keep_secrets, also_stale=True)
+    job = _DeepJob(
+        command="deep",
+        spec=RunSpec(run="", rubric=view.rubric, judge=ingest.judge or CODE_CHECKS),
+        staged=staged,
+        ingest=ingest,
+    )
     same = {each.name: getattr(ingest, each.name) for each in fields(Forecast)}
-    return DeepPlan(**same, intake=staged.intake, _rubric=view.rubric, _staged=staged, _how=ingest)
+    return DeepPlan(**same | {"_job": job}, intake=staged.intake)
 
 
 def plan_in_passing(rubric: Rubric, context: RunContext, staged: StagedMessages) -> DeepPlan:
     """Plan judging the replies with no store."""
     judge = context.judges.today(Catalog())
-    judging = unstored_pass(context, judge or CodeJudge(allow_code=context.allow_code), rubric)
-    plan = DeepPlan(intake=staged.intake, _rubric=rubric, _staged=staged, _how=judging)
+    spec = RunSpec.asking("", judge or CodeJudge(allow_code=context.allow_code), rubric, "case", context.settings.tier)
+    job = _DeepJob(command="deep", spec=spec, staged=staged)
+    plan = DeepPlan(judge=judge.identity if judge else None, intake=staged.intake, _job=job)
     if judge is None and rubric.judged_traits and not context.judges.is_turned_off:
         plan.unjudged, plan.no_judge = staged.count, context.judges.why_none(Catalog())
-    forecast_unstored(
-        context, plan, judging, (StoredEvaluation.unstored(each.message, followed=each.followed) for each in staged)
-    )
-    plan.judge = judge.identity if judge else None
+    Forecaster(plan, job, None, context).score(spec, _unstored(staged))
     return plan
 
 
-def run_deep(connection: StoreConnection, context: RunContext, plan: DeepPlan) -> Survey:
-    """Judge the replies, and set the judge's reading beside the phrase list's."""
-    refuse_obstacle(plan)
-    judge = plan.judge or CODE_CHECKS
-    surveyor = Surveyor(plan._rubric, judge, context.settings.filler_phrases)
-    if isinstance(plan._how, Plan):
-        try:
-            outcome = apply(connection, context, plan._how)
-        except Interrupted as interrupted:
-            outcome = interrupted.outcome
-        for message, judgments in _stored(connection.store(), plan._staged, plan._rubric, judge):
-            surveyor.add(message, judgments)
-        return surveyor.survey(outcome)
-
-    outcome, judging = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages), plan._how
-    waiting: dict[str, Message] = {}
-
-    def evaluations() -> Iterator[StoredEvaluation]:
-        for each in plan._staged:
-            waiting[each.message.id] = each.message
-            yield StoredEvaluation.unstored(each.message, followed=each.followed)
-
-    def take(id: str, judgments: Mapping[str, Judgment]) -> None:
-        surveyor.add(waiting.pop(id), judgments)
-
-    DirectCalls(context, outcome).in_passing(
-        judging.judge, judging.spec.router, judging.works(None, evaluations()), take
-    )
-    return surveyor.survey(outcome)
+def _unstored(staged: StagedMessages) -> Iterator[StoredEvaluation]:
+    return (StoredEvaluation.unstored(each.message, followed=each.followed) for each in staged)
 
 
 def _replies(order: DeepOrder) -> Iterable[ReadItem]:
@@ -169,30 +166,3 @@ def latest_transcript_of(project: Path, claude_folder: Path) -> Path:
     if found := latest_transcript(project, claude_folder):
         return found
     raise InputError(f"{claude_folder} holds no Claude Code transcript for {project}. Give a text or a file.")
-
-
-def _stored(
-    store: Store, staged: StagedMessages, rubric: Rubric, judge: JudgeIdentity
-) -> Iterator[tuple[Message, dict[str, Judgment]]]:
-    """Yield each reply with, by trait, the stored judgment that is to be shown."""
-    today = fingerprints(rubric, judge)
-    for page in ([each.message for each in some] for some in staged.pages()):
-        evaluations = evaluations_by_id(store, (each.id for each in page))
-        ids = {id: _judgment_ids(evaluation, today) for id, evaluation in evaluations.items()}
-        judgments = read_judgments(store, ((id, each) for id, by_trait in ids.items() for each in by_trait.values()))
-        for message in page:
-            yield message, {trait: judgments[id] for trait, id in ids.get(message.id, {}).items()}
-
-
-def _judgment_ids(evaluation: StoredEvaluation, today: Mapping[str, Fingerprint]) -> dict[str, str]:
-    """Return, by trait, the judgment behind its score, else the latest that failed to give one."""
-    found, present = {}, evaluation.judgments_on(VisibleParts())
-    for trait, wanted in today.items():
-        stored = evaluation.scores.fingerprint(trait)
-        # The screen leaves a real judge's score alone, so that one is shown, if it is of this text.
-        left_alone = unmet_requirement(stored, wanted) and not stored.is_outdated
-        current = evaluation.history.standing(trait) if left_alone or stored.state(wanted) != "stale" else None
-        failed = (each.id for each in present if trait in each.wanted and trait not in each.scored)
-        if id := current.judgment if current else next(failed, None):
-            found[trait] = id
-    return found

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from traitgraph.agreement.fixed_and_broken import LabelledChange, count_change, ids_with_labels
 from traitgraph.agreement.judge_comparison import JudgeComparison, ThreeAnswers, compare_judges
@@ -11,14 +11,15 @@ from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.rubric.fingerprint import JudgeIdentity, fingerprints
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.scoring.answers import read_answers
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import Forecast
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
 from traitgraph.scoring.outcome import Outcome
-from traitgraph.scoring.passes import JudgingPass, PassesWithIds, draw, forecast_passes, judge_for, run_passes
-from traitgraph.selection import Selection
+from traitgraph.scoring.session import RunSession
+from traitgraph.scoring.spec import RunSpec
+from traitgraph.selection import Selection, draw
 from traitgraph.stats.paired import Moments, PairedScores, Projection, compare, project
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
-from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.scores import trait_means
@@ -32,7 +33,7 @@ from traitgraph_graph.store import Store
 
 
 @dataclass(kw_only=True)
-class TrialPlan(Forecast):
+class TrialPlan(Forecast["Trial"]):
     """What trying a rubric on a sample would take."""
 
     sample: Sequence[str]
@@ -43,16 +44,6 @@ class TrialPlan(Forecast):
     """Why there is no control, when there is none."""
     compares_judges: bool
     """Whether the judge is not the one behind the stored scores, so that the trial measures one against the other."""
-    _current_judge: JudgeIdentity | None = field(repr=False)
-    _on_labels: bool = field(repr=False)
-    _reworded: bool = field(repr=False)
-    _trial: JudgingPass = field(repr=False)
-    _control: JudgingPass | None = field(repr=False)
-    _selection: Selection = field(repr=False)
-
-    @property
-    def _passes(self) -> PassesWithIds:
-        return [(each, self.sample) for each in (self._trial, self._control) if each]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +68,50 @@ class Trial(Comparison):
         return [name for name, shift in self.traits.items() if shift.moved and name not in self.edited]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _TrialJob(Job[Trial]):
+    trial: RunSpec
+    control: RunSpec | None
+    selection: Selection
+    on_labels: bool
+    current_judge: JudgeIdentity | None
+    reworded: bool
+
+    @property
+    def specs(self) -> list[RunSpec]:
+        return [spec for spec in (self.trial, self.control) if spec]
+
+    def do(self, plan: TrialPlan, context: RunContext) -> Trial:
+        store = context.connection.required_store()
+        with RunSession(plan, self, store, context) as session:
+            if plan.messages:
+                session.start(self.trial)
+            for spec in self.specs:
+                session.score(spec, read_evaluations(store, plan.sample))
+        outcome, reader = session.outcome, _TrialReader(store, plan, self)
+        if self.on_labels and outcome.run and not outcome.stopped:
+            # These labels include those that `tune` holds out.
+            tried, sample = self.trial.fingerprints, digest(plan.sample)
+            tests = [(name, f"{tried[name]} {sample}") for name in plan.edited if name in reader.labelled]
+            record_consultations(store, outcome.run, tests)
+        return Trial(
+            run=outcome.run,
+            rubric=self.trial.rubric.name,
+            traits=compare(reader.tally.pairs),
+            movers=reader.tally.movers(store),
+            caveats=reader.tally.caveats(),
+            edited=plan.edited,
+            # The labelled messages need not be like the rest.
+            projected={} if self.on_labels else reader.projections(),
+            sample=len(plan.sample),
+            population=plan.population,
+            no_control=plan.no_control,
+            outcome=outcome,
+            judges=reader.judges() if plan.compares_judges else None,
+            labelled=dict(reader.labelled) if self.on_labels else None,
+        )
+
+
 def plan_trial(
     view: StoreView,
     context: RunContext,
@@ -94,47 +129,54 @@ def plan_trial(
     if size < 1:
         raise InputError(f"a sample of {size} shows nothing. Give 1 or more.")
     rubric, named = view.rubric, against and against.load(view.catalog)
-    store, judge = view.store, judge_for(context, view.catalog, rubric)
+    store, judge = view.store, context.judge_for(rubric, view.catalog)
     census = take_census(store, rubric.traits, selection, renames=rubric.renames)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to try the rubric on.")
 
     run, tier, runs = new_run_id(), context.settings.tier, view.runs
-    trial = JudgingPass.new(run, judge, rubric, "trial", tier)
+    trial = RunSpec.asking(run, judge, rubric, "trial", tier)
     scoring = _scoring_run(runs, census)
     current = scoring.identity if scoring else None
     control, no_control = None, None
     if named:
-        control = JudgingPass.new(run, judge, named, "control", tier)
+        control = RunSpec.asking(run, judge, named, "control", tier)
     elif scoring and scoring.identity and scoring.rubric_version:
         if old_judge := context.judges.control(scoring.identity, judge):
             old = Wordings(store, runs).version(scoring.rubric_version)
-            control = JudgingPass.new(run, old_judge, old, "control", tier)
+            control = RunSpec.asking(run, old_judge, old, "control", tier)
         else:
             no_control = f"the stored scores are from {scoring.identity}, which cannot be asked again here"
     else:
         no_control = "no stored score has a known wording. Name the old one with --against RUBRIC"
 
-    old_fingerprints = control.spec.fingerprints if control else {}
-    edited = tuple(name for name, each in trial.spec.fingerprints.items() if each != old_fingerprints.get(name))
+    old_fingerprints = control.fingerprints if control else {}
+    edited = tuple(name for name, each in trial.fingerprints.items() if each != old_fingerprints.get(name))
     if labelled:
         sample = ids_with_labels(store, rubric, edited or tuple(rubric.traits), selection)
     else:
         sample = draw(selected_ids(store, selection), size, seed)
+    job = _TrialJob(
+        command="try",
+        run=run,
+        trial=trial,
+        control=control,
+        selection=selection,
+        on_labels=labelled,
+        current_judge=current,
+        reworded=current is not None and _has_stale_scores(census, rubric, current),
+    )
     plan = TrialPlan(
+        judge=judge.identity,
         sample=sample,
         population=census.messages,
         edited=edited,
         no_control=no_control,
         compares_judges=current != judge.identity if current else not named and context.judges.is_chosen,
-        _current_judge=current,
-        _on_labels=labelled,
-        _reworded=current is not None and _has_stale_scores(census, rubric, current),
-        _trial=trial,
-        _control=control,
-        _selection=selection,
+        _job=job,
     )
-    forecast_passes(store, context, plan, plan._passes)
+    for spec in job.specs:
+        Forecaster(plan, job, store, context).score(spec, read_evaluations(store, sample))
     return plan
 
 
@@ -155,36 +197,9 @@ def _has_stale_scores(census: Census, rubric: Rubric, judge: JudgeIdentity) -> b
     return any(stored.state(today[name]) == "stale" for name in today for stored in census.of(name))
 
 
-def run_trial(store: Store, context: RunContext, plan: TrialPlan) -> Trial:
-    """Judge the sample and its control, and compare the two."""
-    outcome = run_passes(store, context, "try", plan, plan._passes)
-    reader = _TrialReader(store, plan)
-    if plan._on_labels and outcome.run and not outcome.stopped:
-        # These labels include those that `tune` holds out.
-        tried, sample = plan._trial.spec.fingerprints, digest(plan.sample)
-        tests = [(name, f"{tried[name]} {sample}") for name in plan.edited if name in reader.labelled]
-        record_consultations(store, outcome.run, tests)
-    return Trial(
-        run=outcome.run,
-        rubric=plan._trial.spec.rubric.name,
-        traits=compare(reader.tally.pairs),
-        movers=reader.tally.movers(store),
-        caveats=reader.tally.caveats(),
-        edited=plan.edited,
-        # The labelled messages need not be like the rest.
-        projected={} if plan._on_labels else reader.projections(),
-        sample=len(plan.sample),
-        population=plan.population,
-        no_control=plan.no_control,
-        outcome=outcome,
-        judges=reader.judges() if plan.compares_judges else None,
-        labelled=dict(reader.labelled) if plan._on_labels else None,
-    )
-
-
-def _called_in(judging: JudgingPass, trait: Trait) -> str | None:
-    """Return the name that a trait has in a pass's wording, if it is there at all."""
-    return next((name for name in (trait.name, trait.was) if name in judging.spec.rubric.traits), None)
+def _called_in(spec: RunSpec, trait: Trait) -> str | None:
+    """Return the name that a trait has in a spec's wording, if it is there at all."""
+    return next((name for name in (trait.name, trait.was) if name in spec.rubric.traits), None)
 
 
 def _applies_in_part(pairs: PairedScores | None) -> bool:
@@ -194,11 +209,11 @@ def _applies_in_part(pairs: PairedScores | None) -> bool:
 class _TrialReader:
     """Reads a trial's answers back from the store, so that reused and new ones count alike."""
 
-    def __init__(self, store: Store, plan: TrialPlan) -> None:
+    def __init__(self, store: Store, plan: TrialPlan, job: _TrialJob) -> None:
         self.tally = Tally()
         self.labelled: dict[str, LabelledChange] = defaultdict(LabelledChange)
-        self._store, self._plan = store, plan
-        self._rubric: Rubric = plan._trial.spec.rubric
+        self._store, self._plan, self._job = store, plan, job
+        self._rubric: Rubric = job.trial.rubric
         self._wordings = Wordings(store, list_runs(store), [self._rubric])
         self._from_stored: dict[str, Moments] = defaultdict(Moments)
         self._fresh: dict[str, Moments] = defaultdict(Moments)
@@ -206,30 +221,28 @@ class _TrialReader:
         self._evaluations = evaluations = [
             each.renamed(self._rubric.renames) for each in read_evaluations(store, plan.sample)
         ]
-        wanted = [
-            (evaluation.message.id, id)
-            for evaluation in evaluations
-            for each, _ in plan._passes
-            for id in each.answers(evaluation).values()
-        ]
-        self._judgments = read_judgments(store, wanted)
+        self._answers = {
+            (spec.purpose, each.evaluation.message.id): each
+            for spec in job.specs
+            for each in read_answers(store, spec, evaluations)
+        }
         self._opinions = read_labels_and_controls(store, plan.sample, self._rubric.renames)
         for trait in self._rubric.traits.values():
-            for evaluation in evaluations if plan._trial.spec.judge.covers(trait) else ():
+            for evaluation in evaluations if job.trial.judge.covers(trait) else ():
                 self._add(evaluation, trait)
 
     def _add(self, evaluation: StoredEvaluation, trait: Trait) -> None:
-        pairs, after = self.tally.of(trait), self._answer(self._plan._trial, evaluation, trait)
+        pairs, after = self.tally.of(trait), self._answer(self._job.trial, evaluation, trait)
         if after is None:
             return
-        stored, control = self._stored(evaluation, trait), self._plan._control
+        stored, control = self._stored(evaluation, trait), self._job.control
         before = self._answer(control, evaluation, trait) if control and _called_in(control, trait) else stored
         if stored and before and before is not stored and self._same_wording(stored, before):
             pairs.add_noise(stored.score, before.score)
         id = evaluation.message.id
         label = consensus(self._opinions[id, trait.name].labels_for(trait).values())
         # What code answered is the same under every judge, and would flatter their agreement.
-        if self._judgments[after.judgment].judge == self._plan._trial.spec.judge.kind:
+        if self._answers["trial", id].judgments[trait.name].judge == self._job.trial.judge.kind:
             self._side_by_side[trait.name].append(ThreeAnswers(after.score, stored.score if stored else None, label))
         self.tally.add(id, trait, before, after, label, edited=trait.name in self._plan.edited)
         if before and label is not None:
@@ -243,12 +256,12 @@ class _TrialReader:
         """Say whether the two are under one wording. For imported scores that is the user's word, in `--against`."""
         return stored.fingerprint == control.fingerprint or self._wordings.run_behind(stored.fingerprint) is None
 
-    def _answer(self, which: JudgingPass, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
-        name = _called_in(which, trait)
-        if name is None or (judgment := which.answers(evaluation).get(name)) is None:
+    def _answer(self, which: RunSpec, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
+        name, answers = _called_in(which, trait), self._answers[which.purpose, evaluation.message.id]
+        if name is None or (answer := answers.score(name)) is None:
             return None
-        score = convert(self._judgments[judgment].scores[name], which.spec.rubric.traits[name], trait)
-        return None if score is None else SourcedScore(score, judgment, which.spec.fingerprints[name])
+        score = convert(answer.value, which.rubric.traits[name], trait)
+        return None if score is None else SourcedScore(score, answers.judgments[name].id, which.fingerprints[name])
 
     def _stored(self, evaluation: StoredEvaluation, trait: Trait) -> SourcedScore | None:
         current = evaluation.history.judges_own(trait.name)
@@ -259,20 +272,19 @@ class _TrialReader:
 
     def judges(self) -> JudgeComparison:
         """Return how the trial's judge compares with the one behind the stored scores."""
-        plan = self._plan
         return compare_judges(
             self._store,
             self._evaluations,
             [(self._rubric.traits[name], rows) for name, rows in self._side_by_side.items()],
-            current=plan._current_judge,
-            tried=plan._trial.spec.judge,
-            reworded=plan._reworded,
+            current=self._job.current_judge,
+            tried=self._job.trial.judge,
+            reworded=self._job.reworded,
         )
 
     def projections(self) -> dict[str, Projection]:
         """Return, by trait, the mean that re-scoring every selected message would give."""
         plan, traits = self._plan, self._rubric.traits
-        stored = trait_means(self._store, cypher_filter(self._store, plan._selection), self._rubric)
+        stored = trait_means(self._store, cypher_filter(self._store, self._job.selection), self._rubric)
         # Where every message has a score, the sample need only tell how far they move.
         means = {
             name: each.mean

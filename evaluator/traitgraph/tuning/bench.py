@@ -29,7 +29,7 @@ class JudgingBench:
         self.latest, known = wording, self._known[wording]
         ids = list(dict.fromkeys(each.id for each in examples))
         if any(id not in known for id in ids):
-            found = self._answers.on_messages(self.task, self._subject.pass_under(wording), ids)
+            found = self._answers.on_messages(self.task, self._subject.spec_under(wording), ids)
             known |= {id: found.get(id) for id in ids}
         return {id: score for id in ids if (score := known[id])}
 
@@ -38,7 +38,7 @@ class JudgingBench:
     ) -> Wording | Rejection:
         subject, round = self._subject, f"Round {len(earlier) + 1}"
         request = subject.request_to_proposer(parent, judged, earlier)
-        answer = self._answers.from_proposer(f"{round}: proposing", subject.pass_under(subject.present), request)
+        answer = self._answers.from_proposer(f"{round}: proposing", request)
         if answer.assessment is None:
             return Rejection(f"there is none, as {answer.cause}")
         proposal = read_proposal(answer.assessment, parent.given_to(subject.trait))
@@ -58,8 +58,8 @@ class JudgingBench:
     def _missed(self, wording: Wording, cases: Sequence[Case]) -> list[Case]:
         if not cases:
             return []
-        trait, judging = self._subject.trait, self._subject.pass_under(wording, "case")
-        scores = self._answers.on_cases(f"{self.task} the cases", judging, [as_evaluation(each) for each in cases])
+        trait, spec = self._subject.trait, self._subject.spec_under(wording, "case")
+        scores = self._answers.on_cases(f"{self.task} the cases", spec, [as_evaluation(each) for each in cases])
         return [
             each
             for each in cases

@@ -1,29 +1,29 @@
 """What a tuning would take. The stored answers are played through first, so that only what is left is priced."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.judges.capabilities import can_write
-from traitgraph.judges.protocol import Judge, Score
+from traitgraph.judges.protocol import Judge, Score, WritingRequest
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import Forecast, estimator_for, forecast, note_host, obstacle
-from traitgraph.scoring.passes import JudgingPass
-from traitgraph.scoring.work import MessageWork
+from traitgraph.scoring.decide import decide_all
+from traitgraph.scoring.forecast import Forecast, Forecaster, obstacle
+from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import BUILT_IN
+from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.runs import new_run_id
 from traitgraph.store.tunings import consultations, past_tunings
 from traitgraph.trying.cases import as_evaluation
-from traitgraph.tuning.answers import StoredAnswers
+from traitgraph.tuning.answers import Halted, StoredAnswers
 from traitgraph.tuning.bench import JudgingBench
 from traitgraph.tuning.examples import Example, read_examples
 from traitgraph.tuning.proposer import AGREEMENTS_SHOWN, DISAGREEMENTS_SHOWN
 from traitgraph.tuning.rewording import file_of
+from traitgraph.tuning.running import Tuning, TuningJob
 from traitgraph.tuning.search import JudgedExample, Search
-from traitgraph.tuning.spending import COMMAND, Halted, NoSpending
 from traitgraph.tuning.split import refuse_too_few, split
 from traitgraph.tuning.subject import TuningSubject, read_excerpts
 from traitgraph.tuning.verdict import try_on_held_out
@@ -35,7 +35,7 @@ MOST_ROUNDS = 50
 
 
 @dataclass(kw_only=True)
-class TuningPlan(Forecast):
+class TuningPlan(Forecast[Tuning]):
     """What tuning a trait would take if every proposal is worth judging on all of the learning part."""
 
     learning: int
@@ -44,9 +44,6 @@ class TuningPlan(Forecast):
     consulted: int
     """How often the held-out labels have been used to test a wording so far."""
     rounds: int
-    _subject: TuningSubject = field(repr=False)
-    _file: Path | None = field(repr=False)
-    _writes: bool = field(repr=False)
 
 
 def plan_tuning(
@@ -72,6 +69,7 @@ def plan_tuning(
         judge=judge,
         tier=context.settings.tier,
     )
+    job = TuningJob(command="tune", run=subject.run, subject=subject, rounds=rounds, file=file, writes=apply)
     plan = TuningPlan(
         judge=judge.identity,
         traits=(trait.name,),
@@ -80,15 +78,11 @@ def plan_tuning(
         held_out=len(parts.held_out),
         consulted=len(consultations(store, trait)),
         rounds=rounds,
-        _subject=subject,
-        _file=file,
-        _writes=apply,
+        _job=job,
     )
-    _forecast_what_is_left(store, plan)
+    _forecast_what_is_left(store, subject, rounds, Forecaster(plan, job, store, context))
     for example in (*parts.learning, *parts.held_out):
-        plan._claim.add(example.id, [f"{COMMAND} {trait.name}"])
-    plan.saved_usd = plan.batch_cost_usd = None
-    note_host(plan, context, view.catalog)
+        job.claim.add(example.id, [f"{job.command} {trait.name}"])
     return plan
 
 
@@ -125,38 +119,35 @@ def _how_to_get_a_file(view: StoreView) -> str:
     )
 
 
-def _forecast_what_is_left(store: Store, plan: TuningPlan) -> None:
-    subject = plan._subject
+def _forecast_what_is_left(store: Store, subject: TuningSubject, rounds: int, forecaster: Forecaster) -> None:
     parts, present, scale = subject.parts, subject.present, subject.trait.scale
     # Built first, so that YAML which cannot be edited is found before any money is spent.
-    unwritten = subject.pass_under(_stand_in(subject))
-    bench = JudgingBench(subject, StoredAnswers(store, NoSpending(), subject.trait.name))
+    unwritten = subject.spec_under(_stand_in(subject))
+    bench = JudgingBench(subject, StoredAnswers(store, subject))
     search, candidate = Search(bench, present, parts.learning, scale), None
 
-    def add(judging: JudgingPass, works: Iterable[MessageWork]) -> None:
-        forecast(plan, works, judging.spec, estimator_for(store, subject.judge))
-
-    def add_messages(judging: JudgingPass, examples: Sequence[Example], times: int = 1) -> None:
-        works = list(judging.works_on(store, [each.id for each in examples]))
+    def add_messages(spec: RunSpec, examples: Sequence[Example], times: int = 1) -> None:
+        works = list(decide_all(store, spec, read_evaluations(store, [each.id for each in examples])))
         for _ in range(times):
-            add(judging, works)
+            forecaster.add(spec, works)
 
     try:
-        if candidate := search.run(plan.rounds):
+        if candidate := search.run(rounds):
             try_on_held_out(bench, present, candidate, parts, scale)
         return
     except Halted:
         pass
     if candidate is None:
-        rounds_left = plan.rounds - len(search.rounds)
-        add_messages(subject.pass_under(bench.latest), parts.learning)
+        rounds_left = rounds - len(search.rounds)
+        add_messages(subject.spec_under(bench.latest), parts.learning)
         add_messages(unwritten, parts.learning, times=rounds_left)
         # The present wording is asked about the cases too, if a proposal misses one.
         for _ in range(rounds_left + 1):
-            add(unwritten, unwritten.works(None, map(as_evaluation, subject.cases)))
-        _add_proposals(store, plan, rounds_left)
-    add_messages(subject.pass_under(present), parts.held_out)
-    add_messages(subject.pass_under(candidate) if candidate else unwritten, parts.held_out)
+            forecaster.score(replace(unwritten, purpose="case"), map(as_evaluation, subject.cases))
+        for _ in range(rounds_left):
+            forecaster.ask(replace(unwritten, purpose="proposal"), [_typical_request(subject)])
+    add_messages(subject.spec_under(present), parts.held_out)
+    add_messages(subject.spec_under(candidate) if candidate else unwritten, parts.held_out)
 
 
 def _stand_in(subject: TuningSubject) -> Wording:
@@ -167,15 +158,9 @@ def _stand_in(subject: TuningSubject) -> Wording:
     return Wording(present.description + " More." * ((subject.guards.longest - present.length) // 6), anchors)
 
 
-def _add_proposals(store: Store, plan: TuningPlan, rounds: int) -> None:
-    subject, estimator = plan._subject, estimator_for(store, plan._subject.judge)
+def _typical_request(subject: TuningSubject) -> WritingRequest:
+    """Return a request to the proposer that is about as long as the real ones will be."""
     learning, wrong = subject.parts.learning, Score("a wrong answer", "An explanation. " * 12)
     judged = [JudgedExample(each, wrong) for each in learning[:DISAGREEMENTS_SHOWN]]
     judged += [JudgedExample(each, replace(wrong, value=each.label)) for each in learning[-AGREEMENTS_SHOWN:]]
-    request = subject.request_to_proposer(subject.present, judged, ())
-    cost = estimator.estimate(request).direct if estimator else None
-    plan.messages, plan.calls, plan.calls_max = plan.messages + rounds, plan.calls + rounds, plan.calls_max + rounds
-    if cost is None or plan.cost_usd is None or plan.cost_max_usd is None:
-        plan.cost_usd = plan.cost_max_usd = None
-    else:
-        plan.cost_usd, plan.cost_max_usd = plan.cost_usd + rounds * cost, plan.cost_max_usd + rounds * cost
+    return subject.request_to_proposer(subject.present, judged, ())

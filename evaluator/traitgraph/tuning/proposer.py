@@ -10,7 +10,6 @@ from traitgraph.judges.llm.prompt import trait_section
 from traitgraph.judges.llm.sections import tagged
 from traitgraph.judges.protocol import Tier, WritingRequest
 from traitgraph.judges.shown import abridged
-from traitgraph.message import Message
 from traitgraph.rubric.document import words_alone
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import Scale
@@ -82,9 +81,6 @@ def request_for_proposal(
         f"Write proposal {len(earlier) + 1} for the trait {trait.name}.",
     ]
     return WritingRequest(
-        message=Message(id="", content=""),
-        rubric=rubric,
-        traits=(trait,),
         tier=tier,
         instructions=_INSTRUCTIONS.format(longest=longest, shape=_SHAPES[scale.type]),
         text="\n\n".join(filter(None, sections)),
@@ -97,9 +93,9 @@ def _earlier_rounds(earlier: Sequence[TuningRound], parent: Wording) -> Iterator
     for number, each in enumerate(earlier, 1):
         if each.rejected:
             yield f"Proposal {number} was rejected:\n" + tagged("cause", each.rejected)
-        elif each._wording and each._wording != parent:
+        elif each.wording and each.wording != parent:
             yield f"Proposal {number} has been tried. Do not repeat it:\n" + tagged(
-                "tried", "\n".join(each._wording.texts)
+                "tried", "\n".join(each.wording.texts)
             )
 
 

@@ -9,19 +9,16 @@ from traitgraph.agreement.results import Agreement
 from traitgraph.hashing import digest
 from traitgraph.labels.tuned import tunable_words
 from traitgraph.rubric.scales import Scale, ScaleType
-from traitgraph.runs.apply import conclude
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import refuse_obstacle
-from traitgraph.scoring.lease import Lease
+from traitgraph.scoring.forecast import Forecast, Job
 from traitgraph.scoring.outcome import Outcome
+from traitgraph.scoring.session import RunSession
 from traitgraph.store.tunings import consultations, past_tunings, record_candidate, record_consultations
-from traitgraph.tuning.answers import StoredAnswers
+from traitgraph.tuning.answers import Halted, StoredAnswers
 from traitgraph.tuning.bench import JudgingBench
 from traitgraph.tuning.examples import Example
-from traitgraph.tuning.planning import TuningPlan
 from traitgraph.tuning.rewording import diff_of, write_wording
 from traitgraph.tuning.search import Search, TuningRound
-from traitgraph.tuning.spending import Halted, TuningRun
 from traitgraph.tuning.subject import TuningSubject
 from traitgraph.tuning.verdict import Conclusion, HeldOutTest, try_on_held_out
 from traitgraph.tuning.wording import Wording
@@ -68,34 +65,44 @@ class Tuning:
     outcome: Outcome
 
 
-def run_tuning(store: Store, context: RunContext, plan: TuningPlan) -> Tuning:
-    """Search on the learning part and test on the held-out part. No score changes."""
-    refuse_obstacle(plan)
-    subject = plan._subject
+@dataclass(frozen=True, kw_only=True)
+class TuningJob(Job[Tuning]):
+    """Searches on the learning part and tests on the held-out part. No score changes."""
+
+    subject: TuningSubject
+    rounds: int
+    file: Path | None
+    writes: bool
+
+    def do(self, plan: Forecast[Tuning], context: RunContext) -> Tuning:
+        return _tune(plan, self, context.connection.required_store(), context)
+
+
+def _tune(plan: Forecast[Tuning], job: TuningJob, store: Store, context: RunContext) -> Tuning:
+    subject = job.subject
     trait, parts, present = subject.trait, subject.parts, subject.present
     candidate, test = None, None
-    with Lease(store, subject.run, plan._claim) as lease:
-        run = TuningRun(store, context, lease, subject.pass_under(present), [each.id for each in parts.learning])
-        answers, outcome = StoredAnswers(store, run, trait.name), run.outcome
+    with RunSession(plan, job, store, context) as session:
+        answers, outcome = StoredAnswers(store, subject, session), session.outcome
         bench = JudgingBench(subject, answers)
         search = Search(bench, present, parts.learning, trait.scale)
         try:
-            if candidate := search.run(plan.rounds):
-                _record_test(store, run, subject, candidate)
+            if candidate := search.run(job.rounds):
+                _record_test(store, answers, subject, candidate)
                 bench.task = "Testing on the held-out part"
                 test = try_on_held_out(bench, present, candidate, parts, trait.scale)
+            outcome.messages = outcome.done
             _forget_mended_failures(outcome, answers)
         except Halted as halted:
             if not outcome.stopped:
                 outcome.stopped, outcome.stop_cause = "judge", str(halted)
             outcome.messages = max(outcome.messages, plan.messages)
-        conclude(store, outcome, lease)
 
     recommended, diff = test is not None and test.conclusion == "recommended", ""
     if candidate and test:
         diff = diff_of(subject.rubric, subject.rubric_with(candidate), trait)
-        if recommended and plan._writes and plan._file:
-            write_wording(plan._file, subject.rubric, subject.rubric_with(candidate))
+        if recommended and job.writes and job.file:
+            write_wording(job.file, subject.rubric, subject.rubric_with(candidate))
     held_out = HeldOut(n=len(parts.held_out), consulted=len(consultations(store, trait)))
     return Tuning(
         trait=trait.name,
@@ -107,27 +114,28 @@ def run_tuning(store: Store, context: RunContext, plan: TuningPlan) -> Tuning:
         verdict=test.conclusion if test else "stopped" if outcome.stopped else "no_candidate",
         recommended=recommended,
         diff=diff,
-        file=plan._file,
-        applied=recommended and plan._writes,
+        file=job.file,
+        applied=recommended and job.writes,
         outcome=outcome,
     )
 
 
-def _record_test(store: Store, run: TuningRun, subject: TuningSubject, candidate: Wording) -> None:
+def _record_test(store: Store, answers: StoredAnswers, subject: TuningSubject, candidate: Wording) -> None:
     """Record the candidate and its look at the held-out part, unless this only repeats an earlier tuning."""
     trait, parts = subject.trait, subject.parts
-    fingerprint = subject.pass_under(candidate).spec.fingerprints[trait.name]
+    fingerprint = subject.spec_under(candidate).fingerprints[trait.name]
     test = f"{fingerprint} {digest([each.id for each in parts.held_out])}"
     words, learning = tunable_words(candidate.given_to(trait)), {each.id for each in parts.learning}
     is_known = any(each.tuned_to == words and learning <= each.learned_from for each in past_tunings(store, trait))
     if not is_known or test not in consultations(store, trait):
-        record_candidate(store, run.start(), tuned_from=tunable_words(trait), tuned_to=words)
-        record_consultations(store, run.start(), [(trait.name, test)])
+        answers.started()
+        record_candidate(store, subject.run, tuned_from=tunable_words(trait), tuned_to=words)
+        record_consultations(store, subject.run, [(trait.name, test)])
 
 
 def _forget_mended_failures(outcome: Outcome, answers: StoredAnswers) -> None:
     """Leave in the outcome only the failures that a second try did not make good."""
-    outcome.failed = min(outcome.failed, len({id for _, id in answers.unanswered}))
+    outcome.failed = min(outcome.failed, len(answers.unanswered))
     if not outcome.failed:
         outcome.causes.clear()
 

@@ -1,7 +1,7 @@
 """The search for a better wording. `gepa` chooses what to build on and what to keep; a `Bench` does all the asking."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from traitgraph.judges.protocol import Score
@@ -36,7 +36,8 @@ class TuningRound:
     """Why it was not tried."""
     error: float | None = None
     """On the learning part. `None` if it was rejected, or did no better than the wording that it was made from."""
-    _wording: Wording | None = field(default=None, repr=False)
+    wording: Wording | None = None
+    """What was proposed, unless it was rejected."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,7 @@ class Search:
             each: round(-score, 9) + 0.0 for each, score in zip(wordings, result.val_aggregate_scores, strict=True)
         }
         self.present_error = errors[self._present]
-        self.rounds = [
-            replace(each, error=errors.get(each._wording)) if each._wording else each for each in self.rounds
-        ]
+        self.rounds = [replace(each, error=errors.get(each.wording)) if each.wording else each for each in self.rounds]
         best = min(errors, key=errors.__getitem__)
         return None if best == self._present else best
 
@@ -133,12 +132,12 @@ class Search:
         except Exception as error:  # noqa: BLE001 - gepa would swallow it and ask again, so `run` raises it
             self._trouble = error
             return {}
-        if proposal == self._present or any(proposal == each._wording for each in self.rounds):
+        if proposal == self._present or any(proposal == each.wording for each in self.rounds):
             proposal = Rejection("it repeats an earlier wording")
         if isinstance(proposal, Rejection):
             self.rounds.append(TuningRound(rejected=proposal.cause))
             return {}
-        self.rounds.append(TuningRound(_wording=proposal))
+        self.rounds.append(TuningRound(wording=proposal))
         return {_COMPONENT: proposal.as_json()}
 
 

@@ -9,7 +9,7 @@ from traitgraph.judges.routing import TierChoice
 from traitgraph.rubric.cases import Case, cases_of
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.scoring.passes import JudgingPass
+from traitgraph.scoring.spec import RunSpec
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Purpose
 from traitgraph.trying.cases import as_evaluation
@@ -60,13 +60,13 @@ class TuningSubject:
             self._rubrics[wording] = reworded(self.rubric, self.trait, wording)
         return self._rubrics[wording]
 
-    def pass_under(self, wording: Wording, purpose: Purpose | None = None) -> JudgingPass:
-        """Return the pass that asks for the trait alone: as a trial, or as a control under the present wording.
+    def spec_under(self, wording: Wording, purpose: Purpose | None = None) -> RunSpec:
+        """Return the spec that asks for the trait alone: as a trial, or as a control under the present wording.
 
         Stored scores are no control. If messages were labelled because their score looked wrong, any second look wins.
         """
         purpose = purpose or ("control" if wording == self.present else "trial")
-        whole = JudgingPass.new(self.run, self.judge, self.rubric_with(wording), purpose, self.tier)
+        whole = RunSpec.asking(self.run, self.judge, self.rubric_with(wording), purpose, self.tier)
         return replace(whole, traits=(self.trait.name,))
 
     def request_to_proposer(

@@ -7,7 +7,7 @@ from traitgraph.judges.destination import same_machine
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import DEFAULT_KIND, Provider
 from traitgraph.rubric.fingerprint import CODE, CORRECTED, IMPORTED, OFFLINE, JudgeIdentity
-from traitgraph.settings import Settings, layers
+from traitgraph.settings import Settings
 from traitgraph.store.catalog import Catalog, PastJudge
 from traitgraph.store.runs import Run, last_changed_first
 from traitgraph.workspace.models import ModelChoice, models_in
@@ -90,7 +90,7 @@ class JudgeChoice:
         now = provider.destination if provider else None
         if not (provider and past and past.host and now and now.variable) or same_machine(past.host, now.host):
             return None
-        names_judge = layers(self._settings)[0].get("judge") == judge.kind
+        names_judge = self._settings.layers[0].get("judge") == judge.kind
         names_model = self._models.is_named and judge.model != past.identity.model
         if (not now.is_default and (names_judge or not past.scored)) or (
             names_model and not provider.models_share_a_server

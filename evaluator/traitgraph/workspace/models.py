@@ -6,7 +6,7 @@ from typing import Any
 from traitgraph.errors import InputError
 from traitgraph.judges.registry import MODEL_SETTINGS, Provider
 from traitgraph.rubric.fingerprint import OFFLINE
-from traitgraph.settings import Settings, layers
+from traitgraph.settings import Settings
 
 
 class ModelChoice:
@@ -16,7 +16,7 @@ class ModelChoice:
     """
 
     def __init__(self, settings: Settings, providers: Mapping[str, Provider]) -> None:
-        self._arguments, *self._standing = layers(settings)
+        self._arguments, *self._standing = settings.layers
         self._providers = providers
 
     @property

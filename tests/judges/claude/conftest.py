@@ -5,7 +5,9 @@ import pytest
 
 from tests.fake_claude import FakeClaude
 from traitgraph.judges.checking import checked
-from traitgraph.judges.claude.judge import DEFAULT, ClaudeJudge, Connection
+from traitgraph.judges.claude.batches import ClaudeJudge
+from traitgraph.judges.claude.connection import Connection
+from traitgraph.judges.claude.judge import DEFAULT
 
 
 @pytest.fixture(autouse=True)

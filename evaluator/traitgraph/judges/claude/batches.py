@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from traitgraph.judges.capabilities import BatchLimits, BatchResult, BatchTrouble, ListedBatch
-from traitgraph.judges.claude.judge import ClaudeJudge
+from traitgraph.judges.capabilities import BatchLimits, BatchResult, BatchService, BatchTrouble, ListedBatch
+from traitgraph.judges.claude.judge import DirectClaudeJudge
 from traitgraph.judges.protocol import FREE, Answer, Failed, Request, Unavailable
 
 if TYPE_CHECKING:
@@ -19,10 +19,17 @@ MAX_BYTES = 32 * 10**6
 CREATE_SECONDS = 240
 
 
+class ClaudeJudge(DirectClaudeJudge):
+    """Claude on Anthropic's own API, which also takes batches."""
+
+    def batches(self) -> BatchService:
+        return Batches(self)
+
+
 class Batches:
     """Message Batches as a `BatchService`, whose methods say what each of these does."""
 
-    def __init__(self, judge: ClaudeJudge) -> None:
+    def __init__(self, judge: DirectClaudeJudge) -> None:
         self._judge = judge
         self.limits = BatchLimits(requests=MAX_REQUESTS, bytes=MAX_BYTES, create_seconds=CREATE_SECONDS, kept_days=29)
 

@@ -1,26 +1,24 @@
 """The SDK's client, with settings that no request could succeed under refused before one is sent."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import anthropic
 import httpx2
 from pydantic_core import to_json
 
 from traitgraph.judges.claude.clouds import Cloud
+from traitgraph.judges.claude.connection import Connection
 from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
 
-if TYPE_CHECKING:
-    from traitgraph.judges.claude.judge import Connection
 
-
-def connect(given: "Connection") -> anthropic.Anthropic:
+def connect(given: Connection) -> anthropic.Anthropic:
     """Return the user's client or a new one, with our time limit and no retries of its own."""
     client: anthropic.Anthropic = given.client or _build(given)
     # Retries are the run's business: each must fit its budget, and some must slow it down.
     return client.with_options(max_retries=0, timeout=time_limit(given.timeout))
 
 
-def create(client: anthropic.Anthropic, given: "Connection", body: dict[str, Any]) -> anthropic.types.Message:
+def create(client: anthropic.Anthropic, given: Connection, body: dict[str, Any]) -> anthropic.types.Message:
     """Send one request as `messages.create` does, without its walk over the rubric's schema where that is safe.
 
     The walk takes a tenth of a run's processor time. A cloud's client, or the user's own, may rewrite the body.
@@ -30,7 +28,7 @@ def create(client: anthropic.Anthropic, given: "Connection", body: dict[str, Any
     return client.post("/v1/messages", content=to_json(body), cast_to=anthropic.types.Message)
 
 
-def _build(given: "Connection") -> anthropic.Anthropic:
+def _build(given: Connection) -> anthropic.Anthropic:
     variable = given.cloud.address_variable if given.cloud else "ANTHROPIC_BASE_URL"
     bad_address = anthropic.AnthropicError(f"{variable} is not an address that starts with http:// or https://")
     try:
@@ -42,7 +40,7 @@ def _build(given: "Connection") -> anthropic.Anthropic:
     return client
 
 
-def _for_anthropic(given: "Connection") -> anthropic.Anthropic:
+def _for_anthropic(given: Connection) -> anthropic.Anthropic:
     client = anthropic.Anthropic(
         api_key=given.api_key or None,
         auth_token=None if given.api_key else given.auth_token or None,

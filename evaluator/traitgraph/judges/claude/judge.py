@@ -3,12 +3,11 @@
 import logging
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from traitgraph.judges.capabilities import BatchService
 from traitgraph.judges.claude import models
-from traitgraph.judges.claude.clouds import Cloud
+from traitgraph.judges.claude.connection import Connection
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.judge import LlmJudge
 from traitgraph.judges.llm.parsing import answer_in, cut_off
@@ -42,19 +41,6 @@ _STOPS = {
     "model_context_window_exceeded": "the message is too long for the model",
     "schema_enforcement_failed": "the model could not keep to the answer's schema",
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Connection:
-    """How to reach the API. With neither key nor token, the SDK looks for a profile or a federated identity."""
-
-    api_key: str | None = field(default=None, repr=False)
-    auth_token: str | None = field(default=None, repr=False)
-    base_url: str | None = None
-    timeout: float = 600
-    client: Any = None
-    """A ready-made client, such as `AnthropicBedrock`."""
-    cloud: Cloud | None = None
 
 
 class DirectClaudeJudge(LlmJudge):
@@ -187,15 +173,6 @@ class DirectClaudeJudge(LlmJudge):
         )
         for_an_hour = _count(getattr(reply.usage, "cache_creation", None), "ephemeral_1h_input_tokens") or 0
         return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch, written_for_an_hour=for_an_hour))
-
-
-class ClaudeJudge(DirectClaudeJudge):
-    """Claude on Anthropic's own API, which also takes batches."""
-
-    def batches(self) -> BatchService:
-        from traitgraph.judges.claude.batches import Batches
-
-        return Batches(self)
 
 
 def _content(request: Request, cache: Mapping[str, str]) -> str | list[dict[str, object]]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from traitgraph.judges.claude import judge as claude
+from traitgraph.judges.claude.batches import ClaudeJudge
 from traitgraph.judges.claude.clouds import CLOUDS, cloud_of
+from traitgraph.judges.claude.connection import Connection
 from traitgraph.judges.destination import Destination, destination_at
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.protocol import Judge
@@ -56,7 +58,7 @@ class ClaudeProvider:
         return replace(claude.DEFAULT, **models)
 
     def build(self, identity: JudgeIdentity) -> Judge:
-        connection = claude.Connection(
+        connection = Connection(
             api_key=revealed(self._environment.anthropic_api_key),
             auth_token=revealed(self._environment.anthropic_auth_token),
             base_url=self._environment.anthropic_base_url,
@@ -64,7 +66,7 @@ class ClaudeProvider:
             client=self._client,
             cloud=self._cloud,
         )
-        judge = claude.DirectClaudeJudge if self._cloud else claude.ClaudeJudge
+        judge = claude.DirectClaudeJudge if self._cloud else ClaudeJudge
         return judge(identity, connection, own_prices(self._settings.prices), self._settings.max_output_tokens)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:

@@ -67,6 +67,8 @@ class TokenEstimator:
         return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
 
     def saving(self, request: Request) -> float | None:
+        if not request.traits:
+            return None
         model = self._judge.model_for(request)
         more = self._output(request, len(traits_beside(request.rubric, request.traits[0]))) - self._output(
             request, len(request.traits)
@@ -75,8 +77,8 @@ class TokenEstimator:
 
     def _writing(self, request: WritingRequest) -> CostEstimate:
         model, size = self._judge.model_for(request), _tokens([request.instructions, request.text])
-        cost = self._judge.prices.cost(Receipt(model=model, input_tokens=size, output_tokens=_WRITING_TOKENS))
-        return CostEstimate(1, cost, None, None)
+        usage, prices = Receipt(model=model, input_tokens=size, output_tokens=_WRITING_TOKENS), self._judge.prices
+        return CostEstimate(1, prices.cost(usage), prices.batch_cost(usage), prices.batch_cost(usage))
 
     def _call(self, request: Request) -> CostEstimate:
         model, shown = self._judge.model_for(request), request.shown

@@ -1,5 +1,6 @@
 """The part of a judge that is the same for every language model, whoever serves it."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
@@ -44,7 +45,8 @@ class LlmJudge(ABC):
     def prefix(self, request: Request) -> prompt.Prefix:
         """Return the request's system prompt and schema, which are worked out once for each rubric."""
         if isinstance(request, WritingRequest):
-            return prompt.Prefix(request.rubric, request.instructions, None, len(request.instructions.encode()))
+            size = len(request.instructions.encode()) + (len(json.dumps(request.schema)) if request.schema else 0)
+            return prompt.Prefix(request.rubric, request.instructions, request.schema, size)
         key = (id(request.rubric), request.wants_assessment)
         if key not in self._prefixes:
             self._prefixes[key] = self.new_prefix(request)

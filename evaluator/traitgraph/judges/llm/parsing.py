@@ -7,13 +7,19 @@ from typing import Any
 
 from traitgraph.judges.llm.prompt import user_turn
 from traitgraph.judges.llm.schema import INTENT
-from traitgraph.judges.protocol import Assessed, Detection, Failed, Receipt, Request, Score, Scored
+from traitgraph.judges.protocol import Assessed, Detection, Failed, Receipt, Request, Score, Scored, WritingRequest
+from traitgraph.rubric.checks import schema_validator
 
 
 def answer_in(text: str, request: Request, receipt: Receipt) -> Scored | Assessed | Failed:
     """Return what a model's finished text amounts to: an assessment or scores, whichever was asked for."""
     if not text.strip():
         return Failed(cause="the answer is empty", receipt=receipt)
+    if isinstance(request, WritingRequest) and request.schema:
+        try:
+            schema_validator(json.dumps(request.schema)).validate(json.loads(text := _unwrapped(text, request)))
+        except (ValueError, RecursionError):
+            return Failed(cause="the answer is not JSON of the shape that was asked for", receipt=receipt)
     return Assessed(text=text, receipt=receipt) if request.wants_assessment else parse(text, request, receipt)
 
 

@@ -103,7 +103,8 @@ class OpenAiJudge(LlmJudge):
         if effort := self._effort(request):
             extra["reasoning_effort"] = effort
         if prefix.schema:
-            schema = {"name": "judgment", "strict": True, "schema": self._schema(request, dialect.bounds)[0]}
+            shape = prefix.schema if isinstance(request, WritingRequest) else self._schema(request, dialect.bounds)[0]
+            schema = {"name": "judgment", "strict": True, "schema": shape}
             extra["response_format"] = {"type": "json_schema", "json_schema": schema}
         return {
             "model": model,

@@ -169,12 +169,6 @@ class LockedEvaluation:
                 self.edits[key] = self._properties[key] = value
 
 
-def editable(rows: Iterable[Row], derivations: Sequence[Derivation]) -> dict[str, LockedEvaluation]:
-    """Return evaluations to edit, by id, from rows such as the locking statement gives."""
-    blind = {trait for each in derivations for trait in each.blind_to_evidence}
-    return {row["properties"]["id"]: LockedEvaluation(row, blind) for row in rows}
-
-
 class Editor:
     """Some evaluations that a transaction has locked."""
 
@@ -191,36 +185,23 @@ class Editor:
         """Write the edits, with the values that derive from them. New judgments and promotions go to `run`."""
         for node in self.nodes.values():
             node.derive(self._derivations)
-        self._save_properties()
-        NewEdges(self.nodes, self.unattached).write(self.transaction, run)
-
-    def _save_properties(self) -> None:
-        changed = ((id, node) for id, node in self.nodes.items() if node.edits or node.replaced)
-        if rows := [{"id": id, "properties": node.edits, "replaced": node.replaced} for id, node in changed]:
-            self.transaction.write("evaluations/save", rows=rows)
-
-
-class NewEdges:
-    """The detections, judgments and promotions of edited nodes, ready to send. It can be made before a transaction."""
-
-    def __init__(self, nodes: Mapping[str, LockedEvaluation], unattached: Sequence[Judgment] = ()) -> None:
-        self._indicators = _detections_by_indicator(nodes)
-        self._rows = [
+        nodes, transaction = self.nodes, self.transaction
+        changed = ((id, node) for id, node in nodes.items() if node.edits or node.replaced)
+        if edits := [{"id": id, "properties": node.edits, "replaced": node.replaced} for id, node in changed]:
+            transaction.write("evaluations/save", rows=edits)
+        if indicators := _detections_by_indicator(nodes):
+            transaction.write("evaluations/detect", indicators=indicators)
+        rows = [
             {"id": id, "judgments": [each.as_properties() for each in node.new_judgments], "promotions": node.new_edges}
             for id, node in nodes.items()
             if node.new_judgments or node.new_edges
         ]
-        self._unattached = [each.as_properties() for each in unattached]
-        self._totals = _totals(nodes.values(), unattached)
-
-    def write(self, transaction: Transaction, run: str | None) -> None:
-        """Create the edges. The judgments and promotions go to `run`."""
-        if self._indicators:
-            transaction.write("evaluations/detect", indicators=self._indicators)
-        if self._rows or self._unattached:
-            transaction.write(
-                "evaluations/log", run=run, rows=self._rows, unattached=self._unattached, totals=self._totals
+        if rows or self.unattached:
+            unattached, totals = (
+                [each.as_properties() for each in self.unattached],
+                _totals(nodes.values(), self.unattached),
             )
+            transaction.write("evaluations/log", run=run, rows=rows, unattached=unattached, totals=totals)
 
 
 def _detections_by_indicator(nodes: Mapping[str, LockedEvaluation]) -> list[dict[str, object]]:
@@ -250,10 +231,13 @@ def edit(
     """Lock these evaluations, let `work` edit them, and save. After a deadlock, `work` is called again."""
     # Always in the same order, so that two runs queue and do not deadlock.
     ordered = sorted(set(ids))
+    blind = {trait for derivation in derivations for trait in derivation.blind_to_evidence}
 
     def whole(transaction: Transaction) -> T:
         locked = transaction.write("evaluations/lock", ids=ordered)
-        editor = Editor(transaction, editable(locked, derivations), derivations)
+        editor = Editor(
+            transaction, {row["properties"]["id"]: LockedEvaluation(row, blind) for row in locked}, derivations
+        )
         result = work(editor)
         editor.save(run)
         return result

@@ -35,7 +35,7 @@ def commit(store: Store, updates: Sequence[EvaluationUpdate], derivations: Seque
         earlier = read_judgments(editor.transaction, (pair for pair in named if pair[1] not in new))
         for judgment in (each.judgment for each in updates if each.judgment and each.judgment.purpose in UNATTACHED):
             _add_unattached(judgment, editor)
-        return apply_updates(editor.nodes, updates, earlier)
+        return _apply_updates(editor.nodes, updates, earlier)
 
     return edit(store, (update.evaluation for update in updates), work, derivations, updates[0].run)
 
@@ -47,14 +47,12 @@ def _add_unattached(judgment: Judgment, editor: Editor) -> None:
         editor.unattached.append(judgment)
 
 
-def apply_updates(
-    nodes: Mapping[str, LockedEvaluation],
-    updates: Sequence[EvaluationUpdate],
-    earlier: Mapping[str, Judgment] | None = None,
+def _apply_updates(
+    nodes: Mapping[str, LockedEvaluation], updates: Sequence[EvaluationUpdate], earlier: Mapping[str, Judgment]
 ) -> Committed:
     """Edit the nodes as one run's updates say. `earlier` has, by id, the stored judgments that they promote."""
     committed = Committed()
-    judgments = {update.judgment.id: update.judgment for update in updates if update.judgment} | dict(earlier or {})
+    judgments = {update.judgment.id: update.judgment for update in updates if update.judgment} | dict(earlier)
     scored_first = set()
     for update in updates:
         node = nodes.get(update.evaluation)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from traitgraph.dispatch.spool import abandoned
+from traitgraph.dispatch.spool import abandoned, kept_answers
 from traitgraph.rubric.derived import Derivation
 from traitgraph.store.runs import list_runs
 from traitgraph.store.updates import EvaluationUpdate
@@ -89,3 +89,21 @@ def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> No
         recorder.flush()
         if left:
             log.info("Saved %d answers that an earlier command had left on disk.", len(left))
+
+
+def recover_from_sleepers(
+    store: Store, folder: Path, derivations: Sequence[Derivation], live_runs: Callable[[], set[str]]
+) -> None:
+    """Apply the answers of runs that have lost their lease, so that the run in their place need not pay again.
+
+    A sleeping process still holds its part of the spool, so the files stay. To store one twice is harmless.
+    """
+    if updates := list(map(EvaluationUpdate.from_document, kept_answers(folder))):
+        recorder, dead = (
+            Recorder(store, derivations, lambda _: None),
+            {run.id for run in list_runs(store)} - live_runs(),
+        )
+        for update in updates:
+            if update.run in dead:
+                recorder.add(update)
+        recorder.flush()
