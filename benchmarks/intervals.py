@@ -15,8 +15,8 @@ import numpy as np
 from scipy import stats
 
 from traitgraph.rubric.scales import Scale
-from traitgraph.stats.clustered import ClusteredPairs, differing
 from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate
+from traitgraph.stats.paired import ClusteredPairs, differing
 
 DRAWS = 2000
 ONE_TO_FIVE = Scale(min=1, max=5, step=1)
@@ -109,7 +109,7 @@ def false_alarms(sizes, *, traits: int, shared: float, graded: bool = False, dra
             quality = random.normal(size=len(clusters)) + together
             quality += random.normal(size=quality.shape) * (1 - shared) ** 0.5
             scores = np.clip(np.round(3 + quality), 1, 5) if graded else (quality > -1).astype(float)
-            tests[trait] = ClusteredPairs(step=1.0)
+            tests[trait] = ClusteredPairs()
             tests[trait].add(*scores, clusters)
         alarms += bool(differing(tests))
     return alarms / draws
@@ -117,7 +117,7 @@ def false_alarms(sizes, *, traits: int, shared: float, graded: bool = False, dra
 
 def finds_eight_broken(other_traits: int) -> bool:
     """Say whether 8 broken pairs in 100 are found, beside traits on which two pairs got worse and two better."""
-    tests = {trait: ClusteredPairs(step=1.0) for trait in range(1 + other_traits)}
+    tests = {trait: ClusteredPairs() for trait in range(1 + other_traits)}
     for pair in range(100):
         for trait, test in tests.items():
             a, b = (1, pair >= 8) if trait == 0 else (pair not in (0, 1), pair not in (2, 3))

@@ -18,12 +18,11 @@ from pathlib import Path
 
 from blind_check import Relay
 
-from traitgraph import Answer, Failed, Project, Receipt, Request, Tuning
+from traitgraph import Answer, Failed, Project, Receipt, Request, Tuning, as_document
 from traitgraph.hashing import digest
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.parsing import parse
 from traitgraph.judges.protocol import Assessed, WritingRequest
-from traitgraph_cli.as_json import plain
 from traitgraph_cli.render.tuning import report
 
 TRAIT = "validating_emotions"
@@ -133,7 +132,7 @@ def main(folder: str, data: str) -> None:
         project.database.stop()
     if tuned.outcome.stopped:
         sys.exit(f"The tuning stopped: {tuned.outcome.stop_cause}")
-    Path(folder, "result.json").write_text(json.dumps(plain(tuned), indent=2), encoding="utf-8")
+    Path(folder, "result.json").write_text(json.dumps(as_document(tuned), indent=2), encoding="utf-8")
     report(tuned, {}, {}, asked_to_apply=False)
     for each in (relay.judges, relay.proposers):
         (each / "DONE").touch()

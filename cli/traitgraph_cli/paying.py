@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,9 +15,6 @@ from traitgraph_cli.render.words import dollars
 
 if TYPE_CHECKING:
     from traitgraph import Forecast, Outcome, Project
-
-# With no price to go by, the number of calls decides.
-_UNPRICED_CALLS = 100
 
 
 def confirm(question: str, *, otherwise: str) -> None:
@@ -35,39 +32,28 @@ def can_ask() -> bool:
 
 
 def approve(
-    project: "Project", plan: "Forecast", *, yes: bool, batch: bool = False, show: bool = True
+    project: "Project", plan: "Forecast[Any]", *, yes: bool, show: bool = True
 ) -> Callable[[float], float | None] | None:
     """Show what a paid run will take, and ask if that is much. Return what is to watch its spending, if anything is."""
     if plan.obstacle:
         raise InputError(plan.obstacle)
-    settings = project.settings
-    # Someone at a terminal is asked by the upper estimate. A script is held to the lower, which it can count on.
-    calls, cost = (plan.calls_max, plan.cost_max_usd) if can_ask() else (plan.calls, plan.cost_usd)
-    if batch and plan.batch_cost_usd and plan.cost_usd and cost:
-        cost *= plan.batch_cost_usd[1] / plan.cost_usd
-    is_paid = bool(plan.calls) and not (plan.judge and plan.judge.kind == "offline")
-    much = is_paid and (calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above)
-    if is_paid and (show or much):
+    approval = project.approval_for(plan, can_ask=can_ask())
+    if approval.is_paid and (show or approval.is_much):
         render.forecast(plan, err=True)
-    if yes or settings.max_cost is not None:
+    if yes:
         return None
-    if not much:
-        return lambda spent: None if spent else settings.confirm_above
-    amount = "an unknown amount" if cost is None else f"more than ${settings.confirm_above:.2f}"
-    confirm("Go ahead?", otherwise=f"this would cost {amount}. With no terminal to ask, pass --yes or --max-cost.")
-    return None if cost is None else partial(_ask_at_twice, cost)
+    if approval.is_needed:
+        amount = "an unknown amount" if approval.cost_usd is None else f"more than ${approval.unasked_usd:.2f}"
+        confirm("Go ahead?", otherwise=f"this would cost {amount}. With no terminal to ask, pass --yes or --max-cost.")
+    return approval.watch(partial(_ask_again, approval.cost_usd))
 
 
-def _ask_at_twice(estimate: float, spent: float) -> float | None:
-    """Allow twice the estimate at first, and then twice what has been spent each time that the user agrees."""
-    if not spent:
-        return 2 * estimate
+def _ask_again(estimate: float | None, spent: float) -> bool:
     terminal.progress.hide()
     question = f"This run has cost {dollars(spent)}, and was estimated at {dollars(estimate)}. Go on?"
     with suppress(click.Abort):
-        if click.confirm(question, err=True):
-            return 2 * spent
-    return None
+        return click.confirm(question, err=True)
+    return False
 
 
 @contextmanager

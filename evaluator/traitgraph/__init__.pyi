@@ -1,4 +1,4 @@
-# The public API. `__init__.py` reads this file, and `tests/release/public_surface.txt` records what it offers.
+# The public API. `__init__.py` reads this file, and imports each name when it is first used.
 from .agreement.calibrating import Calibration as Calibration
 from .agreement.calibrating import Disagreement as Disagreement
 from .agreement.fixed_and_broken import LabelledChange as LabelledChange
@@ -19,6 +19,7 @@ from .comparing.shifts import Comparison as Comparison
 from .comparing.shifts import Mover as Mover
 from .database import Database as Database
 from .database import DatabaseStatus as DatabaseStatus
+from .documents import as_document as as_document
 from .errors import InputError as InputError
 from .errors import QueryError as QueryError
 from .errors import StoreError as StoreError
@@ -79,14 +80,15 @@ from .runs.status import Status as Status
 from .runs.status import TraitStatus as TraitStatus
 from .runs.undo import Undone as Undone
 from .scaffold import Scaffold as Scaffold
+from .scoring.approval import Approval as Approval
 from .scoring.forecast import Forecast as Forecast
 from .scoring.outcome import Interrupted as Interrupted
 from .scoring.outcome import Outcome as Outcome
 from .selection import Selection as Selection
 from .settings import Settings as Settings
 from .signals.measure import Signals as Signals
-from .stats.paired import Projection as Projection
-from .stats.paired import Shift as Shift
+from .stats.shifts import Projection as Projection
+from .stats.shifts import Shift as Shift
 from .store.runs import Run as Run
 from .trying.cases import CaseResult as CaseResult
 from .trying.cases import CaseResults as CaseResults

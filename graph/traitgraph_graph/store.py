@@ -45,8 +45,14 @@ class CypherFilter(NamedTuple):
 
 @cache
 def statement(name: str) -> str:
-    """Return the text of a file in `cypher/`, such as `runs/list`."""
-    return (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
+    """Return the text of a file in `cypher/`, such as `runs/list`, as plain Cypher.
+
+    A score counts only on today's scale, which its fingerprint tells. For that a file may write `on_scale(e, trait)`,
+    and `score_on_scale(e, measure)` for the score or else null.
+    """
+    text = (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
+    text = re.sub(r"\bscore_on_scale\((\w+), (\S+?)\)", r"CASE WHEN on_scale(\1, \2) THEN \1[\2.keys[0]] END", text)
+    return re.sub(r"\bon_scale\((\w+), (\S+?)\)", r"coalesce(\1[\2.fp], '') CONTAINS \2.mark", text)
 
 
 def statements_in(folder: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""An ingest writes free scores with their messages, and starts on paid ones while it stores the rest."""
+"""An ingest starts to score while it stores the rest."""
 
 import threading
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.scenario import assert_sound, posts, states, until
 from traitgraph import Project, StoreError
-from traitgraph.intake import staging
+from traitgraph.intake import staging, storing
 from traitgraph.store import selecting
 
 
@@ -21,8 +21,10 @@ def before_each_page(monkeypatch, pages_of_four):
     """Takes a function to call with each page's number, before that page is written."""
 
     def install(action):
-        write, numbers = PageToAdd.write, iter(range(100))
-        monkeypatch.setattr(PageToAdd, "write", lambda *given: (action(next(numbers)), write(*given))[1])
+        write, numbers = storing.add_messages, iter(range(100))
+        monkeypatch.setattr(
+            storing, "add_messages", lambda *given, **named: (action(next(numbers)), write(*given, **named))[1]
+        )
 
     return install
 
@@ -73,9 +75,7 @@ def test_a_message_that_another_command_stores_first_still_gets_its_free_scores(
         assert_sound(project)
 
 
-def test_free_scores_take_no_second_write_and_can_be_undone(graph, rubric, monkeypatch):
-    monkeypatch.setattr(new_messages, "commit", pytest.fail)
-    monkeypatch.setattr("traitgraph.store.writing.recorder.commit", pytest.fail)
+def test_free_scores_can_be_undone(graph, rubric):
     with Project(judge="offline") as project:
         outcome = project.ingest(posts(5))
         assert (outcome.done, outcome.changed, project.runs()[0].changed) == (5, 20, 20)

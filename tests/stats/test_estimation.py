@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.intervals import false_alarms, finds_eight_broken, simulate_estimates
-from traitgraph.stats.clustered import ClusteredPairs
 from traitgraph.stats.estimation import LabelledScore, corrected_rate
+from traitgraph.stats.paired import ClusteredPairs
 
 VERDICTS = st.sampled_from([0.0, 1.0, None])
 
@@ -47,7 +47,7 @@ def test_a_rate_lies_within_its_interval_and_that_within_zero_and_one(rows):
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5), st.integers(0, 8)), min_size=1))
 def test_swapping_the_agents_changes_only_the_sign(pairs):
-    one, other = ClusteredPairs(1.0), ClusteredPairs(1.0)
+    one, other = ClusteredPairs(), ClusteredPairs()
     for a, b, cluster in pairs:
         one.add([a], [b], [cluster])
         other.add([b], [a], [cluster])

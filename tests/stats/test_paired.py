@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from traitgraph.rubric.scales import Scale
-from traitgraph.stats.paired import Moments, PairedScores, compare, project
+from traitgraph.stats.paired import ClusteredPairs
+from traitgraph.stats.shifts import PairedScores, compare, project
 
 NOISE = 0.153 / 2**0.5
 UNIT, WHOLE = Scale(), Scale(min=0, max=3, step=1)
@@ -51,9 +52,9 @@ def test_the_projected_mean_covers_that_of_a_full_rescore():
     for _ in range(2000):
         truth = random.uniform(0.25, 0.65, 445)
         stored, rescored = (np.clip(truth + shift + random.normal(0, NOISE, 445), 0, 1) for shift in (0, 0.1))
-        sample = Moments()
+        sample = ClusteredPairs()
         for difference in (rescored - stored)[:50].tolist():
-            sample.add(difference)
+            sample.add_alone(difference)
         low, high = project(sample, stored.mean(), 445, UNIT).interval
         covered.append(low <= rescored.mean() <= high)
     assert 0.935 <= np.mean(covered) <= 0.965

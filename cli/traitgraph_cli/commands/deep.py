@@ -5,8 +5,9 @@ import sys
 
 import click
 
+import traitgraph
 from traitgraph_cli import options, paying
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render import intake, replies, runs
 from traitgraph_cli.terminal import notice
 
@@ -67,11 +68,11 @@ def deep(
     approval = paying.approve(project, plan, yes=yes, show=batch)
     report = project.apply(plan, approve=approval)
     runs.usage(report.outcome, err=True)
-    spent = {"judge": report.outcome.judge, "cost_usd": report.outcome.cost_usd}
     if batch:
-        print_json(public_fields(report) | spent) if as_json else replies.survey(report)
+        print_json(report) if as_json else replies.survey(report)
     elif report.last:
-        print_json(public_fields(report.last) | spent) if as_json else replies.reply(report.last, report.outcome)
+        last = traitgraph.as_document(report, last_only=True)
+        print_json(last) if as_json else replies.reply(report.last, report.outcome)
     if not save:
         runs.without_judge(plan)
     paying.leave(report.outcome)

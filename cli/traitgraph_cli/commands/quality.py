@@ -3,7 +3,7 @@
 import click
 
 from traitgraph_cli import options, paying, terminal
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render import audit as render_audit
 from traitgraph_cli.render import calibration, ci, runs
 from traitgraph_cli.render import check as render_check
@@ -37,8 +37,7 @@ def audit(repeat: int | None, router: int | None, seed: int, dry_run: bool, yes:
         audited = project.apply(plan, approve=approval)
     runs.usage(audited.outcome, err=True)
     if as_json:
-        spent = {name: getattr(audited.outcome, name) for name in ("run", "calls", "reused", "failed", "cost_usd")}
-        print_json(public_fields(audited) | spent)
+        print_json(audited)
     else:
         render_audit.findings(audited)
     paying.leave(audited.outcome)
@@ -90,7 +89,7 @@ def calibrate(
     )
     calibration.problems(calibrated)
     if as_json:
-        print_json(public_fields(calibrated) | {"rejected": calibrated.rejected})
+        print_json(calibrated)
     else:
         calibration.report(calibrated)
     if calibrated.rejected:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from traitgraph_cli import options, paying
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import runs
 from traitgraph_cli.render.words import answer, count
@@ -80,8 +80,8 @@ def lint(rubric_path: str | None, as_json: bool) -> None:
 def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
     """Run a rubric's own cases through the judge.
 
-    A case is a message and the range that some traits must fall in. Starts no database, and stores nothing. Exits
-    with 1 on a miss.
+    A case is a message and the range that some traits must fall in. In a project that has a store, answers are kept
+    and reused. Elsewhere it starts no database. Exits with 1 on a miss.
     """
     project = options.open_project()
     plan = project.plan_test(names)
@@ -92,7 +92,7 @@ def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
     tested = project.apply(plan, approve=approval)
     runs.usage(tested.outcome, err=True)
     if as_json:
-        print_json(public_fields(tested) | {"passed": tested.passed, "missed": tested.missed})
+        print_json(tested)
     else:
         for case in tested.cases:
             line((f"{case.result:<8}", {"passed": "green", "missed": "bold red"}.get(case.result, "dim")), case.name)

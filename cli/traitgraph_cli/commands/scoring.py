@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from traitgraph_cli import options, paying
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import comparison, intake, runs
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
-    from traitgraph import Intake, Outcome, Plan, Project
+    from traitgraph import Outcome, Plan, Project
 
 _run_options = options.together(
     options.dry_run_option,
@@ -70,9 +70,9 @@ def ingest(
             intake.summary(plan.intake)
         _show_plan(plan, as_json=as_json)
         raise click.exceptions.Exit(3 if plan.intake.rejected else 0)
-    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait)
+    outcome = _apply(project, plan, yes=yes, wait=wait)
     if as_json:
-        print_json(_document(outcome))
+        print_json(outcome)
     elif outcome.intake:
         intake.summary(outcome.intake)
         runs.outcome(outcome)
@@ -111,9 +111,9 @@ def rescore(
     if dry_run:
         _show_plan(plan, as_json=as_json, accept=flags["accept"])
         return
-    outcome = _apply(project, plan, yes=yes, batch=batch, wait=wait, accept=flags["accept"])
+    outcome = _apply(project, plan, yes=yes, wait=wait, accept=flags["accept"])
     if as_json:
-        print_json(_document(outcome))
+        print_json(outcome)
     else:
         runs.outcome(outcome)
         if outcome.changed and outcome.stopped != "interrupted":
@@ -136,7 +136,7 @@ def _show_plan(plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
     if plan.obstacle:
         notice(f"This cannot run yet: {plan.obstacle}")
     if as_json:
-        print_json({"run": None, "dry_run": True, "failed": 0} | _document(plan))
+        print_json(plan)
         return
     if plan.messages:
         runs.forecast(plan)
@@ -146,12 +146,12 @@ def _show_plan(plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
     say("A dry run: nothing was changed." if has_work else "Nothing to judge.")
 
 
-def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bool, accept: bool = False) -> "Outcome":
+def _apply(project: "Project", plan: "Plan", *, yes: bool, wait: bool, accept: bool = False) -> "Outcome":
     from traitgraph import Interrupted
 
-    if wait and not batch:
+    if wait and not click.get_current_context().params["batch"]:
         raise click.UsageError("--wait goes with --batch.")
-    approval = paying.approve(project, plan, yes=yes, batch=batch)
+    approval = paying.approve(project, plan, yes=yes)
     runs.left_alone(plan, accept=accept)
     if plan.resumes:
         notice(f"Continuing run {plan.resumes}.")
@@ -159,17 +159,3 @@ def _apply(project: "Project", plan: "Plan", *, yes: bool, batch: bool, wait: bo
         return project.apply(plan, wait=wait, approve=approval)
     except Interrupted as interrupted:
         return interrupted.outcome
-
-
-def _document(run: "Plan | Outcome") -> dict[str, object]:
-    document = {key: value for key, value in public_fields(run).items() if key != "intake"}
-    if hasattr(run, "cache_hit_rate"):
-        document["cache_hit_rate"] = run.cache_hit_rate
-    return document | (_intake_document(run.intake, with_preview="rubric" in document) if run.intake else {})
-
-
-def _intake_document(read: "Intake", *, with_preview: bool) -> dict[str, object]:
-    shown = ("agent", "created_at", "prompt", "content")
-    preview = [{name: getattr(message, name) for name in shown} for message in read.preview]
-    document = {key: value for key, value in public_fields(read).items() if key != "preview"}
-    return document | ({"preview": preview} if with_preview else {})

@@ -3,7 +3,7 @@
 import click
 
 from traitgraph_cli import options, paying
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render import comparison, judges, runs
 from traitgraph_cli.terminal import notice
 
@@ -50,8 +50,7 @@ def try_(sample: int, seed: int, against: str | None, labelled: bool, dry_run: b
         tried = project.apply(plan, approve=approval)
     runs.usage(tried.outcome, err=True)
     if as_json:
-        spent = {name: getattr(tried.outcome, name) for name in ("calls", "reused", "failed", "cost_usd")}
-        print_json(public_fields(tried) | spent | {"spillover": tried.spillover})
+        print_json(tried)
     elif not tried.outcome.stopped:
         flags = options.lasting_settings()
         judges.trial(tried, tried.judges, flags) if tried.judges else comparison.trial(tried, flags)

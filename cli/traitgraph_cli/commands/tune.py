@@ -3,7 +3,7 @@
 import click
 
 from traitgraph_cli import options, paying
-from traitgraph_cli.as_json import print_json, public_fields
+from traitgraph_cli.as_json import print_json
 from traitgraph_cli.render import runs, tuning
 
 _ROUNDS = 6
@@ -38,8 +38,7 @@ def tune(trait: str, rounds: int, apply: bool, dry_run: bool, yes: bool, as_json
         tuned = project.apply(plan, approve=approval)
     runs.usage(tuned.outcome, err=True)
     if as_json:
-        spent = {name: getattr(tuned.outcome, name) for name in ("run", "calls", "failed", "cost_usd")}
-        print_json(public_fields(tuned) | spent)
+        print_json(tuned)
     elif not tuned.outcome.stopped:
         flags = options.lasting_settings()
         same_search = flags | options.given("filters") | ({} if rounds == _ROUNDS else {"rounds": rounds})

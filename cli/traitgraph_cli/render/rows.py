@@ -7,8 +7,8 @@ from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import traitgraph
 from traitgraph_cli import terminal
-from traitgraph_cli.as_json import plain
 from traitgraph_cli.render.words import excerpt, short
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _cell(value: object) -> str:
         case list() if all(isinstance(each, str) for each in value):
             return excerpt(", ".join(value), _CELL)
         case dict() | list() | bool():
-            return excerpt(json.dumps(plain(value), ensure_ascii=False), _CELL)
+            return excerpt(json.dumps(traitgraph.as_document(value), ensure_ascii=False), _CELL)
     return excerpt(str(value), _CELL)
 
 
@@ -73,7 +73,9 @@ def as_csv(rows: Iterator[Mapping[str, Any]]) -> None:
 
     def flat(value: object) -> object:
         nested = isinstance(value, dict) or (isinstance(value, list) and not all(isinstance(v, str) for v in value))
-        value = json.dumps(plain(value), ensure_ascii=False) if nested else plain(value)
+        value = (
+            json.dumps(traitgraph.as_document(value), ensure_ascii=False) if nested else traitgraph.as_document(value)
+        )
         return terminal.harmless(value) if isinstance(value, str) and sys.stdout.isatty() else value
 
     write_csv(({name: flat(value) for name, value in row.items()} for row in rows), sys.stdout.buffer)

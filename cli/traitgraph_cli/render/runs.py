@@ -1,7 +1,7 @@
 """A run before it starts and after it has ended, and the list of past ones."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from traitgraph_cli import terminal
 from traitgraph_cli.render.words import count, dollars, estimated_cost, listed, moment, span, times
@@ -16,7 +16,7 @@ _ASK_AGAIN = (
 _CAUSES_SHOWN = 5
 
 
-def forecast(plan: "Forecast", *, err: bool = False) -> None:
+def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
     calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
     reuse = f"; earlier answers are reused for {plan.reused - plan.equal:,}" if plan.reused > plan.equal else ""
     what = count(plan.messages, "message")
@@ -50,7 +50,7 @@ def forecast(plan: "Forecast", *, err: bool = False) -> None:
         say(f"The messages go to {plan.host}.", indent=6, err=err)
 
 
-def _labels_to_tune_on(plan: "Forecast", rounds: int) -> str:
+def _labels_to_tune_on(plan: "Forecast[Any]", rounds: int) -> str:
     learning, held_out, consulted = (getattr(plan, name) for name in ("learning", "held_out", "consulted"))
     return (
         f"{count(learning, 'labelled message')} for {count(rounds, 'round')}, then a test on {held_out:,} that are "
@@ -58,7 +58,7 @@ def _labels_to_tune_on(plan: "Forecast", rounds: int) -> str:
     )
 
 
-def _remarks_on(plan: "Forecast") -> Iterator[str]:
+def _remarks_on(plan: "Forecast[Any]") -> Iterator[str]:
     if plan.equal:
         yield f"{count(plan.equal, 'message')} will share the answer to an equal one."
     if plan.checked:
@@ -143,7 +143,7 @@ def failures(done: "Outcome") -> None:
         line(_ASK_AGAIN, err=True)
 
 
-def without_judge(run: "Outcome | Forecast") -> None:
+def without_judge(run: "Outcome | Forecast[Any]") -> None:
     """Say that messages are left unjudged because there is no judge, and how to get one."""
     if run.no_judge:
         cause, *ways = run.no_judge.splitlines()

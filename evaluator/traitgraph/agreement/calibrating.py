@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from traitgraph.agreement.results import Agreement, Labelled
+from traitgraph.agreement.statistics import measure
 from traitgraph.errors import InputError
 from traitgraph.labels.files import read_labels
 from traitgraph.labels.importing import COMMAND, LabelsRead, keep_labels
@@ -14,7 +15,7 @@ from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import ScaleType
 from traitgraph.selection import Selection, draw
-from traitgraph.stats.paired import difference
+from traitgraph.stats.shifts import difference
 from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import rater_files, read_labels_and_controls
@@ -82,8 +83,6 @@ def calibrate(
     random: bool = False,
 ) -> Calibration:
     """Store these files' labels and compare the judge with their raters; with no file, with all who are stored."""
-    from traitgraph.agreement.statistics import measure
-
     if random and not paths:
         raise InputError("--random says that a file's labels are a random sample, so it needs the file.")
     rubric, distinct = view.rubric, {path.resolve(): path for path in paths}

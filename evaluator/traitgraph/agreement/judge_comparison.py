@@ -3,24 +3,19 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
+from traitgraph.agreement.results import Labelled
+from traitgraph.agreement.statistics import measure
 from traitgraph.judges.protocol import total_cost
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Value
-from traitgraph.stats import agreement
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import JudgmentSummary, read_judgments
 from traitgraph.store.runs import list_runs
 from traitgraph_graph.store import Store
-
-# Any two points lie on a line.
-_FEWEST_FOR_KAPPA = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +28,7 @@ class Concordance:
     mean_error: float | None
     """On a graded scale, the mean absolute difference, where both answers are numbers."""
     kappa: float | None
-    """Weighted on a graded scale, and plain for pass/fail and choices."""
+    """As in `Agreement`: of the messages to which both say that the trait applies."""
     interval: tuple[float, float] | None
     """Kappa's, at 95%."""
 
@@ -84,13 +79,13 @@ def compare_judges(
     for trait, given in answers:
         rows = [row._replace(label=_decided(trait, row.label)) for row in given]
         if scored := [(row.tried, row.current) for row in rows if row.current is not None]:
-            with_current[trait.name] = concordance(trait, scored)
+            with_current[trait.name] = _concordance(trait, scored)
         both = [(row, row.current, row.label) for row in rows if row.current is not None and row.label is not None]
         if both:
-            tried_with_labels[trait.name] = concordance(trait, [(row.tried, label) for row, _, label in both])
-            current_with_labels[trait.name] = concordance(trait, [(score, label) for _, score, label in both])
+            tried_with_labels[trait.name] = _concordance(trait, [(row.tried, label) for row, _, label in both])
+            current_with_labels[trait.name] = _concordance(trait, [(score, label) for _, score, label in both])
         elif labelled := [(row.tried, row.label) for row in rows if row.label is not None]:
-            tried_with_labels[trait.name] = concordance(trait, labelled)
+            tried_with_labels[trait.name] = _concordance(trait, labelled)
 
     runs = list_runs(store)
 
@@ -106,22 +101,15 @@ def compare_judges(
     )
 
 
-def concordance(trait: Trait, pairs: Sequence[tuple[Value, Value]]) -> Concordance:
-    """Return how closely the two answers in each pair agree."""
-    graded = trait.scale.type == "scale"
-    if graded:
-        points = [(one, other) for one, other in pairs if not isinstance(one, str) and not isinstance(other, str)]
-    else:
-        codes = {value: code for code, value in enumerate(dict.fromkeys(each for pair in pairs for each in pair))}
-        points = [(codes[one], codes[other]) for one, other in pairs]
-    x, y = np.array(points, float).reshape(-1, 2).T
-    kappa, enough = agreement.kappa if graded else agreement.plain_kappa, len(x) >= _FEWEST_FOR_KAPPA
+def _concordance(trait: Trait, pairs: Sequence[tuple[Value, Value]]) -> Concordance:
+    """Measure the first answer of each pair against the second, as `calibrate` does scores against labels."""
+    found = measure([Labelled(id="", score=one, labels={"": other}) for one, other in pairs], (), trait.scale)
     return Concordance(
         n=len(pairs),
         same=fmean(one == other for one, other in pairs),
-        mean_error=agreement.estimate(agreement.mean_error, x, y) if graded else None,
-        kappa=agreement.estimate(kappa, x, y) if enough else None,
-        interval=agreement.bootstrap(partial(kappa, x, y), len(x)),
+        mean_error=found.mean_error if trait.scale.type == "scale" else None,
+        kappa=found.kappa,
+        interval=found.intervals["kappa"],
     )
 
 

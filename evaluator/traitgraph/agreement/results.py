@@ -1,4 +1,4 @@
-"""What a calibration measures. The arithmetic is in `statistics`, which needs numpy and is imported late."""
+"""What a calibration measures. The arithmetic is in `statistics`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -9,7 +9,7 @@ from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
-from traitgraph.stats.paired import difference
+from traitgraph.stats.shifts import difference
 
 _UNRELIABLE = 0.7
 _NOISY = 0.1

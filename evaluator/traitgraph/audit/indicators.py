@@ -3,7 +3,8 @@
 from traitgraph.audit.finding import FEWEST, AuditFinding, some, too_few
 from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
-from traitgraph.stats.paired import ALPHA, Moments
+from traitgraph.stats.basics import ALPHA
+from traitgraph.stats.paired import ClusteredPairs
 
 # Never in this many means under 3% of messages, with 95% confidence.
 _FEWEST_FOR_NEVER = 100
@@ -56,11 +57,11 @@ def balance(sample: AuditSample) -> AuditFinding | None:
     if len(judged) < FEWEST:
         return _unknown("balance", sample, len(judged), FEWEST)
     # One message's detections come together, so the message is the unit of the test.
-    negative, positive, excess = 0, 0, Moments()
+    negative, positive, excess = 0, 0, ClusteredPairs()
     for each in judged:
         against = sum(trait in faults for trait, _ in each.detections)
         negative, positive = negative + against, positive + len(each.detections) - against
-        excess.add(2 * against - len(each.detections))
+        excess.add_alone(2 * against - len(each.detections))
     summary = f"{negative:,} faults and {positive:,} merits were detected in {len(judged):,} messages."
     figures = {"negative": negative, "positive": positive, "n": len(judged)}
     if not negative or negative < _LOPSIDED * positive:

@@ -1,7 +1,7 @@
 """Checks that split scores by what the judge took each message to be, to tell the rubric from the content."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import hypot
 from statistics import fmean
 
@@ -9,7 +9,8 @@ from traitgraph.audit.finding import FEWEST, AuditFinding, too_few
 from traitgraph.audit.sample import AuditSample, Observation
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Rubric
-from traitgraph.stats.paired import ALPHA, Moments, holm, p_value_of_t
+from traitgraph.stats.basics import ALPHA, Moments, holm, p_value_of_t
+from traitgraph.stats.paired import ClusteredPairs
 
 _FEWEST_IN_GROUP = 15
 _PLAIN = "plain"
@@ -89,17 +90,18 @@ def dimension_gap(sample: AuditSample) -> AuditFinding | None:
     rows = [(each, values) for each in sample.messages if len(values := _dimensions(rubric, each)) == len(names)]
     if len(rows) < FEWEST:
         return too_few("dimensions", "messages with every score", len(rows))
-    means = {name: _moments(values[name] for _, values in rows).mean for name in names}
+    means = {name: fmean(values[name] for _, values in rows) for name in names}
     high, low = max(names, key=means.__getitem__), min(names, key=means.__getitem__)
-    gap = _moments(values[high] - values[low] for _, values in rows)
+    gap = ClusteredPairs()
     by_purpose: dict[str, Moments] = defaultdict(Moments)
     for each, values in rows:
+        gap.add_alone(values[high] - values[low])
         if each.purpose:
             by_purpose[each.purpose].add(values[high] - values[low])
-    figures = {"n": len(rows), "means": means, "gap": gap.mean, "by_purpose": _means(by_purpose)}
+    figures = {"n": len(rows), "means": means, "gap": gap.difference, "by_purpose": _means(by_purpose)}
     listed = ", ".join(f"{name} {mean:.3f}" for name, mean in means.items())
     summary = f"Means over {len(rows):,} of {len(sample.messages):,} messages: {listed}."
-    if round(gap.mean, 10) < _GAP:
+    if round(gap.difference, 10) < _GAP:
         return AuditFinding(check="dimensions", state="clear", summary=f"{summary} They are level.", figures=figures)
     # The widest of all the pairs was picked after looking, so the test pays for all of them.
     if gap.p_value() * len(names) * (len(names) - 1) / 2 > ALPHA:
@@ -110,7 +112,7 @@ def dimension_gap(sample: AuditSample) -> AuditFinding | None:
         check="dimensions",
         state="found",
         traits=tuple(trait.name for trait in rubric.select([low])),
-        summary=f"{summary} So {low} is {gap.mean:.3f} below {high}. {split}",
+        summary=f"{summary} So {low} is {gap.difference:.3f} below {high}. {split}",
         advice=advice,
         figures=figures,
     )
@@ -158,13 +160,6 @@ def _no_intent(sample: AuditSample) -> str:
     whose = "The offline screen's" if sample.judge.kind == OFFLINE else "These"
     scored = any(each.scores for each in sample.messages)
     return f"{whose} scores have no intent to split by." if scored else "No message is scored."
-
-
-def _moments(values: Iterable[float]) -> Moments:
-    moments = Moments()
-    for value in values:
-        moments.add(value)
-    return moments
 
 
 def _means(groups: Mapping[str, Moments]) -> dict[str, dict[str, float]]:

@@ -9,7 +9,7 @@ from math import sqrt
 from traitgraph.audit.finding import FEWEST, AuditFinding, Share, some, too_few, varies
 from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.model import Trait
-from traitgraph.stats.paired import holm, p_value_of_t
+from traitgraph.stats.basics import holm, p_value_of_t
 
 _BUNCHED = 0.75
 _BUNCHED_ON_TWO_VALUES = 0.95

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDifference
 from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill, worst_of
+from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
 from traitgraph.comparing.pairing import Pairing, check_field, choose_pairing
 from traitgraph.errors import InputError
 from traitgraph.queries.answering import require_agent
 from traitgraph.rubric.model import META_PART
 from traitgraph.selection import Selection
+from traitgraph.stats.paired import differing
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.gaps import read_gaps
 from traitgraph.store.judgments import read_judgments
@@ -23,9 +24,6 @@ from traitgraph.store.selecting import cypher_filter, in_pages
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
-
-if TYPE_CHECKING:
-    from traitgraph.comparing.pair_tally import TraitTally
 
 _PAIRS_AT_ONCE = 5000
 
@@ -91,9 +89,6 @@ def compare_agents(
 ) -> AgentComparison:
     """Pair two agents' replies, and test each trait for a difference."""
     # Here, so that other commands do not wait for numpy.
-    from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
-    from traitgraph.stats.clustered import differing
-
     (a, b), rubric = agents, view.rubric
     if a == b:
         raise InputError(f"{a} cannot be compared with itself. Name two agents.")
@@ -163,7 +158,7 @@ def compare_agents(
     )
 
 
-def _doubt_of_gaps(tally: "TraitTally", b: str, *, fails_at_worst: bool) -> str | None:
+def _doubt_of_gaps(tally: TraitTally, b: str, *, fails_at_worst: bool) -> str | None:
     """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
     lacking = tally.unscored_of_b + tally.absent_of_b
     remedy = how_to_fill(unscored=tally.unscored_of_b, gaps=tally.absent_of_b)
@@ -186,7 +181,7 @@ def _caveats(pairing: Pairing, traits: Mapping[str, TraitDifference]) -> Iterato
         yield f"There are too few independent pairs to find a difference in {', '.join(few)}. See --cluster-by."
 
 
-def _explained(store: Store, tallies: Mapping[str, "TraitTally"]) -> Iterator[ChangedPair]:
+def _explained(store: Store, tallies: Mapping[str, TraitTally]) -> Iterator[ChangedPair]:
     """Yield the pairs that differ most, with their texts and the judge's reasons."""
     changes = [
         (name, way, each) for way in DIRECTIONS for name, tally in tallies.items() for each in tally.largest[way]

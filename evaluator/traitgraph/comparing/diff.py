@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from traitgraph.comparing.shifts import Comparison, SourcedScore, Tally
-from traitgraph.stats.paired import compare
+from traitgraph.stats.shifts import compare
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.history import Promotion, read_histories, touched_by
 from traitgraph.store.labels import LabelsAndControls, consensus, read_labels_and_controls

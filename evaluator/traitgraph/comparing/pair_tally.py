@@ -11,8 +11,8 @@ from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDiffere
 from traitgraph.comparing.pairing import ReplyPair
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Value
-from traitgraph.stats.clustered import ClusteredPairs
 from traitgraph.stats.grouped import Numbers
+from traitgraph.stats.paired import ClusteredPairs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +50,10 @@ class TraitTally:
 
     def __init__(self, trait: Trait, column: int, top: int) -> None:
         scale = trait.scale
-        step = scale.notch if scale.is_numeric else 1.0
+        self._step = scale.notch if scale.is_numeric else 1.0
         figures: Sequence[str | None] = scale.choices or [None]
-        self.tests = {choice: ClusteredPairs(step) for choice in figures}
-        self.at_worst = ClusteredPairs(step)
+        self.tests = {choice: ClusteredPairs() for choice in figures}
+        self.at_worst = ClusteredPairs()
         """The test of the mean, were every score that B lacks the worst. It is empty for a trait with choices."""
         self.unscored_of_b = self.absent_of_b = 0
         """The replies that B has without a score, and those that it lacks, where A has a score."""
@@ -140,7 +140,7 @@ class TraitTally:
         self, plain: TraitDifference, choice: str | None, moved: set[str | None], tests: int
     ) -> TraitDifference:
         test, width = self.tests[choice], self._trait.scale.width
-        (a, b), difference, margin = test.means, test.difference, test.margin()
+        (a, b), difference, margin = test.means, test.difference, test.margin(self._step)
         verdict: Direction = "changed" if choice else "better" if difference * self._sign > 0 else "worse"
         return replace(
             plain,
@@ -149,7 +149,7 @@ class TraitTally:
             difference=difference,
             standard_error=test.standard_error(),
             interval=None if margin is None else (max(-width, difference - margin), min(width, difference + margin)),
-            detectable=test.detectable(tests),
+            detectable=test.detectable(tests, self._step),
             moved=choice in moved,
             verdict=verdict if choice in moved else None,
         )

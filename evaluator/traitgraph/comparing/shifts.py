@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Scale, Value
-from traitgraph.stats.paired import PairedScores, Shift, difference
+from traitgraph.stats.shifts import PairedScores, Shift, difference
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.judgments import Judgment, read_judgments
 from traitgraph_graph.store import Store

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from traitgraph.gate.thresholds import Thresholds
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.model import Rubric
-from traitgraph.stats.paired import Moments
+from traitgraph.stats.basics import Moments
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale

@@ -9,7 +9,7 @@ from traitgraph.errors import InputError, did_you_mean
 from traitgraph.queries.files import AGENTS, Query
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.stats.paired import t95
+from traitgraph.stats.basics import t95
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.messages import busiest_agents, has_agent
 from traitgraph.store.properties import names_mentioned

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 from traitgraph.report.contents import BarPart, Histogram, Period, Trend
-from traitgraph.stats.paired import Shift
+from traitgraph.stats.shifts import Shift
 from traitgraph.store.reading.measures import Measure
 
 # So that one message among thousands still shows.

@@ -13,8 +13,8 @@ import numpy as np
 
 from traitgraph.report.contents import AgentRating, BarPart, Period
 from traitgraph.rubric.model import Rubric
+from traitgraph.stats.basics import least_margin, t95
 from traitgraph.stats.grouped import Grouped, GroupMoments, Numbers, shrunk_means
-from traitgraph.stats.paired import least_margin, t95
 from traitgraph.store.reading.measures import Measure, measures
 from traitgraph.store.reading.score_pages import ScorePage
 

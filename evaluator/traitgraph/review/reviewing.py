@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, Unpack
 
+from traitgraph.agreement.calibrating import Calibration, Disagreement
+from traitgraph.comparing.agents import AgentComparison, ChangedPair
 from traitgraph.errors import InputError
 from traitgraph.labels.sampling import choose_sample, is_by_agent
 from traitgraph.labels.writer import LabelWriter
@@ -49,17 +51,30 @@ class Review:
     ) -> tuple[int, list[ListedMessage]]:
         """Return how many messages pass the filters, and a page of them: the worst on `sort` first, else the newest."""
         total, found = list_messages(self._view, filters, sort, reverse=reverse, start=start, count=count)
-        self.note_seen(each.id for each in found)
+        self._note_seen(each.id for each in found)
         return total, found
 
     def read(self, id: str) -> MessageInContext:
         """Return one message with its scores, inside its conversation."""
         found = read_message(self._view, self._judges, id)
-        self.note_seen([found.evaluation.id])
+        self._note_seen([found.evaluation.id])
         return found
 
-    def note_seen(self, ids: Iterable[str]) -> None:
-        """Record that the rater is shown these messages' scores. `messages` and `read` do so themselves."""
+    def pairs(self, comparison: AgentComparison, trait: str, *, start: int, count: int) -> list[ChangedPair]:
+        """Return a page of the pairs of replies that differ on a trait: those that got worse first."""
+        found = [each for each in comparison.changes if each.trait == trait][start : start + count]
+        self._note_seen(side.id for each in found for side in (each.a, each.b))
+        return found
+
+    def disagreements(
+        self, calibration: Calibration, trait: str | None, *, start: int, count: int
+    ) -> tuple[int, list[Disagreement]]:
+        """Return how many disagreements a calibration lists on a trait or on all, and a page of them."""
+        found = [each for each in calibration.disagreements if not trait or each.trait == trait]
+        self._note_seen(each.id for each in found[start : start + count])
+        return len(found), found[start : start + count]
+
+    def _note_seen(self, ids: Iterable[str]) -> None:
         note_seen(self._view.store, self._rater, ids)
 
     def label(self, id: str, trait: str, label: float | str, *, note: str | None = None) -> None:

@@ -22,7 +22,7 @@ from traitgraph_graph.store import Store
 
 @dataclass(frozen=True, kw_only=True)
 class ScoringJob(Job[Outcome]):
-    """An ingest or a re-score. Both put the rubric in force and promote scores, and differ in which messages they take."""
+    """An ingest or a re-score. Both put the rubric in force and promote scores, but take different messages."""
 
     sourced: SourcedRubric
     spec: RunSpec | None

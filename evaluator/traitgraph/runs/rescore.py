@@ -171,7 +171,7 @@ def _named_traits(rubric: Rubric, names: Sequence[str]) -> tuple[Trait, ...]:
 def _to_replace(
     spec: RunSpec, census: Census, trait: str, order: RescoreOrder, left_alone: Counter[str], *, insisted: bool
 ) -> frozenset[Fingerprint]:
-    """Return the stored fingerprints of one trait that the run replaces. The rest are counted by what they would need."""
+    """Return one trait's stored fingerprints that the run replaces, and count the rest by what they would need."""
     today, replaced = spec.fingerprints[trait], set()
     for stored, messages in census.of(trait).items():
         if spec.accept:

@@ -42,7 +42,7 @@ def read_answers(store: Store | None, spec: RunSpec, evaluations: Iterable[Store
 def with_unattached_judgments(
     store: Store | None, spec: RunSpec, page: list[StoredEvaluation]
 ) -> tuple[list[StoredEvaluation], dict[str, Judgment]]:
-    """Give messages that are never stored, as a rubric's cases are, the judgments on their material. Return those too."""
+    """Give messages that are never stored, such as a rubric's cases, the judgments on their material."""
     if not (store and spec.purpose in UNATTACHED):
         return page, {}
     views = [view for view, _ in by_view(spec.rubric, spec.asked)]

@@ -45,10 +45,8 @@ def approval_for(plan: Forecast[Any], settings: Settings, *, can_ask: bool) -> A
     calls, cost = (plan.calls_max, plan.cost_max_usd) if can_ask else (plan.calls, plan.cost_usd)
     if plan.in_batches and plan.batch_cost_usd and plan.cost_usd and cost:
         cost *= plan.batch_cost_usd[1] / plan.cost_usd
-    is_paid, has_ceiling = (
-        bool(plan.calls) and not (plan.judge and plan.judge.kind == OFFLINE),
-        settings.max_cost is not None,
-    )
+    is_paid = bool(plan.calls) and not (plan.judge and plan.judge.kind == OFFLINE)
+    has_ceiling = settings.max_cost is not None
     is_much = is_paid and (calls > _UNPRICED_CALLS if cost is None else cost > settings.confirm_above)
     return Approval(
         is_paid=is_paid,

@@ -84,7 +84,11 @@ class RunSession:
         rubrics = [rubric for rubric in rubrics or ([spec.rubric] if spec else []) if rubric.traits]
         if self._store and not (self.outcome.run and self._wordings.issuperset(map(version_of, rubrics))):
             versions = [save_version(self._store, rubric) for rubric in rubrics]
-            described = {"rubric": next(iter(rubrics), None), "judge": spec and spec.judge, "host": self._plan.host}
+            described: dict[str, Any] = {
+                "rubric": next(iter(rubrics), None),
+                "judge": spec and spec.judge,
+                "host": self._plan.host,
+            }
             start_run(
                 self._store,
                 self._job.run,

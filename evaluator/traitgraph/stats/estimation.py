@@ -8,7 +8,7 @@ import numpy as np
 
 from traitgraph.rubric.scales import Scale
 from traitgraph.stats.agreement import Array, Interval
-from traitgraph.stats.paired import ALPHA, least_margin, student_t
+from traitgraph.stats.basics import ALPHA, least_margin, student_t
 
 _DRAWS = 10_000
 _JEFFREYS = 0.5

@@ -1,7 +1,7 @@
 """How far one answer is from its label."""
 
 from traitgraph.rubric.scales import Scale, Value
-from traitgraph.stats.paired import difference
+from traitgraph.stats.shifts import difference
 
 _CLOSE_ENOUGH = 0.1
 """As a share of the scale."""

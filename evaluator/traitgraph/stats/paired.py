@@ -1,254 +1,138 @@
-"""Did scores move by more than the judge's noise? A paired t test, with Holm's correction across traits."""
+"""The one paired test: a t test on clusters of pairs, which is the plain one where each pair stands alone."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cache
-from math import sqrt
+from collections.abc import Mapping, Sequence
+from math import ceil, log2, sqrt
+from typing import TypeVar
 
-from traitgraph.rubric.scales import NOT_APPLICABLE, Scale, Value
+import numpy as np
+from numpy.typing import NDArray
 
-ALPHA = 0.05
+from traitgraph.stats.basics import ALPHA, least_margin, least_p_value, p_value_of_t, student_t
+from traitgraph.stats.grouped import Numbers
+
+Name = TypeVar("Name")
+
+POWER = 0.8
 _NEGLIGIBLE = 1e-9
+_CORRELATION = 0.03
+"""Assumed within a cluster, for the degrees of freedom alone: a few large clusters cannot tell their own."""
 
 
-@cache
-def t95() -> list[float | None]:
-    """Return Student's t for a 95% interval, by degrees of freedom, for Cypher. Past the end it is 1.96."""
-    from scipy.special import stdtrit
+class ClusteredPairs:
+    """Pairs of scores, of which those in one cluster may move together."""
 
-    return [None, *map(float, stdtrit(range(1, 1000), 0.975))]
+    def __init__(self) -> None:
+        self.pairs = 0
+        self._total_a = self._total_b = 0.0
+        self._by_cluster = np.zeros((2, 0))
+        # Counted by difference, of which a scale has few, so that no list of scores is held.
+        self._alone: Counter[float] = Counter()
 
+    def add(
+        self, a: Sequence[float] | Numbers, b: Sequence[float] | Numbers, clusters: Sequence[int] | NDArray[np.int_]
+    ) -> None:
+        """Take more pairs into account: their two scores, and the number of each one's cluster, from 0."""
+        a, b, clusters = np.asarray(a, dtype=float), np.asarray(b, dtype=float), np.asarray(clusters, dtype=int)
+        self.pairs += len(clusters)
+        self._total_a += float(a.sum())
+        self._total_b += float(b.sum())
+        known = self._by_cluster.shape[1]
+        added = np.array([np.bincount(clusters, each, known) for each in (np.ones(len(clusters)), b - a)], dtype=float)
+        added[:, :known] += self._by_cluster
+        self._by_cluster = added
 
-def p_value_of_t(t: float, freedom: float) -> float:
-    """Return the two-sided p value of Student's t."""
-    from scipy.special import stdtr
+    def add_alone(self, difference: float) -> None:
+        """Take the difference of one more pair, which is a cluster by itself."""
+        self.pairs += 1
+        self._total_b += difference
+        self._alone[difference] += 1
 
-    return 2 * float(stdtr(freedom, -abs(t)))
-
-
-def student_t(freedom: float, quantile: float = 1 - ALPHA / 2) -> float:
-    """Return a quantile of Student's t (default: the one for a 95% interval)."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, quantile))
-
-
-def least_p_value(differing: int) -> float:
-    """Return the p value of so many coin tosses that all fall the same way."""
-    return min(1.0, 2.0 ** (1 - differing))
-
-
-def least_margin(step: float, n: int) -> float:
-    """Return how far a mean would move by one step on the share of messages that a sample of `n` could miss."""
-    return step * float(1 - ALPHA ** (1 / n))
-
-
-@dataclass
-class Moments:
-    """A running mean and variance (Welford's), so that no list of scores is held."""
-
-    n: int = 0
-    mean: float = 0.0
-    squares: float = 0.0
-    nonzero: int = 0
-
-    def add(self, value: float) -> None:
-        """Take one more value into account."""
-        self.n += 1
-        self.nonzero += abs(value) > _NEGLIGIBLE
-        step = value - self.mean
-        self.mean += step / self.n
-        self.squares += step * (value - self.mean)
+    def _kinds(self) -> Numbers:
+        """Return three rows about the clusters: their size, their sum of differences, and how many are like that."""
+        known = self._by_cluster[:, self._by_cluster[0] > 0]
+        alone = np.array([(1, *each) for each in self._alone.items()], float).reshape(-1, 3).T
+        return np.hstack([np.vstack([known, np.ones(known.shape[1])]), alone])
 
     @property
-    def error(self) -> float:
-        """The standard error of the mean. It needs two values."""
-        return sqrt(max(0.0, self.squares) / (self.n - 1) / self.n)
+    def clusters(self) -> int:
+        return int(self._kinds()[2].sum())
 
     @property
-    def root_mean_square(self) -> float:
-        return sqrt(max(0.0, self.squares) / self.n + self.mean**2)
+    def clusters_that_differ(self) -> int:
+        _, sums, counts = self._kinds()
+        return int(counts[np.abs(sums) > _NEGLIGIBLE].sum())
 
-    def p_value(self) -> float:
-        """Return the p value of a t test against a mean of zero.
+    @property
+    def means(self) -> tuple[float, float]:
+        """Of a and of b."""
+        return round(self._total_a / self.pairs, 12), round(self._total_b / self.pairs, 12)
 
-        It is never below what `nonzero` coin tosses could give. Without that floor, a few equal differences on a
-        whole-number scale would have no variance and pass for certainty.
-        """
-        floor = least_p_value(self.nonzero)
-        if self.n < 2 or self.error < _NEGLIGIBLE:
-            return floor
-        return max(floor, p_value_of_t(self.mean / self.error, self.n - 1))
+    @property
+    def difference(self) -> float:
+        """The mean of b less a."""
+        return round((self._total_b - self._total_a) / max(1, self.pairs), 12)
 
-    def margin(self, scale: Scale) -> float | None:
-        """Return half of a 95% interval for the mean.
-
-        It is never narrower than one notch of the scale on the share of messages that a sample of this size could
-        miss altogether.
-        """
-        if self.n < 2:
+    def standard_error(self) -> float | None:
+        """Return the standard error of the difference, by a jackknife over clusters. It needs two clusters."""
+        if self.clusters < 2:
             return None
-        return max(least_margin(scale.notch, self.n), student_t(self.n - 1) * self.error)
+        sizes, sums, counts = self._kinds()
+        shifts = (sums - sizes * self.difference) / (self.pairs - sizes)
+        return sqrt((counts * shifts**2).sum() * (self.clusters - 1) / self.clusters)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Shift:
-    """How far one trait's scores moved, and whether that is more than noise."""
-
-    n: int
-    """The messages that have a score both before and after."""
-    differ: int
-    """How many of them have another score after than before."""
-    before: float | None
-    after: float | None
-    shift: float | None
-    interval: tuple[float, float] | None
-    """95%, for this trait by itself."""
-    noise: float | None
-    """How far two judgments under the same wording differ (root mean square; for choices, how often).
-
-    `None` with no control.
-    """
-    moved: bool
-    """Whether the shift passes the test, corrected for the number of traits."""
-    to_labels: float | None = None
-    """The change in mean distance from people's labels. Below zero is closer."""
-    labelled: int = 0
-    to_labels_moved: bool = False
-    shares: Mapping[str, tuple[float, float]] | None = None
-    """For a trait with choices, which has no mean: each choice's share before and after."""
-    not_applicable: tuple[int, int] = (0, 0)
-    """How many messages it did not apply to, before and after. They are not among the `n`."""
-
-
-@dataclass
-class PairedScores:
-    """One trait's scores before and after."""
-
-    scale: Scale
-    before: Moments = field(default_factory=Moments)
-    shift: Moments = field(default_factory=Moments)
-    unpaired: Moments = field(default_factory=Moments)
-    noise: Moments = field(default_factory=Moments)
-    to_labels: Moments = field(default_factory=Moments)
-    switches: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How many messages went from one choice to another."""
-    not_applicable: list[int] = field(default_factory=lambda: [0, 0])
-
-    def add(self, before: Value | None, after: Value, label: Value | None = None) -> None:
-        """Take one message's scores, and people's label if it has one."""
-        self.not_applicable[0] += before == NOT_APPLICABLE
-        self.not_applicable[1] += after == NOT_APPLICABLE
-        if before in (None, NOT_APPLICABLE) and not isinstance(after, str):
-            self.unpaired.add(after)
-        if before is None or (step := difference(before, after)) is None:
-            return
-        self.shift.add(step)
-        if isinstance(before, str) and isinstance(after, str):
-            self.switches[before, after] += 1
-        elif not isinstance(before, str):
-            self.before.add(before)
-        if label is not None and (later := difference(label, after)) is not None:
-            self.to_labels.add(abs(later) - abs(difference(label, before) or 0.0))
-
-    def add_noise(self, first: Value, second: Value) -> None:
-        """Take two judgments of one message under the same wording."""
-        if (step := difference(first, second)) is not None:
-            self.noise.add(step)
-
-    def shares(self) -> dict[str, tuple[float, float]]:
-        """Return each choice's share of the paired messages, before and after."""
-        sides: tuple[Counter[str], Counter[str]] = Counter(), Counter()
-        for pair, messages in self.switches.items():
-            for side, choice in zip(sides, pair, strict=True):
-                side[choice] += messages
-        made = sorted({*sides[0], *sides[1]})
-        return {choice: (sides[0][choice] / self.shift.n, sides[1][choice] / self.shift.n) for choice in made}
+    def least_p_value(self) -> float:
+        """Return the p value that the clusters which differ would give if they all went the same way."""
+        return least_p_value(self.clusters_that_differ)
 
     def p_value(self) -> float:
-        """Return the p value of no change. For choices it is that of the choice that moved most, times their number."""
-        if self.scale.is_numeric:
-            return self.shift.p_value()
-        from scipy.special import bdtr
+        """Return the p value of no difference.
 
-        found = []
-        for choice in self.shares():
-            lost, won = (
-                sum(n for pair, n in self.switches.items() if pair[side] == choice != pair[1 - side]) for side in (0, 1)
-            )
-            found.append(2 * float(bdtr(min(lost, won), lost + won, 0.5)) if lost != won else 1.0)
-        return min(1.0, min(found) * len(found))
+        It is never below `least_p_value`, or a few equal differences on a whole-number scale would pass for certainty.
+        """
+        error = self.standard_error()
+        if error is None or error < _NEGLIGIBLE:
+            return self.least_p_value()
+        return max(self.least_p_value(), p_value_of_t(self.difference / error, self._freedom()))
 
+    def margin(self, step: float) -> float | None:
+        """Return half of a 95% interval: at least a `step` on the share of clusters that so few could miss."""
+        if (error := self.standard_error()) is None:
+            return None
+        return max(least_margin(step, self.clusters), student_t(self._freedom()) * error)
 
-def difference(before: Value, after: Value) -> float | None:
-    """Return how far a score moved: 1 between any two choices, and `None` to or from not applicable."""
-    if NOT_APPLICABLE in (before, after):
-        return None
-    return float(before != after) if isinstance(before, str) or isinstance(after, str) else after - before
+    def detectable(self, tests: int, step: float) -> float | None:
+        """Return the smallest difference that would be found four times in five, or `None` if none could be."""
+        from scipy.special import gammaincinv
 
+        error, must_differ = self.standard_error(), ceil(1 + log2(tests / ALPHA))
+        if error is None or self.clusters < must_differ:
+            return None
+        # So many clusters must differ on average for `must_differ` of them to do so four times in five.
+        fewest = min(self.clusters, float(gammaincinv(must_differ, POWER)))
+        errors = student_t(self._freedom(), 1 - ALPHA / tests / 2) + student_t(self._freedom(), POWER)
+        return max(step * fewest / self.pairs, errors * error)
 
-def compare(traits: Mapping[str, PairedScores]) -> dict[str, Shift]:
-    """Return each trait's shift, tested with a correction for the number of traits."""
-    moved = holm({name: pairs.p_value() for name, pairs in traits.items() if pairs.shift.n})
-    closer = holm({name: pairs.to_labels.p_value() for name, pairs in traits.items() if pairs.to_labels.n})
-    return {name: _shift(pairs, moved=name in moved, closer=name in closer) for name, pairs in traits.items()}
-
-
-def holm(p_values: Mapping[str, float]) -> set[str]:
-    """Return the tests that pass, with at most an `ALPHA` chance that any of them does so by luck."""
-    passed: set[str] = set()
-    for name in sorted(p_values, key=p_values.__getitem__):
-        if p_values[name] > ALPHA / (len(p_values) - len(passed)):
-            break
-        passed.add(name)
-    return passed
+    def _freedom(self) -> float:
+        """Return the degrees of freedom, by Satterthwaite's rule. Clusters of unequal sizes count as fewer."""
+        sizes, _, counts = self._kinds()
+        variances = sizes * (1 + (sizes - 1) * _CORRELATION)
+        return max(1.0, float((counts * variances).sum() ** 2 / (counts * variances**2).sum()) - 1)
 
 
-def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
-    n, shift, margin = pairs.shift.n, pairs.shift.mean, pairs.shift.margin(pairs.scale)
-    # Rounded, so that the last digit shown does not depend on the order in which the scores were added.
-    before, after, shift = (round(each, 12) for each in (pairs.before.mean, pairs.before.mean + shift, shift))
-    width = pairs.scale.width
-    found = Shift(
-        n=n,
-        differ=pairs.shift.nonzero,
-        before=before if n else None,
-        after=after if n else pairs.unpaired.mean if pairs.unpaired.n else None,
-        shift=shift if n else None,
-        interval=None if margin is None else (max(-width, shift - margin), min(width, shift + margin)),
-        noise=pairs.noise.root_mean_square if pairs.noise.n else None,
-        moved=moved,
-        to_labels=pairs.to_labels.mean if pairs.to_labels.n else None,
-        labelled=pairs.to_labels.n,
-        to_labels_moved=closer,
-        not_applicable=(pairs.not_applicable[0], pairs.not_applicable[1]),
-    )
-    if pairs.scale.is_numeric:
-        return found
-    noise = pairs.noise.mean if pairs.noise.n else None
-    return replace(found, before=None, after=None, shift=None, interval=None, noise=noise, shares=pairs.shares())
+def differing(tests: Mapping[Name, ClusteredPairs]) -> set[Name]:
+    """Return the tests that pass, with at most an `ALPHA` chance that any of them does so by luck.
 
-
-@dataclass(frozen=True)
-class Projection:
-    """The mean that re-scoring every selected message would give."""
-
-    mean: float
-    interval: tuple[float, float] | None
-
-
-def project(sample: Moments, base: float, population: int, scale: Scale) -> Projection | None:
-    """Return the mean that a full re-score would give, from a sample's differences to scores whose mean is `base`.
-
-    A re-score reuses the sample's answers, so only the rest of the population is uncertain.
+    This is Holm's method with Tarone's refinement: a test on which too few clusters differ for it ever to pass does
+    not count against the others.
     """
-    if not sample.n:
-        return None
-    rest = max(0.0, 1 - sample.n / population)
-    margin = sample.margin(scale) if rest else 0.0
-    mean = base + sample.mean
-    if margin is None:
-        return Projection(scale.clamped(mean), None)
-    margin *= sqrt(rest)
-    return Projection(scale.clamped(mean), (scale.clamped(mean - margin), scale.clamped(mean + margin)))
+    left = {name: (each.p_value(), each.least_p_value()) for name, each in tests.items() if each.pairs}
+    passed: set[Name] = set()
+    while left:
+        counted = next(k for k in range(1, len(left) + 1) if sum(least <= ALPHA / k for _, least in left.values()) <= k)
+        passing = {name for name, (p_value, _) in left.items() if p_value <= ALPHA / counted}
+        if not passing:
+            break
+        passed |= passing
+        left = {name: each for name, each in left.items() if name not in passing}
+    return passed

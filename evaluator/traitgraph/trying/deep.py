@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 from traitgraph.context import Context
 from traitgraph.errors import InputError
@@ -111,8 +112,9 @@ def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages, *,
         staged=staged,
         ingest=ingest,
     )
-    same = {each.name: getattr(ingest, each.name) for each in fields(Forecast)}
-    return DeepPlan(**same | {"_job": job}, intake=staged.intake)
+    same: dict[str, Any] = {each.name: getattr(ingest, each.name) for each in fields(Forecast)}
+    same["_job"] = job
+    return DeepPlan(**same, intake=staged.intake)
 
 
 def plan_in_passing(rubric: Rubric, context: RunContext, staged: StagedMessages) -> DeepPlan:

@@ -18,7 +18,8 @@ from traitgraph.scoring.outcome import Outcome
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection, draw
-from traitgraph.stats.paired import Moments, PairedScores, Projection, compare, project
+from traitgraph.stats.paired import ClusteredPairs
+from traitgraph.stats.shifts import PairedScores, Projection, compare, project
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.reading.census import Census, take_census
@@ -215,8 +216,8 @@ class _TrialReader:
         self._store, self._plan, self._job = store, plan, job
         self._rubric: Rubric = job.trial.rubric
         self._wordings = Wordings(store, list_runs(store), [self._rubric])
-        self._from_stored: dict[str, Moments] = defaultdict(Moments)
-        self._fresh: dict[str, Moments] = defaultdict(Moments)
+        self._from_stored: dict[str, ClusteredPairs] = defaultdict(ClusteredPairs)
+        self._fresh: dict[str, ClusteredPairs] = defaultdict(ClusteredPairs)
         self._side_by_side: dict[str, list[ThreeAnswers]] = defaultdict(list)
         self._evaluations = evaluations = [
             each.renamed(self._rubric.renames) for each in read_evaluations(store, plan.sample)
@@ -248,9 +249,9 @@ class _TrialReader:
         if before and label is not None:
             count_change(self.labelled[trait.name], id, (before.score, after.score), label, trait.scale)
         if not isinstance(after.score, str):
-            self._fresh[trait.name].add(after.score)
+            self._fresh[trait.name].add_alone(after.score)
             if stored and not isinstance(stored.score, str) and stored.fingerprint.is_on_scale_of(trait):
-                self._from_stored[trait.name].add(after.score - stored.score)
+                self._from_stored[trait.name].add_alone(after.score - stored.score)
 
     def _same_wording(self, stored: SourcedScore, control: SourcedScore) -> bool:
         """Say whether the two are under one wording. For imported scores that is the user's word, in `--against`."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from traitgraph.agreement.results import Agreement
+from traitgraph.agreement.statistics import measure
 from traitgraph.hashing import digest
 from traitgraph.labels.tuned import tunable_words
 from traitgraph.rubric.scales import Scale, ScaleType
@@ -142,8 +143,6 @@ def _forget_mended_failures(outcome: Outcome, answers: StoredAnswers) -> None:
 
 def _with_figures(held_out: HeldOut, test: HeldOutTest, scale: Scale) -> HeldOut:
     # Here, so that other commands do not wait for numpy.
-    from traitgraph.agreement.statistics import measure
-
     def agreement(examples: Sequence[Example]) -> Agreement:
         return measure(examples, sorted({rater for each in examples for rater in each.labels}), scale)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal, TypeAlias
 
+from traitgraph.agreement.statistics import kappa_with_labels
 from traitgraph.judges.protocol import Score
 from traitgraph.rubric.scales import Scale, Value
-from traitgraph.stats.clustered import ClusteredPairs
+from traitgraph.stats.basics import ALPHA
 from traitgraph.stats.label_errors import error_of
-from traitgraph.stats.paired import ALPHA
+from traitgraph.stats.paired import ClusteredPairs
 from traitgraph.tuning.examples import Example
 from traitgraph.tuning.search import Bench
 from traitgraph.tuning.split import Split
@@ -50,7 +51,7 @@ def try_on_held_out(bench: Bench, present: Wording, candidate: Wording, parts: S
         conclusion = "unclear"
     elif _agreement_fell(before, after, scale):
         conclusion = "agreement_fell"
-    margin = gain.margin()
+    margin = gain.margin(step=0.0)
     return HeldOutTest(
         before=before,
         shifted=shifted,
@@ -70,7 +71,7 @@ def _gain(worse: Sequence[Example], better: Sequence[Example], scale: Scale) -> 
     """Pair the errors on each message, so that the difference is above zero if `better` deserves its name."""
     numbers: dict[str, int] = {}
     clusters = [numbers.setdefault(each.conversation, len(numbers)) for each in better]
-    pairs = ClusteredPairs(step=0.0)
+    pairs = ClusteredPairs()
     pairs.add(_errors(better, scale), _errors(worse, scale), clusters)
     return pairs
 
@@ -104,7 +105,5 @@ def _is_explained_by(
 
 def _agreement_fell(before: Sequence[Example], after: Sequence[Example], scale: Scale) -> bool:
     # Here, so that other commands do not wait for numpy.
-    from traitgraph.agreement.statistics import kappa_with_labels
-
     old, new = kappa_with_labels(before, scale), kappa_with_labels(after, scale)
     return old is not None and (new is None or new < old - 1e-9)

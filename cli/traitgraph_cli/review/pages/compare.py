@@ -24,8 +24,7 @@ def agents() -> tuple[str, int]:
     except InputError as error:
         return render_template("compare.html", outline=outline, comparison=None, mistake=str(error)), 400
     trait = given["trait"] if given.get("trait") in comparison.traits else _most_telling(comparison)
-    pairs = [each for each in comparison.changes if each.trait == trait][(page - 1) * _PAGE : page * _PAGE]
-    review.note_seen(side.id for each in pairs for side in (each.a, each.b))
+    pairs = review.pairs(comparison, trait, start=(page - 1) * _PAGE, count=_PAGE)
     shown = render_template(
         "compare.html", outline=outline, comparison=comparison, trait=trait, pairs=pairs, page=page, size=_PAGE
     )

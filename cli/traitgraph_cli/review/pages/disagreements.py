@@ -21,15 +21,13 @@ def worst() -> str:
     except InputError:
         # With no file to read and a rubric that has just loaded, the only thing that can be wrong is no labels.
         return render_template("disagreements.html", outline=outline, calibration=None)
-    found = [each for each in calibration.disagreements if not trait or each.trait == trait]
-    shown = found[(page - 1) * _PAGE : page * _PAGE]
-    review.note_seen(each.id for each in shown)
+    total, shown = review.disagreements(calibration, trait, start=(page - 1) * _PAGE, count=_PAGE)
     return render_template(
         "disagreements.html",
         outline=outline,
         calibration=calibration,
         found=shown,
-        total=len(found),
+        total=total,
         most=_MOST if len(calibration.disagreements) == _MOST else None,
         page=page,
         size=_PAGE,

@@ -7,7 +7,7 @@
 // $top = 20  how many agents
 // No rows: the trait has no such choice, or no selected message has both an agent and this score.
 UNWIND [t IN $choices WHERE $choice IN t.choices][..1] AS t
-MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND e[t.fp] CONTAINS t.mark AND e[t.key] IS NOT NULL
+MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND on_scale(e, t) AND e[t.key] IS NOT NULL
 WITH a.name AS agent, count(*) AS n, count(CASE WHEN e[t.key] = $choice THEN 1 END) AS chosen
 WITH *, (chosen + 1.9208) / (n + 3.8416) AS middle,
   1.96 * sqrt(1.0 * chosen * (n - chosen) / n + 0.9604) / (n + 3.8416) AS margin

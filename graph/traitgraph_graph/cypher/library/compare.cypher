@@ -8,7 +8,7 @@ MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
 WITH DISTINCT name, e
 UNWIND range(0, size($measures) - 1) AS at
 WITH name, e, at, $measures[at] AS m
-WITH name, at, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+WITH name, at, score_on_scale(e, m) AS score
 WITH name, at, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
 WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,
   // A few equal scores have no variance, and must not pass for certainty.

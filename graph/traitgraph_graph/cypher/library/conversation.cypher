@@ -13,7 +13,7 @@ MATCH (first:TgEvaluation {conversation: name}) WHERE NOT EXISTS { (first)-[:FOL
 MATCH path = (first)<-[:FOLLOWS*0..]-(e:TgEvaluation {conversation: name}) WHERE true /* where */
 WITH e, min(length(path)) + 1 AS turn ORDER BY turn, e.id LIMIT $top
 WITH e, turn, [each IN [e] + [(e)-[:FOLLOWS]->(before:TgEvaluation) | before] |
-  CASE WHEN coalesce(each[$measure.fp], '') CONTAINS $measure.mark
+  CASE WHEN on_scale(each, $measure)
   THEN reduce(total = 0.0, key IN $measure.keys | total + each[key]) / size($measure.keys) END] AS scores
 RETURN turn, e.id AS id, scores[0] AS score, scores[0] - scores[1] AS change,
   left(e.content, 80) + CASE WHEN size(e.content) > 80 THEN '…' ELSE '' END AS excerpt

@@ -5,7 +5,7 @@
 // $top = 20  how many agents
 // No rows: no agent has four selected messages with a time and this score.
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-  AND e.created_at IS NOT NULL AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+  AND e.created_at IS NOT NULL AND on_scale(e, $measure)
 WITH a, e, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
 WHERE score IS NOT NULL
 WITH a, score ORDER BY e.created_at, e.id

@@ -5,7 +5,7 @@
 // $top = 20  how many messages
 // No rows: no selected message is flagged.
 MATCH (e:TgEvaluation) WHERE true /* where */
-WITH e, [t IN $traits WHERE e[t.fp] CONTAINS t.mark |
+WITH e, [t IN $traits WHERE on_scale(e, t) |
   {t: t, goodness: round((e[t.keys[0]] - t.worst) / (t.best - t.worst), 10)}] AS scored
 WITH e, [each IN scored WHERE each.goodness <= $flag_at] AS flags WHERE size(flags) > 0
 WITH e, size(flags) AS flags,

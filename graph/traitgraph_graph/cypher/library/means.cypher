@@ -4,7 +4,7 @@ MATCH (e:TgEvaluation) WHERE true /* where */
 // Where the digest of a message's fingerprints is known to be on today's scales, they need no looking at.
 WITH e, e.tg_fingerprints IN $on_scale AS on_scale
 UNWIND range(0, size($measure_keys) - 1) AS at
-WITH at, CASE WHEN on_scale OR coalesce(e[$measures[at].fp], '') CONTAINS $measures[at].mark
+WITH at, CASE WHEN on_scale OR on_scale(e, $measures[at])
   THEN e[$measure_keys[at]] END AS score
 WITH at, count(*) AS messages, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
 WITH *, $measures[at] AS m

@@ -4,7 +4,7 @@ MATCH (e:TgEvaluation) WHERE true /* where */
 WITH e, EXISTS { (:TgAgent {name: $agent})-[:WROTE]->(e) } AS own
 UNWIND range(0, size($measures) - 1) AS at
 WITH e, own, at, $measures[at] AS m
-WITH at, own, CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END AS score
+WITH at, own, score_on_scale(e, m) AS score
 WITH at, own, CASE WHEN own THEN score END AS theirs, CASE WHEN NOT own THEN score END AS rest
 WITH at, count(CASE WHEN own THEN 1 END) AS messages, count(theirs) AS n, avg(theirs) AS mean,
   stDev(theirs) AS deviation, avg(rest) AS others

@@ -6,7 +6,7 @@
 // $top = 20  how many agents
 // No rows: no selected message has both an agent and this score.
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-  AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+  AND on_scale(e, $measure)
 WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
 WHERE score IS NOT NULL
 WITH a, count(*) AS n, avg(score) AS mean, coalesce(stDevP(score), 0.0) ^ 2 * count(*) AS squares
@@ -25,7 +25,7 @@ WITH grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0
 // A second pass. Were the agents kept in a list, the sort would count its size once a row and run out of memory.
 CALL () {
   MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-    AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+    AND on_scale(e, $measure)
   WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
   WHERE score IS NOT NULL
   RETURN a.name AS agent, count(*) AS n, avg(score) AS mean

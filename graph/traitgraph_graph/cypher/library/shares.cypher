@@ -5,7 +5,7 @@
 UNWIND range(0, size($choices) - 1) AS at
 WITH at, $choices[at] AS t
 CALL (t) {
-  MATCH (e:TgEvaluation) WHERE true /* where */ AND e[t.fp] CONTAINS t.mark AND e[t.key] IS NOT NULL
+  MATCH (e:TgEvaluation) WHERE true /* where */ AND on_scale(e, t) AND e[t.key] IS NOT NULL
   WITH e[t.key] AS choice, count(*) AS n
   RETURN collect({choice: choice, n: n}) AS made, sum(n) AS total
 }

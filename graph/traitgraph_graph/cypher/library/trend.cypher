@@ -10,7 +10,7 @@ CALL () {
   RETURN CASE WHEN $by <> 'auto' THEN $by WHEN days <= 31 THEN 'day' WHEN days <= 210 THEN 'week' ELSE 'month' END AS unit
 }
 MATCH (e:TgEvaluation) WHERE true /* where */
-  AND e.created_at IS NOT NULL AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+  AND e.created_at IS NOT NULL AND on_scale(e, $measure)
 WITH unit, date.truncate(unit, datetime({datetime: e.created_at, timezone: 'UTC'})) AS period,
   reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
 WHERE score IS NOT NULL

@@ -8,7 +8,7 @@ WHERE EXISTS { (first)<-[:FOLLOWS]-(:TgEvaluation) } AND NOT EXISTS { (first)-[:
 MATCH path = (first)<-[:FOLLOWS*0..]-(e:TgEvaluation) WHERE length(path) < $top AND true /* where */
 WITH e, min(length(path)) + 1 AS turn
 WITH turn, [each IN [e] + [(e)-[:FOLLOWS]->(before:TgEvaluation) | before] |
-  CASE WHEN coalesce(each[$measure.fp], '') CONTAINS $measure.mark
+  CASE WHEN on_scale(each, $measure)
   THEN reduce(total = 0.0, key IN $measure.keys | total + each[key]) / size($measure.keys) END] AS scores
 WHERE scores[0] IS NOT NULL
 WITH turn, scores[0] AS score, scores[0] - scores[1] AS step

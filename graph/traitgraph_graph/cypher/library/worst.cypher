@@ -4,7 +4,7 @@
 // $top = 10  how many messages
 // No rows: no selected message has this score, or all have the best possible one.
 MATCH (e:TgEvaluation) WHERE true /* where */
-  AND coalesce(e[$measure.fp], '') CONTAINS $measure.mark
+  AND on_scale(e, $measure)
 WITH e, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
 WHERE round(score - $measure.best, 10) <> 0
 WITH e, score ORDER BY score * $measure.sign, e.id LIMIT $top

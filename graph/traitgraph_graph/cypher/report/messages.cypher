@@ -9,8 +9,8 @@ RETURN id, e.created_at AS created_at, head([(a:TgAgent)-[:WROTE]->(e) | a.name]
     THEN left(e.prompt, $length / 2) + '\n[… ' + (size(e.prompt) - $length) + ' characters left out …]\n'
       + right(e.prompt, $length / 2)
     ELSE e.prompt END AS prompt,
-  [m IN $measures | CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END] AS values,
-  [t IN $traits WHERE e[t.fp] CONTAINS t.mark | {
+  [m IN $measures | score_on_scale(e, m)] AS values,
+  [t IN $traits WHERE on_scale(e, t) | {
     trait: t.name, score: e[t.keys[0]], fingerprint: e[t.fp],
     why: head(COLLECT {
       MATCH (:TgRun)-[p:PROMOTED]->(e)<-[:OF]-(j:TgJudgment)

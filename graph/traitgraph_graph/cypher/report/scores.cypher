@@ -5,5 +5,5 @@ WITH e ORDER BY e.id LIMIT $limit
 RETURN collect([
   e.id, head([(a:TgAgent)-[:WROTE]->(e) | a.name]), e[$verdict], e.created_at.epochMillis,
   CASE WHEN e.tg_fingerprints IN $on_scale THEN [key IN $keys | e[key]]
-    ELSE [m IN $measures | CASE WHEN coalesce(e[m.fp], '') CONTAINS m.mark THEN e[m.keys[0]] END] END
+    ELSE [m IN $measures | score_on_scale(e, m)] END
 ]) AS messages

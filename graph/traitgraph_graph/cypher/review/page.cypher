@@ -2,7 +2,7 @@
 MATCH (e:TgEvaluation) WHERE true /* where */
 WITH e, $sign * CASE
   WHEN $measure IS NULL THEN e.created_at.epochMillis
-  WHEN $measure.mark <> '' AND NOT e[$measure.fp] CONTAINS $measure.mark THEN null
+  WHEN NOT on_scale(e, $measure) THEN null
   WHEN $places IS NULL THEN e[$measure.keys[0]]
   ELSE $places[e[$measure.keys[0]]] END AS place
 ORDER BY place, e.id

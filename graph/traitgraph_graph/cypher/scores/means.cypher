@@ -3,6 +3,6 @@ MATCH (e:TgEvaluation) WHERE true /* where */
 WITH e, e.tg_fingerprints IN $on_scale AS on_scale
 UNWIND $keys AS key
 WITH key, CASE WHEN on_scale THEN e[key]
-  WHEN coalesce(e[$by_key[key].fp], '') CONTAINS $by_key[key].mark THEN e[key] END AS score
+  WHEN on_scale(e, $by_key[key]) THEN e[key] END AS score
 WHERE score IS NOT NULL
 RETURN key, count(*) AS n, avg(score) AS mean
