@@ -13,6 +13,8 @@ CREATE = "$(UV)" venv --quiet --allow-existing --python "$$($(PYTHON) -c 'import
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
 endif
 
+STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
+
 .PHONY: demo test test-lts test-local bench
 
 demo: $(VENV)/.installed-base
@@ -27,7 +29,7 @@ test: $(VENV)/.installed-dev
 
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j tests/runs tests/editing tests/judging tests/queries tests/quality tests/graph/test_migrations.py
+	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j $(STORE_TESTS) tests/graph/test_migrations.py
 
 # The editing loop on a real llama.cpp server. Without llama-server on the PATH, it needs micromamba, mamba or conda.
 test-local: $(VENV)/.installed-local

@@ -5,12 +5,11 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, context, first_release, reads, redaction, review, scale, writes
+from benchmarks import client, context, reads, redaction, review, scale, writes
 
 USUAL = {
     "startup": scale.startup,
     "cpu": client.cpu,
-    "first-release": first_release.cpu,
     "throughput": client.throughput,
     "openai-cpu": client.openai_cpu,
     "openai-throughput": client.openai_throughput,

@@ -13,6 +13,7 @@ from benchmarks.canned_api import ANSWER
 from benchmarks.lab import Result, empty, fresh_store, messages, timed
 from traitgraph import Project, Receipt, Request
 from traitgraph.dispatch.retries import Exchange
+from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.staging import StagedMessages
 from traitgraph.intake.storing import InputStorer
 from traitgraph.judges.checking import checked
@@ -21,16 +22,15 @@ from traitgraph.judges.llm.parsing import parse
 from traitgraph.message import Message
 from traitgraph.progress import silent
 from traitgraph.readers import ReadOptions, read
+from traitgraph.redactor import Redactor
 from traitgraph.rubric.fingerprint import Fingerprint, fingerprints
 from traitgraph.rubric.loading import load_builtin
 from traitgraph.rubric.model import Trait
 from traitgraph.scoring.calls import PlannedCall, answered
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
-from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.runs import start_run
 from traitgraph.store.updates import EvaluationUpdate
-from traitgraph.store.writing.promotion import Committed
 from traitgraph.store.writing.recorder import Recorder
 
 _MESSAGES = 5000
@@ -75,28 +75,14 @@ def writes() -> Iterator[Result]:
             empty(project)
             rounds.append([*ours, *_plain(project, items, first, second)])
             assert project.query(_SHAPE) == shape, "the two sides make different graphs"
-    once, twice, rescore, plain, plain_rescore = (
+    ingest, rescore, plain, plain_rescore = (
         _MESSAGES / median(each) for each in zip(*rounds[_WARM_UP_ROUNDS:], strict=True)
     )
     for name, own, yardstick in (
-        ("ingest writes, with no paid call", once, plain),
-        ("ingest writes, storing before the calls", twice, plain),
+        ("ingest writes", ingest, plain),
         ("re-score writes", rescore, plain_rescore),
     ):
         yield Result(name, f"{own:,.0f} and {yardstick:,.0f} messages a second", own / yardstick, at_least=0.7)
-
-
-class _ReadyMade:
-    """Stands where `FirstScores` would, since the yardstick is not made to judge either."""
-
-    def __init__(self, updates: list[EvaluationUpdate]) -> None:
-        self._updates = {each.evaluation: each for each in updates}
-
-    def of(self, evaluations: Sequence[StoredEvaluation]) -> list[EvaluationUpdate]:
-        return [self._updates[each.message.id] for each in evaluations]
-
-    def count(self, committed: Committed) -> None:
-        assert not committed.overtaken
 
 
 def _change(message: Message, run: str, traits: tuple[Trait, ...], after: str | None) -> EvaluationUpdate:
@@ -129,15 +115,9 @@ def _ours(
             recorder.add(change)
         recorder.flush()
 
-    def store_all(first_scores: _ReadyMade | None) -> float:
-        storer = InputStorer(store, catalog, "first", SignalReader(), first_scores=first_scores)
-        return timed(lambda: storer.store_all(staged, silent))
-
-    once, shape = store_all(_ReadyMade(first)), project.query(_SHAPE)
-    empty(project)
-    twice = store_all(None) + timed(lambda: record(first))
-    assert project.query(_SHAPE) == shape, "writing once and writing twice make different graphs"
-    return [once, twice, timed(lambda: record(second))]
+    storer = InputStorer(store, catalog, "first", SignalReader(), Rereading(redactor=Redactor(all_secrets=True)))
+    ingest = timed(lambda: storer.store_all(staged, silent)) + timed(lambda: record(first))
+    return [ingest, timed(lambda: record(second))]
 
 
 def _plain(

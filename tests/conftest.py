@@ -44,8 +44,10 @@ def cleared_environment(tmp_path_factory):
                 patch.delenv(name)
         home = str(tmp_path_factory.mktemp("home"))
         values = {"HOME": home, "USERPROFILE": home, "TRAITGRAPH_CACHE": _CACHE, "COLUMNS": "80"}
-        # A server that lives for minutes gains nothing from Java's slow, optimising compiler.
-        values["TRAITGRAPH_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+        # A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
+        values["TRAITGRAPH_JAVA_OPTIONS"] = (
+            "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+        )
         for name, value in (values | dict.fromkeys(["NO_PROXY", "no_proxy"], "127.0.0.1,localhost")).items():
             patch.setenv(name, value)
         yield
@@ -120,10 +122,18 @@ def graph(server, _connection, folder, monkeypatch):
     def run(cypher, **parameters):
         return list(_connection.query(cypher, parameters, write=True))
 
-    run("MATCH (n) DETACH DELETE n")
+    scenario.empty(run)
     for name in ("uri", "password", "database"):
         monkeypatch.setenv(f"NEO4J_{name.upper()}", getattr(server, name))
     return run
+
+
+@pytest.fixture
+def blank_graph(graph):
+    """As `graph`, but never migrated. A test may change its ledger and schema."""
+    graph("MATCH (n) DETACH DELETE n")
+    yield graph
+    graph("MATCH (n) DETACH DELETE n")
 
 
 @pytest.fixture(scope="session")

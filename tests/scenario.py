@@ -166,3 +166,9 @@ def hold_after(api, answered):
 
     api.script = hold
     return release
+
+
+def empty(graph):
+    """Make the store as new. Its ledger stays, so that the migrations do not run again: they would make its node."""
+    graph("MATCH (n) WHERE NOT n:TgMigration DETACH DELETE n")
+    graph("MATCH (:TgMigration {number: 1}) CREATE (:TgStore {id: randomUUID(), created_at: datetime()})")

@@ -35,7 +35,7 @@ class Message:
     evidence: str | None = None
     """A bounded digest of the tool calls and results that came before the message."""
     context: Context | None = None
-    """`None` when it is not known, as for a message that the first release stored."""
+    """`None` when it is not known, as for a message that was stored in format 1."""
     agent: str | None = None
     source: str | None = None
     source_id: str | None = None

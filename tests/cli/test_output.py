@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from tests.release.test_public_surface import commands
+from tests.release.test_promised_names import commands
 from tests.scenario import posts, write_csv
 from traitgraph_cli import next_steps
 

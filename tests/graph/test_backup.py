@@ -12,6 +12,8 @@ import pytest
 from tests.scenario import assert_sound, posts, write_csv
 from traitgraph_graph import backup, migrate
 
+pytestmark = pytest.mark.usefixtures("blank_graph")
+
 ODD_VALUES = """{
   text: 'a\\u0000"é😀\\n', looks_like_a_date: '2020-01-01', whole: 9223372036854775807, real: 1.0, nan: 0.0 / 0.0,
   infinite: -1.0 / 0.0, negative_zero: -0.0, yes: true, none: [], reals: [0.1, 2.0], texts: ['', 'a'], bytes: $bytes,
@@ -166,7 +168,7 @@ def test_a_backup_that_cannot_be_loaded_changes_nothing(cli, backed_up, contents
         Path("bad.backup").write_bytes(file)
         assert cause in " ".join(cli("db", "restore", "bad.backup", "--yes", code=1).stderr.split())
         assert contents() == before, cause
-    dump = Path(__file__).parents[1] / "store" / "demo-0.1.dump"
+    dump = Path(__file__).parents[1] / "store" / "full-0.1" / "store.dump"
     assert "NEO4J_URI unset" in " ".join(cli("db", "restore", dump, "--yes", code=2).stderr.split())
 
 

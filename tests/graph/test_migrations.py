@@ -8,6 +8,8 @@ from traitgraph_graph import migrate as runner
 from traitgraph_graph.errors import StoreError
 from traitgraph_graph.store import Store
 
+pytestmark = pytest.mark.usefixtures("blank_graph")
+
 EVERYTHING = (
     "MATCH (n) RETURN labels(n) AS labels, properties(n) AS node, COUNT { (n)--() } AS edges ORDER BY elementId(n)"
 )
@@ -17,6 +19,7 @@ def test_released_migrations_never_change():
     assert {each.name: each.checksum[:12] for each in runner.shipped()} == {
         "0001_keys.cypher": "39b9c521226c",
         "0002_context.cypher": "b8dde73c750f",
+        "0003_removals_and_gaps.cypher": "969fb3fe6775",
     }
 
 

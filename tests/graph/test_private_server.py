@@ -13,8 +13,6 @@ from tests.scenario import assert_sound, posts, snapshot, states, until, without
 from traitgraph import Project
 from traitgraph_graph.server import configuration, java
 
-FIRST_RELEASE = Path(__file__).parents[1] / "store" / "demo-0.1.dump"
-
 
 def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.05")
@@ -77,7 +75,8 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
         cli("db", "backup", "store.backup")
 
     assert "--yes" in cli("db", "restore", "store.backup", code=2).stderr
-    for name, whole in (("cut.backup", folder / "store.backup"), ("cut.dump", FIRST_RELEASE)):
+    dump = Path(__file__).parents[1] / "store" / "full-0.1" / "store.dump"
+    for name, whole in (("cut.backup", folder / "store.backup"), ("cut.dump", dump)):
         (folder / name).write_bytes(whole.read_bytes()[:5000])
         cli("db", "restore", name, "--yes", code=1)
     killed, staging = spawn("db", "restore", "store.backup", "--yes"), private.home / "restoring"
@@ -105,18 +104,7 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
         assert {"my_notes", "tg_evaluation"} <= {row["name"] for row in project.query("SHOW INDEXES")}
 
 
-def test_a_store_from_the_first_release_still_opens_and_can_be_browsed_in_private(cli, private, monkeypatch):
-    cli("db", "restore", FIRST_RELEASE)
-
-    traits = cli("status", "--json").json["traits"]
-    assert (len(traits), {each["current"] for each in traits.values()}) == (12, {40})
-    assert cli("rescore", "--json").json["calls"] == 0
-    assert [run["command"] for run in cli("runs", "--json").json] == ["rescore", "try", "ingest"]
-    assert cli("diff", "--json").json["traits"]["compassion"]["moved"]
-    assert cli("undo", "--json").json["restored"] == 40
-    demo = Path(sys.modules["traitgraph_cli"].__file__).with_name("demo_messages.csv")
-    assert cli("ingest", demo, "--json").json["known"] == 40
-
+def test_the_browser_reaches_no_other_host(cli, private, monkeypatch):
     # As an earlier release left it: running with its web port, and without the policy.
     with monkeypatch.context() as earlier:
         earlier.setattr(configuration, "PAGE_POLICY_SETTING", "# No policy")

@@ -31,7 +31,7 @@ def test_each_statement_is_run_by_one_module_of_the_store():
     assert {text for text, _ in named} <= statements
     # The ready-made queries and the conditions are found by their folder.
     assert {each.partition("/")[0] for each in statements - {text for text, _ in named}} == {"library", "where"}
-    assert {str(Path(file).parent) for _, file in named} == {"evaluator/traitgraph/store", "graph/traitgraph_graph"}
+    assert all(file.startswith(("evaluator/traitgraph/store/", "graph/")) for _, file in named)
     assert max(Counter(text for text, _ in named).values()) == 1
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.labelling import read_csv
 from tests.release.test_docs import PAGES, ROOT, blocks, typed
-from tests.scenario import write_csv
+from tests.scenario import empty, write_csv
 
 
 def edit_the_rubric(block):
@@ -33,7 +33,7 @@ def test_the_tutorial_works_as_written(cli, graph, claude, folder):
                     "labels.csv", [row | {"grounded": "pass" if at % 5 else "fail"} for at, row in enumerate(rows)]
                 )
             if "--keep-fingerprints" in block:
-                graph("MATCH (n) DETACH DELETE n")
+                empty(graph)
             codes = [int("# exits with 1" in line) for line in block.splitlines()]
             printed = "".join(
                 cli(*words[1:], code=code).stdout for words, code in zip(typed(block), codes, strict=True)

@@ -52,7 +52,7 @@ def test_the_main_job_works_as_typed(bash, graph):
     assert "agent-2" in Path("out.html").read_text()
 
 
-def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, graph, claude, folder, monkeypatch):
+def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, blank_graph, claude, folder, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder))
     lines = bash("traitgraph demo").splitlines()
 
@@ -60,6 +60,6 @@ def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, graph,
     assert [line.split()[0] for line in lines if line.endswith("unchanged")] == ["ethos", "logos"]
     assert [line.split()[0] for line in lines if line.endswith("  worse")] == ["gives_order_number"]
     assert len(lines) < 70
-    assert (claude.calls, graph("MATCH (n) RETURN n"), list(folder.glob("*traitgraph*"))) == ([], [], [])
+    assert (claude.calls, blank_graph("MATCH (n) RETURN n"), list(folder.glob("*traitgraph*"))) == ([], [], [])
     servers = (each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"]))
     assert not any(word.startswith(f"--home-dir={folder}") for words in servers for word in words)

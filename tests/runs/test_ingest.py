@@ -3,7 +3,17 @@ from collections import Counter
 
 import pytest
 
-from tests.scenario import PUBLIC_DATA, assert_sound, needs_public_data, posts, scores, snapshot, states, write_csv
+from tests.scenario import (
+    PUBLIC_DATA,
+    assert_sound,
+    empty,
+    needs_public_data,
+    posts,
+    scores,
+    snapshot,
+    states,
+    write_csv,
+)
 
 POSTS = PUBLIC_DATA / "agent-posts"
 
@@ -64,14 +74,14 @@ def test_ingest_scores_only_what_is_missing_on_its_own_messages(cli, project, cl
     assert set(states(project, "missing").values()) == {2}
 
 
-def test_a_dry_run_shows_what_was_detected_and_creates_no_store(cli, graph, claude, rubric):
+def test_a_dry_run_shows_what_was_detected_and_creates_no_store(cli, blank_graph, claude, rubric):
     write_csv("a.csv", [{"Reply": "Port 80.", "Question": "Which port?", "Bot": "ops"}])
     shown = cli("ingest", "a.csv", "--dry-run", "--map", "agent=Bot").stdout
     planned = cli("ingest", "a.csv", "--dry-run", "--json").json
 
     assert all(part in shown for part in ("csv", "content=Reply", "agent=Bot", "> Which port?", "1 call"))
     assert (planned["run"], planned["new"], planned["calls"], planned["cost_usd"] > 0) == (None, 1, 1, True)
-    assert (claude.requests, graph("MATCH (n) RETURN n")) == ([], [])
+    assert (claude.requests, blank_graph("MATCH (n) RETURN n")) == ([], [])
 
 
 def test_filters_choose_which_messages_are_ingested(cli, project):
@@ -157,7 +167,7 @@ def test_an_export_adds_nothing_to_its_store_and_rebuilds_it_in_an_empty_one(cli
     assert cli("export", name, "--json").json["messages"] == 4
 
     assert cli("ingest", name, "--json").json["run"] is None
-    graph("MATCH (n) DETACH DELETE n")
+    empty(graph)
     cli("ingest", name)
 
     assert (project.query(whole), scores(project)) == before

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.scenario import RUBRIC, TRAITS, assert_sound, posts, snapshot, without_edge_ids
+from tests.scenario import RUBRIC, TRAITS, assert_sound, empty, posts, snapshot, without_edge_ids
 from traitgraph import Detection as Found
 from traitgraph import Failed, JudgeIdentity, Project, Score, Scored, Selection
 
@@ -40,7 +40,7 @@ def test_the_five_promises_hold(graph, rubric):
     class Loop(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
-            graph("MATCH (n) DETACH DELETE n")
+            empty(graph)
             rubric.write(RUBRIC)
             self.judge, self.wordings = CountingJudge(), dict.fromkeys(TRAITS, 0)
             self.project = Project(judge=self.judge)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from tests.questions import only
-from tests.scenario import snapshot
+from tests.scenario import empty, snapshot
 from traitgraph import NOT_APPLICABLE, Failed, JudgeIdentity, Project, Score, Scored
 
 KEYS = {
@@ -45,7 +45,7 @@ def test_the_five_promises_hold_for_every_kind(graph, rubric):
     class Loop(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
-            graph("MATCH (n) DETACH DELETE n")
+            empty(graph)
             self.judge, self.wordings, self.references = NumberingJudge(), dict.fromkeys(TRAITS, 0), [0, None]
             self.edit("timely", 0)
             self.project, self.store_only = Project(judge=self.judge), Project(judge="none")

@@ -70,7 +70,7 @@ def answer_schema(rubric: Rubric, longest_enum: int | None = None) -> dict[str, 
 
 
 def is_plain(rubric: Rubric) -> bool:
-    """Say whether a rubric asks only for intent and plain traits. Such a one keeps the first release's prompt."""
+    """Say whether a rubric asks only for intent and plain traits. Its prompt is pinned, word for word."""
     return rubric.intent and all(trait.is_plain for trait in rubric.judged_traits.values())
 
 

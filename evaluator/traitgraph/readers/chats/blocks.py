@@ -42,7 +42,7 @@ def tool_turns(content: object) -> Iterator[Turn]:
             # A result that is data and not text, such as a search's, is still context.
             yield replace(turn, text=tool_result(output, failed=failed).text) if _is_data(output) else turn
         elif other := _other_tool_turn(kind, block):
-            # The first release passed these over, and ids must not move.
+            # Ids leave these out, and stored scores rest on ids.
             yield replace(other, hashed="")
 
 

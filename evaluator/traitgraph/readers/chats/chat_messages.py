@@ -134,7 +134,7 @@ def turns_of(message: object) -> Iterator[Turn]:
             function = as_object(call.get("function")) or call
             name, arguments = first(function, "name", "function"), function.get("arguments")
             hashed = tool_call(name, arguments)
-            # LangChain's key is `args`, which ids leave out as the first release did.
+            # LangChain's key is `args`, which ids leave out. Stored scores rest on that.
             langchain = arguments is None and function.get("args")
             tools.append(replace(tool_call(name, langchain), hashed=hashed.hashed) if langchain else hashed)
         yield Turn(

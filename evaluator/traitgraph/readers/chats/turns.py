@@ -39,7 +39,7 @@ class Turn:
     role: Role
     text: str
     hashed: str | None = None
-    """What ids hash in place of `text`, so that they stay as the first release made them. Empty: nothing."""
+    """What ids hash in place of `text`, so that showing more of a turn moves no id. Empty: nothing."""
     evidence: str | None = None
     """A tool's call or result, abridged."""
     calls: tuple[str, ...] = ()

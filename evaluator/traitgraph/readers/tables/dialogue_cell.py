@@ -31,7 +31,7 @@ def replies_in_cell(
 ) -> list[Message]:
     """Return the replies among a cell's turns. `row` has all that the other cells say, and the id of the row itself.
 
-    If the first release read the row as its last reply, or as that reply in JSON, the reply keeps the row's id.
+    Where the row's own text is its last reply, plain or as JSON, that reply has the row's id. Stores rest on this.
     """
     conversation = Conversation(
         reading,

@@ -196,13 +196,13 @@ class _Table:
                 self._latest.popitem(last=False)
 
     def _as_written(self, row: TableRow, layout: Layout, cell: TableRow, time: datetime | None) -> Message:
-        """Return the row's message with its texts as the first release read them, since those make its id."""
+        """Return the row's message with its texts as the cells hold them, since its id hashes those."""
         content = storable.trimmed(chat_messages.reply_in(cell["content"])) or ""
         prompt = _prompt(chat_messages.prompt_in(cell.get("prompt")), row, layout)
         agent = self._reading.agent(storable.name(cell.get("agent")))
         source_id, conversation = storable.name(cell.get("id")), storable.name(cell.get("conversation"))
         place, follows = self._latest.get(conversation or "", (None, None))
-        # Where the first release found no text, there is no id to keep.
+        # A cell with no plain reply is hashed by its tool calls, or else by the reply inside it.
         hashed = content or "\n".join(calls_in(cell["content"])) or reply_text(cell["content"]) or ""
         message_id = ids.row_id(
             source_id=source_id, agent=agent, prompt=prompt, content=hashed, conversation=conversation, follows=place

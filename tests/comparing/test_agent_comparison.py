@@ -11,7 +11,7 @@ import yaml
 
 from tests.labelling import THREE_TYPES, ingest, read_csv, scored_rows
 from tests.questions import only, write_lines
-from tests.scenario import PUBLIC_DATA, needs_public_data
+from tests.scenario import PUBLIC_DATA, empty, needs_public_data
 
 HOSTILE = "<b>|x| [a](http://example.com) @someone \x1b[31m ]]>"
 
@@ -121,7 +121,7 @@ def test_the_documented_workflow_pays_only_for_the_candidate_and_notices_a_new_w
     for_baseline = re.search(r"```sh\n(traitgraph ingest [^`]*baseline[^`]*)```", page)[1].splitlines()
 
     def run(lines):
-        graph("MATCH (n) DETACH DELETE n")
+        empty(graph)
         for line in (each for each in lines if each.startswith("traitgraph ")):
             cli(*shlex.split(line.replace("$GITHUB_STEP_SUMMARY", "summary.md"))[1:])
 

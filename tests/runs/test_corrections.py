@@ -7,7 +7,7 @@ import pyarrow.parquet
 
 from tests.labelling import THREE_TYPES, read_csv, scored_rows
 from tests.questions import EVERY_KIND, answers, chat, only, write_lines
-from tests.scenario import assert_sound, posts, snapshot, states, write_csv
+from tests.scenario import assert_sound, empty, posts, snapshot, states, write_csv
 
 
 def test_a_correction_stands_until_it_is_undone_or_replaced_by_name(project, cli, rubric, claude, folder):
@@ -74,7 +74,7 @@ def test_json_lines_reads_back_with_context_corrections_and_fingerprints(project
     project.correct("q0", {"failure": "no_auth", "agrees": "not_applicable"}, why="Too early.", rater="ana")
     cli("export", "first.jsonl", "--explanations")
     status, requests = project.status().traits, {id: project.show_requests(id) for id in project.ids()}
-    graph("MATCH (n) DETACH DELETE n")
+    empty(graph)
 
     cli("ingest", "first.jsonl", "--keep-fingerprints")
     assert cli("rescore", "--dry-run", "--json").json["calls"] == 0
@@ -92,7 +92,7 @@ def test_json_lines_reads_back_with_context_corrections_and_fingerprints(project
     changed = [row | {"expected_output": "Another reference."} for row in answers(2)]
     assert cli("ingest", write_csv("rows.csv", changed), "--judge", "none", "--json").json["outdated"] == 1
 
-    graph("MATCH (n) DETACH DELETE n")
+    empty(graph)
     cli("ingest", "first.jsonl", "--judge", "none")
     failure = cli("status", "--json").json["traits"]["failure"]
     assert (failure["hand_corrected"], failure["imported"]) == (1, 5)
