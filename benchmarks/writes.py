@@ -115,7 +115,9 @@ def _ours(
             recorder.add(change)
         recorder.flush()
 
-    storer = InputStorer(store, catalog, "first", SignalReader(), Rereading(redactor=Redactor(all_secrets=True)))
+    storer = InputStorer(
+        store, catalog, "first", SignalReader(), Rereading(redactor=Redactor(all_secrets=True), root=project.root)
+    )
     ingest = timed(lambda: storer.store_all(staged, silent)) + timed(lambda: record(first))
     return [ingest, timed(lambda: record(second))]
 

@@ -9,6 +9,7 @@ from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.message import ExportedScore, Message, MetaValue, MissingReply
 from traitgraph.redaction import MARK, kind_named, name_without_secrets, redact, secrets_in_value, value_without_secrets
 from traitgraph.redaction.by_hand import HiddenText, HiddenTexts
+from traitgraph.redaction.named import looks_random
 from traitgraph.redaction.pieces import Removed, keys_at_cuts, replaced, without_parts_of_keys, without_pieces
 
 _REMEMBERED_CHARACTERS = 4_000_000
@@ -24,6 +25,8 @@ class Redactor:
     Each message of a conversation repeats the turns before it, so the latest texts and turns are remembered.
     """
 
+    _repeats: "_RepeatRemover | None" = None
+
     def __init__(self, by_hand: Iterable[HiddenText] = (), *, all_secrets: bool) -> None:
         self._by_hand, self._all_secrets = HiddenTexts(by_hand), all_secrets
         self._is_on = all_secrets or bool(self._by_hand)
@@ -31,6 +34,8 @@ class Redactor:
         self._texts: dict[str, tuple[str, Removed] | None] = {}
         self._turns: dict[str, ContextTurn | None] = {}
         """By id, what replaces each turn. Here and above, `None` says that nothing does."""
+        self._held: dict[str, dict[str, str]] = {}
+        """By a turn's id, the secrets in it and in those before it."""
         self._remembered = 0
 
     @property
@@ -47,19 +52,44 @@ class Redactor:
         """Return an id or a name without its secrets, and still distinct from every other."""
         return name if self.text(name) is name else self._by_hand.removed_from(name_without_secrets(name))
 
-    def message(self, message: Message) -> Message:
-        """Return the message without its secrets. Its id and `follows` are hashes of the raw text, and stay."""
+    def message(self, message: Message, *, left_out: str | None = None) -> Message:
+        """Return the message without its secrets. Its id and `follows` are hashes of the raw text, and stay.
+
+        A secret that one of its texts gives away, or the evidence that is `left_out`, goes from all of them.
+        """
         if not self._is_on:
             return message
         clean: dict[str, Any] = {
             **{part: self._optional(getattr(message, part)) for part in ("content", "prompt", "evidence")},
             **self._names(message),
             "meta": self._meta(message.meta),
-            "context": message.context and self._context(message.context),
+            "context": message.context and self._context(message.context, message.content),
             "exported_scores": self._origins(message.exported_scores),
         }
         changed = {part: value for part, value in clean.items() if value is not getattr(message, part)}
-        return replace(message, **changed) if changed else message
+        if not (changed or left_out):
+            return message
+        return self._without_repeats(replace(message, **changed) if changed else message, message, left_out)
+
+    def _without_repeats(self, clean: Message, raw: Message, left_out: str | None) -> Message:
+        """Take a message's secrets out of those of its texts that repeat them with nothing to tell what they are."""
+        context = raw.context or Context()
+        held = self.held_by(replace(raw, context=replace(context, before=None))) | self._held_up_to(context.before)
+        held |= redact(left_out)[1] if left_out else {}
+        if not (known := {secret: stand_in for secret, stand_in in held.items() if looks_random(secret)}):
+            return clean
+        if self._repeats is None or self._repeats.known != known:
+            self._repeats = _RepeatRemover(known)
+        return self._repeats.message(clean)
+
+    def _held_up_to(self, latest: ContextTurn | None) -> dict[str, str]:
+        new = list(takewhile(lambda turn: turn.id not in self._held, backwards(latest)))
+        known = new[-1].before if new else latest
+        held = self._held[known.id] if known else {}
+        for turn in reversed(new):
+            found = self._look_up(turn.text)
+            held = self._held[turn.id] = {**held, **found[1]} if found else held
+        return held
 
     def gap(self, gap: MissingReply) -> MissingReply:
         """Return the gap without its secrets."""
@@ -97,7 +127,7 @@ class Redactor:
 
     def forget(self) -> None:
         """Free what is remembered of texts and turns. The count stays."""
-        self._texts, self._turns, self._remembered = {}, {}, 0
+        self._texts, self._turns, self._held, self._remembered = {}, {}, {}, 0
 
     def _look_up(self, text: str) -> tuple[str, Removed] | None:
         """Return a text as it is to be, with what it loses, or `None` if it loses nothing."""
@@ -140,14 +170,20 @@ class Redactor:
             for trait, score in origins.items()
         }
 
-    def _context(self, context: Context) -> Context:
+    def _context(self, context: Context, reply: str) -> Context:
         clean = Context(
             system=self._optional(context.system),
             before=self._chain(context.before),
             after=self._chain(context.after),
-            reference=self._optional(context.reference),
+            reference=context.reference and self._reference(context.reference, reply),
         )
         return context if clean == context else clean
+
+    def _reference(self, reference: str, reply: str) -> str:
+        """Redact a reference answer so that a reply with another password does not come to equal it."""
+        clean, held = self._look_up(reference) or (reference, {})
+        others = {each: f"{MARK}_OTHER" for each, stand_in in held.items() if stand_in == MARK and each not in reply}
+        return self.text(replaced(reference, others)) if others and MARK in self.text(reply) else clean
 
     def _chain(self, latest: ContextTurn | None) -> ContextTurn | None:
         new = list(takewhile(lambda turn: turn.id not in self._turns, backwards(latest)))
@@ -164,3 +200,20 @@ class Redactor:
         if self._remembered > _REMEMBERED_CHARACTERS:
             self.forget()
         self._remembered += len(text) + _CHARACTERS_AN_ENTRY
+
+
+class _RepeatRemover(Redactor):
+    """Replaces secrets that are known already, and looks for no others."""
+
+    def __init__(self, known: Removed) -> None:
+        super().__init__(all_secrets=False)
+        self.known, self._is_on = known, True
+
+    def _look_up(self, text: str) -> tuple[str, Removed] | None:
+        return None if (clean := replaced(text, self.known)) is text else (clean, {})
+
+    def _names(self, item: Message | MissingReply) -> dict[str, Any]:
+        return {}
+
+    def _without_repeats(self, clean: Message, raw: Message, left_out: str | None) -> Message:
+        return clean

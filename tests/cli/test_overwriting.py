@@ -44,3 +44,12 @@ def test_githubs_step_summary_is_added_to(cli, folder, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary")
     cli("check", "--min-mean", "ethos=0", "--markdown", "summary")
     assert (folder / "summary").read_text().startswith("Built.\n\n## traitgraph check")
+
+
+@pytest.mark.parametrize("column", ["note", "label_honesty"])
+def test_an_export_that_someone_has_added_a_column_to_is_theirs(cli, folder, column):
+    cli("export", "mine.csv")
+    header, rest = (folder / "mine.csv").read_text().split("\n", 1)
+    (folder / "mine.csv").write_text(mine := f"{header},{column}\n{rest}")
+    cli("export", "mine.csv", code=2)
+    assert (folder / "mine.csv").read_text() == mine

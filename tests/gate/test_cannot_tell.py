@@ -128,3 +128,40 @@ def test_crashed_inspect_samples_do_not_pass(cli, rubric):
         "15 trials ended in an error" in cli("ingest", folder / "inspect-new-errored.json", "--set", "agent=b").stderr
     )
     results(cli, "cannot_tell")
+
+
+def test_a_score_of_a_text_that_has_changed_is_lacking(project, claude, cli):
+    rows = [{"id": n, "prompt": f"Question {n}?", "content": f"Answer {n}."} for n in range(12)]
+    project.ingest([row | {"agent": agent} for row in rows for agent in "ab"])
+    results(cli, "pass")
+    claude.script = lambda seen: replies.refusal()
+    project.ingest([row | {"agent": "b", "content": f"{row['content']} And worse."} for row in rows])
+    project.rescore()
+    results(cli, "cannot_tell")
+
+
+def dialogues(agent, *more):
+    """Twenty conversations, of which eighteen go on with these replies."""
+    found = chats(agent, count=20)
+    for n, each in enumerate(found[2:]):
+        for reply in more:
+            each["messages"] += [{"role": "user", "content": f"More {n}?"}, {"role": "assistant", "content": reply}]
+    return found
+
+
+def test_conversations_that_go_on_or_break_off_do_not_pass_on_their_start(project, claude, cli, rubric):
+    rubric.write(only("ok: {type: pass_fail, unit: conversation, description: Was it resolved?}"))
+    claude.score_with = lambda seen, trait: "fail" if "Bad" in seen.message else "pass"
+    project.ingest([*dialogues("a"), *dialogues("longer", "Bad."), *dialogues("broken", "")])
+
+    compared = project.compare("a", "longer")
+    assert (compared.result, compared.traits["ok"].doubt[:16]) == ("cannot_tell", "18 conversations")
+    (condition,) = project.check(min_mean={"ok": 0.5}, select=Selection(agent="broken")).conditions
+    assert (condition.result, "could be 0.100" in condition.doubt) == ("cannot_tell", True)
+
+
+def test_every_summary_counts_the_gaps(project, cli):
+    project.ingest(chats("b", empty=7))
+    assert "33 messages and 7 gaps" in cli("status").stdout
+    for words in (["query", "means"], ["export", "b.csv"], ["check", "--up-to-date"]):
+        assert "left out (7)" in " ".join(cli(*words).output.split()), words

@@ -56,3 +56,22 @@ def test_edited_rows_of_an_export_become_the_new_agents_own(cli, graph, how):
 
     said = "MATCH (a:Agent)-->(e) RETURN a.name AS a, e.content ENDS WITH 'Please.' AS edited, count(e) AS n ORDER BY a"
     assert [tuple(row.values()) for row in graph(said)] == [("v1", False, 4), ("v3", True, 4)]
+
+
+def test_files_of_one_name_in_two_folders_are_two_sources(cli, graph, folder, monkeypatch):
+    for variant in "AB":
+        (folder / variant).mkdir()
+        monkeypatch.chdir(folder / variant)
+        write_csv("r.csv", [{"content": "The same reply.", "variant": variant}])
+        ingested = cli("ingest", "r.csv", "--json").json
+    assert ingested["clashes"] == ["meta_variant in B/r.csv, against A/r.csv"]
+
+
+def test_an_edited_export_does_not_replace_the_originals_text_unasked(cli, project, folder):
+    project.ingest([{"content": "As it was."}])
+    cli("export", "out.jsonl")
+    (folder / "out.jsonl").write_text((folder / "out.jsonl").read_text().replace("As it was.", "As it was. And more."))
+    assert [cli("ingest", "out.jsonl", *flags, "--json").json["updated"] for flags in ([], ["--replace-text"])] == [
+        0,
+        1,
+    ]

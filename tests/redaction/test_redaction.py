@@ -183,3 +183,11 @@ def test_the_scanner_is_not_loaded_until_a_text_could_hold_a_key():
     )
 
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["mysql://root:ab/{}@db.internal/x", "DB_PASSWORD=Ab3x;{}", "machine h login bob password {}", "| password | {} |"],
+)
+def test_a_password_with_a_separator_in_it_or_none_before_it(line):
+    assert noise(12) + "7" not in without_secrets(line.format(noise(12) + "7"))

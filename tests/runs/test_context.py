@@ -81,9 +81,9 @@ def test_context_is_stored_once_and_goes_with_the_last_message_that_needs_it(pro
 
     ids = {row["text"]: row["id"] for row in graph("MATCH (e:Evaluation) RETURN e.content AS text, e.id AS id")}
     project.delete([ids.pop("Answer 9 about order #W0000001.")])
-    assert (count(graph, "Turn"), "Bye." in everything_stored(graph)) == (35 + 3, False)
+    assert (count(graph, "Turn"), "Bye." in everything_stored(graph)) == (35 + 1 + 3, False)
     project.delete([ids.pop("Answer 0 about order #W0000001.")])
-    assert count(graph, "Turn") == 35 + 3
+    assert count(graph, "Turn") == 35 + 1 + 3
     project.delete(ids.values())
     assert (count(graph, "SystemPrompt"), count(graph, "Turn")) == (0, 0)
 

@@ -6,6 +6,7 @@ from tests.fake_claude import replies
 from tests.questions import answers, chat, everything_stored, only, values, write_lines
 from tests.redaction.made_up import KEY
 from tests.scenario import states
+from traitgraph import Selection
 
 TRAITS = only(
     "polite: {type: pass_fail, description: Is it polite?}",
@@ -128,3 +129,14 @@ def test_a_conversation_that_is_deleted_whole_can_be_ingested_afresh(project, gr
 
     assert graph("MATCH (n:TgDeletedReply|Turn) RETURN n") == []
     assert (project.ingest("log.jsonl").intake.new, len(values(project, "polite"))) == (3, 3)
+
+
+def test_a_short_reply_goes_from_a_later_rows_prompt_but_not_from_an_unrelated_one(project, graph):
+    def turns(*texts):
+        return [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(texts)]
+
+    rows = [{"prompt": turns("One?"), "response": "Kudu"}, {"prompt": turns("One?", "Kudu", "Two?"), "response": "2"}]
+    project.ingest([*rows, {"prompt": turns("Name an antelope.", "Kudu", "Thanks."), "response": "Welcome."}])
+    project.delete(project.ids(select=Selection(where="e.content = 'Kudu'")))
+    assert project.ingest(rows).intake.new == 0
+    assert graph("MATCH (t:Turn {text: 'Kudu'}) RETURN count(t) AS n") == [{"n": 1}]

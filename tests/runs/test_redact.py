@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.fake_claude import replies
 from tests.questions import EVERY_KIND, answers, chat, everything_stored, only, write_lines
+from tests.redaction import made_up
 from tests.redaction.made_up import KEY, PASSWORD, anthropic_key, holds_part_of
 from tests.scenario import hold_after, paid_twice, states, until, write_csv
 from traitgraph import InputError, Project
@@ -197,3 +198,23 @@ def test_by_default_no_secret_is_stored_sent_or_exported_and_no_context_leaves_t
     assert not holds_a_secret(everything_stored(graph) + whole + str([seen.body for seen in claude.requests]))
     assert ("line line" in whole, "line line" in bare) == (True, False)
     assert cli("ingest", "log.jsonl", "--no-context", "--json").json["outdated"] == 0
+
+
+@pytest.mark.parametrize("no_context", [False, True])
+def test_a_password_goes_from_every_text_that_repeats_it(project, graph, claude, no_context):
+    password = made_up.noise(14)
+    turns = [
+        ("user", f"Try {password} there."),
+        ("tool", f"DB_PASSWORD={password}"),
+        ("assistant", f"{password} works."),
+    ]
+    project.ingest([{"messages": [{"role": role, "content": text} for role, text in turns]}], no_context=no_context)
+    assert password not in everything_stored(graph) + str(claude.bodies)
+    assert graph("MATCH (e:Evaluation) RETURN e.content AS text") == [{"text": "REDACTED works."}]
+
+
+def test_a_wrong_password_does_not_come_to_equal_the_right_one(project, rubric):
+    rubric.write(only("right: {check: {equals: reference}}"))
+    right, wrong = (f"The password is {made_up.noise(10, seed)}7" for seed in (1, 2))
+    project.ingest([{"prompt": "Which?", "content": each, "expected_output": right} for each in (right, wrong)])
+    assert sorted(row["x"] for row in project.query("MATCH (e:Evaluation) RETURN e.trait_right AS x")) == [0, 1]

@@ -29,6 +29,7 @@ def test_bare_commands_stay_with_the_local_model(local, cli, claude, rubric):
     assert "claude" not in cli("status").stdout
     cli("try")
     cli("rescore")
+    cli("deep", "Hello")
     assert (claude.requests, {body["model"] for body in local.bodies}) == ([], {"local"})
 
 
@@ -52,7 +53,10 @@ def test_a_judge_that_is_named_takes_over_with_its_model(local, cli):
     assert bare().startswith("claude")
 
 
-@pytest.mark.parametrize("command", ["ingest b.csv", "ingest b.csv --judge openai", "try", "audit --repeat 2"])
+@pytest.mark.parametrize(
+    "command",
+    ["ingest b.csv", "ingest b.csv --judge openai", "try", "try --model other", "audit --repeat 2", "deep Hello"],
+)
 def test_a_forgotten_address_does_not_make_it_openais(local, cli, monkeypatch, command):
     monkeypatch.delenv("OPENAI_BASE_URL")
     # A plan has the same obstacle as its run, and could send nothing if it had none.

@@ -36,7 +36,7 @@ def deep(
     """Check a reply for flattery, padding and overconfidence.
 
     Scores it against the ergonomics rubric. Of a file, the last reply is taken; given nothing, the last reply in this
-    project's latest Claude Code transcript. Starts no database unless --save is given.
+    project's latest Claude Code transcript. Stores nothing unless --save is given.
 
     \b
       traitgraph deep "Great question! The port is 80."

@@ -20,7 +20,8 @@ def status(found: "Status", flags: Mapping[str, object]) -> None:
     """`flags` are those that this command was given, and that the next one will need too."""
     origin = Path(found.origin)
     shown = f"{origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin}{'/' * origin.is_dir()}"
-    say(f"{count(found.messages, 'message')}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
+    gaps = f" and {count(found.gaps, 'gap')} (empty or crashed)" if found.gaps else ""
+    say(f"{count(found.messages, 'message')}{gaps}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
     if not found.messages:
         suggest("Next: ", ("traitgraph ingest FILE", "bold"))
         return

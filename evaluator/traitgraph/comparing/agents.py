@@ -88,7 +88,6 @@ def compare_agents(
     top: int,
 ) -> AgentComparison:
     """Pair two agents' replies, and test each trait for a difference."""
-    # Here, so that other commands do not wait for numpy.
     (a, b), rubric = agents, view.rubric
     if a == b:
         raise InputError(f"{a} cannot be compared with itself. Name two agents.")
@@ -162,6 +161,11 @@ def _doubt_of_gaps(tally: TraitTally, b: str, *, fails_at_worst: bool) -> str | 
     """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
     lacking = tally.unscored_of_b + tally.absent_of_b
     remedy = how_to_fill(unscored=tally.unscored_of_b, gaps=tally.absent_of_b)
+    if tally.longer_of_b and ((fails_at_worst and tally.is_lower_at_worst) or not tally.applies_to_b):
+        return (
+            f"{tally.longer_of_b:,} conversations of {b} go on after the paired reply, so their scores are in no pair. "
+            "To settle it, pair whole conversations with --pair-by meta.KEY, naming the column of the task"
+        )
     if tally.applies_to_a and not tally.applies_to_b:
         return f"no reply of {b} has a score for it. " + (
             remedy if lacking else "To leave it out, name the others with --traits"

@@ -42,7 +42,9 @@ def doubt_of_unlike_judges(a: Census, b: Census, trait: Trait) -> str | None:
 
 def how_to_fill(*, unscored: int, gaps: int) -> str:
     """Return what would get the lacking scores: those of stored messages, and those of replies that never came."""
-    remedies = [f"run `traitgraph rescore` for the {unscored:,} unscored, or correct them by hand"] * bool(unscored)
+    remedies = [f"run `traitgraph rescore` for the {unscored:,} unscored (--force asks again after a refusal)"] * bool(
+        unscored
+    )
     remedies += [f"ingest replies for the {gaps:,} empty, crashed or absent"] * bool(gaps)
     return f"To settle it, {' and '.join(remedies)}"
 

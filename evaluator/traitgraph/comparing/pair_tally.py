@@ -36,6 +36,8 @@ class PageOfPairs:
         self._side_of_reply = np.repeat(np.arange(len(sides)), list(map(len, sides)))
         self.answers = list(zip(*(reply.answers for side in sides for reply in side), strict=True))
         """For each trait, every reply's answer."""
+        self.goes_on = np.array([bool(pair.b) and all(each.followed for each in pair.b) for pair in pairs])
+        """Whether B's conversation ends with a reply that is not in the pair."""
 
     def sums(self, values: Numbers | np.ndarray) -> Numbers:
         """Return, from a value for each reply, a row for each pair with the sum on A's side and that on B's."""
@@ -55,8 +57,8 @@ class TraitTally:
         self.tests = {choice: ClusteredPairs() for choice in figures}
         self.at_worst = ClusteredPairs()
         """The test of the mean, were every score that B lacks the worst. It is empty for a trait with choices."""
-        self.unscored_of_b = self.absent_of_b = 0
-        """The replies that B has without a score, and those that it lacks, where A has a score."""
+        self.unscored_of_b = self.absent_of_b = self.longer_of_b = 0
+        """The replies that B has without a score, those that it lacks, and those that go on, where A has a score."""
         self.applies_to_a = self.applies_to_b = False
         self.largest: dict[Direction, list[Change]] = defaultdict(list)
         self._trait, self._column, self._top = trait, column, top
@@ -92,7 +94,10 @@ class TraitTally:
             del kept[self._top :]
 
     def _add_worst_case(self, page: PageOfPairs, applying: Numbers, *, unscored: Numbers) -> None:
-        scale, has_a, lacking = self._trait.scale, applying[:, 0] > 0, unscored + page.absent
+        scale, has_a, is_whole = self._trait.scale, applying[:, 0] > 0, self._trait.unit == "conversation"
+        longer = page.goes_on * is_whole
+        lacking = unscored + page.absent + longer
+        self.longer_of_b += int(longer[has_a].sum())
         self.applies_to_a |= bool(has_a.any())
         self.applies_to_b |= bool(applying[:, 1].any())
         self.unscored_of_b += int(unscored[has_a].sum())
@@ -100,8 +105,11 @@ class TraitTally:
         if scale.is_numeric:
             places = np.flatnonzero(has_a & (applying[:, 1] + lacking > 0))
             a, b = page.sums(np.nan_to_num(np.array(page.answers[self._column], dtype=float)))[places].T
-            b = b + lacking[places] * (scale.min if self._sign > 0 else scale.max)
-            self.at_worst.add(a / applying[places, 0], b / (applying[:, 1] + lacking)[places], page.clusters[places])
+            of_a, of_b = applying[places].T
+            # A gap in a conversation voids the score of what came before it.
+            kept = np.maximum(0, of_b - page.absent[places] * is_whole)
+            b = b * kept / np.maximum(1, of_b) + lacking[places] * (scale.min if self._sign > 0 else scale.max)
+            self.at_worst.add(a / of_a, b / (kept + lacking[places]), page.clusters[places])
 
     @property
     def is_lower_at_worst(self) -> bool:

@@ -14,7 +14,6 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
-from traitgraph.store.gaps import read_gaps
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.measures import having
@@ -82,7 +81,9 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         looks_for_bias = not estimator and thresholds != Thresholds(up_to_date=True)
         biases = bias_warnings(store, rubric, selection, census) if looks_for_bias else []
     totals = counting.result()
-    conditions, notes = list(_on_scores(thresholds, totals)), caveats(census, rubric, judge)
+    conditions = list(_on_scores(thresholds, totals))
+    tested = dict.fromkeys(trait.name for each in conditions for trait in _traits_behind(each, rubric))
+    notes = caveats(census, rubric, judge, traits=None if thresholds.up_to_date else list(tested))
     if estimator:
         estimates = estimator.traits()
         conditions = [_as_people_would_find(each, estimates) for each in conditions]
@@ -92,15 +93,14 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
         conditions += _on_freshness(census, rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
             notes.append(f"The offline screen abstains on {', '.join(abstained)}, which does not count as missing.")
-    gaps = sum(1 for _ in read_gaps(store, selection))
-    conditions = [_doubted(each, rubric, census, gaps, trusts_screen=judges.names_the_screen) for each in conditions]
+    conditions = [_doubted(each, rubric, census, trusts_screen=judges.names_the_screen) for each in conditions]
     result = worst_of(each.result for each in conditions if census.messages)
     return GateResult(
         passed=result == "pass",
         result=result,
         rubric=rubric.name,
         messages=census.messages,
-        gaps=gaps,
+        gaps=census.gaps,
         conditions=conditions,
         caveats=notes,
     )
@@ -118,13 +118,13 @@ def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEst
     return replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
 
 
-def _doubted(condition: Condition, rubric: Rubric, census: Census, gaps: int, *, trusts_screen: bool) -> Condition:
+def _doubted(condition: Condition, rubric: Rubric, census: Census, *, trusts_screen: bool) -> Condition:
     """Return the condition as one that cannot be told, if it is met only on scores that will not do, or are too few."""
     if not condition.passed:
         return condition
     traits = _traits_behind(condition, rubric)
     doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
-    doubt = doubt or _doubt_of_gaps(condition, rubric, census, traits, gaps)
+    doubt = doubt or _doubt_of_gaps(condition, rubric, census, traits)
     return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
 
 
@@ -144,28 +144,36 @@ def _traits_behind(condition: Condition, rubric: Rubric) -> Sequence[Trait]:
     )
 
 
-def _doubt_of_gaps(
-    condition: Condition, rubric: Rubric, census: Census, traits: Sequence[Trait], gaps: int
-) -> str | None:
-    """Return why a condition cannot be told, if it would fail were every score that is lacking the worst for it."""
-    unscored = census.messages - having([each.name for each in traits], rubric, census)
-    if condition.kind in ("stale", "missing") or condition.value is None or not unscored + gaps:
+def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits: Sequence[Trait]) -> str | None:
+    """Return why a condition cannot be told, if it could fail were every score that is lacking the worst for it.
+
+    A score of a text that has changed since is lacking too, and so is that of a conversation with a gap.
+    """
+    names, gaps = [each.name for each in traits], census.gaps
+    unscored = census.messages - having(names, rubric, census)
+    outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})
+    if condition.kind in ("stale", "missing") or condition.value is None or not unscored + outdated + gaps:
         return None
     is_of_a_trait = condition.kind in ("min_mean", "max_mean") and condition.name in rubric.traits
-    low, high = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
-    scored, lacking = condition.n, unscored + gaps
+    ends = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
+    worst, best = ends if condition.kind.startswith("min") else ends[::-1]
+    scored = condition.n
     if condition.corrected:
         # Its `n` counts labels, but it speaks for all the messages that the trait applies to.
         absent = sum(messages for (name, _), messages in census.not_applicable.items() if name == traits[0].name)
         scored = census.messages - unscored - absent
-    at_worst = (condition.value * scored + (low if condition.kind.startswith("min") else high) * lacking) / (
-        scored + lacking
-    )
+    in_scored_conversations = min(gaps, scored) if any(each.unit == "conversation" for each in traits) else 0
+    lacking = unscored + gaps - in_scored_conversations
+    # Which scores are void is not known here, so they are taken to be the best ones.
+    void = min(scored, outdated + in_scored_conversations)
+    total = condition.value * scored + void * (worst - best) + lacking * worst
+    at_worst = min(max(total / (scored + lacking), ends[0]), ends[1])
     if _compared(condition.kind, condition.name, at_worst, condition.limit, 1).passed:
         return None
     return (
-        f"{lacking:,} of {census.messages + gaps:,} replies have no score, and with the worst it would be "
-        f"{at_worst:.3f}. {how_to_fill(unscored=unscored, gaps=gaps)}"
+        f"{min(census.messages, unscored + outdated) + gaps:,} of {census.messages + gaps:,} replies have no score of "
+        f"their present text, and with the worst it could be {at_worst:.3f}. "
+        f"{how_to_fill(unscored=min(census.messages, unscored + outdated), gaps=gaps)}"
     )
 
 

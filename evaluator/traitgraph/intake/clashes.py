@@ -1,30 +1,33 @@
 """Tells a correction, which comes from a value's own source, from a clash between two sources."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from traitgraph.context import Context
 from traitgraph.intake.counts import Intake
 from traitgraph.message import Message
+from traitgraph.readers import ReadItem
 from traitgraph.store.properties import META
 
 _CLASHES_NAMED = 5
 
 
-def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str, str]) -> bool:
+def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str, str], root: Path) -> bool:
     """Count a message that contradicts what another source has said of it, and say whether this is one.
 
     `origins` has the source of each of the old values that did not come with the message.
     """
     earlier = _values(old)
     contradicted = [name for name, value in _values(new).items() if earlier.get(name, value) != value]
-    if len(new.content) > len(old.content) and not new.content.startswith(old.content):
+    if len(new.content) > len(old.content) and (new.is_exported or not new.content.startswith(old.content)):
         contradicted.append("content")
     sources = {name: origins.get(name, old.source) for name in contradicted}
     named = [
         f"{name} in {new.source}, against {source}"
         for name, source in sources.items()
-        if not _is_same(source, new.source)
+        if not _is_same(source, new.source, root)
     ]
     intake.clashing += bool(named)
     intake.clashes = tuple(dict.fromkeys([*intake.clashes, *named]))[:_CLASHES_NAMED]
@@ -38,6 +41,17 @@ def new_origins(new: Message, old: Message, origins: Mapping[str, str]) -> dict[
     return {name: new.source for name in changed if new.source and new.source != origins.get(name, old.source)}
 
 
+def named_from(root: Path, items: Iterable[ReadItem]) -> Iterator[ReadItem]:
+    """Give each message's source as a path from the project's folder, so that two files never share a name."""
+    here = Path.cwd()
+    for item in items:
+        source = item.source if isinstance(item, Message) and here != root else None
+        if isinstance(item, Message) and source and source not in ("python", "stdin") and source[0] not in "/~":
+            yield replace(item, source=os.path.relpath(here / source, root))
+        else:
+            yield item
+
+
 def _values(message: Message) -> dict[str, object]:
     """Return, by name, what a source says of a message besides its own words and its turns."""
     context = message.context or Context()
@@ -47,9 +61,9 @@ def _values(message: Message) -> dict[str, object]:
     return META.keyed(message.meta) | {name: value for name, value in values.items() if value}
 
 
-def _is_same(source: str | None, other: str | None) -> bool:
+def _is_same(source: str | None, other: str | None, root: Path) -> bool:
     """Say whether two sources are one, however its path was typed. Standard input may be anything."""
     if source is None or other is None:
         return True
-    one, another = (os.path.realpath(os.path.expanduser(each.replace("\0", ""))) for each in (source, other))  # noqa: PTH111
+    one, another = (os.path.realpath(root / os.path.expanduser(each.replace("\0", ""))) for each in (source, other))  # noqa: PTH111
     return one == another and source != "stdin"

@@ -1,6 +1,7 @@
 """Works out what reading a stored message again does to it. A plan and its run both ask here."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from traitgraph.intake.clashes import count_clash, new_origins
 from traitgraph.intake.counts import Intake
@@ -30,6 +31,8 @@ class Rereading:
     """How one ingest treats the messages that the store has already."""
 
     redactor: Redactor
+    root: Path
+    """The project's folder, from which sources are named."""
     replace_text: bool = False
     keep_secrets: bool = False
 
@@ -44,7 +47,7 @@ class Rereading:
         needs_redacting = old != raw or (names_had_secrets and not self.keep_secrets)
         stored = stored.redacted(old) if old != raw else stored
         old = replace(old, source=stored.source)
-        if not self.replace_text and count_clash(intake, new, old, stored.origins):
+        if not self.replace_text and count_clash(intake, new, old, stored.origins, self.root):
             return Reread(stored, needs_redacting, clashes=True)
         revision = revision_by(new, stored, followed=staged.followed, replace_text=self.replace_text)
         _count(intake, new, stored, revision)

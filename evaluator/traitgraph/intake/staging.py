@@ -6,6 +6,7 @@ import pickle
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from traitgraph.context import Context, ContextTurn, TurnKind, TurnRecord, backwards, chained, turn_id
@@ -160,7 +161,9 @@ class StagedMessages:
         row = (message.id, message.follows, len(message.content) * 10_000 + len(message.scores), turns, body)
         if not self._database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row).rowcount:
             (first,) = self._bodies([message.id])
-            if first[0].source == message.source or not count_clash(self.intake, message, self._whole(first), {}):
+            if first[0].source == message.source or not count_clash(
+                self.intake, message, self._whole(first), {}, Path()
+            ):
                 self._database.execute(_TAKE_IF_FULLER, row)
 
     def _bodies(self, ids: Iterable[str]) -> list[tuple[Message, _ContextIds | None]]:

@@ -1,8 +1,11 @@
 """Give users their data back, in a form that `ingest` reads to the same messages and scores."""
 
+import csv
+import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
@@ -32,8 +35,8 @@ from traitgraph.store.gaps import read_gaps
 from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import consensus, read_labels_and_controls
-from traitgraph.store.messages import export_columns, export_rows
-from traitgraph.store.properties import FINGERPRINT, META, SCORE, NodeScores
+from traitgraph.store.messages import EXPORTED_ALWAYS, export_columns, export_rows
+from traitgraph.store.properties import DERIVED, FINGERPRINT, META, SCORE, NodeScores
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.selecting import cypher_filter, pages
 from traitgraph_graph.store import Row, Store
@@ -44,6 +47,7 @@ ExportFormat: TypeAlias = Literal["csv", "jsonl", "parquet"]
 
 _ABOUT_THE_MESSAGE = (EXPORT_ID, "source_id", "agent", "conversation", "created_at")
 _ABOUT_A_SCORE = ("trait", "score", "fingerprint", "corrected")
+_LONGEST_HEADER = 100_000
 _FORMATS: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
 
@@ -84,8 +88,6 @@ class ExportOrder:
 
 def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
     """Write the selected messages with their scores, and return how many they are."""
-    if isinstance(target, Path) and not order.force:
-        refuse_to_overwrite(target, "an export", _is_export)
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
     names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
@@ -124,18 +126,34 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         columns += [EXPORT_CORRECTIONS] if order.is_whole and census.corrections() else []
         columns += [EXPORT_CONTEXT] if order.is_whole and not order.no_context else []
     path, stream = (target, None) if isinstance(target, Path) else (None, target)
+    if path and not order.force:
+        refuse_to_overwrite(path, "an export as traitgraph wrote it", partial(_is_export, columns=columns))
+    if census.gaps and not order.is_whole:
+        log.warning("Empty replies and crashed trials are left out (%d). Only JSON Lines keeps them.", census.gaps)
     write_export(path, order.format, columns, rows(), stream=stream)
     return done
 
 
-def _is_export(file: Path) -> bool:
-    """Say whether a file starts with an export's first two columns. A sheet of labels has only the first."""
-    first, second = _ABOUT_THE_MESSAGE[:2]
-    if not opens_with(file, "PAR1"):
-        return opens_with(file, rf'{first},{second},|\{{"{first}": "[^"]*", "({second}|{EXPORT_GAP})": ')
+def _is_export(file: Path, columns: Sequence[str]) -> bool:
+    """Say whether a file starts with an export's first two columns, and has none that someone may have added.
+
+    Labels count as added, unless they are among the `columns` that are about to be written.
+    """
     with file.open("rb") as stream:
-        row = next(parquet_records(str(file), stream), None)
-    return row is None or list(as_object(row.value))[:2] == [first, second]
+        if opens_with(file, "PAR1"):
+            row = next(parquet_records(str(file), stream), None)
+            found = list(as_object(row.value) if row else columns)
+        elif opens_with(file, rf'\{{"{EXPORT_ID}": '):
+            try:
+                found = list(json.loads(stream.readline()))
+            except ValueError:
+                return False
+        else:
+            found = next(csv.reader(stream.read(_LONGEST_HEADER).decode("utf-8-sig", "replace").splitlines()[:1]), [])
+    own = {*columns, *EXPORTED_ALWAYS, *_ABOUT_A_SCORE, "explanation"}
+    families = ("traitgraph_", EXPLANATION_PREFIX, *(each.prefix for each in (META, SCORE, *DERIVED, FINGERPRINT)))
+    is_ours = found[:2] in ([EXPORT_ID, "source_id"], [EXPORT_ID, EXPORT_GAP])
+    return is_ours and all(each in own or each.startswith(families) for each in found)
 
 
 def _warn_of_mixed_scales(census: Census) -> None:

@@ -106,7 +106,8 @@ class _ReadJob:
         """Return the item as the options want it, and without its secrets. Every message passes through here."""
         if isinstance(item, Rejected):
             return item
-        return reading.redactor.message(overrides.as_asked(reading, item, self._meta))
+        left_out = item.evidence if reading.options.no_context else None
+        return reading.redactor.message(overrides.as_asked(reading, item, self._meta), left_out=left_out)
 
 
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:

@@ -35,7 +35,7 @@ _SCHEME = r"(?:(?P<scheme>(?i:bearer|basic|token|bot|apikey)) +)?"
 _QUOTED = re.compile(rf"""(?P<quote>\\*+["'`]){_SCHEME}(?P<value>(?![\s),;+.])(?:\\.|[^\n\\]){{1,4000}}?)(?P=quote)""")
 _BARE = re.compile(rf"""(?:\\*["'`])?{_SCHEME}(?P<value>[^\s"'`\\\u2000-\uffff]{{1,4000}})""")
 _NEXT_SETTING = re.compile(r"[&;,](?:[\w.-]+=|\Z)")
-_NEXT_COMMAND = re.compile(r";|&&")
+_NEXT_COMMAND = re.compile(r";(?=\Z|export\Z|[\w.-]+=)|&&")
 _LOOKS_UP = re.compile(r"[(\[)\]][,;]?\Z|\A[{\[]|(?i:\.\w*(?:env|password|secret|token|key))")
 _MORE_WORDS = re.compile(r" +[A-Za-z]")
 _COOKIE = re.compile(r"""[\w.-]+=([^\s;"'\\]+)(?:; ?)?""")

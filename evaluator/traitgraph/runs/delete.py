@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from traitgraph.context import ContextTurn, backwards
 from traitgraph.deleted_replies import ENDING_GAP, all_turns, marks_of, own_turns, turns_before, turns_of, with_gaps
 from traitgraph.intake.revising import revision_to
 from traitgraph.message import Message
@@ -33,7 +34,7 @@ from traitgraph.store.writing.editor import Editor, edit
 from traitgraph.store.writing.revisions import Revision, revise
 from traitgraph_graph.store import Store
 
-# A shorter text, such as "Done.", may be in an unrelated history by chance.
+# A shorter text, such as "Done.", may be in an unrelated history by chance, so its prompt must be there too.
 _SHORTEST_DISTINCTIVE = 30
 
 
@@ -65,7 +66,7 @@ class _Deletion:
         """Take these replies out of the context of the messages that stay, and remember them where any do."""
         replies = {each.message.id: each.with_context() for each in read_evaluations(self._store, ids)}
         later = {id: after for id, after in messages_after(self._store, ids) if id not in self.doomed}
-        distinctive = {each.content: id for id, each in replies.items() if len(each.content) >= _SHORTEST_DISTINCTIVE}
+        distinctive = {each.content: id for id, each in replies.items()}
         others = [id for id in messages_with_turns(self._store, distinctive) if id not in self.doomed]
         for id, text in messages_saying(self._store, distinctive) if others else ():
             if id not in self.doomed:
@@ -79,7 +80,11 @@ class _Deletion:
                 before = turns_before(message)
                 gone = {id: turns_of(replies[id], before) for id in later.get(message.id, ()) if id in replies}
                 for turn in all_turns(message.context):
-                    if turn.kind != "user" and turn.text in distinctive:
+                    if (
+                        turn.kind != "user"
+                        and turn.text in distinctive
+                        and _is_copy(turn, replies[distinctive[turn.text]])
+                    ):
                         gone.setdefault(distinctive[turn.text], []).append(turn)
                 for id, turns in gone.items():
                     keepers.setdefault(id, message.id)
@@ -122,6 +127,12 @@ class _Deletion:
     def _revise(self, revisions: Sequence[Revision]) -> None:
         revise(self._store, revisions, self._reader.measure, self._derivations)
         self.changed.update(each.message.id for each in revisions)
+
+
+def _is_copy(turn: ContextTurn, reply: Message) -> bool:
+    """Say whether a turn that has a reply's text is that reply."""
+    asked = next((each.text for each in backwards(turn) if each.kind == "user"), None)
+    return len(reply.content) >= _SHORTEST_DISTINCTIVE or (asked is not None and asked == reply.prompt)
 
 
 def _placed(message: Message, place: MessagePlace) -> Message:

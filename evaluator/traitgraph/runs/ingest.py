@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from traitgraph.intake.clashes import named_from
 from traitgraph.intake.counts import Intake, filtered
 from traitgraph.intake.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
 from traitgraph.intake.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
@@ -59,7 +60,7 @@ def read_input(
 def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -> StagedMessages:
     """Hold an input on disk, without what has been redacted by hand or deleted in this store."""
     store = view.existing_store
-    items = under_their_own_ids(items, store)
+    items = under_their_own_ids(named_from(view.root, items), store)
     staged = StagedMessages(without_hidden_texts(items, Redactor(hidden_texts(store), all_secrets=False)), on_progress)
     leave_out_deleted(staged, deleted_replies(store))
     return staged
@@ -122,7 +123,7 @@ def plan_ingest(
         take_over=take_over,
         imported_traits=staged.traits,
         staged=staged,
-        rereading=Rereading(redactor=redactor, replace_text=replace_text, keep_secrets=keep_secrets),
+        rereading=Rereading(redactor=redactor, root=view.root, replace_text=replace_text, keep_secrets=keep_secrets),
     )
     plan = Plan(
         rubric=rubric.name,

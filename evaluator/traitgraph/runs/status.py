@@ -81,6 +81,8 @@ class Status:
     """How the stored scores stand against a rubric."""
 
     messages: int
+    gaps: int
+    """The empty replies and crashed trials."""
     rubric: str
     origin: str
     judge: JudgeIdentity
@@ -136,6 +138,7 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
     due = any(each.stale or each.missing > each.needs_context for each in traits.values())
     return Status(
         messages=census.messages,
+        gaps=census.gaps,
         rubric=rubric.name,
         origin=view.sourced.origin,
         judge=judge,

@@ -16,6 +16,7 @@ from traitgraph_graph.store import CypherFilter, Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
 _TEXTS = ("prompt", "content", "evidence")
+EXPORTED_ALWAYS = (*_EXPORTED_FIRST, *_TEXTS, *SIGNALS)
 
 
 def signal_properties(signals: Signals) -> dict[str, object]:

@@ -30,7 +30,7 @@ from traitgraph.scoring.outcome import Interrupted
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import Catalog
+from traitgraph.store.catalog import read_catalog
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.trying.survey import Survey, Surveyor
 from traitgraph.workspace.rubrics import RubricChoice
@@ -118,14 +118,17 @@ def plan_saving(view: StoreView, context: RunContext, staged: StagedMessages, *,
 
 
 def plan_in_passing(rubric: Rubric, context: RunContext, staged: StagedMessages) -> DeepPlan:
-    """Plan judging the replies with no store."""
-    judge = context.judges.today(Catalog())
+    """Plan judging the replies without storing them. A project's store still says which judge it keeps, and where."""
+    calls_nobody = context.judges.names_the_screen or context.judges.is_turned_off
+    catalog = read_catalog(None if calls_nobody else context.connection.existing_store())
+    judge = context.judges.today(catalog)
     spec = RunSpec.asking("", judge or CodeJudge(allow_code=context.allow_code), rubric, "case", context.settings.tier)
     job = _DeepJob(command="deep", spec=spec, staged=staged)
     plan = DeepPlan(judge=judge.identity if judge else None, intake=staged.intake, _job=job)
     if judge is None and rubric.judged_traits and not context.judges.is_turned_off:
-        plan.unjudged, plan.no_judge = staged.count, context.judges.why_none(Catalog())
+        plan.unjudged, plan.no_judge = staged.count, context.judges.why_none(catalog)
     Forecaster(plan, job, None, context).score(spec, _unstored(staged))
+    plan.obstacle = plan.obstacle or context.judges.unasked_move(spec.judge, catalog)
     return plan
 
 

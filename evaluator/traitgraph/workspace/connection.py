@@ -35,7 +35,7 @@ class StoreConnection:
             java_options=tuple(environment.traitgraph_java_options.split()),
         )
         self.server = PrivateServer(self.home.path, distribution, idle_minutes=idle_minutes, on_progress=on_progress)
-        self._root = root
+        self.root = root
         self._database: Store | None = None
         self._migrated = False
         self._opening = threading.RLock()
@@ -103,7 +103,7 @@ class StoreConnection:
         """Return the store, or raise an error that says how to make one."""
         if store := self.existing_store():
             return store
-        raise InputError(f"there is no store in {self.external or self._root} yet. `traitgraph ingest FILE` makes one.")
+        raise InputError(f"there is no store in {self.external or self.root} yet. `traitgraph ingest FILE` makes one.")
 
 
 def _external_address(environment: Environment) -> Address | None:

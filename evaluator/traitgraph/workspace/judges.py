@@ -92,8 +92,9 @@ class JudgeChoice:
             return None
         names_judge = self._settings.layers[0].get("judge") == judge.kind
         names_model = self._models.is_named and judge.model != past.identity.model
-        if (not now.is_default and (names_judge or not past.scored)) or (
-            names_model and not provider.models_share_a_server
+        # A variable that is not set may have been forgotten, whatever else is named.
+        if not now.is_default and (
+            names_judge or not past.scored or (names_model and not provider.models_share_a_server)
         ):
             return None
         return (

@@ -17,6 +17,7 @@ class StoreView:
     """
 
     def __init__(self, connection: StoreConnection, choice: RubricChoice) -> None:
+        self.root = connection.root
         self._connection = connection
         self._choice = choice
         self._from_file = choice.from_file()

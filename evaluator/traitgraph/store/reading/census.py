@@ -7,6 +7,7 @@ from functools import partial
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.selection import EVERYTHING, Selection
+from traitgraph.store.gaps import read_gaps
 from traitgraph.store.properties import FINGERPRINT, SCORE
 from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
 from traitgraph_graph.store import Store
@@ -26,6 +27,8 @@ class Census:
     """By trait, the messages that are counted by the score of its earlier name."""
     digests: dict[str, tuple[Fingerprint, ...]] = field(default_factory=dict)
     """The fingerprints that each digest stands for, the commonest first. Not every message has a digest."""
+    gaps: int = 0
+    """The selected empty replies and crashed trials, which are no messages."""
 
     @property
     def messages(self) -> int:
@@ -56,6 +59,7 @@ class Census:
             self.without_context + other.without_context,
             self.renamed + other.renamed,
             self.digests | other.digests,
+            self.gaps + other.gaps,
         )
 
     def corrections(self, traits: Sequence[str] | None = None) -> int:
@@ -71,11 +75,15 @@ class Census:
         return replace(self, groups=groups)
 
     def caveats(self, traits: Sequence[str] | None = None) -> list[str]:
-        """Return the warnings that need no rubric: of offline scores, mixed wordings and corrections."""
+        """Return the warnings that need no rubric: of gaps, offline scores, mixed wordings and corrections."""
         stored = {trait: set(self.of(trait)) - {MISSING} for trait in (self.traits if traits is None else traits)}
         screened = [trait for trait, each in stored.items() if any(one.is_screen for one in each)]
-        mixed = [trait for trait, each in stored.items() if sum(not one.is_correction for one in each) > 1]
-        notes = []
+        mixed = [
+            trait
+            for trait, each in stored.items()
+            if len({one.original() for one in each if not one.is_correction}) > 1
+        ]
+        notes = [f"Empty replies and crashed trials have no score, and are left out ({self.gaps:,})."] * bool(self.gaps)
         if screened:
             notes.append(f"Scores of {_named(screened)} include the offline screen's, which only counts phrases.")
         if mixed:
@@ -125,7 +133,7 @@ def take_census(
         groups[tuple(group)] += row["messages"]
         if row["digest"]:
             census.digests[row["digest"]] = tuple(Fingerprint.stored(stored[trait]) for trait in census.traits)
-    return census
+    return replace(census, gaps=sum(1 for _ in read_gaps(store, selection)))
 
 
 def _named(traits: list[str]) -> str:

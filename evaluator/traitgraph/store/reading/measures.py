@@ -121,12 +121,12 @@ def on_scale(traits: Iterable[Trait], census: Census, *, whole: bool = False, un
     """Return the commonest digests under which every score on these traits is on today's scale.
 
     A statement that finds one of them on a message need not read its fingerprints, which halves its work.
-    With `whole` the message also has all the scores, and with `uncorrected` none of them was set by hand.
+    With `whole` the message has all the scores, none outdated, and with `uncorrected` none was set by hand.
     """
     marks = {census.traits.index(trait.name): scale_mark(trait) for trait in traits}
 
     def will_do(stored: Fingerprint, mark: str) -> bool:
-        if stored == MISSING:
+        if stored == MISSING or (whole and stored.is_outdated):
             return not whole
         return stored.scale_mark == mark and not (uncorrected and stored.is_correction)
 

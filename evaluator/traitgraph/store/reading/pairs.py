@@ -20,8 +20,9 @@ class PairableReply(NamedTuple):
     cluster: str | None
     prompt: str | None
     """Its start."""
+    followed: bool | None
     answers: Sequence[float | str | Literal[False] | None]
-    """For each trait: its score, `False` if it does not apply, or `None` if it has none on today's scale."""
+    """For each trait: its score, `False` if it does not apply, or `None` if it has none that counts today."""
 
 
 def can_be_paired(store: Store, within: CypherFilter, agents: Sequence[str], pair_by: str) -> bool:

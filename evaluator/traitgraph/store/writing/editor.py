@@ -44,7 +44,7 @@ class LockedEvaluation:
         self._judgment_ids = set(row["judgments"])
         self.scores = NodeScores(self._properties)
         self.promoted_by: list[str] = row["promoted_by"]
-        """The run of each promotion so far."""
+        """The run of each promotion so far, or nothing for one of imported scores."""
         self.edits: dict[str, object] = {}
         self.detections: dict[str, list[Detection]] = {}
         self.replaced: list[str] = []
