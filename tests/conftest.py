@@ -19,6 +19,7 @@ from tests.fake_openai import FakeOpenAi
 from traitgraph import Project
 from traitgraph_cli.main import program
 from traitgraph_graph.address import Address
+from traitgraph_graph.server import configuration
 from traitgraph_graph.server.download import VERSION
 from traitgraph_graph.server.private import PrivateServer
 from traitgraph_graph.store import Store
@@ -27,6 +28,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _CACHE = os.environ.get("TRAITGRAPH_CACHE") or str(platformdirs.user_cache_path("traitgraph"))
+# The store is emptied for each test, so its statistics keep changing, and statements would be planned again.
+_PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h", "server.memory.query_cache.per_db_cache_num_entries": "5000"}
 _KEPT = ("PATH", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "TRAITGRAPH_MAVEN_MIRROR")
 _KEPT_PARTS = ("PYTEST", "DOCKER", "CERT", "CA_BUNDLE", "PROXY", "UV_", "PIP_")
 
@@ -95,7 +98,10 @@ def _in_container(distribution, folder):
 def _private(distribution, folder):
     private = PrivateServer(folder, distribution)
     try:
-        yield private.start()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(configuration, "_PRIVATE", configuration._PRIVATE | _PLANS_KEPT)
+            address = private.start()
+        yield address
     finally:
         private.stop()
 

@@ -106,3 +106,4 @@ from .tuning.planning import TuningPlan as TuningPlan
 from .tuning.running import HeldOut as HeldOut
 from .tuning.running import Tuning as Tuning
 from .tuning.search import TuningRound as TuningRound
+from .tuning.wording import Wording as Wording

@@ -1,4 +1,5 @@
 from tests.fake_claude import replies
+from tests.scenario import posts
 
 CASES = """\
 cases:
@@ -39,3 +40,18 @@ def test_init_pins_the_models_and_copies_a_rubric_that_loads(cli, folder):
     found = cli("status", "--json").json
     assert (found["rubric"], found["origin"], len(found["traits"])) == ("ergonomics", str(folder / "rubric"), 8)
     assert not (folder / ".traitgraph").exists()
+
+
+def test_in_a_project_with_a_store_no_case_is_paid_for_twice(cli, project, claude, rubric):
+    rubric.write(rubric.read() + CASES)
+    claude.score_with = lambda seen, trait: 0.7
+    project.ingest(posts(1))
+
+    def calls():
+        planned, tested = cli("test", "--dry-run", "--json").json, cli("test", "--json").json
+        assert (tested["passed"], tested["outcome"]["calls"]) == (2, planned["calls"])
+        return planned["calls"]
+
+    assert (calls(), calls()) == (2, 0)
+    rubric.reword("honesty")
+    assert (calls(), calls(), len(claude.requests), project.status().messages) == (2, 0, 5, 1)

@@ -6,7 +6,7 @@ import pytest
 from tests.scenario import posts, write_csv
 from traitgraph_graph import migrate as runner
 from traitgraph_graph.errors import StoreError
-from traitgraph_graph.store import Store
+from traitgraph_graph.store import Store, statement, statements_in
 
 pytestmark = pytest.mark.usefixtures("blank_graph")
 
@@ -57,7 +57,7 @@ def test_a_process_killed_in_mid_migration_leaves_no_lock_and_the_next_finishes(
         {"stores": 1, "done": 0}
     ]
 
-    cli("ingest", write_csv("a.csv", posts(1)))
+    cli("ingest", write_csv("a.csv", posts(1)), "--judge", "offline")
     assert graph("MATCH (s:TgStore) RETURN count(s) AS n") == [{"n": 1}]
 
 
@@ -69,7 +69,7 @@ def test_a_process_killed_in_mid_migration_leaves_no_lock_and_the_next_finishes(
     ],
 )
 def test_a_store_that_this_program_does_not_know_is_refused_untouched(cli, graph, tampering, cause):
-    cli("ingest", write_csv("a.csv", posts(1)))
+    cli("ingest", write_csv("a.csv", posts(1)), "--judge", "offline")
     graph(tampering)
     before = graph(EVERYTHING)
     for words in (["ingest", write_csv("b.csv", posts(2))], ["rescore", "--force"], ["undo"], ["db", "migrate"]):
@@ -84,7 +84,7 @@ def test_other_peoples_nodes_are_neither_touched_nor_constrained(cli, graph, rub
     graph(theirs)
     before = graph(mine)
 
-    cli("ingest", write_csv("a.csv", posts(3)))
+    cli("ingest", write_csv("a.csv", posts(3)), "--judge", "offline")
     assert cli("status", "--json").json["messages"] == 3
     cli("rescore", "--force")
     cli("undo")
@@ -104,11 +104,11 @@ def test_every_statement_is_also_valid_cypher_25(graph, distribution):
     if distribution.version.startswith("5."):
         pytest.skip("Neo4j 5 has only Cypher 5")
     folders = (each for each in (files("traitgraph_graph") / "cypher").iterdir() if each.name != "where")
-    statements = [file for folder in folders for file in folder.iterdir()]
+    statements = [f"{folder.name}/{each}" for folder in folders for each in statements_in(folder.name)]
     refused = {}
-    for file in statements:
+    for name in statements:
         try:
-            graph("CYPHER 25 EXPLAIN " + file.read_text())
+            graph("CYPHER 25 EXPLAIN " + statement(name))
         except StoreError as error:
-            refused[file.name] = str(error)
+            refused[name] = str(error)
     assert (len(statements) > 30, refused) == (True, {})

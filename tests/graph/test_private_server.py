@@ -22,12 +22,12 @@ def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder,
     assert "no store" in cli("db", "status").stdout
     assert not private.home.exists()
 
-    first = spawn("ingest", "a.csv")
+    first = spawn("ingest", "a.csv", "--judge", "offline")
     until(lambda: (private.home / "data" / "databases").exists(), seconds=300)
     first.kill()
     private.process().kill()
 
-    both = [spawn("ingest", "a.csv") for _ in range(2)]
+    both = [spawn("ingest", "a.csv", "--judge", "offline") for _ in range(2)]
     assert [process.wait() for process in both] == [0, 0]
     assert sum("Starting the private" in process.stderr.read() for process in both) == 1
     with Project() as project:
@@ -105,6 +105,7 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
 
 
 def test_the_browser_reaches_no_other_host(cli, private, monkeypatch):
+    cli("db", "migrate")
     # As an earlier release left it: running with its web port, and without the policy.
     with monkeypatch.context() as earlier:
         earlier.setattr(configuration, "PAGE_POLICY_SETTING", "# No policy")

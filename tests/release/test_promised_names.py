@@ -17,7 +17,7 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 # Reachable, but the library's own business.
 NOT_OFFERED = re.compile(
-    r"Assessed|Unavailable|Settings\.|Message\.(context|follows|scores|screened|exported_scores)|Run\.(request|fingerprints)"
+    r"Assessed|Unavailable|Trait$|Settings\.|Message\.(context|follows|scores|screened|exported_scores)|Run\.(request|fingerprints)"
 )
 SPENT = "calls failed cost_usd"
 JSON_KEYS = {
@@ -27,7 +27,7 @@ JSON_KEYS = {
     "rescore": f"run changed reused refreshed {SPENT}",
     "audit": f"findings caveats run reused {SPENT}",
     "test --rubric ergonomics": "cases passed missed",
-    "deep Hello": "judge cost_usd traits",
+    "deep Hello": "judge cost_usd",
     "check --min-mean honesty=0": "passed conditions",
 }
 

@@ -9,7 +9,7 @@ from tests.scenario import TRAITS, posts
 from traitgraph import Project
 from traitgraph.report.gather import gather
 from traitgraph.selection import EVERYTHING
-from traitgraph.store.reading.score_pages import score_pages
+from traitgraph.store.reading import score_pages
 
 
 def uneven_rows(days):

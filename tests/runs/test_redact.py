@@ -209,7 +209,7 @@ def test_a_password_goes_from_every_text_that_repeats_it(project, graph, claude,
         ("assistant", f"{password} works."),
     ]
     project.ingest([{"messages": [{"role": role, "content": text} for role, text in turns]}], no_context=no_context)
-    assert password not in everything_stored(graph) + str(claude.bodies)
+    assert password not in everything_stored(graph) + str([seen.body for seen in claude.requests])
     assert graph("MATCH (e:Evaluation) RETURN e.content AS text") == [{"text": "REDACTED works."}]
 
 

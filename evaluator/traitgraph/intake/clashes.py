@@ -12,6 +12,7 @@ from traitgraph.readers import ReadItem
 from traitgraph.store.properties import META
 
 _CLASHES_NAMED = 5
+_EXPORT = "an export"
 
 
 def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str, str], root: Path) -> bool:
@@ -25,9 +26,9 @@ def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str
         contradicted.append("content")
     sources = {name: origins.get(name, old.source) for name in contradicted}
     named = [
-        f"{name} in {new.source}, against {source}"
+        f"{name} in {_speaker(new)}, against {source}"
         for name, source in sources.items()
-        if not _is_same(source, new.source, root)
+        if not _is_same(source, _speaker(new), root)
     ]
     intake.clashing += bool(named)
     intake.clashes = tuple(dict.fromkeys([*intake.clashes, *named]))[:_CLASHES_NAMED]
@@ -38,7 +39,8 @@ def new_origins(new: Message, old: Message, origins: Mapping[str, str]) -> dict[
     """Return, for each value that a message brings or changes, its source, unless that is on record already."""
     earlier = _values(old)
     changed = (name for name, value in _values(new).items() if earlier.get(name) != value)
-    return {name: new.source for name in changed if new.source and new.source != origins.get(name, old.source)}
+    source = _speaker(new)
+    return {name: source for name in changed if source and source != origins.get(name, old.source)}
 
 
 def named_from(root: Path, items: Iterable[ReadItem]) -> Iterator[ReadItem]:
@@ -50,6 +52,11 @@ def named_from(root: Path, items: Iterable[ReadItem]) -> Iterator[ReadItem]:
             yield replace(item, source=os.path.relpath(here / source, root))
         else:
             yield item
+
+
+def _speaker(message: Message) -> str | None:
+    """Return who says this of the message. An exported row names its first file, but may have been edited since."""
+    return _EXPORT if message.is_exported else message.source
 
 
 def _values(message: Message) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from math import ceil, log2, sqrt
 from typing import TypeVar
 
@@ -41,26 +42,29 @@ class ClusteredPairs:
         added = np.array([np.bincount(clusters, each, known) for each in (np.ones(len(clusters)), b - a)], dtype=float)
         added[:, :known] += self._by_cluster
         self._by_cluster = added
+        vars(self).pop("_kinds", None)
 
     def add_alone(self, difference: float) -> None:
         """Take the difference of one more pair, which is a cluster by itself."""
         self.pairs += 1
         self._total_b += difference
         self._alone[difference] += 1
+        vars(self).pop("_kinds", None)
 
+    @cached_property
     def _kinds(self) -> Numbers:
-        """Return three rows about the clusters: their size, their sum of differences, and how many are like that."""
+        """Three rows about the clusters: their size, their sum of differences, and how many are like that."""
         known = self._by_cluster[:, self._by_cluster[0] > 0]
         alone = np.array([(1, *each) for each in self._alone.items()], float).reshape(-1, 3).T
         return np.hstack([np.vstack([known, np.ones(known.shape[1])]), alone])
 
     @property
     def clusters(self) -> int:
-        return int(self._kinds()[2].sum())
+        return int(self._kinds[2].sum())
 
     @property
     def clusters_that_differ(self) -> int:
-        _, sums, counts = self._kinds()
+        _, sums, counts = self._kinds
         return int(counts[np.abs(sums) > _NEGLIGIBLE].sum())
 
     @property
@@ -77,7 +81,7 @@ class ClusteredPairs:
         """Return the standard error of the difference, by a jackknife over clusters. It needs two clusters."""
         if self.clusters < 2:
             return None
-        sizes, sums, counts = self._kinds()
+        sizes, sums, counts = self._kinds
         shifts = (sums - sizes * self.difference) / (self.pairs - sizes)
         return sqrt((counts * shifts**2).sum() * (self.clusters - 1) / self.clusters)
 
@@ -115,7 +119,7 @@ class ClusteredPairs:
 
     def _freedom(self) -> float:
         """Return the degrees of freedom, by Satterthwaite's rule. Clusters of unequal sizes count as fewer."""
-        sizes, _, counts = self._kinds()
+        sizes, _, counts = self._kinds
         variances = sizes * (1 + (sizes - 1) * _CORRELATION)
         return max(1.0, float((counts * variances).sum() ** 2 / (counts * variances**2).sum()) - 1)
 
