@@ -17,7 +17,7 @@ def print_json(value: object) -> None:
 
 
 def print_json_rows(rows: Iterable[object]) -> None:
-    """A list, written as it comes."""
+    """Print a JSON list, a row at a time."""
     opening = "["
     for row in rows:
         sys.stdout.buffer.write(f"{opening}\n  {_encoded(row)}".encode())

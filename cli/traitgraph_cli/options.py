@@ -29,7 +29,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def _kept(group: str, *names: str, **attributes: Any) -> Callable[[F], F]:
-    """An option that the command never sees: its value waits in the context for `open_project` or `selection`."""
+    """Make an option whose value skips the command, and waits in the context for `open_project` or `selection`."""
 
     def keep(context: click.Context, option: click.Parameter, value: object) -> None:
         context.meta.setdefault(group, {})[option.name] = value
@@ -43,7 +43,7 @@ def given(group: str) -> dict[str, Any]:
 
 
 def lasting_settings() -> dict[str, Any]:
-    """The settings that were given as flags, and that the next command will need too."""
+    """Return the settings that were given as flags, and that the next command will need too."""
     return {name: value for name, value in given("settings").items() if name not in ("max_cost", "concurrency")}
 
 
@@ -61,7 +61,7 @@ def selection() -> "Selection":
 
 
 def reading() -> dict[str, Any]:
-    """The keyword arguments of `Project.plan_ingest` that say how files are read."""
+    """Return the keyword arguments of `Project.plan_ingest` that say how files are read."""
     chosen = given("reading")
     return chosen | {"mapping": pairs("--map", chosen["mapping"]), "set": pairs("--set", chosen["set"])}
 
@@ -74,7 +74,7 @@ def pairs(flag: str, words: tuple[str, ...]) -> dict[str, str]:
 
 
 def names(words: tuple[str, ...]) -> list[str]:
-    """From a repeated, comma-separated `--traits`. An empty one must not come to mean all."""
+    """Return the names in a repeated, comma-separated `--traits`. An empty one must not come to mean all."""
     found = [name.strip() for word in words for name in word.split(",") if name.strip()]
     if words and not found:
         raise click.UsageError("--traits names nothing.")
@@ -91,7 +91,7 @@ def _moment(text: str) -> datetime:
 
 
 def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    """From the rubric's files alone: pressing Tab must not start a server."""
+    """Complete a trait's name from the rubric's files alone: pressing Tab must not start a server."""
     from traitgraph import InputError, Project
 
     try:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def confirm(question: str, *, otherwise: str) -> None:
-    """Returns only on a yes."""
+    """Ask a question, and end the command unless the answer is yes."""
     if not can_ask():
         raise InputError(f"{otherwise} Nothing was done.")
     terminal.progress.hide()
@@ -58,7 +58,7 @@ def _ask_again(estimate: float | None, spent: float) -> bool:
 
 @contextmanager
 def interruptible(*, unit: str = "message") -> Iterator[None]:
-    """For a run that has no result to show once it is interrupted."""
+    """Exit with 130 on Ctrl-C, for a run that then has no result to show."""
     from traitgraph import Interrupted
 
     try:

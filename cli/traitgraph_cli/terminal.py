@@ -32,7 +32,7 @@ def harmless(text: str) -> str:
 
 
 def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None:
-    """A paragraph. Lines after the first are indented by `hang` more."""
+    """Print a paragraph. Lines after the first are indented by `hang` more."""
     console = _console(err=err)
     lines = _text(parts).wrap(console, max(20, min(console.width, _WIDEST_PROSE) - indent - hang))
     for number, line in enumerate(lines):
@@ -41,7 +41,7 @@ def say(*parts: Part, indent: int = 0, hang: int = 0, err: bool = False) -> None
 
 
 def line(*parts: Part, err: bool = False) -> None:
-    """One line that is never broken, so that it can be copied or searched."""
+    """Print one line that is never broken, so that it can be copied or searched."""
     _console(err=err).print(_text(parts), soft_wrap=True)
 
 
@@ -55,7 +55,7 @@ def error(cause: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Part]], *, left: Collection[int] = (0,)) -> None:
-    """Columns are aligned to the right but for those in `left`, which are the ones that wrap when room is short."""
+    """Print a table. Columns align right, but for those in `left`, which wrap when room is short."""
     from rich.table import Table
 
     grid = Table(box=None, pad_edge=False, header_style="bold", padding=(0, 2, 0, 0))
@@ -72,7 +72,7 @@ def width() -> int:
 
 
 def abandon(stream: IO[str]) -> None:
-    """Its reader, such as `head` or an interrupted `tee`, has gone. The work goes on, and its exit code stands."""
+    """Stop writing to a stream whose reader, such as `head`, has gone. The work goes on, and its exit code stands."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

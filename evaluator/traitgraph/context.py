@@ -23,7 +23,7 @@ class ContextTurn:
     text_hash: str = field(init=False, compare=False, repr=False)
     """Of what the user and the agent have said so far. Empty while there is nothing, like the next."""
     recent_tools_hash: str = field(init=False, compare=False, repr=False)
-    """Of the tool calls and results since the user last spoke."""
+    """A hash of the tool calls and results since the user last spoke."""
 
     def __post_init__(self) -> None:
         before, id = self.before, turn_id(self.before.id if self.before else None, self.kind, self.text)

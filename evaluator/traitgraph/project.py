@@ -83,6 +83,8 @@ class Project:
     Nothing here asks before it spends money: look at a plan first, or set `max_cost`.
     """
 
+    _place: tuple[Path, Environment] | None = None
+
     def __init__(
         self,
         folder: str | Path = ".",
@@ -94,64 +96,32 @@ class Project:
         allow_code: bool = False,
         **settings: object,
     ) -> None:
-        self._open(
-            Path(folder),
-            find_root(Path(folder)),
-            Environment(),
-            rubric,
-            judge,
-            client,
-            on_progress,
-            allow_code,
-            settings,
-        )
-
-    @classmethod
-    def isolated(
-        cls,
-        folder: str | Path,
-        *,
-        rubric: str | Path | None = None,
-        judge: str | Judge | None = None,
-        client: Any = None,
-        on_progress: OnProgress = silent,
-        allow_code: bool = False,
-        **settings: object,
-    ) -> Self:
-        """Open a project with a private store in `folder`, whatever store the environment or the folders above name."""
-        project, root = cls.__new__(cls), Path(folder).resolve()
-        environment = Environment(traitgraph_home=root / HOME, neo4j_uri=None)
-        cls._open(project, root, root, environment, rubric, judge, client, on_progress, allow_code, settings)
-        return project
-
-    def _open(
-        self,
-        folder: Path,
-        root: Path,
-        environment: Environment,
-        rubric: str | Path | None,
-        judge: str | Judge | None,
-        client: Any,
-        on_progress: OnProgress,
-        allow_code: bool,
-        arguments: Mapping[str, object],
-    ) -> None:
+        root, environment = self._place or (find_root(Path(folder)), Environment())
         named, own = (judge, None) if judge is None or isinstance(judge, str) else (None, judge)
-        settings = load_settings(root, {"rubric": rubric and str(rubric), "judge": named, **arguments})
-        self._folder, self._root, self._environment = folder.resolve(), root, environment
+        loaded = load_settings(root, {"rubric": rubric and str(rubric), "judge": named, **settings})
+        self._folder, self._root, self._environment = Path(folder).resolve(), root, environment
         self._on_progress = on_progress
-        self._rubric = RubricChoice(settings.rubric, explicit=rubric is not None)
-        self._connection = StoreConnection(
-            root, environment, idle_minutes=settings.idle_minutes, on_progress=on_progress
-        )
-        self._judges = JudgeChoice(settings, providers(settings, environment, client), own)
+        self._rubric = RubricChoice(loaded.rubric, explicit=rubric is not None)
+        self._connection = StoreConnection(root, environment, idle_minutes=loaded.idle_minutes, on_progress=on_progress)
+        self._judges = JudgeChoice(loaded, providers(loaded, environment, client), own)
         self._context = RunContext(
             judges=self._judges,
-            settings=settings,
+            settings=loaded,
             connection=self._connection,
             on_progress=on_progress,
             allow_code=allow_code or environment.traitgraph_allow_code,
         )
+
+    @classmethod
+    def isolated(cls, folder: str | Path, **arguments: Any) -> Self:
+        """Open a project with a private store in `folder`, whatever store the environment or the folders above name.
+
+        It takes the same arguments as `Project`.
+        """
+        project, root = cls.__new__(cls), Path(folder).resolve()
+        project._place = root, Environment(traitgraph_home=root / HOME, neo4j_uri=None)  # noqa: SLF001
+        cls.__init__(project, root, **arguments)
+        return project
 
     def _view(self, rubric: RubricChoice | None = None) -> StoreView:
         return StoreView(self._connection, rubric or self._rubric)

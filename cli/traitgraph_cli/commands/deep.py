@@ -79,7 +79,7 @@ def deep(
 
 
 def _is_piped() -> bool:
-    """Programs that run commands, Claude Code among them, give them an input that is no terminal and holds nothing."""
+    """Say whether input is piped in. Programs such as Claude Code give one that is no terminal and holds nothing."""
     import io
     import select
     import stat

@@ -43,7 +43,7 @@ def report(found: "AgentComparison") -> None:
 
 
 def failure(found: "AgentComparison") -> None:
-    """On stderr, so that a CI log names the cause under `--json` too."""
+    """Say why the gate failed, on stderr, so that a CI log names the cause under `--json` too."""
     worse = [name for name, each in found.traits.items() if each.verdict == "worse"]
     for name in worse:
         say(("Failed: ", "bold red"), _cause(found, name), hang=8, err=True)

@@ -23,7 +23,7 @@ _STANDINGS: Mapping[str | None, Part] = {
 
 
 def problems(calibration: "Calibration") -> None:
-    """On stderr, so that they are seen under `--json` too."""
+    """Print the rejected labels on stderr, so that they are seen under `--json` too."""
     for file in calibration.files:
         for text in file.notices:
             notice(f"{file.source}: {text}")
@@ -108,7 +108,7 @@ def _n(agreement: "Agreement") -> str:
 
 
 def _interval(interval: tuple[float, float] | None) -> str:
-    """With no leading zeros, as is usual for correlations, to save room."""
+    """Word an interval with no leading zeros, as is usual for correlations, to save room."""
     if interval is None:
         return ""
     low, high = (number(each, 2).replace("0.", ".", abs(round(each, 2)) < 1) for each in interval)

@@ -31,7 +31,7 @@ def conditions(checked: "GateResult") -> None:
 
 
 def failure(checked: "GateResult") -> None:
-    """On stderr, so that a CI log names the cause under `--json` too."""
+    """Say why the gate failed, on stderr, so that a CI log names the cause under `--json` too."""
     if not checked.messages:
         terminal.error(_EMPTY)
         return

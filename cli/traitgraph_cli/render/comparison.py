@@ -83,7 +83,7 @@ def movers(comparison: "Comparison") -> None:
 
 
 def trial(tried: "Trial", flags: Mapping[str, object]) -> None:
-    """`flags` are those that this command was given, and that the re-score will need too."""
+    """Print what a trial found. `flags` are those of this command that the re-score will need too."""
     control = "with no control" if tried.no_control else "against a control under the old wording"
     some = f"{tried.sample:,}" if tried.labelled is None else f"the {tried.sample:,} labelled"
     say(f"Tried on {some} of {count(tried.population, 'message')}, {control}. No score was changed.")
@@ -101,7 +101,7 @@ def trial(tried: "Trial", flags: Mapping[str, object]) -> None:
 
 
 def fixed_and_broken(tried: "Trial") -> None:
-    """For a trial on the labelled messages. A trait that was not edited is shown only if an answer changed sides."""
+    """Print which labelled answers a trial fixed or broke. A trait that was not edited needs one to be shown."""
     if tried.labelled:
         line()
     for name, change in (tried.labelled or {}).items():

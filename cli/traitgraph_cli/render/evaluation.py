@@ -63,7 +63,7 @@ def _section(title: str, parts: list[Part]) -> None:
 
 
 def _highlighted(text: str, quotes: Iterable[str]) -> Iterator[Part]:
-    """Without a terminal there is no colour, so marks stand in for it."""
+    """Return the text with its quotes in colour or, without a terminal, between marks."""
     opening, closing = ("", "") if sys.stdout.isatty() else ("«", "»")
     reach = 0
     for start, end in sorted((text.index(quote), text.index(quote) + len(quote)) for quote in quotes if quote in text):

@@ -31,7 +31,7 @@ def preview(intake: "Intake") -> None:
 
 
 def problems(intake: "Intake") -> None:
-    """On stderr, so that they are seen under `--json` too."""
+    """Print what went wrong in reading on stderr, so that it is seen under `--json` too."""
     said = [(file.source, [*["0 messages"] * (not file.messages), *file.notices]) for file in intake.files]
     said = [(source, texts) for source, texts in said if texts]
     if len(said) > _SHOWN:

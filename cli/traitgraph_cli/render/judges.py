@@ -15,7 +15,7 @@ _FIGURES = ("n", "same", "error", "kappa", "95%")
 
 
 def trial(tried: "Trial", found: "JudgeComparison", flags: Mapping[str, object]) -> None:
-    """`flags` are those that this command was given, and that the re-score will need too."""
+    """Print how another judge compares. `flags` are those of this command that the re-score will need too."""
     say(f"Tried {found.tried.judge} on {tried.sample:,} of {count(tried.population, 'message')}. No score was changed.")
     if found.reworded:
         say(("Some of the current scores are stale, so not every difference is the judge's.", "yellow"))

@@ -17,7 +17,7 @@ _CONTEXT_WORDS = 4
 
 
 def status(found: "Status", flags: Mapping[str, object]) -> None:
-    """`flags` are those that this command was given, and that the next one will need too."""
+    """Print the status. `flags` are those of this command that the next one will need too."""
     origin = Path(found.origin)
     shown = f"{origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin}{'/' * origin.is_dir()}"
     gaps = f" and {count(found.gaps, 'gap')} (empty or crashed)" if found.gaps else ""
@@ -52,7 +52,7 @@ def counts(found: "Status") -> None:
 
 
 def reasons(found: "Status") -> None:
-    """Traits that are stale for the same reason are named together."""
+    """Print why scores are stale. Traits with the same reason are named together."""
     together: dict[Staleness, list[str]] = {}
     for name, trait in found.traits.items():
         for why in trait.why:

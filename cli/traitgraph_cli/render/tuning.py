@@ -22,7 +22,7 @@ _NOT_RECOMMENDED = {
 def report(
     tuned: "Tuning", flags: Mapping[str, object], same_search: Mapping[str, object], *, asked_to_apply: bool
 ) -> None:
-    """`flags` are those that a re-score will need too, and `same_search` those that repeat this tuning."""
+    """Print a tuning's result. A re-score will need `flags`, and `same_search` repeats this tuning."""
     _rounds(tuned)
     line()
     if tuned.verdict == "no_candidate":

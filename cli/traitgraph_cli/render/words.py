@@ -67,7 +67,7 @@ def moment(when: datetime) -> str:
 
 
 def as_flags(values: Mapping[str, object]) -> str:
-    """To append to a command that the user is told to run next."""
+    """Return settings as flags, to append to a command that the user is told to run next."""
     return "".join(
         f" --{name.replace('_', '-')}" + ("" if value is True else f" {shlex.quote(str(value))}")
         for name, value in values.items()
@@ -75,7 +75,7 @@ def as_flags(values: Mapping[str, object]) -> str:
 
 
 def old_wording(rubric: str) -> str:
-    """What to give `--against`: a copy of a built-in rubric started from that one's wording."""
+    """Return what to give `--against`: a copy of a built-in rubric started from that one's wording."""
     from traitgraph import BUILTIN_RUBRICS
 
     return rubric if rubric in BUILTIN_RUBRICS else "OLD_RUBRIC"

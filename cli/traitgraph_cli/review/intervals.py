@@ -15,7 +15,7 @@ class BlindEstimate:
     """What a rater may know of an estimate while labelling: neither the judge's figure nor an agent's name."""
 
     choice: str = ""
-    """Of a trait with choices, the commonest, whose share this is."""
+    """For a trait with choices, the commonest choice, whose share this is."""
     labelled: int
     value: float | None = None
     intervals: tuple[tuple[int, float, float], ...] = ()

@@ -64,7 +64,7 @@ class Agreement:
     """The messages that have a label. `n` of them have a score too."""
     spearman: float | None
     kappa: float | None
-    """With quadratic weights, or plain for choices."""
+    """Cohen's kappa, with quadratic weights, or plain for choices."""
     mean_error: float | None
     """Absolute, on the trait's own scale. For choices, the share of messages on which the two differ."""
     bias: float | None
@@ -76,6 +76,6 @@ class Agreement:
     not_applicable: int = 0
     """The messages left out because the judge or the raters say that the trait does not apply."""
     disputed: int = 0
-    """Those of them on which only one of the two says so."""
+    """How many of the `not_applicable` only the judge, or only the raters, say so of."""
     confusion: Mapping[str, Mapping[str, int]] | None = None
     """For pass/fail and choices: by what most raters said, how often the judge gave each answer."""

@@ -9,6 +9,7 @@ from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
+from traitgraph.stats.agreement import estimate, kappa, plain_kappa
 from traitgraph.stats.shifts import difference
 
 _UNRELIABLE = 0.7
@@ -69,8 +70,6 @@ def _repeatability(sample: AuditSample, trait: Trait) -> _Repeatability | None:
     both = [pair for pair in both if NOT_APPLICABLE not in pair]
     if not both:
         return None
-    from traitgraph.stats.agreement import estimate, kappa, plain_kappa
-
     stored, again = ([trait.scale.as_number(pair[side]) for pair in both] for side in (0, 1))
     change = fmean(abs(difference(*pair) or 0.0) for pair in both)
     statistic = kappa if trait.scale.is_numeric else plain_kappa

@@ -9,6 +9,7 @@ from math import sqrt
 from traitgraph.audit.finding import FEWEST, AuditFinding, Share, some, too_few, varies
 from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.model import Trait
+from traitgraph.stats.agreement import estimate, spearman
 from traitgraph.stats.basics import holm, p_value_of_t
 
 _BUNCHED = 0.75
@@ -83,8 +84,6 @@ class _Correlation:
 
 
 def _correlate(pairs: Sequence[tuple[float, float]]) -> _Correlation | None:
-    from traitgraph.stats.agreement import estimate, spearman
-
     x, y = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     value = estimate(spearman, x, y) if len(pairs) >= FEWEST and varies(x) and varies(y) else None
     return None if value is None else _Correlation(len(pairs), value)

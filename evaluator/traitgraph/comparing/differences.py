@@ -18,7 +18,7 @@ class TraitDifference:
 
     type: ScaleType
     pairs: int
-    """Those with a score on both sides."""
+    """The pairs that have a score on both sides."""
     clusters: int = 0
     a: float | None = None
     b: float | None = None

@@ -73,7 +73,7 @@ class Throttle:
         self.budget = budget
         self.stopped: tuple[StopReason, str] | None = None
         self.stopping_status: int | None = None
-        """Of the response that stopped the run at once, if one did."""
+        """The HTTP status of the response that stopped the run at once, if one did."""
         self._awaits_approval = False
         self._maybe_billed = 0
         self._patience = patience

@@ -44,7 +44,7 @@ class Condition:
     doubt: str | None = None
     """Why a value that is within its limit does not pass, and what would settle it."""
     traits: tuple[str, ...] = ()
-    """Those that are flagged, stale or missing, commonest first."""
+    """The traits that are flagged, stale or missing, commonest first."""
     corrected: bool = False
     """Whether `value` is the figure that people would find. `n` then counts the labels."""
     interval: tuple[float, float] | None = None

@@ -9,6 +9,7 @@ from traitgraph.labels.sampled import FEWEST_LABELS, SampledLabels, sampled_labe
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, ScaleType, Value
 from traitgraph.selection import Selection
+from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate, labels_to_halve_rate
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.scores import JudgedMessage, count_plain_answers, stream_judges_own
@@ -150,9 +151,6 @@ class SampleEstimator:
         labelled: Sequence[JudgedMessage],
     ) -> TraitEstimate:
         """Return the estimate of a trait's mean, or of one choice's share."""
-        # Here, so that other commands do not wait for numpy.
-        from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate, labels_to_halve_rate
-
         name, verdicts = trait.name, Counter[float | None]()
         for answer, messages in answers.items():
             verdicts[_as_number(answer, choice)] += messages

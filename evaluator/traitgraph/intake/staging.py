@@ -65,7 +65,7 @@ class StagedMessages:
     def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
         self.intake = Intake()
         self.traits: set[str] = set()
-        """Those that have imported scores."""
+        """The traits for which the input brings scores."""
         self._database = scratch_database(self)
         self._database.executescript(_SCHEMA)
         self._ids = hashlib.sha256()

@@ -67,7 +67,7 @@ class WritingRequest(Request):
     schema: dict[str, object] | None = None
     """A JSON Schema. With one, an answer that is not JSON of that shape is a failure."""
     longest_answer: int = 4_000
-    """In tokens."""
+    """The limit on the answer's length, in tokens."""
 
     @property
     def wants_assessment(self) -> bool:
@@ -165,7 +165,7 @@ class Unavailable:
     """The seconds that the server asked for."""
     maybe_billed: bool = False
     status: int | None = None
-    """Of the server's response, if there was one."""
+    """The HTTP status of the server's response, if there was one."""
 
     @property
     def maybe_the_message(self) -> bool:

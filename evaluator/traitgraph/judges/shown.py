@@ -32,9 +32,9 @@ class Shown:
     evidence: str | None = None
     system: str | None = None
     turns: Sequence[ShownTurn] = ()
-    """Those before the message, oldest first."""
+    """The turns before the message, oldest first."""
     after: Sequence[ShownTurn] = ()
-    """Those after it, for a trait of the whole conversation."""
+    """The turns after the message, for a trait of the whole conversation."""
     reference: str | None = None
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     shortened: bool = False

@@ -44,7 +44,7 @@ class Query:
     """Some Cypher, with what its header says about it."""
 
     name: str | None
-    """Of a ready-made query."""
+    """The name of a ready-made query, or `None` for the user's own."""
     cypher: str
     purpose: str = ""
     parameters: Mapping[str, Parameter] = field(default_factory=dict)

@@ -70,7 +70,7 @@ class Point:
 
 
 def trend_axis(trend: Trend, trends: Sequence[Trend]) -> Axis:
-    """Dimensions share one, so that they can be compared."""
+    """Return the axis of a trend. Dimensions share one, so that they can be compared."""
     measure = trend.distribution.measure
     alike = [each for each in trends if each is trend or each.distribution.measure.kind == measure.kind == "dimension"]
     return around([period.mean for each in alike for period in each.periods], measure)
@@ -91,7 +91,7 @@ def points(trend: Trend, axis: Axis) -> list[Point]:
 
 
 def shade(mean: float | None, everyones: float | None, measure: Measure, n: int) -> str:
-    """A class for how far an agent's mean is from everyone's. One made-up average message tempers a small `n`."""
+    """Return a CSS class for how far an agent's mean is from all. One average message tempers a small `n`."""
     if mean is None or everyones is None:
         return ""
     gap = (measure.goodness(mean) - measure.goodness(everyones)) * n / (n + 1)
@@ -100,7 +100,7 @@ def shade(mean: float | None, everyones: float | None, measure: Measure, n: int)
 
 
 def shift_axis(shifts: Sequence[Shift]) -> Axis:
-    """With no change in the middle."""
+    """Return an axis that has no change in its middle."""
     reaches = [abs(each or 0) for shift in shifts for each in (shift.shift, shift.noise, *(shift.interval or ()))]
     reach = 1.1 * max(reaches, default=0) or 1.0
     return Axis(-reach, reach)

@@ -31,7 +31,7 @@ class MessageFilters(TypedDict, total=False):
     """Days in UTC, both included."""
     column: str
     value: str
-    """Of that meta column. Without one, any value will do."""
+    """The value that the meta column must have. Without one, any value will do."""
     text: str
     """Words in any order, a "phrase in quotes", or an id."""
 

@@ -37,7 +37,7 @@ class SampleProgress:
     """What it was drawn from."""
     traits: Mapping[str, TraitWording]
     messages: int
-    """Those that have a question."""
+    """How many of the sampled messages have a question."""
     questions: int
     """One for each message and trait, unless the message lacks what the trait needs."""
     answered: Mapping[str, int]

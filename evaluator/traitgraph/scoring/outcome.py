@@ -82,9 +82,9 @@ class OutcomeCounter:
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
         self.models: set[str] = set()
-        """Those that have answered."""
+        """The models that have answered."""
         self.stopping_status: int | None = None
-        """Of the response that stopped the run at once, if one did."""
+        """The HTTP status of the response that stopped the run at once, if one did."""
         self._calls_left: dict[str, int] = {}
         self._failed: set[tuple[str, str]] = set()
 

@@ -22,7 +22,7 @@ class MessageWork:
 
     id: str
     traits: list[str] = field(default_factory=list)
-    """Those that are to get a score."""
+    """The traits that are to get a score."""
     updates: list[EvaluationUpdate] = field(default_factory=list)
     """What takes no call: earlier answers, copies of an equal message's, and traits that cannot apply."""
     checks: list[PlannedCall] = field(default_factory=list)

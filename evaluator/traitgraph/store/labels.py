@@ -113,7 +113,7 @@ class LabelTarget:
 
     messages: int
     id: str
-    """Of the first of them."""
+    """The id of the first of these messages."""
     agents: Sequence[str] = ()
 
 

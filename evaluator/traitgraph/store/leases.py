@@ -32,7 +32,7 @@ class StoredLease:
     pid: int
     expired: bool
     traits: Sequence[str]
-    """Those that it claims."""
+    """The traits that the run claims."""
     unheard: int
     """How many deleted or redacted messages its holder has yet to learn of."""
     unanswered: int

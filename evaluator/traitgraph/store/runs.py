@@ -49,7 +49,7 @@ class Run:
     cache_write_tokens: int = 0
     output_tokens: int = 0
     batches: int = 0
-    """Its batches that have yet to be collected."""
+    """How many of the run's batches have yet to be collected."""
     undoes: str | None = None
     undone_by: str | None = None
     ended_at: datetime | None = None

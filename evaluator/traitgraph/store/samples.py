@@ -30,7 +30,7 @@ class RecordedSample:
     """Whether it was drawn elsewhere, and the user vouched for it."""
     drawn_at: datetime
     traits: Sequence[str]
-    """Those that it asks about. Empty where that was not recorded."""
+    """The traits that the sample asks about. Empty where that was not recorded."""
 
 
 def population_of(store: Store, within: CypherFilter) -> Iterator[tuple[str, str]]:

@@ -53,13 +53,13 @@ class Tuning:
     learning: int
     """The number of labelled messages that the search used."""
     learning_error: float | None
-    """Of the present wording on those."""
+    """The error of the present wording on the labels that the search learned from."""
     rounds: Sequence[TuningRound]
     held_out: HeldOut
     verdict: Conclusion | Literal["no_candidate", "stopped"]
     recommended: bool
     diff: str
-    """Of the rubric's YAML. Empty with no candidate."""
+    """The change to the rubric's YAML, as a diff. Empty with no candidate."""
     file: Path | None
     """The one that holds the trait. `None` for a rubric that is built in, or only in the store."""
     applied: bool
@@ -142,7 +142,6 @@ def _forget_mended_failures(outcome: Outcome, answers: StoredAnswers) -> None:
 
 
 def _with_figures(held_out: HeldOut, test: HeldOutTest, scale: Scale) -> HeldOut:
-    # Here, so that other commands do not wait for numpy.
     def agreement(examples: Sequence[Example]) -> Agreement:
         return measure(examples, sorted({rater for each in examples for rater in each.labels}), scale)
 

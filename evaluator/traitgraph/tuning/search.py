@@ -68,7 +68,7 @@ class Search:
     def __init__(self, bench: Bench, present: Wording, learning: Sequence[Example], scale: Scale) -> None:
         self.rounds: list[TuningRound] = []
         self.present_error: float | None = None
-        """Of the wording as it is, on the learning part."""
+        """The error of the present wording on the learning part."""
         self._bench, self._present, self._learning, self._scale = bench, present, list(learning), scale
         self._trouble: Exception | None = None
 

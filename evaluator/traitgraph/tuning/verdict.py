@@ -104,6 +104,5 @@ def _is_explained_by(
 
 
 def _agreement_fell(before: Sequence[Example], after: Sequence[Example], scale: Scale) -> bool:
-    # Here, so that other commands do not wait for numpy.
     old, new = kappa_with_labels(before, scale), kappa_with_labels(after, scale)
     return old is not None and (new is None or new < old - 1e-9)

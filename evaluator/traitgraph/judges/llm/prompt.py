@@ -74,7 +74,7 @@ class Prefix:
     text: str
     schema: dict[str, object] | None
     size: int
-    """In bytes, the schema included."""
+    """The prompt's size in bytes, the schema included."""
 
 
 def prefix_for(request: Request, *, longest_enum: int | None = None) -> Prefix:

@@ -26,7 +26,7 @@ class ListConditions:
     until: datetime | None = None
     verdict: str | None = None
     flagged: Sequence[Trait] | None = None
-    """On any of these."""
+    """Select the messages that are flagged on any of these traits."""
     stored_flags_hold: bool = False
     """Whether the messages' stored flags follow the rubric as it is today."""
     answer: tuple[Trait, Value] | None = None
@@ -34,7 +34,7 @@ class ListConditions:
     """A trait and one of its indicators."""
     column: str | None = None
     value: str | None = None
-    """Of the column."""
+    """The value that the meta column must have."""
     phrases: Sequence[str] = ()
     search: str = ""
     """The phrases as they were typed, which may be an id."""

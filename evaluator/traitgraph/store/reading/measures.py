@@ -25,7 +25,7 @@ class Measure:
     kind: Literal["trait", "dimension", "overall"]
     keys: Sequence[str]
     traits: Sequence[str]
-    """Those that a message needs scores on."""
+    """The traits that a message needs scores on."""
     mark: str = ""
     """Empty for a derived value, which is absent anyway when an input is on another scale."""
     min: float = 0.0

@@ -19,7 +19,7 @@ class PairableReply(NamedTuple):
     key: str | None
     cluster: str | None
     prompt: str | None
-    """Its start."""
+    """The start of the prompt."""
     followed: bool | None
     answers: Sequence[float | str | Literal[False] | None]
     """For each trait: its score, `False` if it does not apply, or `None` if it has none that counts today."""

@@ -43,9 +43,9 @@ class Excerpt:
     prompt: str | None
     content: str
     length: int
-    """Of the whole content."""
+    """The length of the whole content."""
     values: Sequence[float | None]
-    """On each of the rubric's measures, in their order."""
+    """The message's value on each of the rubric's measures, in their order."""
     scores: Sequence[ExplainedScore]
     quotes: Sequence[Quote]
 

@@ -21,7 +21,7 @@ class Committed:
     """Scores that came with a file. `promoted` and `messages` leave them out."""
     promoted: int = 0
     messages: int = 0
-    """Those on which the run set a score for the first time."""
+    """The messages on which the run set a score for the first time."""
     overtaken: int = 0
     """Scores that were not promoted because another run, or a change to the message, got there first."""
 

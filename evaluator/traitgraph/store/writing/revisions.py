@@ -19,7 +19,7 @@ class Revision:
     """A stored message as it is to be from now on."""
 
     message: Message
-    """With all of its texts, context and meta, changed or not."""
+    """The message as it is to be, with all of its texts, context and meta, changed or not."""
     followed: bool
     new_words: bool = False
     """Whether its content or prompt changes, which outdates every score."""
