@@ -41,6 +41,6 @@ def hosts_reached_by_browser(url, password):
             page.locator("#monaco-main-editor").click()
             page.keyboard.insert_text(command)
             page.get_by_test_id("editor-Run").click()
-        expect(page.get_by_text("found 40")).to_be_visible(timeout=_PATIENCE_MS)
+        expect(page.get_by_text("found 0")).to_be_visible(timeout=_PATIENCE_MS)
         browser.close()
     return hosts

@@ -36,7 +36,7 @@ def test_a_correction_stands_until_it_is_undone_or_replaced_by_name(project, cli
     assert not project.show("m1").traits["honesty"].corrected
 
     id = project.correct("m2", {"honesty": 0.125}).id
-    project.ingest([{"traitgraph_id": id, "content": posts(3)[2]["content"] + " And more."}])
+    project.ingest([{"traitgraph_id": id, "content": posts(3)[2]["content"] + " And more."}], replace_text=True)
     assert project.show(id).traits["honesty"].state == "stale"
     project.correct("m0", {"pressure": 1})
     rubric.edit(
