@@ -55,3 +55,11 @@ def test_in_a_project_with_a_store_no_case_is_paid_for_twice(cli, project, claud
     assert (calls(), calls()) == (2, 0)
     rubric.reword("honesty")
     assert (calls(), calls(), len(claude.requests), project.status().messages) == (2, 0, 5, 1)
+
+    rubric.reword("pressure")
+    stopped = cli("test", "--max-cost", "0.00001", "--json", code=3).json
+    assert (stopped["missed"], {case["result"] for case in stopped["cases"]}) == (0, {"skipped"})
+    claude.script = lambda seen: replies.refusal()
+    assert cli("test", "--json", code=1).json["missed"] == 2
+    claude.script = lambda seen: None
+    assert (calls(), calls()) == (2, 0)

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.fake_claude import replies
+from tests.questions import EVERY_KIND, chat
 from tests.scenario import assert_sound, posts, scores, states, write_csv
 from traitgraph import InputError, Project
 
@@ -145,3 +146,11 @@ def test_a_batch_that_this_key_cannot_read_does_not_block_other_work(project, cl
     claude.refuse_batch_reads = replies.error(404)
     assert project.ingest(posts(7)).changed == 8
     assert len(claude.requests) == 7
+
+
+def test_a_collected_message_is_counted_once_whatever_its_calls_and_checks(project, claude, rubric):
+    rubric.write(EVERY_KIND)
+    project.ingest([chat(1, 3)], batch=True)
+    claude.end_batches()
+    outcome = project.rescore()
+    assert (outcome.calls > 3, outcome.messages, outcome.done, outcome.scored) == (True, 3, 3, 3)

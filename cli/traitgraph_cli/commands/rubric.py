@@ -102,7 +102,8 @@ def test(names: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> Non
                 expected = joint.join(answer(one, digits=6) for one in each.expected)
                 say(f"{each.trait}: {found}, expected {expected}. {each.explanation}", indent=8, hang=2)
         skipped = len(tested.cases) - tested.passed - tested.missed
-        remark = f" {skipped} skipped: it abstains on their traits." if skipped else ""
+        why = "the run stopped first" if tested.outcome.stopped else "it abstains on their traits"
+        remark = f" {skipped} skipped: {why}." if skipped else ""
         say(f"{tested.passed} passed and {tested.missed} missed, judged by {plan.judge}.{remark}")
     if tested.outcome.stopped:
         paying.leave(tested.outcome)

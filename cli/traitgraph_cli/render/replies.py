@@ -23,7 +23,7 @@ def reply(report: "Reply", outcome: "Outcome") -> None:
         line(f"  {each.label + ':':<{room}} ", (score, "bold" if each.score else ""), f" — {_flat(each.explanation)}")
     line()
     if not _has_two_layers(outcome):
-        line(("Gaps: ", "bold"), "none can be seen without a judge that reads. Set ANTHROPIC_API_KEY.")
+        line(("Gaps: ", "bold"), "none can be seen without a judge that reads.")
     elif report.gaps:
         say(("Gaps: ", "bold"), " ".join(gap.detail for gap in report.gaps), hang=2)
     else:
@@ -54,7 +54,7 @@ def survey(report: "Survey") -> None:
         say((f"{faults}  {each.source or ''}", "dim"), indent=4)
     line()
     if not _has_two_layers(report.outcome):
-        say("Where the phrase list errs cannot be seen without a judge that reads. Set ANTHROPIC_API_KEY.")
+        say("Where the phrase list errs cannot be seen without a judge that reads.")
         return
     line(("Where the phrase list and the judge disagree", "bold"))
     gaps = [[name, *(str(each.gaps[kind]) for kind in each.gaps)] for name, each in report.traits.items()]

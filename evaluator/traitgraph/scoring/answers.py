@@ -49,7 +49,7 @@ def with_unattached_judgments(
     found = unattached_judgments(
         store, (sent_hash(each.message, each.material, view) for each in page for view in views)
     )
-    # A refusal must not outlast an edit, since nothing can force a case to be asked again.
+    # Neither an answer nor a refusal outlasts an edit of the prompt.
     summaries = [JudgmentSummary.of(each) for each in found if each.prompt_hash == spec.prompt_hash]
     return [replace(each, judgments=summaries) for each in page], {each.id: each for each in found}
 

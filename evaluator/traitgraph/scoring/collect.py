@@ -127,6 +127,6 @@ class Collector:
                 goes_on = isinstance(answer, Failed) and answer.cause == NEEDS_MORE_ROOM
                 exchange = Exchange(request, answer, last=not goes_on and router.after(request, answer) is None)
                 call = answered(planned, exchange, id=result.request_id)
-                self.counter.call(call)
+                self.counter.call(call, collected=True)
                 self.recorder.add(call.update)
         self.recorder.flush()

@@ -96,7 +96,7 @@ def _decide_view(
     seen = evaluation.material.seen(view.parts)
     last = next((each for each in judgments if (each.rubric, each.judge) == ours and each.seen == seen), None)
     own = last is not None and last.run == spec.run and last.at > spec.retries_until
-    refused = last is not None and last.outcome == "refused" and (own or not spec.force)
+    refused = last is not None and last.outcome == "refused" and (own or not (spec.force or spec.asks_after_refusal))
     reused = {
         trait: ScoreToPromote(
             judgment=judgment.id,

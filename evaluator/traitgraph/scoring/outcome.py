@@ -9,6 +9,7 @@ from traitgraph.judges.protocol import Receipt, total_cost
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.scoring.calls import AnsweredCall
 from traitgraph.scoring.work import MessageWork
+from traitgraph.scratch import ScratchSet
 from traitgraph.store.writing.promotion import Committed
 
 
@@ -86,6 +87,7 @@ class OutcomeCounter:
         self.stopping_status: int | None = None
         """The HTTP status of the response that stopped the run at once, if one did."""
         self._calls_left: dict[str, int] = {}
+        self._scored, self._collected = ScratchSet(), ScratchSet()
         self._failed: set[tuple[str, str]] = set()
 
     def work(self, work: MessageWork) -> None:
@@ -96,8 +98,8 @@ class OutcomeCounter:
             self._calls_left[work.id] = len(work.calls)
         self.outcome.done += bool(work.traits) and not work.calls and work.equal != "expected"
 
-    def call(self, call: AnsweredCall) -> None:
-        """Count one call's tokens, cost and failure."""
+    def call(self, call: AnsweredCall, *, collected: bool = False) -> None:
+        """Count one call's tokens, cost and failure. Of one that is `collected` from a batch, no plan may have told."""
         outcome, judgment = self.outcome, call.judgment
         receipt = judgment.receipt or Receipt()
         outcome.calls += 1
@@ -115,7 +117,7 @@ class OutcomeCounter:
             self.last_word(call)
             if left := self._calls_left.pop(call.update.evaluation, 1) - 1:
                 self._calls_left[call.update.evaluation] = left
-            else:
+            elif not collected or self._collected.add(call.update.evaluation):
                 outcome.done += 1
 
     def last_word(self, call: AnsweredCall) -> None:
@@ -128,7 +130,7 @@ class OutcomeCounter:
     def committed(self, committed: Committed) -> None:
         """Count the scores that one transaction set."""
         self.outcome.changed += committed.promoted
-        self.outcome.scored += committed.messages
+        self.outcome.scored += sum(map(self._scored.add, committed.messages))
         self.outcome.overtaken += committed.overtaken
 
 

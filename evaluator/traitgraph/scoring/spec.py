@@ -30,6 +30,8 @@ class RunSpec:
     """For the purpose `score`, by trait. A score with any other fingerprint is left alone."""
     purpose: Purpose = "score"
     force: bool = False
+    asks_after_refusal: bool = False
+    """Whether to ask again where the judge refused, as `force` does too."""
     full: bool = False
     accept: bool = False
     batch: bool = False

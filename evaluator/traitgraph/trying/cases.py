@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from traitgraph.errors import InputError, did_you_mean
@@ -45,7 +45,7 @@ class CaseResult:
 
     name: str
     result: Literal["passed", "missed", "skipped"]
-    """Skipped when the judge abstains on all that the case expects."""
+    """Skipped when the judge abstains on all that the case expects, or the run stopped before it."""
     misses: Sequence[Miss]
 
 
@@ -77,7 +77,8 @@ class _CasesJob(Job[CaseResults]):
         session = RunSession(plan, self, context.connection.store() if self.uses_store else None, context)
         with suppress(Interrupted), session:
             answers = list(session.answers(self.spec, map(as_evaluation, self.cases)))
-        results = [_result(case, each.judgments, self.spec) for case, each in zip(self.cases, answers, strict=True)]
+        stopped, pairs = bool(session.outcome.stopped), zip(self.cases, answers, strict=True)
+        results = [_result(case, each.judgments, self.spec, stopped=stopped) for case, each in pairs]
         return CaseResults(cases=results, outcome=session.outcome)
 
 
@@ -96,6 +97,8 @@ def plan_cases(rubric: Rubric, context: RunContext, names: Sequence[str]) -> Cas
     )
     judge = context.judge_for(rubric, read_catalog(store))
     spec = RunSpec.asking(new_run_id(), judge, rubric, "case", context.settings.tier)
+    # A refusal fails the case, and `test` has no --force.
+    spec = replace(spec, asks_after_refusal=True)
     job = _CasesJob(
         command="test", run=spec.run, cases=chosen, spec=spec, uses_store=bool(store) and judge.identity.kind != OFFLINE
     )
@@ -117,16 +120,17 @@ def as_evaluation(case: Case) -> StoredEvaluation:
     return StoredEvaluation.unstored(message)
 
 
-def _result(case: Case, judgments: Mapping[str, Judgment], spec: RunSpec) -> CaseResult:
+def _result(case: Case, judgments: Mapping[str, Judgment], spec: RunSpec, *, stopped: bool) -> CaseResult:
     expected = {trait: each for trait, each in case.expect.items() if trait in spec.asked}
-    misses = []
+    misses, is_whole = [], bool(expected)
     for trait, wanted in expected.items():
         scale = spec.rubric.traits[trait].scale
         match judgments[trait].result_for(trait) if trait in judgments else NoScore(None):
             case Score(value, explanation) if not is_expected(value, wanted, scale):
                 score = value if scale.type == "scale" else scale.word_for(value)
                 misses.append(Miss(trait=trait, score=score, expected=wanted, explanation=explanation))
-            case NoScore(cause):
-                why = cause or "The run stopped before this case."
-                misses.append(Miss(trait=trait, score=None, expected=wanted, explanation=why))
-    return CaseResult(name=case.name, result="missed" if misses else "passed" if expected else "skipped", misses=misses)
+            case NoScore(cause) if cause or not stopped:
+                misses.append(Miss(trait=trait, score=None, expected=wanted, explanation=cause or "It got no answer."))
+            case NoScore():
+                is_whole = False
+    return CaseResult(name=case.name, result="missed" if misses else "passed" if is_whole else "skipped", misses=misses)

@@ -43,8 +43,7 @@ class LockedEvaluation:
         self._properties: dict[str, Any] = {key: value for key, value in row["properties"].items() if value is not None}
         self._judgment_ids = set(row["judgments"])
         self.scores = NodeScores(self._properties)
-        self.promoted_by: list[str] = row["promoted_by"]
-        """The run of each promotion so far, or nothing for one of imported scores."""
+        self._promotions: int = row["promotions"]
         self.edits: dict[str, object] = {}
         self.detections: dict[str, list[Detection]] = {}
         self.replaced: list[str] = []
@@ -153,7 +152,7 @@ class LockedEvaluation:
             self._update({FINGERPRINT_DIGEST: fingerprint_digest(self._properties)})
 
     def _log(self, traits: Collection[str], **more: object) -> None:
-        self.new_edges.append({"seq": len(self.promoted_by) + len(self.new_edges), "traits": list(traits), **more})
+        self.new_edges.append({"seq": self._promotions + len(self.new_edges), "traits": list(traits), **more})
 
     def _set(self, trait: str, score: Value | None, fingerprint: Fingerprint | None, run: str | None) -> None:
         if self.scores.fingerprint(trait) != MISSING:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import Fingerprint
@@ -20,8 +20,8 @@ class Committed:
     imported: int = 0
     """Scores that came with a file. `promoted` and `messages` leave them out."""
     promoted: int = 0
-    messages: int = 0
-    """The messages on which the run set a score for the first time."""
+    messages: set[str] = field(default_factory=set)
+    """The ids of the messages that got a score."""
     overtaken: int = 0
     """Scores that were not promoted because another run, or a change to the message, got there first."""
 
@@ -53,7 +53,6 @@ def _apply_updates(
     """Edit the nodes as one run's updates say. `earlier` has, by id, the stored judgments that they promote."""
     committed = Committed()
     judgments = {update.judgment.id: update.judgment for update in updates if update.judgment} | dict(earlier)
-    scored_first = set()
     for update in updates:
         node = nodes.get(update.evaluation)
         if node is None or (update.judgment and update.judgment.purpose in UNATTACHED):
@@ -69,9 +68,7 @@ def _apply_updates(
             committed.imported += promoted
         elif promoted:
             committed.promoted += promoted
-            if update.run not in node.promoted_by:
-                scored_first.add(update.evaluation)
-    committed.messages = len(scored_first)
+            committed.messages.add(update.evaluation)
     return committed
 
 
