@@ -65,7 +65,8 @@ def writes() -> Iterator[Result]:
     # A real run holds a page of these, not all. The collector would walk them again and again.
     gc.freeze()
     with fresh_store() as project:
-        project.ingest(messages(300))
+        with Project(judge="offline") as screening:
+            screening.ingest(messages(300))
         for run in ("first", "second"):
             start_run(project._connection.store(), run, "ingest")
         rounds = []
