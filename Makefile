@@ -15,17 +15,28 @@ endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 
-.PHONY: demo test test-lts test-local bench
+RECOVERY_TEST := tests/graph/test_private_server.py::test_from_a_torn_log_to_a_damaged_one_and_a_restore
+
+.PHONY: demo test lint pytest test-recovery test-lts test-local bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
 
 test: $(VENV)/.installed-dev
+	$(MAKE) --no-print-directory -j 2 lint pytest
+
+lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist worksteal
+
+pytest: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal --deselect $(RECOVERY_TEST)
+
+# It takes three minutes, as it starts server after server, and twice waits for Neo4j to give up.
+test-recovery: $(VENV)/.installed-dev
+	$(BIN)/pytest $(RECOVERY_TEST)
 
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev

@@ -30,12 +30,8 @@ settings.load_profile("seeded")
 _CACHE = os.environ.get("TRAITGRAPH_CACHE") or str(platformdirs.user_cache_path("traitgraph"))
 # The store is emptied for each test, so its statistics keep changing, and statements would be planned again.
 _PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h", "server.memory.query_cache.per_db_cache_num_entries": "5000"}
-_JAVA_OPTIONS = (
-    # A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
-    "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
-    # With room from the start, it neither compiles twice nor collects garbage while it boots.
-    "-XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=400m -Xms1g -Xmn600m",
-)
+# A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
+_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 _KEPT = ("PATH", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "TRAITGRAPH_MAVEN_MIRROR")
 _KEPT_PARTS = ("PYTEST", "DOCKER", "CERT", "CA_BUNDLE", "PROXY", "UV_", "PIP_")
 
@@ -53,7 +49,7 @@ def cleared_environment(tmp_path_factory):
                 patch.delenv(name)
         home = str(tmp_path_factory.mktemp("home"))
         values = {"HOME": home, "USERPROFILE": home, "TRAITGRAPH_CACHE": _CACHE, "COLUMNS": "80"}
-        values["TRAITGRAPH_JAVA_OPTIONS"] = " ".join(_JAVA_OPTIONS)
+        values["TRAITGRAPH_JAVA_OPTIONS"] = _JAVA_OPTIONS
         for name, value in (values | dict.fromkeys(["NO_PROXY", "no_proxy"], "127.0.0.1,localhost")).items():
             patch.setenv(name, value)
         yield
