@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from traitgraph.context import Context
 from traitgraph.hashing import digest
@@ -79,6 +79,22 @@ class MissingReply:
     created_at: datetime | None = None
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     """With the start of the error's text under `error`, if the file gives one."""
+
+    @classmethod
+    def in_place_of(cls, blank: Message, *, id: str, cause: GapCause) -> Self:
+        """Return the gap that stands where this message would, had it a text."""
+        return cls(
+            id=id,
+            key=blank.trial_key or blank.id,
+            cause=cause,
+            agent=blank.agent,
+            source=blank.source,
+            source_id=blank.source_id,
+            prompt=blank.prompt,
+            conversation=blank.conversation,
+            created_at=blank.created_at,
+            meta=blank.meta,
+        )
 
 
 def anonymous(message: Message) -> Message:

@@ -158,7 +158,7 @@ class RunSession:
             later = ScratchSet()
             ready = (work for work in works if work.equal != "expected" or not later.add(work.id))
             calls_now = self._free_work_first(spec, ready, recorder)
-            for id in self._direct.make(spec, calls_now, recorder, self.catalog, lambda update: self._heard(update)):
+            for id in self._direct.make(spec, calls_now, recorder, self.catalog, self._heard):
                 later.add(id)
             if not later or self.outcome.stopped:
                 break

@@ -152,18 +152,7 @@ def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, ti
         raise BadRecord(f"{EXPORT_GAP} holds {quoted(row[EXPORT_GAP])}, which is not what an export writes there")
     as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, "typed")
     blank = under_its_agent(reading, as_message, row, "typed")
-    return MissingReply(
-        id=blank.id,
-        key=blank.trial_key or blank.id,
-        cause=cast(GapCause, row[EXPORT_GAP]),
-        agent=blank.agent,
-        source=blank.source,
-        source_id=blank.source_id,
-        prompt=blank.prompt,
-        conversation=blank.conversation,
-        created_at=blank.created_at,
-        meta=blank.meta,
-    )
+    return MissingReply.in_place_of(blank, id=blank.id, cause=cast(GapCause, row[EXPORT_GAP]))
 
 
 def under_its_agent(reading: Reading, message: Message, row: Mapping[str, object], cells: Cells) -> Message:

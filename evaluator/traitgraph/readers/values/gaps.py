@@ -34,17 +34,8 @@ class Gaps:
         alike = (self._file, ids.global_id("gap", blank.id, blank.agent or "", blank.trial_key or ""))
         occurrence = 1 + (self._scratch.one("SELECT count FROM gaps_seen WHERE file = ? AND id = ?", alike) or 0)
         self._scratch.run("REPLACE INTO gaps_seen VALUES (?, ?, ?)", (*alike, occurrence))
-        gap = MissingReply(
-            id=ids.global_id(alike[1], str(occurrence)),
-            key=blank.trial_key or blank.id,
-            cause="error" if error else "empty",
-            agent=blank.agent,
-            source=blank.source,
-            source_id=blank.source_id,
-            prompt=blank.prompt,
-            conversation=blank.conversation,
-            created_at=blank.created_at,
-            meta=blank.meta,
+        gap = MissingReply.in_place_of(
+            blank, id=ids.global_id(alike[1], str(occurrence)), cause="error" if error else "empty"
         )
         if error:
             gap = replace(gap, meta={"error": self._redactor.text(error)[:_ERROR_CHARACTERS], **gap.meta})
