@@ -75,3 +75,12 @@ def test_an_edited_export_does_not_replace_the_originals_text_unasked(cli, proje
         0,
         1,
     ]
+
+
+def test_a_gap_and_the_reply_beside_it_keep_one_source_when_read_from_a_subfolder(cli, graph, folder, monkeypatch):
+    (folder / "logs").mkdir()
+    monkeypatch.chdir(folder / "logs")
+    write_csv("r.csv", [{"agent": "a", "prompt": "Well?", "content": text} for text in ("", "Here it is.")])
+    cli("ingest", "r.csv")
+    sources = "MATCH (n) WHERE (n:Gap OR n:Evaluation) AND n.prompt = 'Well?' RETURN n.source AS source"
+    assert graph(sources) == [{"source": "logs/r.csv"}] * 2

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from traitgraph.context import Context
 from traitgraph.intake.counts import Intake
-from traitgraph.message import Message
+from traitgraph.message import Message, MissingReply
 from traitgraph.readers import ReadItem
 from traitgraph.store.properties import META
 
@@ -44,14 +44,17 @@ def new_origins(new: Message, old: Message, origins: Mapping[str, str]) -> dict[
 
 
 def named_from(root: Path, items: Iterable[ReadItem]) -> Iterator[ReadItem]:
-    """Give each message's source as a path from the project's folder, so that two files never share a name."""
+    """Name the source of each message and gap from the project's folder, so that two files never share a name."""
     here = Path.cwd()
     for item in items:
-        source = item.source if isinstance(item, Message) and here != root else None
-        if isinstance(item, Message) and source and source not in ("python", "stdin") and source[0] not in "/~":
-            yield replace(item, source=os.path.relpath(here / source, root))
+        if here != root and isinstance(item, Message | MissingReply) and item.source and _is_relative(item.source):
+            yield replace(item, source=os.path.relpath(here / item.source, root))
         else:
             yield item
+
+
+def _is_relative(source: str) -> bool:
+    return source not in ("python", "stdin") and source[0] not in "/~"
 
 
 def _speaker(message: Message) -> str | None:
