@@ -16,6 +16,7 @@ from hypothesis import settings
 from tests import scenario
 from tests.fake_claude import FakeClaude
 from tests.fake_openai import FakeOpenAi
+from tests.forked import ForkedCommand
 from traitgraph import Project
 from traitgraph_cli.main import program
 from traitgraph_graph.address import Address
@@ -31,7 +32,10 @@ _CACHE = os.environ.get("TRAITGRAPH_CACHE") or str(platformdirs.user_cache_path(
 # The store is emptied for each test, so its statistics keep changing, and statements would be planned again.
 _PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h", "server.memory.query_cache.per_db_cache_num_entries": "5000"}
 # A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
-_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+_JAVA_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UnlockDiagnosticVMOptions "
+    "-XX:-BytecodeVerificationRemote -XX:-UseParallelGC -XX:+UseSerialGC -XX:+UseTransparentHugePages"
+)
 _KEPT = ("PATH", "LANG", "TMPDIR", "TEMP", "SYSTEMROOT", "TRAITGRAPH_MAVEN_MIRROR")
 _KEPT_PARTS = ("PYTEST", "DOCKER", "CERT", "CA_BUNDLE", "PROXY", "UV_", "PIP_")
 
@@ -219,10 +223,13 @@ def spawn(folder):
     def start(*words, **options):
         command = [sys.executable, "-c", "from traitgraph_cli.main import main; main()", *map(str, words)]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen(command, text=True, **(streams | options)))
+        is_plain = not options and os.name == "posix"
+        started.append(
+            ForkedCommand(command[3:]) if is_plain else subprocess.Popen(command, text=True, **(streams | options))
+        )
         return started[-1]
 
     yield start
     for process in started:
         process.kill()
-        process.communicate()
+        process.wait()

@@ -80,9 +80,7 @@ class Transaction:
 
     def run_text(self, cypher: str, parameters: Mapping[str, object]) -> list[Row]:
         """Run Cypher that has no name, and return its rows."""
-        result = self._transaction.run(cypher, dict(parameters))
-        keys = result.keys()
-        return [dict(zip(keys, record, strict=True)) for record in result]
+        return _rows(self._transaction.run(cypher, dict(parameters)))
 
 
 class Store:
@@ -134,7 +132,13 @@ class Store:
         """Run a statement in read mode, narrowed by `within`, which may hold the user's own Cypher."""
         where, values = (within.condition, {**within.parameters, **parameters}) if within else (None, parameters)
         cypher = narrowed(statement(name), where)
-        with self._explained(users=bool(where)), self.session() as session:
+        with self._explained(users=bool(where)), self.session(neo4j.READ_ACCESS) as session:
+            try:
+                # One round trip, where a managed transaction takes three. Only that kind is retried, though.
+                return _rows(session.run(cypher, dict(values)))
+            except (Neo4jError, DriverError) as error:
+                if not error.is_retryable():
+                    raise
             return session.execute_read(lambda transaction: Transaction(transaction).run_text(cypher, values))
 
     def stream(self, name: str, within: CypherFilter | None = None, /, **parameters: object) -> Iterator[Row]:
@@ -262,6 +266,11 @@ class Store:
             rows = session.run(statement("health/failure"), name=self.address.database).data()
             return str(rows[0]["cause"]) if rows else None
         return None
+
+
+def _rows(result: neo4j.Result) -> list[Row]:
+    keys = result.keys()
+    return [dict(zip(keys, record, strict=True)) for record in result]
 
 
 def _plain_row(record: neo4j.Record) -> Row:

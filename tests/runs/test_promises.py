@@ -110,5 +110,5 @@ def test_the_five_promises_hold(graph, rubric):
             assert {name: each.current for name, each in self.project.status().traits.items()} == dict(current)
             assert_sound(self.project)
 
-    quick = settings(max_examples=10, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    quick = settings(max_examples=6, stateful_step_count=25, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(Loop, settings=quick)

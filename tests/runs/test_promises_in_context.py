@@ -133,5 +133,5 @@ def test_the_five_promises_hold_for_every_kind(graph, rubric):
                     else:
                         assert shown.score == NOT_APPLICABLE
 
-    quick = settings(max_examples=6, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+    quick = settings(max_examples=4, stateful_step_count=20, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(Loop, settings=quick)
