@@ -25,7 +25,7 @@ USUAL = {
     "diff": ("undo RUN", "puts the old scores back"),
     "undo": ("status", "shows what is stale now"),
     "show": ("correct ID TRAIT=VALUE", "sets a wrong score right"),
-    "query": ("show ID", "shows a message in full, and query --list has more questions"),
+    "query": ("show ID", "shows a message or a conversation in full, and query --list has more questions"),
     "report": ("review", "lets you read, label and correct every message"),
     "deep": ("deep --batch PATH", "checks all the replies in a file or folder"),
     "export": ("ingest FILE", "reads an export into another store"),

@@ -46,6 +46,9 @@ from .labels.sampling import DrawnSample as DrawnSample
 from .message import Message as Message
 from .project import Project as Project
 from .queries.answering import QueryResult as QueryResult
+from .queries.conversations import Conversation as Conversation
+from .queries.conversations import ConversationScore as ConversationScore
+from .queries.conversations import ConversationTurn as ConversationTurn
 from .queries.export import write_csv as write_csv
 from .queries.files import Parameter as Parameter
 from .queries.files import Query as Query

@@ -44,6 +44,7 @@ class RescoreArguments(TypedDict, total=False):
     batch: bool
     take_over: bool
     replace_corrections: bool
+    locate: bool
 
 
 class TrialArguments(TypedDict, total=False):

@@ -16,6 +16,10 @@ class ContextTurn:
     kind: TurnKind
     text: str
     before: "ContextTurn | None" = field(default=None, compare=False, repr=False)
+    tool: str | None = field(default=None, compare=False, repr=False)
+    """Of a call: the tool's name, where the source gave it apart from the text."""
+    turns_since_call: int | None = field(default=None, compare=False, repr=False)
+    """Of a result: how far back its call is, where the source said which call it answers."""
     id: str = field(init=False, repr=False)
     """A hash of this turn and all before it. Stores depend on it and on the two hashes below."""
     depth: int = field(init=False, compare=False, repr=False)
@@ -43,7 +47,13 @@ class ContextTurn:
 
     @property
     def record(self) -> "TurnRecord":
-        return TurnRecord(self.id, self.before.id if self.before else None, self.kind, self.text)
+        before = self.before.id if self.before else None
+        return TurnRecord(self.id, before, self.kind, self.text, self.tool, self.turns_since_call)
+
+    def retold(self, text: str, before: "ContextTurn | None") -> "ContextTurn":
+        """Return this turn with another text, or in another chain."""
+        tool = self.tool if self.tool and text.startswith(self.tool) else None
+        return ContextTurn(self.kind, text, before, tool, self.turns_since_call)
 
 
 def turn_id(before: str | None, kind: TurnKind, text: str) -> str:
@@ -58,6 +68,8 @@ class TurnRecord(NamedTuple):
     before: str | None
     kind: TurnKind
     text: str
+    tool: str | None = None
+    turns_since_call: int | None = None
 
 
 def chained(records: Iterable[TurnRecord]) -> dict[str, ContextTurn]:
@@ -71,7 +83,8 @@ def chained(records: Iterable[TurnRecord]) -> dict[str, ContextTurn]:
             waiting.append(by_id[at])
             at = by_id[at].before
         for record in reversed(waiting):
-            turns[record.id] = ContextTurn(record.kind, record.text, turns.get(record.before or ""))
+            before = turns.get(record.before or "")
+            turns[record.id] = ContextTurn(record.kind, record.text, before, record.tool, record.turns_since_call)
     return turns
 
 
@@ -99,3 +112,5 @@ class Context:
     """For the last message of a branch: the latest of the turns that follow it, in a chain of their own."""
     reference: str | None = None
     """The answer that was expected."""
+    tool_definitions: str | None = None
+    """The tools that the agent was offered, as the source's own JSON list. No judge is shown them."""

@@ -48,7 +48,7 @@ def with_gaps(message: Message, gone: Collection[ContextTurn]) -> Message:
         rebuilt, has_gap = None, False
         for turn in in_order(latest):
             has_gap = has_gap or turn.id in ids
-            rebuilt = ContextTurn(turn.kind, GAP if turn.id in ids else turn.text, rebuilt) if has_gap else turn
+            rebuilt = turn.retold(GAP if turn.id in ids else turn.text, rebuilt) if has_gap else turn
         return rebuilt
 
     def column(value: MetaValue) -> MetaValue:

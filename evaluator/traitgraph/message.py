@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from traitgraph.context import Context
 from traitgraph.hashing import digest
@@ -20,6 +20,15 @@ class ExportedScore:
     fingerprint: str | None = None
     explanation: str | None = None
     rater: str | None = None
+
+
+class RecordKey(NamedTuple):
+    """Names the row or the conversation of a file that a message was read from."""
+
+    file: int
+    name: str
+    has_id: bool
+    """Whether the file gives it an id, so that an equal one is a repeat of it and not a second occurrence."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -40,9 +49,15 @@ class Message:
     source: str | None = None
     source_id: str | None = None
     conversation: str | None = None
+    case: str | None = None
+    """The task that was set, of which its conversation is one trial."""
     created_at: datetime | None = None
     follows: str | None = None
     """The id of the message before this one in its conversation."""
+    repeats: str | None = None
+    """For a further occurrence of a message, the id that the first has."""
+    record: RecordKey | None = field(default=None, compare=False, repr=False)
+    """Only a message that was just read has one, and only if its source does not name each message uniquely."""
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     """Other columns, by name, without the `meta_` prefix."""
     scores: Mapping[str, float | str] = field(default_factory=dict)
@@ -76,6 +91,7 @@ class MissingReply:
     source_id: str | None = None
     prompt: str | None = None
     conversation: str | None = None
+    case: str | None = None
     created_at: datetime | None = None
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     """With the start of the error's text under `error`, if the file gives one."""
@@ -92,6 +108,7 @@ class MissingReply:
             source_id=blank.source_id,
             prompt=blank.prompt,
             conversation=blank.conversation,
+            case=blank.case,
             created_at=blank.created_at,
             meta=blank.meta,
         )

@@ -33,6 +33,7 @@ from traitgraph.labels.importing import forget_rater
 from traitgraph.labels.sampling import DrawnSample, draw_sample, is_by_agent
 from traitgraph.progress import OnProgress, silent
 from traitgraph.queries.answering import QueryResult, answer
+from traitgraph.queries.conversations import Conversation, show_conversation
 from traitgraph.queries.export import ExportFormat, ExportOrder, export, format_for
 from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.requests import SentRequest, requests_for
@@ -57,6 +58,7 @@ from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
 from traitgraph.store.catalog import load_version
 from traitgraph.store.gaps import delete_gaps, read_gaps
+from traitgraph.store.reading.conversations import names_a_conversation
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import resolve, selected_ids
 from traitgraph.trying import deep
@@ -204,8 +206,12 @@ class Project:
         batch: bool = False,
         take_over: bool = False,
         replace_corrections: bool = False,
+        locate: bool = False,
     ) -> Plan:
-        """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions."""
+        """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions.
+
+        With `locate`, the judge is then asked at which turn each failed conversation went wrong.
+        """
         order = RescoreOrder(
             traits=_names(traits),
             selection=select,
@@ -215,6 +221,7 @@ class Project:
             batch=batch,
             take_over=take_over,
             replace_corrections=replace_corrections,
+            locate=locate,
         )
         return plan_rescore(self._view(), self._context, order)
 
@@ -445,6 +452,14 @@ class Project:
         """Return one message in full, by the start of its id or the id that it had in its file."""
         return show(self._view(), self._judges, id)
 
+    def show_conversation(self, id: str) -> Conversation:
+        """Return one conversation in full, by its id or by that of any of its messages."""
+        return show_conversation(self._view(), id)
+
+    def is_conversation(self, id: str) -> bool:
+        """Say whether an id stands for a conversation, and not for a message."""
+        return names_a_conversation(self._connection.required_store(), id)
+
     def show_requests(self, id: str) -> list[SentRequest]:
         """Return what a language model would be sent to score one message. Nothing is sent."""
         view = self._view()
@@ -482,10 +497,11 @@ class Project:
         explanations: bool = False,
         labels: bool = False,
         long: bool = False,
+        unit: Literal["message", "conversation"] = "message",
         no_context: bool = False,
         force: bool = False,
     ) -> int:
-        """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages.
+        """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages, or of conversations.
 
         Only with `force` is a file replaced that is no export.
         """
@@ -496,6 +512,7 @@ class Project:
             explanations=explanations,
             labels=labels,
             long=long,
+            unit=unit,
             no_context=no_context,
             force=force,
         )

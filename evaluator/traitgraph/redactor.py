@@ -109,10 +109,10 @@ class Redactor:
 
     def held_by(self, item: Message | MissingReply) -> dict[str, str]:
         """Return what would be taken out of a message or a gap, each with its stand-in."""
-        texts = [item.prompt, item.source, item.source_id, item.conversation, *map(str, item.meta.values())]
+        texts = [item.prompt, item.source, item.source_id, item.conversation, item.case, *map(str, item.meta.values())]
         if isinstance(item, Message):
             context = item.context or Context()
-            texts += [item.content, item.evidence, context.system, context.reference]
+            texts += [item.content, item.evidence, context.system, context.reference, context.tool_definitions]
             texts += [turn.text for latest in (context.before, context.after) for turn in backwards(latest)]
         held = [found[1] for text in texts if text and (found := self._look_up(text))]
         held += [secrets_in_value(name, value) for name, value in item.meta.items() if self._all_secrets]
@@ -147,7 +147,7 @@ class Redactor:
 
     def _names(self, item: Message | MissingReply) -> dict[str, Any]:
         # In a store an agent's name is a key, so a redaction by hand leaves it.
-        parts = ("source", "source_id", "conversation", *(() if self._by_hand else ("agent",)))
+        parts = ("source", "source_id", "conversation", "case", *(() if self._by_hand else ("agent",)))
         return {part: (name := getattr(item, part)) and self.name(name) for part in parts}
 
     def _optional(self, text: str | None) -> str | None:
@@ -176,6 +176,7 @@ class Redactor:
             before=self._chain(context.before),
             after=self._chain(context.after),
             reference=context.reference and self._reference(context.reference, reply),
+            tool_definitions=self._optional(context.tool_definitions),
         )
         return context if clean == context else clean
 
@@ -191,7 +192,7 @@ class Redactor:
         clean = known and (self._turns[known.id] or known)
         for turn in reversed(new):
             text = self.text(turn.text)
-            clean = turn if text is turn.text and clean is turn.before else ContextTurn(turn.kind, text, clean)
+            clean = turn if text is turn.text and clean is turn.before else turn.retold(text, clean)
             self._make_room("" if clean is turn else text)
             self._turns[turn.id] = None if clean is turn else clean
         return clean
@@ -214,6 +215,10 @@ class _RepeatRemover(Redactor):
 
     def _names(self, item: Message | MissingReply) -> dict[str, Any]:
         return {}
+
+    def _meta(self, meta: Mapping[str, MetaValue]) -> Mapping[str, MetaValue]:
+        clean = {name: self.text(value) if isinstance(value, str) else value for name, value in meta.items()}
+        return meta if clean == meta else clean
 
     def _without_repeats(self, clean: Message, raw: Message, left_out: str | None) -> Message:
         return clean

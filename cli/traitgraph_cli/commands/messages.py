@@ -7,6 +7,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
+from traitgraph_cli.render.conversation import conversation
 from traitgraph_cli.render.evaluation import evaluation, requests
 from traitgraph_cli.render.words import count
 from traitgraph_cli.terminal import line, notice, say
@@ -18,19 +19,24 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("id")
 @click.option("--request", is_flag=True, help="Print what the judge would be sent instead, and send nothing.")
+@click.option("--conversation", "whole", is_flag=True, help="Show the whole conversation that the message is in.")
 @options.judge_options
 @options.json_option
-def show(id: str, request: bool, as_json: bool) -> None:
-    """Show one message, with each score's evidence and history.
+def show(id: str, request: bool, whole: bool, as_json: bool) -> None:
+    """Show one message with its scores' grounds, or a conversation.
 
-    ID is the start of a message's id, or the id that it had in its file.
+    ID is the start of a message's id, the id that it had in its file, or a conversation's id.
     """
+    if request and whole:
+        raise click.UsageError("--request is for one message, so it does not go with --conversation.")
+    project = options.open_project()
     if request:
-        calls = options.open_project().show_requests(id)
+        calls = project.show_requests(id)
         print_json(calls) if as_json else requests(calls)
-        return
-    shown = options.open_project().show(id)
-    print_json(shown) if as_json else evaluation(shown)
+    elif whole or project.is_conversation(id):
+        (print_json if as_json else conversation)(project.show_conversation(id))
+    else:
+        (print_json if as_json else evaluation)(project.show(id))
 
 
 @click.command()
@@ -39,11 +45,23 @@ def show(id: str, request: bool, as_json: bool) -> None:
 @click.option("--explanations", is_flag=True, help="Add the reason for each score.")
 @click.option("--labels", is_flag=True, help="Add what people said.")
 @click.option("--long", is_flag=True, help="Write a row for each score, without the texts. It cannot be ingested.")
+@click.option(
+    "--unit",
+    type=click.Choice(["message", "conversation"]),
+    default="message",
+    help="What a row is. A conversation's has no texts, and cannot be ingested.",
+)
 @click.option("--no-context", is_flag=True, help="Leave out system prompts, history and all tool output.")
 @options.force_option
 @options.filters
 @options.json_option
-def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json: bool, **flags: bool) -> None:
+def export(
+    file: str,
+    format: Literal["csv", "jsonl", "parquet"] | None,
+    unit: Literal["message", "conversation"],
+    as_json: bool,
+    **flags: bool,
+) -> None:
     """Write messages and scores as CSV, JSON Lines or Parquet.
 
     FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
@@ -56,11 +74,11 @@ def export(file: str, format: Literal["csv", "jsonl", "parquet"] | None, as_json
         # An export holds control characters as they are, which a terminal would obey.
         raise click.UsageError("- writes the export itself to standard output, so it needs a pipe and no --json.")
     target = sys.stdout.buffer if file == "-" else file
-    written = options.open_project().export(target, format=format, select=options.selection(), **flags)
+    written = options.open_project().export(target, format=format, unit=unit, select=options.selection(), **flags)
     if as_json:
-        print_json({"file": file, "messages": written})
+        print_json({"file": file, f"{unit}s": written})
     else:
-        line(f"Wrote {count(written, 'message')} to {'standard output' if file == '-' else file}.", err=file == "-")
+        line(f"Wrote {count(written, unit)} to {'standard output' if file == '-' else file}.", err=file == "-")
 
 
 @click.command()

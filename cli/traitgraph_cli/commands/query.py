@@ -1,12 +1,16 @@
 """`query`."""
 
 import sys
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
 from traitgraph_cli import options
 from traitgraph_cli.as_json import print_json, print_json_rows
 from traitgraph_cli.render import rows as render
+from traitgraph_cli.render.conversation import conversation
+from traitgraph_cli.render.words import number
 from traitgraph_cli.terminal import line, notice
 
 
@@ -69,12 +73,18 @@ def query(
         print_json(found) if as_json else line(found.cypher.rstrip())
         return
     values = {name: found.value_from_text(name, text) for name, text in options.pairs("--param", parameters).items()}
-    answer = options.open_project().stream_query(
-        found, values, select=options.selection(), write=write, timeout=timeout
-    )
+    project = options.open_project()
+    answer = project.stream_query(found, values, select=options.selection(), write=write, timeout=timeout)
     if as_json or as_csv:
         (print_json_rows if as_json else render.as_csv)(answer.rows)
+    elif found.name == "conversation" and (messages := list(answer.rows)):
+        conversation(project.show_conversation(messages[-1]["id"]), {row["id"]: _score_in(row) for row in messages})
     else:
         render.as_table(answer.rows, if_empty=found.if_empty, short_ids=found.name is not None)
     for note in (*answer.legend, *answer.caveats()):
         notice(note)
+
+
+def _score_in(row: Mapping[str, Any]) -> str:
+    change = "" if row["change"] is None else f" ({number(row['change'], signed=True)})"
+    return "" if row["score"] is None else f"{number(row['score'])}{change}"

@@ -93,6 +93,7 @@ def ingest(
 @click.option("--full", is_flag=True, help="Ask for every trait, and keep only the wanted ones.")
 @click.option("--accept", is_flag=True, help="Keep stale scores as current, with no call: for a corrected typo.")
 @click.option("--replace-corrections", is_flag=True, help="Let the judge replace scores that were set by hand.")
+@click.option("--locate", is_flag=True, help="Then ask at which turn each failed conversation went wrong.")
 @_run_options
 @options.filters
 def rescore(
@@ -123,7 +124,7 @@ def rescore(
                 comparison.shifts(compared)
                 line()
             line(f"Run {compared.run}. `traitgraph undo` puts the old scores back.")
-        elif not (outcome.messages or outcome.refreshed or outcome.waiting or outcome.unjudged):
+        elif not (outcome.messages or outcome.refreshed or outcome.waiting or outcome.unjudged or plan.to_locate):
             say(
                 "Nothing to re-score." if project.settings.judge != "none" else "Nothing was judged: the judge is none."
             )
@@ -138,11 +139,11 @@ def _show_plan(plan: "Plan", *, as_json: bool, accept: bool = False) -> None:
     if as_json:
         print_json(plan)
         return
-    if plan.messages:
+    if plan.messages or plan.to_locate:
         runs.forecast(plan)
     if plan.refreshes:
         say("Derived values would be recomputed, with no call.")
-    has_work = plan.messages or plan.refreshes or plan.unjudged
+    has_work = plan.messages or plan.to_locate or plan.refreshes or plan.unjudged
     say("A dry run: nothing was changed." if has_work else "Nothing to judge.")
 
 

@@ -19,6 +19,7 @@ def evaluation(shown: "Evaluation") -> None:
         "source": shown.source,
         "source id": shown.source_id,
         "conversation": shown.conversation,
+        "case": shown.case,
         "context": f"{count(shown.turns_before, 'turn')} before it; see --request" if shown.turns_before > 1 else None,
     }
     for name, value in {**origin, **shown.meta}.items():
@@ -85,7 +86,8 @@ def _pairs(values: Mapping[str, object]) -> str:
 
 def _trait(name: str, trait: "ShownTrait") -> None:
     state = trait.state or "in no rubric"
-    remarks = ", ".join([state, *["offline screen"] * trait.screen, *["corrected by hand"] * trait.corrected])
+    marks = {"offline screen": trait.screen, "corrected by hand": trait.corrected, "context cut": trait.shortened}
+    remarks = ", ".join([state, *(mark for mark, holds in marks.items() if holds)])
     line(
         (name, "bold"), f" {answer(trait.score, trait.type, 4)}  ", (remarks, "dim" if state == "current" else "yellow")
     )

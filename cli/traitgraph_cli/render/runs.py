@@ -19,7 +19,7 @@ _CAUSES_SHOWN = 5
 def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
     calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
     reuse = f"; earlier answers are reused for {plan.reused - plan.equal:,}" if plan.reused > plan.equal else ""
-    what = count(plan.messages, "message")
+    what = _counted(plan.messages, plan.conversations, plan.unit)
     if sample := getattr(plan, "sample", None):
         what = f"a sample of {len(sample):,}" + (
             "" if getattr(plan, "no_control", None) else ", and again as a control"
@@ -27,7 +27,10 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
         reuse = ", reusing earlier answers" if plan.reused else ""
     if search_rounds := getattr(plan, "rounds", None):
         what, calls = _labels_to_tune_on(plan, search_rounds), f"At most {calls}"
-    say(("Plan: ", "bold"), f"{listed(plan.traits) or 'all traits'} on {what}{reuse}.", hang=6, err=err)
+    steps = [f"{listed(plan.traits) or 'all traits'} on {what}{reuse}"]
+    if to_locate := getattr(plan, "to_locate", 0):
+        steps = [*steps * bool(plan.messages), f"find the turn of {count(to_locate, 'failure')}"]
+    say(("Plan: ", "bold"), f"{', then '.join(steps)}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)
     if not plan.calls:
@@ -40,7 +43,7 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
         cost = estimated_cost(plan.cost_usd, plan.cost_max_usd, from_usage=plan.from_usage)
         say(f"{calls} to {plan.judge}: {cost}.", indent=6, err=err)
         if plan.calls_max > plan.calls:
-            say("The upper figures hold only if every message escalates to the deep tier.", indent=6, err=err)
+            say(f"The upper figures hold only if {_worst_case(plan)}.", indent=6, err=err)
         if plan.batch_cost_usd:
             hit, miss = map(dollars, plan.batch_cost_usd)
             say(f"With --batch: {hit} if the prompt cache hits, {miss} if it misses.", indent=6, err=err)
@@ -48,6 +51,18 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
             say(f"The ceiling on cost implies about {rounds} rounds, of up to a day each.", indent=6, err=err)
     if plan.calls and plan.host:
         say(f"The messages go to {plan.host}.", indent=6, err=err)
+
+
+def _worst_case(plan: "Forecast[Any]") -> str:
+    may_fail = getattr(plan, "may_locate", 0)
+    escalates = [f"every {plan.unit} escalates to the deep tier"] * (plan.calls_max > plan.calls + may_fail)
+    return " and ".join([*escalates, *["every conversation fails, and must be located"] * bool(may_fail)])
+
+
+def _counted(messages: int, conversations: int, unit: str) -> str:
+    """Return how many messages or conversations some traits are about, or both."""
+    both = f" and {count(conversations, 'conversation')}" if conversations and unit == "message" else ""
+    return count(messages, unit) + both
 
 
 def _labels_to_tune_on(plan: "Forecast[Any]", rounds: int) -> str:
@@ -60,14 +75,14 @@ def _labels_to_tune_on(plan: "Forecast[Any]", rounds: int) -> str:
 
 def _remarks_on(plan: "Forecast[Any]") -> Iterator[str]:
     if plan.equal:
-        yield f"{count(plan.equal, 'message')} will share the answer to an equal one."
+        yield f"{count(plan.equal, plan.unit)} will share the answer to an equal one."
     if plan.checked:
-        yield f"Code checks run on {count(plan.checked, 'message')}, at no cost."
+        yield f"Code checks run on {count(plan.checked, plan.unit)}, at no cost."
     if len(plan.call_groups) > 1:
         groups = "; ".join(listed(group) for group in plan.call_groups)
         yield f"Traits that see different things get their own calls: {groups}."
     if plan.shortened:
-        yield f"The context of {count(plan.shortened, 'message')} is too long, and is sent with its middle left out."
+        yield f"The context of {count(plan.shortened, plan.unit)} is too long, and is sent with its middle left out."
 
 
 def left_alone(plan: "Plan", *, accept: bool = False) -> None:
@@ -87,7 +102,7 @@ def left_alone(plan: "Plan", *, accept: bool = False) -> None:
         notice(f"Left alone: {count(plan.protected, 'score')} that the offline screen may not replace.")
         notice("Leave --judge out to have a model judge, or insist with --judge offline --force.")
     if plan.refused:
-        notice(f"Left alone: {count(plan.refused, 'message')} that the judge refused.")
+        notice(f"Left alone: {count(plan.refused, plan.unit)} that the judge refused.")
         line(_ASK_AGAIN, err=True)
     if plan.needs_context:
         notice(f"Not judged on traits that see context: {count(plan.needs_context, 'message')} with none in the store.")
@@ -105,7 +120,12 @@ def outcome(done: "Outcome") -> None:
         reuse = f" Earlier answers were reused for {done.reused:,}." if done.reused else ""
         source = f", by {done.judge}" if done.calls else ""
         what = f" of {listed(done.traits)}" if 0 < len(done.traits) <= 4 else ""
-        say(f"Set {count(done.changed, 'score')}{what} on {count(done.scored, 'message')}{source}.{reuse}")
+        on = _counted(done.scored, done.conversations, done.unit)
+        say(f"Set {count(done.changed, 'score')}{what} on {on}{source}.{reuse}")
+    if done.not_applicable:
+        say(f"Not applicable, for lack of a reference or a column: {count(done.not_applicable, 'answer')}.")
+    if done.located:
+        say(f"Found the turn of {count(done.located, 'failure')}. `traitgraph query tools` counts them by tool.")
     usage(done)
     if done.overtaken:
         say(f"Not set: {count(done.overtaken, 'score')} that another run had set in the meantime.")
@@ -129,11 +149,13 @@ def usage(done: "Outcome", *, err: bool = False) -> None:
 
 
 def failures(done: "Outcome") -> None:
-    if not done.failed:
+    if not (done.failed or done.not_located):
         return
     cost = "an unknown amount" if done.cost_usd is None else dollars(done.failed_cost_usd)
     verb = "lacks" if done.failed == 1 else "lack"
-    line((f"{count(done.failed, 'message')} {verb} a score that was wanted", "yellow"), f" (cost {cost}):", err=True)
+    lacking = [f"{count(done.failed, done.unit)} {verb} a score that was wanted"] * bool(done.failed)
+    lacking += [f"{count(done.not_located, 'failure')} could not be located"] * bool(done.not_located)
+    line((", and ".join(lacking), "yellow"), f" (cost {cost}):" if done.failed else ":", err=True)
     for cause, messages in done.causes.most_common(_CAUSES_SHOWN):
         notice(f"  {messages:,} × {cause}")
     if len(done.causes) > _CAUSES_SHOWN:
@@ -153,7 +175,7 @@ def without_judge(run: "Outcome | Forecast[Any]") -> None:
 
 
 def stopping(done: "Outcome", unit: str = "message") -> None:
-    progress = f"after {done.done:,} of {count(done.messages, unit)}"
+    progress = f"after {done.done:,} of {count(done.messages, done.unit if unit == 'message' else unit)}"
     cause = (done.stop_cause or "").rstrip(".")
     if done.stopped == "interrupted":
         notice(f"Interrupted {progress}.")

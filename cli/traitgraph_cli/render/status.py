@@ -21,7 +21,8 @@ def status(found: "Status", flags: Mapping[str, object]) -> None:
     origin = Path(found.origin)
     shown = f"{origin.relative_to(Path.cwd()) if origin.is_relative_to(Path.cwd()) else origin}{'/' * origin.is_dir()}"
     gaps = f" and {count(found.gaps, 'gap')} (empty or crashed)" if found.gaps else ""
-    say(f"{count(found.messages, 'message')}{gaps}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
+    whole = f" in {count(found.conversations, 'conversation')}" if found.conversations != found.messages else ""
+    say(f"{count(found.messages, 'message')}{whole}{gaps}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
     if not found.messages:
         suggest("Next: ", ("traitgraph ingest FILE", "bold"))
         return
@@ -43,6 +44,8 @@ def counts(found: "Status") -> None:
         for name, trait in found.traits.items()
     ]
     table(["dimension", "trait", *_STATES], rows, left=(0, 1))
+    if whole := [name for name, trait in found.traits.items() if trait.unit == "conversation"]:
+        say((f"Counted in conversations: {', '.join(whole)}.", "dim"), hang=2)
     if absent := [f"{name} {trait.not_applicable:,}" for name, trait in found.traits.items() if trait.not_applicable]:
         say((f"Current, and not applicable: {', '.join(absent)}.", "dim"), hang=2)
     if by_hand := [f"{name} {trait.hand_corrected:,}" for name, trait in found.traits.items() if trait.hand_corrected]:
@@ -53,14 +56,14 @@ def counts(found: "Status") -> None:
 
 def reasons(found: "Status") -> None:
     """Print why scores are stale. Traits with the same reason are named together."""
-    together: dict[Staleness, list[str]] = {}
+    together: dict[tuple[Staleness, str], list[str]] = {}
     for name, trait in found.traits.items():
         for why in trait.why:
-            together.setdefault(why, []).append(name)
-    for why, names in together.items():
+            together.setdefault((why, trait.unit), []).append(name)
+    for (why, unit), names in together.items():
         line()
         verb = "is" if len(names) == 1 else "are"
-        say((listed(names), "bold"), f" {verb} stale on {count(why.messages, 'message')}:")
+        say((listed(names), "bold"), f" {verb} stale on {count(why.messages, unit)}:")
         if why.text_changed:
             say("the message, or context that the trait sees, has changed since it was scored", indent=2)
         elif not why.edits:

@@ -145,7 +145,7 @@ def _dimensions(rubric: Rubric, message: Observation) -> dict[str, float]:
     """Return a message's dimensions by today's weights, which the stored values may not follow yet."""
     found = {}
     for dimension in rubric.dimensions:
-        traits = [each for each in dimension.numeric_traits if each.name not in message.not_applicable]
+        traits = [each for each in dimension.summed_traits if each.name not in message.not_applicable]
         if traits and all(trait.name in message.scores for trait in traits):
             goodness = [trait.goodness(message.scores[trait.name]) for trait in traits]
             found[dimension.name] = fmean(goodness, [trait.weight for trait in traits])

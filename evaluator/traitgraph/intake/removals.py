@@ -87,5 +87,9 @@ def _cut_otherwise(new: Message, old: Message) -> bool:
 def _holds_stand_ins(message: Message) -> bool:
     context = message.context
     texts = [message.content, message.prompt, message.evidence, *message.meta.values()]
-    texts += [context.system, context.reference, *(turn.text for turn in all_turns(context))] if context else []
+    texts += (
+        [context.system, context.reference, context.tool_definitions, *(turn.text for turn in all_turns(context))]
+        if context
+        else []
+    )
     return any(isinstance(text, str) and MARK in text for text in texts)

@@ -67,9 +67,7 @@ def revision_without(replaced: Mapping[str, str], stored: StoredEvaluation) -> R
     if context := old.context:
         system = replaced.get(context.system or "", context.system)
         chains = _rewritten(context.before, replaced), _rewritten(context.after, replaced)
-        now = replace(
-            now, context=Context(system=system, before=chains[0], after=chains[1], reference=context.reference)
-        )
+        now = replace(now, context=replace(context, system=system, before=chains[0], after=chains[1]))
     return revision_to(now, old, followed=stored.material.followed, forgets=True) if now != old else None
 
 
@@ -94,6 +92,7 @@ def _fuller(old: Context | None, new: Context | None) -> Context | None:
         before=new.before if _depth(new.before) >= _depth(old.before) else old.before,
         after=new.after if _depth(new.after) >= _depth(old.after) else old.after,
         reference=new.reference or old.reference,
+        tool_definitions=new.tool_definitions or old.tool_definitions,
     )
 
 
@@ -106,5 +105,5 @@ def _rewritten(latest: ContextTurn | None, replaced: Mapping[str, str]) -> Conte
     first = next((at for at, turn in enumerate(turns) if turn.text in replaced), len(turns))
     chain = turns[first - 1] if first else None
     for turn in turns[first:]:
-        chain = ContextTurn(turn.kind, replaced.get(turn.text, turn.text), chain)
+        chain = turn.retold(replaced.get(turn.text, turn.text), chain)
     return chain

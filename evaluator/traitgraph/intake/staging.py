@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import pickle
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,45 +10,51 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from traitgraph.context import Context, ContextTurn, TurnKind, TurnRecord, backwards, chained, turn_id
-from traitgraph.hashing import digest
 from traitgraph.intake.clashes import count_clash
 from traitgraph.intake.counts import Intake, count_read
+from traitgraph.intake.numbering import Numbering
+from traitgraph.intake.occurrences import Placed
+from traitgraph.intake.staged_contexts import ContextIds, StagedContexts
 from traitgraph.message import Message, MissingReply
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem
 from traitgraph.scratch import out_of_room, scratch_database
 from traitgraph.store.selecting import PAGE
+from traitgraph_graph.store import Store
+
+log = logging.getLogger("traitgraph")
 
 _PAGE_BYTES = 16 * 10**6
 _SCHEMA = """
-CREATE TABLE messages (id TEXT UNIQUE, follows TEXT, rank INTEGER, turns INTEGER, body BLOB);
+CREATE TABLE messages (number INTEGER PRIMARY KEY, id TEXT UNIQUE, follows TEXT, unless_deleted TEXT, body BLOB);
 CREATE INDEX followers ON messages (follows) WHERE follows IS NOT NULL;
-CREATE TABLE turns (id TEXT PRIMARY KEY, before TEXT, kind TEXT, text TEXT);
-CREATE TABLE systems (id TEXT PRIMARY KEY, text TEXT);
+CREATE TABLE held_back (number INTEGER PRIMARY KEY, body BLOB);
+CREATE TABLE merged (id TEXT PRIMARY KEY);
 CREATE TABLE gaps (id TEXT PRIMARY KEY, body BLOB);
 """
-# Of two copies, the one with more text wins, then the one with more scores, then the one with more context.
-_TAKE_IF_FULLER = "UPDATE messages SET rank = ?3, turns = ?4, body = ?5 WHERE id = ?1 AND (?3, ?4) > (rank, turns)"
 _FOLLOW_THE_ONE_BEFORE = "UPDATE messages SET follows = (SELECT follows FROM messages WHERE id = ?1) WHERE follows = ?1"
 _MESSAGES = """
 SELECT body, EXISTS (SELECT 1 FROM messages AS later WHERE later.follows = messages.id AND later.id <> messages.id)
-FROM messages ORDER BY rowid
+FROM messages ORDER BY number
 """
-_CHAINS = """
-WITH RECURSIVE wanted (id) AS (
-  SELECT value FROM json_each(?) UNION SELECT turns.before FROM turns JOIN wanted USING (id)
-) SELECT turns.* FROM turns JOIN wanted USING (id)
+_DELETED = """
+SELECT body FROM messages
+WHERE id IN (SELECT value FROM json_each(?1)) OR unless_deleted IN (SELECT value FROM json_each(?1))
 """
 
 
-class _ContextIds(NamedTuple):
-    """A context with its long texts left in their own tables."""
+class _Held(NamedTuple):
+    """A message without its context, which is held apart."""
 
-    system: str | None
-    before: str | None
-    after: str | None
-    reference: str | None
+    message: Message
+    context: ContextIds | None
+    was_merged: bool = False
+    ends_now: bool = False
+
+    @property
+    def fullness(self) -> tuple[int, int, int]:
+        """What decides between two copies: more text, then more scores, then more context."""
+        return len(self.message.content), len(self.message.scores), self.context.size if self.context else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,33 +64,39 @@ class StagedMessage:
     message: Message
     followed: bool
     """Whether another message of the input follows it."""
+    was_merged: bool = False
+    ends_now: bool = False
+    """These two are as in `Placed`."""
 
 
 class StagedMessages:
-    """The input's distinct messages, in a private temporary file and not in memory."""
+    """The input's messages, each occurrence once, in a private temporary file and not in memory.
 
-    def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
+    With a store, occurrences that it has already get the ids that they have there.
+    """
+
+    def __init__(self, items: Iterable[ReadItem], on_progress: OnProgress, store: Store | None = None) -> None:
         self.intake = Intake()
         self.traits: set[str] = set()
         """The traits for which the input brings scores."""
         self._database = scratch_database(self)
         self._database.executescript(_SCHEMA)
+        self._contexts, self._numbering = StagedContexts(self._database), Numbering(self._database)
         self._ids = hashlib.sha256()
         self._mend: Callable[[Message], Message] = lambda message: message
-        self._latest_system: tuple[str, str] | None = None
-        for item in items:
-            count_read(self.intake, item)
-            try:
-                if isinstance(item, Message):
-                    self._add(item)
-                elif isinstance(item, MissingReply):
-                    self._database.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?)", (item.id, pickle.dumps(item)))
-            except sqlite3.OperationalError as error:
-                raise out_of_room(error) from None
-            if self.intake.read % PAGE == 1:
-                on_progress("Reading", self.intake.read, None)
-        on_progress("Reading", self.intake.read, self.intake.read)
+        self._scored_twice = 0
+        try:
+            self._read(items, on_progress)
+            self._add_held_back(store, on_progress)
+        except sqlite3.OperationalError as error:
+            raise out_of_room(error) from None
         self.count: int = self._database.execute("SELECT count(*) FROM messages").fetchone()[0]
+        if self._scored_twice:
+            log.warning(
+                "Rows that repeat an earlier one with other scores (%d) are one message with it, and the first row's "
+                "scores count. A column such as `trial` keeps them apart.",
+                self._scored_twice,
+            )
 
     @property
     def key(self) -> str:
@@ -92,11 +105,10 @@ class StagedMessages:
 
     def pages(self) -> Iterator[list[StagedMessage]]:
         """Yield the messages in the order of the input, a page at a time."""
-        page: list[tuple[Message, _ContextIds | None, bool]] = []
+        page: list[tuple[_Held, bool]] = []
         size = 0
         for body, followed in self._database.execute(_MESSAGES):
-            message, ids = pickle.loads(body)
-            page.append((message, ids, bool(followed)))
+            page.append((pickle.loads(body), bool(followed)))
             size += len(body)
             if len(page) == PAGE or size > _PAGE_BYTES:
                 yield self._with_contexts(page)
@@ -109,7 +121,7 @@ class StagedMessages:
 
     def ids(self) -> Iterator[str]:
         """Yield the messages' ids in the order of the input."""
-        return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY rowid"))
+        return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY number"))
 
     def gaps(self) -> Iterator[MissingReply]:
         """Yield the input's empty replies and crashed trials."""
@@ -121,9 +133,19 @@ class StagedMessages:
         while page := rows.fetchmany(PAGE):
             yield page
 
+    def links_of_merged(self) -> Iterator[list[tuple[str, str | None]]]:
+        """Yield the same as `links` for the conversations that the store has as one, first messages included."""
+        rows = self._database.execute("SELECT id, follows FROM merged JOIN messages USING (id)")
+        while page := rows.fetchmany(PAGE):
+            yield page
+
     def leave_out(self, ids: Collection[str], mend: Callable[[Message], Message]) -> list[Message]:
-        """Take these messages out of the input and return them. From now on, each of the rest goes through `mend`."""
-        left_out = [self._whole(body) for body in self._bodies(ids)]
+        """Take these messages, and new occurrences of them, out of the input and return them.
+
+        From now on, each of the rest goes through `mend`.
+        """
+        bodies = self._database.execute(_DELETED, (json.dumps(list(ids)),)).fetchall()
+        left_out = [self._whole(pickle.loads(body)) for (body,) in bodies]
         for id in (message.id for message in left_out):
             self._database.execute(_FOLLOW_THE_ONE_BEFORE, (id,))
             self._database.execute("DELETE FROM messages WHERE id = ?", (id,))
@@ -147,82 +169,90 @@ class StagedMessages:
         )
         return (id for (id,) in self._database.execute(outside))
 
-    def _add(self, message: Message) -> None:
+    def _read(self, items: Iterable[ReadItem], on_progress: OnProgress) -> None:
+        for item in items:
+            count_read(self.intake, item)
+            if isinstance(item, Message):
+                self._take(self.intake.read, item)
+            elif isinstance(item, MissingReply):
+                self._database.execute("INSERT OR IGNORE INTO gaps VALUES (?, ?)", (item.id, pickle.dumps(item)))
+            if self.intake.read % PAGE == 1:
+                on_progress("Reading", self.intake.read, None)
+
+    def _take(self, number: int, message: Message) -> None:
         self.traits.update(message.scores)
         self._ids.update(message.id.encode())
-        context, ids, turns = message.context, None, 0
-        if context:
-            before = self._keep_chain(context.before) or self._earlier_rows(message.follows)
-            ids = _ContextIds(
-                self._keep_system(context.system), before, self._keep_chain(context.after), context.reference
+        held = _Held(message, None)
+        if message.context:
+            held = _Held(replace(message, context=None), self._contexts.keep(message.context))
+        if message.record:
+            self._numbering.hold(number, message)
+            self._database.execute("INSERT INTO held_back VALUES (?, ?)", (number, pickle.dumps(held)))
+        else:
+            self._add(number, held)
+            if message.is_exported:
+                self._numbering.note_exported(message)
+
+    def _add_held_back(self, store: Store | None, on_progress: OnProgress) -> None:
+        total = self.intake.read
+        for placed in self._numbering.places(store, self.traits):
+            taken = self._database.execute("DELETE FROM held_back WHERE number = ? RETURNING body", (placed.number,))
+            held = _as_placed(pickle.loads(taken.fetchall()[0][0]), placed)
+            self._add(placed.number, held, unless_deleted=None if placed.is_stored else held.message.repeats)
+            if placed.was_merged:
+                self._database.execute("INSERT OR IGNORE INTO merged VALUES (?)", (placed.id,))
+        on_progress("Reading", total, total)
+
+    def _add(self, number: int, held: _Held, *, unless_deleted: str | None = None) -> None:
+        message = held.message
+        if held.context and not held.context.before and (earlier := self._held(message.follows)):
+            # A table's row has for its history the row that it follows: that one's own history, prompt and reply.
+            start = earlier.context.before if earlier.context else None
+            said = self._contexts.extended(
+                start, [("user", earlier.message.prompt), ("assistant", earlier.message.content)]
             )
-            turns = 1 + sum(tip.depth for tip in (context.before, context.after) if tip)
-        body = pickle.dumps((replace(message, context=None) if context else message, ids))
-        row = (message.id, message.follows, len(message.content) * 10_000 + len(message.scores), turns, body)
-        if not self._database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row).rowcount:
-            (first,) = self._bodies([message.id])
-            if first[0].source == message.source or not count_clash(
-                self.intake, message, self._whole(first), {}, Path()
-            ):
-                self._database.execute(_TAKE_IF_FULLER, row)
-
-    def _bodies(self, ids: Iterable[str]) -> list[tuple[Message, _ContextIds | None]]:
-        wanted = "SELECT body FROM messages WHERE id IN (SELECT value FROM json_each(?))"
-        return [pickle.loads(body) for (body,) in self._database.execute(wanted, (json.dumps(list(ids)),))]
-
-    def _whole(self, body: tuple[Message, _ContextIds | None]) -> Message:
-        return self._with_contexts([(*body, False)])[0].message
-
-    def _keep_chain(self, latest: ContextTurn | None) -> str | None:
-        for turn in backwards(latest):
-            if not self._keep_turn(turn.record):
-                break
-        return latest.id if latest else None
-
-    def _keep_turn(self, record: TurnRecord) -> bool:
-        return bool(self._database.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?)", record).rowcount)
-
-    def _keep_system(self, text: str | None) -> str | None:
-        if text is None:
-            return None
-        if self._latest_system is None or self._latest_system[1] != text:
-            self._latest_system = digest(text, 32), text
-            self._database.execute("INSERT OR IGNORE INTO systems VALUES (?, ?)", self._latest_system)
-        return self._latest_system[0]
-
-    def _earlier_rows(self, follows: str | None) -> str | None:
-        """Make a table row's history of the row that it follows: that one's own history, prompt and reply."""
-        found = follows and self._database.execute("SELECT body FROM messages WHERE id = ?", (follows,)).fetchone()
-        if not found:
-            return None
-        earlier, ids = pickle.loads(found[0])
-        latest: str | None = ids and ids.before
-        said: list[tuple[TurnKind, str | None]] = [("user", earlier.prompt), ("assistant", earlier.content)]
-        for kind, text in said:
-            if text:
-                record = TurnRecord(turn_id(latest, kind, text), latest, kind, text)
-                self._keep_turn(record)
-                latest = record.id
-        return latest
-
-    def _with_contexts(self, page: Sequence[tuple[Message, _ContextIds | None, bool]]) -> list[StagedMessage]:
-        known = [ids for _, ids, _ in page if ids]
-        tips = json.dumps([tip for ids in known for tip in (ids.before, ids.after) if tip])
-        turns = chained(map(TurnRecord._make, self._database.execute(_CHAINS, (tips,))))
-        wanted = json.dumps([ids.system for ids in known if ids.system])
-        systems = dict(
-            self._database.execute("SELECT * FROM systems WHERE id IN (SELECT value FROM json_each(?))", (wanted,))
-        )
-
-        def context(ids: _ContextIds, *, followed: bool) -> Context:
-            after = None if followed else turns.get(ids.after or "")
-            return Context(
-                system=systems.get(ids.system), before=turns.get(ids.before or ""), after=after, reference=ids.reference
+            held = held._replace(context=held.context._replace(before=said))
+        row = (number, message.id, message.follows, unless_deleted, body := pickle.dumps(held))
+        if self._database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row).rowcount:
+            return
+        first = self._held(message.id)
+        assert first
+        if first.message.source == message.source:
+            self._scored_twice += any(
+                first.message.scores.get(name, own) != own for name, own in message.scores.items()
             )
+        elif count_clash(self.intake, self._whole(held), self._whole(first), {}, Path()):
+            return
+        if held.fullness > first.fullness:
+            self._database.execute("UPDATE messages SET body = ? WHERE id = ?", (body, message.id))
 
+    def _held(self, id: str | None) -> _Held | None:
+        found = id and self._database.execute("SELECT body FROM messages WHERE id = ?", (id,)).fetchone()
+        return pickle.loads(found[0]) if found else None
+
+    def _whole(self, held: _Held) -> Message:
+        return self._with_contexts([(held, False)])[0].message
+
+    def _with_contexts(self, page: Sequence[tuple[_Held, bool]]) -> list[StagedMessage]:
+        wanted = [
+            held.context._replace(after=None) if followed and held.context else held.context for held, followed in page
+        ]
         return [
             StagedMessage(
-                self._mend(replace(message, context=context(ids, followed=followed))) if ids else message, followed
+                self._mend(replace(held.message, context=context)) if context else held.message,
+                followed,
+                held.was_merged,
+                held.ends_now and not followed,
             )
-            for message, ids, followed in page
+            for (held, followed), context in zip(page, self._contexts.whole(wanted), strict=True)
         ]
+
+
+def _as_placed(held: _Held, placed: Placed) -> _Held:
+    message = held.message
+    if (placed.id, placed.conversation, placed.follows) != (message.id, message.conversation, message.follows):
+        repeats = None if placed.id == message.id else message.id
+        message = replace(
+            message, id=placed.id, repeats=repeats, conversation=placed.conversation, follows=placed.follows
+        )
+    return _Held(message, held.context, placed.was_merged, placed.ends_now)

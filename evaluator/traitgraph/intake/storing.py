@@ -16,9 +16,10 @@ from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.gaps import add_gaps, fill_gaps, read_gaps
-from traitgraph.store.messages import link_messages
+from traitgraph.store.messages import link_messages, unlink_messages
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
+from traitgraph.store.writing.conversations import settle_conversations
 from traitgraph.store.writing.new_messages import NewMessage, add_messages, new_message
 from traitgraph.store.writing.pipeline import Pipeline
 from traitgraph.store.writing.promotion import commit
@@ -66,6 +67,8 @@ class InputStorer:
         writes = Pipeline(1, report)
         # First, so that a run which is cut short cannot leave the replies without them.
         add_gaps(self._store, staged.gaps())
+        for merged in staged.links_of_merged():
+            unlink_messages(self._store, merged)
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
             fresh = (each for each in page if each.message.id not in known)
@@ -85,6 +88,7 @@ class InputStorer:
                     [revision_without(self._replaced_texts, each) for each in read_evaluations(self._store, ids)],
                     intake,
                 )
+        settle_conversations(self._store, lambda *_: report(0))
         intake.known = intake.read - intake.new
         return intake
 

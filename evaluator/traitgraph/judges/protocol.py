@@ -1,6 +1,6 @@
 """What a judge is asked, and the ways in which it can answer."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from http import HTTPStatus
@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 from traitgraph.judges.shown import Shown, shown_in
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import JudgeIdentity
-from traitgraph.rubric.material import VisibleParts, view_of
+from traitgraph.rubric.material import Seen, VisibleParts, view_of
 from traitgraph.rubric.model import Rubric, Trait
 
 Tier: TypeAlias = Literal["standard", "deep"]
@@ -68,6 +68,12 @@ class WritingRequest(Request):
     """A JSON Schema. With one, an answer that is not JSON of that shape is a failure."""
     longest_answer: int = 4_000
     """The limit on the answer's length, in tokens."""
+    likely_answer: int = 3_000
+    """Its length for estimates, thinking included."""
+    seen: Seen = ()
+    """Where it is about a stored `message`, with which its answer is then kept, redacted and deleted: what it shows."""
+    is_usable: Callable[[str], bool] = field(default=lambda _: True, compare=False)
+    """Says whether an answer will do. One that will not is asked for again by the next run."""
 
     @property
     def wants_assessment(self) -> bool:

@@ -7,15 +7,18 @@ from difflib import get_close_matches
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.queries.files import AGENTS, Query
-from traitgraph.rubric.model import Rubric
+from traitgraph.readers.values import numerals
+from traitgraph.readers.values.storable import snake_case
+from traitgraph.rubric.model import META_PART, Rubric
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.stats.basics import t95
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.messages import busiest_agents, has_agent
-from traitgraph.store.properties import names_mentioned
+from traitgraph.store.properties import META, names_mentioned
 from traitgraph.store.reading import measures
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.conversations import has_cases
 from traitgraph.store.reading.measures import OVERALL, Measure, rubric_parameters
 from traitgraph.store.reading.user_cypher import can_be_narrowed, run_cypher
 from traitgraph.store.selecting import cypher_filter
@@ -25,6 +28,12 @@ from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Row, Store
 
 _ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at")
+_TAKE_A_COLUMN = ("tools", "reliability", "conversation", None)
+"""The others count messages, and so would count a conversation's column once for each of its replies."""
+_ABOUT_CONVERSATIONS = {
+    "tools": "This shows what goes together, and no cause: a tool may only be called in the harder cases.",
+    "reliability": "A score passes unless it is flagged, and a column at 1 or more. --param pass=VALUE changes that.",
+}
 
 
 class QueryResult:
@@ -78,9 +87,15 @@ def answer(
     notes = biases = None
     if any(query.uses(name) and name not in values for name in _ABOUT_THE_RUBRIC):
         name = str(values.get("trait") or OVERALL)
-        about = _rubric_with(name, StoreView(connection, rubric), only_this=rubric.explicit)
+        view = StoreView(connection, rubric)
+        column = _column_named(name, view, query)
+        about = view.rubric if column else _rubric_with(name, view, only_this=rubric.explicit)
         census = take_census(store, about.traits, selection)
-        about_the_rubric, legend, notes = _about_the_rubric(census, about, name, query)
+        about_the_rubric, legend, notes = _about_the_rubric(census, about, column or name, query)
+        if query.name == "reliability":
+            _require_trials(store, column, values["pass"])
+        if query.name in _ABOUT_CONVERSATIONS and values.get("pass") is None:
+            legend.append(_ABOUT_CONVERSATIONS[query.name])
         supplied |= about_the_rubric
         if query.name in ("means", "shares"):
             # A pass of its own, which the server can make beside the query's.
@@ -130,10 +145,43 @@ def require_agent(store: Store, agent: object) -> None:
         raise InputError(f'no agent is named "{agent}". {advice}')
 
 
+def _column_named(name: str, view: StoreView, query: Query) -> Measure | None:
+    """Return the column of numbers that a `trait` parameter stands for. A trait of the same name comes first."""
+    rubrics = [view.rubric, *(each.rubric for each in view.catalog.rubrics.values())]
+    if name == OVERALL or not query.uses("measure") or any(name in _names(each) for each in rubrics):
+        return None
+    column = measures.of_column(view.store, snake_case(name).removeprefix(META.prefix))
+    if column is None and name.startswith(META_PART):
+        raise InputError(f'no message has a number, or true or false, in the column "{name.removeprefix(META_PART)}".')
+    if column and query.name not in _TAKE_A_COLUMN:
+        raise InputError(f"{name} is a column, and only the queries tools, reliability and conversation take one.")
+    return column
+
+
+def _require_trials(store: Store, column: Measure | None, passing: object) -> None:
+    if not has_cases(store):
+        raise InputError(
+            "reliability compares the trials of a case, and no message has one. Name the column that holds the task's "
+            "id, as in `traitgraph ingest FILE --map case=COLUMN`. That costs nothing for stored messages."
+        )
+    if passing is not None and numerals.score(passing) is None:
+        raise InputError(f'pass takes a number, not "{passing}".')
+    if passing is None and column and (column.min, column.max) != (0, 1):
+        raise InputError(
+            f"{column.name} runs from {column.min:g} to {column.max:g}. Say what passes: --param pass=VALUE."
+        )
+
+
 def _about_the_rubric(
-    census: Census, rubric: Rubric, name: str, query: Query
+    census: Census, rubric: Rubric, name: str | Measure, query: Query
 ) -> tuple[dict[str, object], list[str], list[str]]:
     """Return the parameters that describe the rubric, the legend, and the caveats."""
+    if isinstance(name, Measure):
+        parameters = rubric_parameters(rubric) | {"measure": name.as_parameter()}
+        return parameters, [measures.described(name)], census.caveats(()) if query.name != "reliability" else []
+    of_conversations = [each for each, trait in rubric.numeric_traits.items() if trait.unit == "conversation"]
+    if name == OVERALL and query.name in _ABOUT_CONVERSATIONS:
+        name = next((each for each in of_conversations if measures.having([each], rubric, census)), name)
     chosen = rubric.select([name]) if name in _names(rubric) else tuple(rubric.traits.values())
     traits = [each.name for each in chosen]
     supplied = rubric_parameters(rubric) | {
@@ -154,6 +202,7 @@ def _about_the_rubric(
         return supplied, legend, caveats(census, rubric, traits=counted)
     if measure is None:
         raise InputError(f"what you asked about {no_mean}")
+    census = replace(census, gaps=0) if query.name == "reliability" else census
     notes = [*_coverage(measure, rubric, census), *caveats(census, rubric, traits=measure.traits)]
     return supplied, [measures.described(measure)], notes
 
@@ -175,9 +224,10 @@ def _rubric_with(name: str, view: StoreView, *, only_this: bool) -> Rubric:
 
 
 def _coverage(measure: Measure, rubric: Rubric, census: Census) -> list[str]:
+    census = census.in_unit(measure.unit)
     notes, scored = [], measures.having(measure.traits, rubric, census)
     if scored < census.messages:
-        notes.append(f"{scored:,} of {census.messages:,} messages have the score. The rest are left out.")
+        notes.append(f"{scored:,} of {census.messages:,} {measure.unit}s have the score. The rest are left out.")
     if not scored and (some := [each for each in measure.traits if measures.having([each], rubric, census)]):
         notes.append(f"A dimension needs all of its traits. These have scores: {', '.join(some)}.")
         notes.append(f"Pass --param trait={some[0]}, or have Claude score the rest with `traitgraph rescore`.")

@@ -8,26 +8,27 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Literal, TypeAlias
+from typing import IO, Literal, TypeAlias, get_args
 
 from traitgraph.errors import InputError
 from traitgraph.overwriting import opens_with, refuse_to_overwrite
 from traitgraph.progress import OnProgress
 from traitgraph.readers.files.parquet import parquet_records
 from traitgraph.readers.tables.export import gap_row, write_export
-from traitgraph.readers.tables.exported_context import context_as_json
+from traitgraph.readers.tables.exported_context import ContextWriter
 from traitgraph.readers.tables.layout import (
     EXPLANATION_PREFIX,
     EXPORT_CONTEXT,
     EXPORT_CORRECTIONS,
     EXPORT_GAP,
     EXPORT_ID,
+    EXPORT_NOT_APPLICABLE,
     LABEL_PREFIX,
 )
 from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.overrides import is_tool_output
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
-from traitgraph.rubric.model import Trait
+from traitgraph.rubric.model import Trait, Unit
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.context import PageOfContexts
@@ -36,9 +37,10 @@ from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.messages import EXPORTED_ALWAYS, export_columns, export_rows
-from traitgraph.store.properties import DERIVED, FINGERPRINT, META, SCORE, NodeScores
+from traitgraph.store.properties import DERIVED, FINGERPRINT, META, SCORE, NodeScores, stored_value
 from traitgraph.store.reading.census import Census, take_census
-from traitgraph.store.selecting import cypher_filter, pages
+from traitgraph.store.reading.conversations import summaries
+from traitgraph.store.selecting import cypher_filter, in_conversation_order, in_pages, last_messages, pages
 from traitgraph_graph.store import Row, Store
 
 log = logging.getLogger("traitgraph")
@@ -47,6 +49,7 @@ ExportFormat: TypeAlias = Literal["csv", "jsonl", "parquet"]
 
 _ABOUT_THE_MESSAGE = (EXPORT_ID, "source_id", "agent", "conversation", "created_at")
 _ABOUT_A_SCORE = ("trait", "score", "fingerprint", "corrected")
+_ABOUT_A_CONVERSATION = ("messages", "tool_calls", "tool_errors", "tools")
 _LONGEST_HEADER = 100_000
 _FORMATS: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 
@@ -76,6 +79,8 @@ class ExportOrder:
     labels: bool = False
     long: bool = False
     """One row for each score, and not for each message."""
+    unit: Unit = "message"
+    """For `conversation`, a row is a last message without its texts, and has the means of the replies' scores."""
     no_context: bool = False
     force: bool = False
     """Whether to replace a file that is no export."""
@@ -83,7 +88,7 @@ class ExportOrder:
     @property
     def is_whole(self) -> bool:
         """Whether the file is of the kind that carries context, corrections and gaps."""
-        return self.format == "jsonl" and not self.long
+        return self.format == "jsonl" and not self.long and self.unit == "message"
 
 
 def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
@@ -91,23 +96,33 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
     names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
-    stored = export_columns(store, cypher_filter(store, order.selection), names)
+    if order.unit not in get_args(Unit):
+        raise InputError(f'unit is "message" or "conversation", not "{order.unit}".')
+    by_conversation = order.unit == "conversation"
+    selection = last_messages(order.selection) if by_conversation else order.selection
+    within = cypher_filter(store, selection)
+    stored = export_columns(store, within, names)
     scored = [column.removeprefix(SCORE.prefix) for column in stored if column.startswith(SCORE.prefix)]
-    census = take_census(store, scored, order.selection)
+    census = take_census(store, scored, selection)
     _warn_of_mixed_scales(census)
-    labelled, done = traits if order.labels else {}, 0
+    averaged = [name for name in scored if by_conversation and (name not in traits or traits[name].unit == "message")]
+    labelled, done = {name: each for name, each in traits.items() if order.labels and name not in averaged}, 0
+    with_context, writer = order.is_whole and not order.no_context, ContextWriter()
 
     def rows() -> Iterator[Row]:
         nonlocal done
-        for ids in pages(store, order.selection):
+        for ids in in_pages(in_conversation_order(store, within)) if with_context else pages(store, selection):
             page = list(export_rows(store, ids))
             if order.no_context:
                 page = [_without_tool_output(row) for row in page]
             _add_grounds(store, page, order)
             _add_labels(store, page, labelled)
-            if order.is_whole and not order.no_context:
+            if by_conversation:
+                about = dict(summaries(store, ids, averaged))
+                page = [_as_its_conversation(row, about[row[EXPORT_ID]], averaged) for row in page]
+            if with_context:
                 page_of_contexts = PageOfContexts(store, ids)
-                yield from (_with_context(row, page_of_contexts) for row in page)
+                yield from (_with_context(row, page_of_contexts, writer) for row in page)
             elif order.long:
                 yield from (each for row in page for each in _one_row_a_score(row, dict.fromkeys([*scored, *labelled])))
             else:
@@ -118,13 +133,16 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         on_progress("Exporting", done, done)
 
     if order.long:
-        columns = [*_ABOUT_THE_MESSAGE, *(each for each in stored if each.startswith(META.prefix)), *_ABOUT_A_SCORE]
+        columns = [*_ABOUT_THE_MESSAGE, *(each for each in stored if each == "case" or each.startswith(META.prefix))]
+        columns += _ABOUT_A_SCORE
         columns += [*["explanation"] * order.explanations, *["label", "raters"] * order.labels]
     else:
-        columns = [*stored, *(EXPLANATION_PREFIX + name for name in scored if order.explanations)]
+        columns = _columns_of_conversations(stored, traits) if by_conversation else [*stored]
+        columns += [EXPORT_NOT_APPLICABLE] if census.not_applicable else []
+        columns += [EXPLANATION_PREFIX + name for name in scored if order.explanations and name not in averaged]
         columns += [LABEL_PREFIX + name for name in labelled]
         columns += [EXPORT_CORRECTIONS] if order.is_whole and census.corrections() else []
-        columns += [EXPORT_CONTEXT] if order.is_whole and not order.no_context else []
+        columns += [EXPORT_CONTEXT] if with_context else []
     path, stream = (target, None) if isinstance(target, Path) else (None, target)
     if path and not order.force:
         refuse_to_overwrite(path, "an export as traitgraph wrote it", partial(_is_export, columns=columns))
@@ -150,7 +168,7 @@ def _is_export(file: Path, columns: Sequence[str]) -> bool:
                 return False
         else:
             found = next(csv.reader(stream.read(_LONGEST_HEADER).decode("utf-8-sig", "replace").splitlines()[:1]), [])
-    own = {*columns, *EXPORTED_ALWAYS, *_ABOUT_A_SCORE, "explanation"}
+    own = {*columns, *EXPORTED_ALWAYS, *_ABOUT_A_SCORE, *_ABOUT_A_CONVERSATION, "explanation"}
     families = ("traitgraph_", EXPLANATION_PREFIX, *(each.prefix for each in (META, SCORE, *DERIVED, FINGERPRINT)))
     is_ours = found[:2] in ([EXPORT_ID, "source_id"], [EXPORT_ID, EXPORT_GAP])
     return is_ours and all(each in own or each.startswith(families) for each in found)
@@ -200,9 +218,22 @@ def _without_tool_output(row: Row) -> Row:
     return row | dict.fromkeys(["evidence", *map(META.key, columns)])
 
 
-def _with_context(row: Row, contexts: PageOfContexts) -> Row:
+def _columns_of_conversations(stored: Sequence[str], traits: Mapping[str, Trait]) -> list[str]:
+    """Return the columns of a row for each conversation. The choices that were made for its replies have no mean."""
+    no_mean = [SCORE.key(name) for name, each in traits.items() if each.unit == "message" and not each.scale.is_numeric]
+    own = [each for each in stored if each.startswith((META.prefix, SCORE.prefix)) and each not in no_mean]
+    return [*_ABOUT_THE_MESSAGE, "case", *_ABOUT_A_CONVERSATION, *own]
+
+
+def _as_its_conversation(last: Row, summary: Row, averaged: Sequence[str]) -> Row:
+    of_the_reply = [key for name in averaged for key in (FINGERPRINT.key(name), EXPLANATION_PREFIX + name)]
+    absent = [name for name in (last[EXPORT_NOT_APPLICABLE] or "").split(", ") if name not in averaged]
+    return last | dict.fromkeys(of_the_reply) | summary | {EXPORT_NOT_APPLICABLE: ", ".join(absent) or None}
+
+
+def _with_context(row: Row, contexts: PageOfContexts, writer: ContextWriter) -> Row:
     context = contexts.of(row[EXPORT_ID])
-    return row | {EXPORT_CONTEXT: context and context_as_json(context)}
+    return row | {EXPORT_CONTEXT: context and writer.write(context, row["conversation_key"])}
 
 
 def _one_row_a_score(row: Row, traits: Iterable[str]) -> Iterator[Row]:
@@ -212,7 +243,7 @@ def _one_row_a_score(row: Row, traits: Iterable[str]) -> Iterator[Row]:
         if score is not None or label is not None:
             yield row | {
                 "trait": trait,
-                "score": score,
+                "score": stored_value(score),
                 "fingerprint": fingerprint or None,
                 "corrected": fingerprint.is_correction,
                 "explanation": row.get(EXPLANATION_PREFIX + trait),

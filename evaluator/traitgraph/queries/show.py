@@ -63,6 +63,8 @@ class ShownTrait:
     """Oldest first."""
     corrected: bool = False
     """Whether the score was set by hand."""
+    shortened: bool = False
+    """Whether the judge was shown the context with a gap, as it was too long."""
     labels: Sequence[ShownLabel] = field(default_factory=list)
 
 
@@ -75,6 +77,7 @@ class Evaluation:
     source: str | None
     source_id: str | None
     conversation: str | None
+    case: str | None
     created_at: datetime | None
     prompt: str | None
     content: str
@@ -118,6 +121,7 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
         source=message.source,
         source_id=message.source_id,
         conversation=message.conversation,
+        case=message.case,
         created_at=message.created_at,
         prompt=message.prompt,
         content=message.content,
@@ -165,6 +169,7 @@ def _trait(
         state=stored.state(today) if today else None,
         screen=stored.is_screen,
         corrected=stored.is_correction,
+        shortened=bool(current and judgments[current.judgment].shortened),
         run=whole.scores.run(name),
         explanation=judgments[current.judgment].explanations.get(name) if current else None,
         detections=[each for each in whole.detections if each.trait == name],

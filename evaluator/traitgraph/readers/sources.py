@@ -100,14 +100,16 @@ class _ReadJob:
 
     def _gaps(self, reading: Reading) -> Iterator[MissingReply]:
         for gap in reading.gaps.take():
-            yield reading.redactor.gap(replace(gap, meta=overrides.meta_as_asked(reading, gap.meta, self._meta)))
+            gap = replace(gap, meta=overrides.meta_as_asked(reading, gap.meta, self._meta))
+            yield reading.redactor.gap(overrides.with_case(reading, gap))
 
     def _as_asked(self, reading: Reading, item: MessageOrRejection) -> MessageOrRejection:
         """Return the item as the options want it, and without its secrets. Every message passes through here."""
         if isinstance(item, Rejected):
             return item
         left_out = item.evidence if reading.options.no_context else None
-        return reading.redactor.message(overrides.as_asked(reading, item, self._meta), left_out=left_out)
+        message = overrides.with_case(reading, overrides.as_asked(reading, item, self._meta))
+        return reading.redactor.message(message, left_out=left_out)
 
 
 def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:

@@ -46,7 +46,7 @@ class Derivation:
             name for name in traits & rubric.traits.keys() if not view_of(rubric, rubric.traits[name]).evidence
         }
         """The traits whose scores outlast a change of a message's evidence."""
-        weights = {each.name: {trait.name: trait.weight for trait in each.numeric_traits} for each in rubric.dimensions}
+        weights = {each.name: {trait.name: trait.weight for trait in each.summed_traits} for each in rubric.dimensions}
         self._weights = {name: weights.get(name, {}) for name in dimensions}
         rules = rubric.verdicts.rules if rubric.verdicts else ()
         self._rules = [(rule, dict.fromkeys(rule.mean_of, 1.0)) for rule in rules]
@@ -64,7 +64,8 @@ class Derivation:
         rubric = self.rubric
         weights = {name: [trait.dimension, trait.weight] for name, trait in rubric.traits.items()}
         verdicts = rubric.verdicts and asdict(rubric.verdicts)
-        return digest([self._marks, sorted(self._dimensions), weights, rubric.flag_at, verdicts])
+        left_out = [each.name for each in rubric.dimensions if each.summed_traits != each.numeric_traits]
+        return digest([self._marks, sorted(self._dimensions), weights, rubric.flag_at, verdicts, *left_out])
 
     def values(self, scores: MessageScores) -> Derived:
         """Return the dimensions, flags and verdict that follow from a message's scores."""

@@ -17,7 +17,9 @@ from traitgraph.rubric.model import META_PART, Rubric, Trait
 Seen: TypeAlias = tuple[str, ...]
 """The parts that an answer was given on, each as `part=hash`. The hash of a part that was not there is empty."""
 
-STORED_PARTS = ("system", "history", "tools", "all_tools", "reference", "ending", "ending_tools")
+STORED_PARTS = ("system", "history", "tools", "all_tools", "reference", "ending", "ending_tools", "tool_definitions")
+ENDS_LATER: Seen = ("ending=",)
+"""What the answer saw that only marks a message as not the last of its conversation. Such an answer is no score."""
 _IN_TURNS = frozenset(("history", "tools", "all_tools", "ending", "ending_tools"))
 
 
@@ -94,6 +96,7 @@ def context_hashes(context: Context | None) -> dict[str, str]:
         "reference": context.reference and digest(context.reference),
         "ending": after and after.text_hash,
         "ending_tools": after and after.id,
+        "tool_definitions": context.tool_definitions and digest(context.tool_definitions),
     }
     return {part: each for part, each in hashes.items() if each}
 

@@ -1,6 +1,6 @@
 """A validated rubric. `loading` builds these from YAML; nothing here reads a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -117,8 +117,13 @@ class Dimension:
 
     @property
     def numeric_traits(self) -> list[Trait]:
-        """The traits that count towards its value: all but those with choices."""
+        """Its traits that have a mean: all but those with choices."""
         return [trait for trait in self.traits if trait.scale.is_numeric]
+
+    @property
+    def summed_traits(self) -> list[Trait]:
+        """The traits that count towards its value. Those of whole conversations do only if it has no others."""
+        return [trait for trait in self.numeric_traits if trait.unit == "message"] or self.numeric_traits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -204,6 +209,11 @@ class Rubric:
     def indicators_by_id(self) -> Mapping[str, tuple[str, str]]:
         """A map from an id in lower case, as a judge is shown it, to its trait and its own spelling."""
         return {each.id.lower(): (name, each.id) for name, trait in self.traits.items() for each in trait.indicators}
+
+    def unit_of(self, traits: Iterable[str]) -> Unit:
+        """Return what to count for some traits: conversations if all of them are about those, and else messages."""
+        units = {self.traits[name].unit for name in traits if name in self.traits}
+        return "conversation" if units == {"conversation"} else "message"
 
     def dimension_of(self, trait: Trait) -> Dimension:
         """Return the dimension that the trait belongs to."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from traitgraph.rubric.loading import BUILTIN_RUBRICS
 from traitgraph.runs.plan import Plan
-from traitgraph.runs.refresh import refresh
 from traitgraph.runs.renames import carry_over
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.forecast import Job
@@ -15,6 +14,7 @@ from traitgraph.scoring.pins import settle_pin
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.store.catalog import Catalog, SourcedRubric, adopt, read_catalog, set_formulas
+from traitgraph.store.writing.refresh import refresh
 from traitgraph.store.writing.rubrics_in_force import change_between
 from traitgraph.workspace.rubrics import rubric_named
 from traitgraph_graph.store import Store
@@ -44,7 +44,7 @@ class ScoringJob(Job[Outcome]):
             outcome.refreshed = refresh(store, catalog, context.settings.filler_phrases, context.on_progress)
             if self.sourced in used:
                 carry_over(store, rubric, catalog.derivations())
-            spec = self.spec if plan.messages or plan.waiting or plan.resumes else None
+            spec = self.spec if plan.traits or plan.waiting or plan.resumes else None
             if spec or (intake and (intake.new or intake.updated or intake.imported)):
                 details = {
                     "request": self.request,

@@ -23,7 +23,6 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.runs.apply import ScoringJob, rubrics_for_import
 from traitgraph.runs.plan import Plan, forecast_run, request_key, run_to_continue, spec_for
-from traitgraph.runs.refresh import needs_refresh
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.decide import decide_all
 from traitgraph.scoring.forecast import obstacle
@@ -35,6 +34,7 @@ from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, re
 from traitgraph.store.reading.census import take_census
 from traitgraph.store.writing.deleting import deleted_replies
 from traitgraph.store.writing.redacting import hidden_texts
+from traitgraph.store.writing.refresh import needs_refresh
 from traitgraph.store.writing.revisions import Revision
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -61,7 +61,8 @@ def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -
     """Hold an input on disk, without what has been redacted by hand or deleted in this store."""
     store = view.existing_store
     items = under_their_own_ids(named_from(view.root, items), store)
-    staged = StagedMessages(without_hidden_texts(items, Redactor(hidden_texts(store), all_secrets=False)), on_progress)
+    items = without_hidden_texts(items, Redactor(hidden_texts(store), all_secrets=False))
+    staged = StagedMessages(items, on_progress, store)
     leave_out_deleted(staged, deleted_replies(store))
     return staged
 
@@ -202,7 +203,8 @@ def _as_they_will_be(
 
 
 def _revised(stored: StoredEvaluation, revision: Revision, rubric: Rubric, intake: Intake) -> StoredEvaluation:
-    material = stored.material.revised(revision.message, new_words=revision.new_words, followed=revision.followed)
+    before = replace(stored.material, followed=False) if revision.ends_now else stored.material
+    material = before.revised(revision.message, new_words=revision.new_words, followed=revision.followed)
     fingerprints = {}
     for name, trait in rubric.traits.items():
         was = stored.scores.fingerprint(name)

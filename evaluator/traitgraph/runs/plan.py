@@ -42,6 +42,10 @@ class Plan(Forecast[Outcome]):
     batch_rounds: int | None = None
     """About how many rounds of batches the ceiling on cost implies. Each can take a day."""
     intake: Intake | None = None
+    to_locate: int = 0
+    """The failures of conversations that `locate` is to find the turn of."""
+    may_locate: int = 0
+    """How many more there would be if all that are to be scored failed. Only the upper figures count them."""
 
 
 def spec_for(judge: Judge | None, rubric: Rubric, context: RunContext, *, batch: bool) -> RunSpec:
@@ -78,7 +82,7 @@ def _warning_of_absent_columns(works: Iterable[MessageWork]) -> Iterator[Message
     """Pass the work on, and then warn of a column or reference that a trait sees and none of its messages has."""
     wanted, lacking = Counter[str](), Counter[tuple[str, str]]()
     for work in works:
-        wanted.update(work.traits)
+        wanted.update(work.scores)
         lacking.update(work.lacks.items())
         yield work
     absent: dict[str, list[str]] = {}

@@ -16,6 +16,7 @@ from traitgraph.store.catalog import read_catalog
 from traitgraph.store.gaps import change_gaps, read_gaps
 from traitgraph.store.leases import announce_change
 from traitgraph.store.selecting import pages
+from traitgraph.store.writing.conversations import settle_conversations
 from traitgraph.store.writing.redacting import (
     find_redactions,
     hidden_texts,
@@ -75,6 +76,7 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         return answer | {"judgment": judgment and judgment | redacted_words(judgment, redactor, removed)}
 
     if not dry_run:
+        settle_conversations(store, context.on_progress)
         change_gaps(store, (gap for gap, _ in gaps))
         rewrite_answers(context.connection.home.spool_folder(catalog).parent, without_them)
     return result

@@ -13,8 +13,8 @@ from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.precedence import may_accept, unmet_requirement
 from traitgraph.runs.apply import ScoringJob
+from traitgraph.runs.locating import Locating
 from traitgraph.runs.plan import Plan, forecast_run, request_key, run_to_continue, spec_for
-from traitgraph.runs.refresh import needs_refresh
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.decide import decide_all
 from traitgraph.scoring.forecast import obstacle
@@ -25,6 +25,7 @@ from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.selecting import FingerprintsByTrait, ids_by_conversation, selected_ids
+from traitgraph.store.writing.refresh import needs_refresh
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -41,10 +42,11 @@ class RescoreOrder:
     batch: bool = False
     take_over: bool = False
     replace_corrections: bool = False
+    locate: bool = False
 
     def __post_init__(self) -> None:
-        if self.accept and (self.force or self.full or self.batch):
-            raise InputError("--accept calls no judge, so it does not go with --force, --full or --batch.")
+        if self.accept and (self.force or self.full or self.batch or self.locate):
+            raise InputError("--accept calls no judge, so it does not go with --force, --full, --batch or --locate.")
         if self.accept and self.replace_corrections:
             raise InputError("--accept keeps scores as they are, so it does not go with --replace-corrections.")
 
@@ -55,6 +57,7 @@ class RescoreJob(ScoringJob):
 
     selection: Selection
     to_visit: FingerprintsByTrait
+    locating: Locating | None = None
 
     def messages(self, store: Store) -> Iterator[StoredEvaluation]:
         """Yield the messages to decide on. The selection's limit is for the decider to keep."""
@@ -67,6 +70,8 @@ class RescoreJob(ScoringJob):
         # With nothing to score, it still collects the batches that have ended.
         if self.spec:
             session.score(self.spec, self.messages(store) if spec else (), limit=self.selection.limit)
+        if self.locating:
+            self.locating.do(session, store)
 
 
 def plan_rescore(view: StoreView, context: RunContext, order: RescoreOrder) -> Plan:
@@ -122,6 +127,7 @@ def plan_rescore_by(
         take_over=order.take_over,
         selection=order.selection,
         to_visit=to_visit,
+        locating=Locating.of(spec, chosen, order.selection) if order.locate else None,
     )
     plan = Plan(
         rubric=rubric.name,
@@ -137,10 +143,13 @@ def plan_rescore_by(
     )
     if not (has_judge or is_off):
         _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
-    if due := census.having(to_replace):
+    due = census.in_unit(rubric.unit_of(to_replace)).having(to_replace)
+    if census.having(to_replace):
         works = decide_all(store, spec, job.messages(store), limit=order.selection.limit)
         works = _reported(works, context.on_progress, min(due, order.selection.limit or due))
         forecast_run(plan, job, spec, works, store, context)
+    if job.locating:
+        job.locating.foresee(plan, job, store, context)
     return plan, due
 
 
@@ -151,7 +160,7 @@ def _count_unjudged(
     census = take_census(view.store, traits, order.selection, renames=view.rubric.renames)
     today = fingerprints(view.rubric, context.judges.reference(view))
     due = {"stale", "missing", *["imported"] * bool(order.traits), *["current"] * order.force}
-    plan.unjudged = census.having(
+    plan.unjudged = census.in_unit(view.rubric.unit_of(traits)).having(
         {name: [each for each in census.of(name) if each.state(today[name]) in due] for name in traits}
     )
     plan.no_judge = context.judges.why_none(view.catalog) if plan.unjudged else None
@@ -173,7 +182,8 @@ def _to_replace(
 ) -> frozenset[Fingerprint]:
     """Return one trait's stored fingerprints that the run replaces, and count the rest by what they would need."""
     today, replaced = spec.fingerprints[trait], set()
-    for stored, messages in census.of(trait).items():
+    counted = census.in_unit(spec.rubric.traits[trait].unit).of(trait)
+    for stored in census.of(trait):
         if spec.accept:
             is_due, unmet = stored.state(today) == "stale", None if may_accept(stored, today) else "never"
             unmet = unmet if is_due else None
@@ -187,7 +197,7 @@ def _to_replace(
                 replace_corrections=order.replace_corrections,
             )
         if unmet:
-            left_alone[unmet] += messages
+            left_alone[unmet] += counted[stored]
         elif is_due:
             replaced.add(stored)
     return frozenset(replaced)
@@ -198,8 +208,10 @@ def _may_replace(stored: Fingerprint, spec: RunSpec, trait: str) -> bool:
 
 
 def _reported(works: Iterator[MessageWork], on_progress: OnProgress, total: int) -> Iterator[MessageWork]:
-    for done, work in enumerate(works):
+    done = 0
+    for work in works:
+        done += bool(work.scores)
         if done % 100 == 99:
-            on_progress("Planning", done, total)
+            on_progress("Planning", min(done, total), total)
         yield work
     on_progress("Planning", total, total)

@@ -8,13 +8,13 @@ from traitgraph.judges.capabilities import Estimating
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import CODE, MISSING, OFFLINE, Fingerprint, JudgeIdentity
 from traitgraph.rubric.material import view_of
-from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.refresh import needs_refresh
+from traitgraph.rubric.model import Rubric, Trait, Unit
 from traitgraph.runs.rescore import RescoreOrder, plan_rescore_by
 from traitgraph.scoring.context import RunContext
 from traitgraph.selection import Selection
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.wordings import Wordings
+from traitgraph.store.writing.refresh import needs_refresh
 from traitgraph.workspace.view import StoreView
 
 # Beyond this many messages the cost is scaled up from a part, to keep `status` quick.
@@ -43,9 +43,10 @@ class Staleness:
 
 @dataclass(frozen=True, kw_only=True)
 class TraitStatus:
-    """How many of one trait's scores are in each state. The four counts add up to the messages."""
+    """How many of one trait's scores are in each state. The four counts add up to the messages or conversations."""
 
     dimension: str
+    unit: Unit = "message"
     current: int
     stale: int
     imported: int
@@ -81,6 +82,8 @@ class Status:
     """How the stored scores stand against a rubric."""
 
     messages: int
+    conversations: int
+    """Each branch counts, and so does each row that names no conversation."""
     gaps: int
     """The empty replies and crashed trials."""
     rubric: str
@@ -108,11 +111,10 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
     wordings = store and Wordings(store, runs)
     traits = {}
     for name, trait in rubric.traits.items():
-        stored, states = census.of(name), Counter[str]()
+        own = census.in_unit(trait.unit)
+        stored, states = own.of(name), Counter[str]()
         # A stale score that cannot be refreshed was not given with this context in view, so it is as good as none.
-        blind = Counter(
-            {each: census.without_context[name, each] for each in stored if each.state(today[name]) in _DUE}
-        )
+        blind = Counter({each: own.without_context[name, each] for each in stored if each.state(today[name]) in _DUE})
         blind = blind if view_of(rubric, trait).needs_context else Counter()
         stored = stored - blind + Counter({MISSING: blind.total()})
         for each, messages in stored.items():
@@ -120,8 +122,9 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
         corrections = [each for each in stored if each.is_standing_correction(today[name].scale_mark)]
         traits[name] = TraitStatus(
             dimension=trait.dimension,
+            unit=trait.unit,
             **{state: states[state] for state in ("current", "stale", "imported", "missing")},
-            not_applicable=sum(census.not_applicable[name, each] for each in (today[name], *corrections)),
+            not_applicable=sum(own.not_applicable[name, each] for each in (today[name], *corrections)),
             hand_corrected=sum(stored[each] for each in corrections),
             corrected_before_edit=sum(
                 stored[each] for each in corrections if each != Fingerprint.of_correction(rubric, trait)
@@ -138,6 +141,7 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
     due = any(each.stale or each.missing > each.needs_context for each in traits.values())
     return Status(
         messages=census.messages,
+        conversations=census.in_unit("conversation").messages,
         gaps=census.gaps,
         rubric=rubric.name,
         origin=view.sourced.origin,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from traitgraph.errors import InputError
-from traitgraph.runs.refresh import refresh
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.lease import Claim, Lease
 from traitgraph.store.catalog import read_catalog
@@ -25,6 +24,7 @@ from traitgraph.store.runs import (
 )
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.writing.editor import Editor, edit
+from traitgraph.store.writing.refresh import refresh
 from traitgraph.store.writing.rubrics_in_force import arrangement_to_restore, put_in_force
 from traitgraph_graph.store import Store
 

@@ -11,7 +11,14 @@ from traitgraph.rubric.material import VisibleParts, by_view, sent_hash
 from traitgraph.rubric.precedence import unmet_requirement
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.store.evaluations import StoredEvaluation
-from traitgraph.store.judgments import UNATTACHED, Judgment, JudgmentSummary, read_judgments, unattached_judgments
+from traitgraph.store.judgments import (
+    FOUND_BY_REQUEST,
+    UNATTACHED,
+    Judgment,
+    JudgmentSummary,
+    read_judgments,
+    unattached_judgments,
+)
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
 
@@ -81,7 +88,11 @@ def key_of(request: WritingRequest, spec: RunSpec) -> str:
 
 def written_answers(store: Store | None, keys: Iterable[str]) -> dict[str | None, Judgment]:
     """Return, by the key of each request that has one, its latest answer or failure."""
-    return {each.sent_hash: each for each in reversed(unattached_judgments(store, keys))} if store else {}
+    return (
+        {each.sent_hash: each for each in reversed(unattached_judgments(store, keys, FOUND_BY_REQUEST))}
+        if store
+        else {}
+    )
 
 
 def _behind_the_score(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> str | None:

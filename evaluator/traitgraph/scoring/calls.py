@@ -36,6 +36,7 @@ class PlannedCall:
     """The traits that count, with their fingerprints. `--full` asks for more than these."""
     expected_runs: Mapping[str, str | None] = field(default_factory=dict)
     failed_before: bool = False
+    shortened: bool = False
 
     @property
     def series(self) -> str | None:
@@ -52,7 +53,7 @@ class PlannedCall:
             "tier": request.tier,
             "reason": request.reason,
         }
-        saved = {name: getattr(self, name) for name in (*_SAVED, "wanted", "seen", "sent_hash")}
+        saved = {name: getattr(self, name) for name in (*_SAVED, "wanted", "seen", "sent_hash", "shortened")}
         asked |= {"schema": request.schema} if isinstance(request, WritingRequest) else {}
         return json.dumps(saved | asked | {"assessed": bool(request.assessment), "frugal": request.low_output_limit})
 
@@ -80,6 +81,7 @@ class PlannedCall:
             wanted=wanted,
             seen=tuple(saved.get("seen", ())),
             sent_hash=saved.get("sent_hash"),
+            shortened=saved.get("shortened", False),
             **{name: saved[name] for name in _SAVED},
         )
 
@@ -114,6 +116,7 @@ def _judgment(call: PlannedCall, exchange: Exchange) -> Judgment:
         text_hash=call.text_hash,
         seen=call.seen,
         sent_hash=call.sent_hash,
+        shortened=call.shortened or None,
         wanted=call.wanted,
         receipt=None if call.judge == CODE else FREE if isinstance(answer, Unavailable) else answer.receipt,
         rubric=request.rubric.name,

@@ -38,7 +38,7 @@ def decide_all(
         for work in (_decide(each.renamed(spec.rubric.renames), spec, equal) for each in page):
             if work.traits or work.held or work.needs_context or work.reuses:
                 yield work
-            if limit is not None and (work.traits or work.held in ("waiting", "done")):
+            if limit is not None and (work.scores or work.held in ("waiting", "done")):
                 limit -= 1
                 if limit == 0:
                     return
@@ -50,18 +50,19 @@ def decide_requests(store: Store | None, spec: RunSpec, requests: Iterable[Writi
     earlier, awaited = written_answers(store, by_key), {key for key, _ in awaited_material(store)} if store else set()
     for key, request in by_key.items():
         last = earlier.get(key)
-        if last and last.outcome != "failed":
+        if last and last.outcome != "failed" and (last.assessment is None or request.is_usable(last.assessment)):
             yield MessageWork(id=key, reuses=True)
         elif key in awaited:
             yield MessageWork(id=key, held="waiting")
         elif not (spec.batch and last and last.run == spec.run):
             call = PlannedCall(
-                request=replace(request, message=Message(id=key, content="")),
+                request=request if request.message.id else replace(request, message=Message(id=key, content="")),
                 run=spec.run,
                 purpose=spec.purpose,
                 judge=spec.judge.kind,
                 prompt_hash=digest(request.instructions),
-                text_hash=key,
+                text_hash=request.message.text_hash if request.message.id else key,
+                seen=request.seen,
                 sent_hash=key,
                 wanted={},
             )
@@ -69,15 +70,17 @@ def decide_requests(store: Store | None, spec: RunSpec, requests: Iterable[Writi
 
 
 def _decide(evaluation: StoredEvaluation, spec: RunSpec, equal: EqualAnswers) -> MessageWork:
-    work = MessageWork(id=evaluation.message.id)
+    is_followed = evaluation.material.followed
+    work = MessageWork(id=evaluation.message.id, of_conversations=spec.of_conversations, is_followed=is_followed)
+    own = [trait for trait in spec.asked if not (is_followed and trait in spec.of_conversations)]
     if spec.promotes:
         needed = [trait for trait in spec.asked if _needs_score(evaluation, trait, spec)]
-        if not needed and any(evaluation.scores.run(trait) == spec.run for trait in spec.asked):
+        if not needed and any(evaluation.scores.run(trait) == spec.run for trait in own):
             work.held = "done"
     else:
         answered = answering(evaluation, spec)
         needed = [trait for trait in spec.asked if trait not in answered]
-        work.reuses = bool(answered) and not needed
+        work.reuses = bool(answered and own) and not needed
     for view, group in by_view(spec.rubric, needed):
         _decide_view(work, evaluation, view, [trait.name for trait in group], spec, equal)
     return work
@@ -111,7 +114,7 @@ def _decide_view(
         text_hash = evaluation.material.text_hash
         work.updates.append(EvaluationUpdate(evaluation=work.id, run=spec.run, text_hash=text_hash, promote=reused))
         work.traits += reused
-        work.reuses = True
+        work.reuses = bool(work.scores)
     gaps = [trait for trait in needed if trait not in reused and not spec.accept]
     if not gaps or settle_without_judge(work, evaluation, view, gaps, spec):
         return

@@ -12,7 +12,7 @@ from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.rubric.fingerprint import CODE, OFFLINE, JudgeIdentity
 from traitgraph.rubric.material import VisibleParts
-from traitgraph.rubric.model import Rubric
+from traitgraph.rubric.model import Rubric, Unit
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.decide import decide_all, decide_requests
 from traitgraph.scoring.lease import Claim
@@ -52,6 +52,10 @@ class Forecast(Generic[Result]):
     """Where the calls would go."""
     traits: tuple[str, ...] = ()
     messages: int = 0
+    conversations: int = 0
+    """Those of the `messages` that are to get the scores of the conversation that they end."""
+    unit: Unit = "message"
+    """`conversation` if all the traits are about those. Every count of messages is then one of conversations."""
     reused: int = 0
     equal: int = 0
     """Those of the `reused` messages that get the answer to another with the same material."""
@@ -135,12 +139,13 @@ def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, 
     groups: dict[VisibleParts, set[str]] = {}
     for work in works:
         traits.update(work.traits)
-        into.messages += bool(work.traits or work.calls)
+        into.messages += bool(work.scores or work.calls)
+        into.conversations += any(name in spec.of_conversations for name in work.scores)
         into.reused += work.reuses
         into.equal += work.equal is not None
         into.checked += bool(work.checks)
         into.needs_context += work.needs_context
-        into.shortened += any(call.request.view.parts and call.request.shown.shortened for call in work.calls)
+        into.shortened += any(call.shortened for call in work.calls)
         into.refused += work.held == "refused"
         into.waiting += work.held == "waiting"
         for request in (call.request for call in work.calls):
@@ -156,6 +161,7 @@ def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, 
         tuple(name for name in spec.rubric.traits if name in each) for each in groups.values() if each
     )
     into.traits = tuple(name for name in dict.fromkeys([*spec.rubric.traits, *into.traits]) if name in traits)
+    into.unit = spec.rubric.unit_of(into.traits) if spec.rubric.traits else into.unit
     if not calls:
         return
     low += CostEstimate(into.calls, into.cost_usd, *(into.batch_cost_usd or (0.0, 0.0)))

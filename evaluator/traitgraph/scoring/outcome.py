@@ -7,6 +7,7 @@ from traitgraph.dispatch.throttle import StopReason
 from traitgraph.intake.counts import Intake
 from traitgraph.judges.protocol import Receipt, total_cost
 from traitgraph.rubric.fingerprint import JudgeIdentity
+from traitgraph.rubric.model import Unit
 from traitgraph.scoring.calls import AnsweredCall
 from traitgraph.scoring.work import MessageWork
 from traitgraph.scratch import ScratchSet
@@ -21,6 +22,8 @@ class Outcome:
     """`None` when there was nothing to do."""
     judge: JudgeIdentity | None = None
     traits: tuple[str, ...] = ()
+    unit: Unit = "message"
+    """As in the plan."""
     messages: int = 0
     """The messages that needed work."""
     done: int = 0
@@ -41,6 +44,13 @@ class Outcome:
     """The scores that were set."""
     scored: int = 0
     """The messages that they were set on."""
+    conversations: int = 0
+    """Those of them that got a score of the conversation that they end."""
+    not_applicable: int = 0
+    """The traits that were found not to apply with no call, as a message has no reference or column for them."""
+    located: int = 0
+    """The failures of conversations that were linked to a turn."""
+    not_located: int = 0
     overtaken: int = 0
     cost_usd: float | None = 0.0
     """`None` when a model's price is not known."""
@@ -74,7 +84,7 @@ class Outcome:
     def complete(self) -> bool:
         """Whether all the input was read and every wanted score was set."""
         rejected = self.intake and self.intake.rejected
-        return not (self.failed or self.unjudged or self.stopped or self.waiting or rejected)
+        return not (self.failed or self.not_located or self.unjudged or self.stopped or self.waiting or rejected)
 
 
 class OutcomeCounter:
@@ -87,7 +97,7 @@ class OutcomeCounter:
         self.stopping_status: int | None = None
         """The HTTP status of the response that stopped the run at once, if one did."""
         self._calls_left: dict[str, int] = {}
-        self._scored, self._collected = ScratchSet(), ScratchSet()
+        self._scored, self._ends_scored, self._collected = ScratchSet(), ScratchSet(), ScratchSet()
         self._failed: set[tuple[str, str]] = set()
 
     def work(self, work: MessageWork) -> None:
@@ -96,7 +106,7 @@ class OutcomeCounter:
         self.outcome.checked += bool(work.checks)
         if len(work.calls) > 1:
             self._calls_left[work.id] = len(work.calls)
-        self.outcome.done += bool(work.traits) and not work.calls and work.equal != "expected"
+        self.outcome.done += bool(work.scores) and not work.calls and work.equal != "expected"
 
     def call(self, call: AnsweredCall, *, collected: bool = False) -> None:
         """Count one call's tokens, cost and failure. Of one that is `collected` from a batch, no plan may have told."""
@@ -131,6 +141,8 @@ class OutcomeCounter:
         """Count the scores that one transaction set."""
         self.outcome.changed += committed.promoted
         self.outcome.scored += sum(map(self._scored.add, committed.messages))
+        self.outcome.conversations += sum(map(self._ends_scored.add, committed.conversations))
+        self.outcome.not_applicable += committed.not_applicable
         self.outcome.overtaken += committed.overtaken
 
 

@@ -46,7 +46,9 @@ class RunSession:
     """
 
     def __init__(self, plan: Forecast[Any], job: Job[Any], store: Store | None, context: RunContext) -> None:
-        self.outcome = Outcome(judge=plan.judge, traits=plan.traits, messages=plan.messages, saved_usd=plan.saved_usd)
+        self.outcome = Outcome(
+            judge=plan.judge, traits=plan.traits, unit=plan.unit, messages=plan.messages, saved_usd=plan.saved_usd
+        )
         self.catalog = Catalog()
         self.counter = OutcomeCounter(self.outcome)
         self._plan, self._job, self._store, self._context = plan, job, store, context

@@ -64,6 +64,11 @@ class RunSpec:
         return [name for name in self.traits or traits if self.judge.covers(traits[name])]
 
     @cached_property
+    def of_conversations(self) -> frozenset[str]:
+        """The rubric's traits that are about whole conversations."""
+        return frozenset(name for name, trait in self.rubric.traits.items() if trait.unit == "conversation")
+
+    @cached_property
     def fingerprints(self) -> dict[str, Fingerprint]:
         """By trait, the fingerprint that this run's scores get."""
         return fingerprint.fingerprints(self.rubric, self.judge)

@@ -1,6 +1,6 @@
 """What a run will do about one message, and how the traits that no earlier answer covers are got."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -23,6 +23,9 @@ class MessageWork:
     id: str
     traits: list[str] = field(default_factory=list)
     """The traits that are to get a score."""
+    of_conversations: Collection[str] = ()
+    """Those of the run's traits that are about whole conversations."""
+    is_followed: bool = False
     updates: list[EvaluationUpdate] = field(default_factory=list)
     """What takes no call: earlier answers, copies of an equal message's, and traits that cannot apply."""
     checks: list[PlannedCall] = field(default_factory=list)
@@ -37,6 +40,11 @@ class MessageWork:
     """By trait, the part that the message lacks, and without which that trait does not apply."""
     held: Literal["refused", "waiting", "done"] | None = None
     """Why some scores that it needs get no call."""
+
+    @property
+    def scores(self) -> list[str]:
+        """Its `traits` without those that only mark it as not the last message of its conversation."""
+        return [name for name in self.traits if not (self.is_followed and name in self.of_conversations)]
 
 
 def settle_without_judge(
@@ -128,6 +136,7 @@ def _plan_call(evaluation: StoredEvaluation, view: VisibleParts, wanted: Sequenc
         wanted={trait: spec.fingerprints[trait] for trait in wanted},
         expected_runs={trait: evaluation.scores.run(trait) for trait in wanted},
         failed_before=bool(earlier) and earlier[0].outcome == "failed",
+        shortened=bool(view.parts) and request.shown.shortened,
     )
 
 
@@ -181,6 +190,7 @@ def _copy(source: Judgment, evaluation: StoredEvaluation, traits: Sequence[str],
         explanations={trait: source.explanations.get(trait, "") for trait in traits},
         detections=[each for trait in traits for each in source.detections_of(trait)],
         intent=source.intent,
+        shortened=source.shortened,
         rubric=spec.rubric.name,
         prompt_hash=source.prompt_hash,
         tier=source.tier,

@@ -1,14 +1,15 @@
-"""Keeps context once: turns as nodes in a chain, and equal system prompts as one node."""
+"""Keeps context once: turns as nodes in a chain, and equal system prompts or tool definitions as one node."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from traitgraph.context import Context, TurnRecord, backwards, chained
+from traitgraph.context import Context, ContextTurn, TurnRecord, backwards, chained
 from traitgraph.hashing import digest
 from traitgraph.message import Message
 from traitgraph.rubric.material import STORED_PARTS, Material, context_hashes
 from traitgraph.store.properties import CONTEXT_HASH, META
+from traitgraph.transcript import has_failed, tool_call_in
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -41,32 +42,58 @@ def attach_context(
 
     `stored_turns` are known to be in the store, with all before them, and are not sent again.
     """
-    turns: dict[str, TurnRecord] = {}
+    turns: dict[str, ContextTurn] = {}
     systems: dict[str, str] = {}
+    tool_sets: dict[str, str] = {}
     rows = []
     for message in messages:
         context = message.context
-        if context is None or not (context.system or context.before or context.after):
+        if context is None or not (context.system or context.before or context.after or context.tool_definitions):
             continue
         for tip in (context.before, context.after):
             for turn in backwards(tip):
                 if turn.id in turns or turn.id in stored_turns:
                     break
-                turns[turn.id] = turn.record
+                turns[turn.id] = turn
         if context.system and context.system not in systems:
             systems[context.system] = digest(context.system, 32)
+        if (offered := context.tool_definitions) and offered not in tool_sets:
+            tool_sets[offered] = digest(offered, 32)
+        texts = {"system": systems.get(context.system or ""), "tool_definitions": tool_sets.get(offered or "")}
         tips = {"before": context.before and context.before.id, "after": context.after and context.after.id}
-        rows.append({"id": message.id, "system": systems.get(context.system or ""), **tips})
-    # Sorted, so that two processes that ingest one file take their locks in the same order.
-    if turns:
-        transaction.write("context/add_turns", turns=[turns[id]._asdict() for id in sorted(turns)])
-    if systems:
-        transaction.write(
-            "context/add_systems", systems=[{"id": systems[text], "text": text} for text in sorted(systems)]
-        )
+        rows.append({"id": message.id, **texts, **tips})
+    add_turns(transaction, turns.values())
+    if systems or tool_sets:
+        transaction.write("context/add_systems", systems=_in_order(systems), tool_sets=_in_order(tool_sets))
     if rows:
         transaction.write("context/attach", rows=rows)
     return list(turns)
+
+
+def add_turns(transaction: Transaction, turns: Iterable[ContextTurn]) -> None:
+    """Store those of these turns that are new. The one before each is stored, or among them."""
+    # Sorted, so that two processes that ingest one file take their locks in the same order.
+    rows = [
+        {"id": turn.id, "before": turn.before and turn.before.id, "properties": _turn_properties(turn)}
+        for turn in sorted(turns, key=lambda turn: turn.id)
+    ]
+    if rows:
+        transaction.write("context/add_turns", turns=rows)
+
+
+def _turn_properties(turn: ContextTurn) -> dict[str, object]:
+    return {"kind": turn.kind, "text": turn.text, **tool_properties(turn)}
+
+
+def tool_properties(turn: ContextTurn) -> dict[str, object]:
+    """Return what the node of a call, or of a result, holds besides its text."""
+    if turn.kind == "tool_result":
+        return {"failed": has_failed(turn), "turns_since_call": turn.turns_since_call}
+    return tool_call_in(turn)._asdict() if turn.kind == "tool_call" else {}
+
+
+def _in_order(ids_by_text: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"id": ids_by_text[text], "text": text} for text in sorted(ids_by_text)]
 
 
 def relink_context(transaction: Transaction, messages: Sequence[Message]) -> None:
@@ -113,7 +140,7 @@ class PageOfContexts:
         links = self._store.read("context/links", ids=self._ids)
         tips = {row[side] for row in links for side in ("before", "after") if row[side]}
         turns = chained(TurnRecord(**row) for row in self._store.read("context/turns", ids=list(tips)))
-        wanted = list({row["system"] for row in links if row["system"]})
+        wanted = list({row[part] for row in links for part in ("system", "tool_definitions") if row[part]})
         systems = {row["id"]: row["text"] for row in self._store.read("context/systems", ids=wanted)}
         return {
             row["id"]: Context(
@@ -121,6 +148,7 @@ class PageOfContexts:
                 before=turns.get(row["before"]),
                 after=turns.get(row["after"]),
                 reference=row["reference"],
+                tool_definitions=systems.get(row["tool_definitions"]),
             )
             for row in links
         }

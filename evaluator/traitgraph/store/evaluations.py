@@ -32,6 +32,7 @@ class StoredEvaluation:
     """The fingerprints that an open batch is about to answer for."""
     contexts: PageOfContexts | None = None
     source: str | None = None
+    case: str | None = None
     origins: Mapping[str, str] = field(default_factory=dict)
     """By column, the source that it came from, where that is not the message's own."""
 
@@ -94,6 +95,7 @@ def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluat
                 awaited=frozenset(Fingerprint.stored(each) for ask in row["awaited"] for each in ask),
                 contexts=contexts,
                 source=node.get("source"),
+                case=node.get("case"),
                 origins=ORIGIN.within(node),
             )
 
@@ -122,7 +124,7 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
     """Return one evaluation in full."""
     (row,) = store.stream("evaluations/show", id=id)
     node = row["properties"]
-    origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "created_at")}
+    origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "case", "created_at")}
     return WholeEvaluation(
         message=message_in(
             node, agent=row["agent"], meta=META.within(node), context=PageOfContexts(store, [id]).of(id), **origin

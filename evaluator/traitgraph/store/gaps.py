@@ -8,9 +8,9 @@ from traitgraph.message import MissingReply
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.properties import META
 from traitgraph.store.selecting import all_of, cypher_filter, in_pages, selected_ids
-from traitgraph_graph.store import Store
+from traitgraph_graph.store import CypherFilter, Store
 
-_PLAIN = ("key", "cause", "agent", "source", "source_id", "prompt", "conversation")
+_PLAIN = ("key", "cause", "agent", "source", "source_id", "prompt", "conversation", "case")
 
 
 def add_gaps(store: Store, gaps: Iterable[MissingReply]) -> None:
@@ -39,14 +39,22 @@ def delete_gaps(store: Store, ids: Iterable[str]) -> None:
 
 def read_gaps(store: Store, selection: Selection = EVERYTHING) -> Iterator[MissingReply]:
     """Yield the selected gaps. Under a limit, those are the gaps whose ids lie among the selected messages'."""
+    for node in (row["gap"] for row in store.stream("gaps/list", _within(store, selection), of=selection.agent)):
+        plain = {name: node.get(name) for name in _PLAIN}
+        yield MissingReply(id=node["id"], created_at=node.get("created_at"), meta=META.within(node), **plain)
+
+
+def count_gaps(store: Store, selection: Selection) -> int:
+    """Return how many gaps `read_gaps` would yield."""
+    return int(store.read("gaps/count", _within(store, selection), of=selection.agent)[0]["gaps"])
+
+
+def _within(store: Store, selection: Selection) -> CypherFilter:
     is_cut = selection.limit and any(
         islice(selected_ids(store, replace(selection, limit=selection.limit + 1)), selection.limit, None)
     )
     through = cypher_filter(store, selection).parameters["through"] if is_cut else None
-    within = all_of({"since": selection.since_utc, "through": through}, where=selection.where)
-    for node in (row["gap"] for row in store.stream("gaps/list", within, of=selection.agent)):
-        plain = {name: node.get(name) for name in _PLAIN}
-        yield MissingReply(id=node["id"], created_at=node.get("created_at"), meta=META.within(node), **plain)
+    return all_of({"since": selection.since_utc, "through": through}, where=selection.where)
 
 
 def _row(gap: MissingReply) -> dict[str, object]:

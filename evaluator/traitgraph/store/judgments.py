@@ -9,17 +9,29 @@ from typing import Any, Literal, TypeAlias
 
 from traitgraph.judges.capabilities import SHORTEST_CACHED, ObservedUsage
 from traitgraph.judges.protocol import Detection, Receipt, Score, Tier
-from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.fingerprint import CODE, Fingerprint
 from traitgraph.rubric.material import Seen
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.properties import EXPLANATION, INTENT, SCORE, stored_value
 from traitgraph_graph.store import Store, Transaction
 
 Purpose: TypeAlias = Literal[
-    "score", "trial", "control", "repeat", "label", "correction", "import", "rename", "handover", "proposal", "case"
+    "score",
+    "trial",
+    "control",
+    "repeat",
+    "label",
+    "correction",
+    "import",
+    "rename",
+    "handover",
+    "proposal",
+    "case",
+    "location",
 ]
 UNATTACHED: tuple[Purpose, ...] = ("proposal", "case")
 """The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""
+FOUND_BY_REQUEST: tuple[Purpose, ...] = (*UNATTACHED, "location")
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
 """`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
 
@@ -27,7 +39,7 @@ _RECEIPT = tuple(each.name for each in fields(Receipt))
 _PLAIN = (
     *("id", "run", "purpose", "judge", "text_hash", "outcome"),
     *("rubric", "prompt_hash", "tier", "reason", "asked", "cause", "assessment", "dropped_quotes"),
-    *("sent_hash", "copy_of", "rater", "source", "source_digest", "note", "sample", "blind"),
+    *("sent_hash", "copy_of", "rater", "source", "source_digest", "note", "sample", "blind", "shortened", "turn"),
 )
 
 
@@ -65,6 +77,10 @@ class Judgment:
     """`None` where nobody looked for any."""
     dropped_quotes: int | None = None
     intent: Mapping[str, str | list[str]] = field(default_factory=dict)
+    shortened: bool | None = None
+    """True if the context was too long, and was shown with a gap."""
+    turn: int | None = None
+    """Of a location: the position of the turn, of which `note` is a quote."""
     assessment: str | None = None
     cause: str | None = None
     """Why a wanted score is missing."""
@@ -87,6 +103,11 @@ class Judgment:
     """The sample that a label belongs to."""
     blind: bool | None = None
     """Whether the rater was kept from seeing the judge's score. `None` when nobody knows."""
+
+    @property
+    def is_for_lack(self) -> bool:
+        """Whether it only says that the message lacks a part which its traits see. No rubric was needed for that."""
+        return self.judge == CODE and self.rubric is None and self.purpose == "score"
 
     def result_for(self, trait: str) -> Score | NoScore:
         """Return the trait's score with its explanation, or the reason that there is none."""
@@ -195,9 +216,11 @@ def answers_to(
     return found
 
 
-def unattached_judgments(reader: Store | Transaction, sent_hashes: Iterable[str]) -> list[Judgment]:
-    """Return, newest first, the judgments on this material that are about no stored message."""
-    rows = reader.read("evaluations/unattached", hashes=sorted(set(sent_hashes)), purposes=list(UNATTACHED))
+def unattached_judgments(
+    reader: Store | Transaction, sent_hashes: Iterable[str], purposes: Sequence[Purpose] = UNATTACHED
+) -> list[Judgment]:
+    """Return, newest first, the judgments on this material that are about no stored message, or have these purposes."""
+    rows = reader.read("evaluations/unattached", hashes=sorted(set(sent_hashes)), purposes=list(purposes))
     return [Judgment.from_properties(row["judgment"]) for row in rows]
 
 

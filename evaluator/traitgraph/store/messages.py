@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from traitgraph.message import Message
-from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.signals.measure import Signals
 from traitgraph.store.properties import (
     DERIVED,
@@ -16,7 +15,7 @@ from traitgraph_graph.store import CypherFilter, Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
 _TEXTS = ("prompt", "content", "evidence")
-EXPORTED_ALWAYS = (*_EXPORTED_FIRST, *_TEXTS, *SIGNALS)
+EXPORTED_ALWAYS = (*_EXPORTED_FIRST, "case", *_TEXTS, *SIGNALS)
 
 
 def signal_properties(signals: Signals) -> dict[str, object]:
@@ -34,22 +33,34 @@ def link_messages(store: Store, links: Sequence[tuple[str, str]]) -> list[str]:
     return [row["id"] for row in store.write("evaluations/link", links=links)]
 
 
+def unlink_messages(store: Store, links: Sequence[tuple[str, str | None]]) -> None:
+    """Record that the first message of each pair follows no other than the second."""
+    store.write("evaluations/unlink", links=links)
+
+
 def export_columns(store: Store, within: CypherFilter, order: Sequence[str]) -> list[str]:
     """Return the columns of an export of these messages. Traits and dimensions come in the `order` given."""
     present = {row["name"] for row in store.read("evaluations/keys", within)}
     # A trait that applies to no message has a fingerprint, and no score.
     present |= set(map(SCORE.key, FINGERPRINT.within(dict.fromkeys(present))))
-    columns = [*_EXPORTED_FIRST, *_TEXTS]
+    columns = [*_EXPORTED_FIRST, *["case"] * ("case" in present), *_TEXTS]
     for family in (META, SCORE, *DERIVED, FINGERPRINT):
         candidates = dict.fromkeys([*map(family.key, order), *sorted(present)])
         columns += [name for name in candidates if name in present and name.startswith(family.prefix)]
-    return [*columns, *SIGNALS]
+    return [*columns, *SIGNALS, *["traitgraph_repeats"] * ("repeats" in present)]
 
 
 def export_rows(store: Store, ids: Sequence[str]) -> Iterator[Row]:
     """Yield these messages as rows, by the names that `export_columns` gives."""
     for row in (each["row"] for each in store.stream("evaluations/export", ids=ids)):
-        yield SCORE.keyed(dict.fromkeys(FINGERPRINT.within(row), NOT_APPLICABLE)) | row
+        absent = [trait for trait in FINGERPRINT.within(row) if SCORE.key(trait) not in row]
+        yield row | {"traitgraph_not_applicable": ", ".join(absent) or None, "traitgraph_repeats": row.get("repeats")}
+
+
+def stored_occurrences(store: Store, ids: Sequence[str], properties: Sequence[str]) -> Iterator[Row]:
+    """Yield the messages that have one of these ids, or repeat one. `node` has their meta and these properties."""
+    for row in store.stream("evaluations/occurrences", ids=ids, keys=list(properties)):
+        yield {"node": dict(zip(row.pop("keys"), row.pop("values"), strict=True)), **row}
 
 
 def has_agent(store: Store, name: object) -> bool:

@@ -1,12 +1,12 @@
 """Finds the stored messages that a selection, or an abbreviated id, stands for."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import TypeAlias, TypeVar
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import Fingerprint
-from traitgraph.scratch import ScratchSet
 from traitgraph.selection import Selection
 from traitgraph.store.properties import FINGERPRINT
 from traitgraph_graph.store import CypherFilter, Store, statement
@@ -93,9 +93,18 @@ def ids_by_conversation(
     store: Store, selection: Selection, having: FingerprintsByTrait, renames: Mapping[str, str]
 ) -> Iterator[str]:
     """Yield the ids of `pages`, with no limit, a conversation at a time and each from its start."""
-    rows = store.stream("evaluations/ids_by_conversation", _cypher_filter(selection, having=having, renames=renames))
-    # Read to the end first, or a long run would hold a transaction open for hours.
-    yield from ScratchSet(row["id"] for row in rows)
+    return in_conversation_order(store, _cypher_filter(selection, having=having, renames=renames))
+
+
+def in_conversation_order(store: Store, within: CypherFilter) -> Iterator[str]:
+    """Yield the ids of some messages a conversation at a time, and each from its start."""
+    return (row["id"] for row in store.stream("evaluations/ids_by_conversation", within))
+
+
+def last_messages(selection: Selection) -> Selection:
+    """Return the selection of those of its messages that end a conversation."""
+    own = f"(\n{selection.where}\n) AND " if selection.where else ""
+    return replace(selection, where=f"{own}e.followed IS NULL")
 
 
 def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:

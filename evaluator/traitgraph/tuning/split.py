@@ -9,6 +9,7 @@ from math import ceil, sqrt
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
+from traitgraph.intake.occurrences import is_held_out
 from traitgraph.rubric.model import Trait
 from traitgraph.tuning.examples import Example
 
@@ -25,11 +26,6 @@ class Split:
 
     learning: Sequence[Example]
     held_out: Sequence[Example]
-
-
-def is_held_out(conversation: str) -> bool:
-    """Say which side a conversation is on. Stores depend on this: a change would put seen labels into the test."""
-    return int(digest(["held out", conversation], 8), 16) % 2 == 1
 
 
 def split(examples: Iterable[Example], learned_before: Collection[str] = ()) -> Split:

@@ -9,6 +9,7 @@ from traitgraph.progress import OnProgress
 from traitgraph.settings import HOME, Environment, revealed
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.writing.recorder import recover
+from traitgraph.store.writing.upgrading import finish_what_is_left
 from traitgraph.workspace.home import Home
 from traitgraph_graph.address import Address
 from traitgraph_graph.errors import DiskFull
@@ -35,7 +36,7 @@ class StoreConnection:
             java_options=tuple(environment.traitgraph_java_options.split()),
         )
         self.server = PrivateServer(self.home.path, distribution, idle_minutes=idle_minutes, on_progress=on_progress)
-        self.root = root
+        self.root, self._on_progress = root, on_progress
         self._database: Store | None = None
         self._migrated = False
         self._opening = threading.RLock()
@@ -76,6 +77,7 @@ class StoreConnection:
         if not self._migrated:
             if len(migrate(store)) == len(shipped()) and self.external:
                 log.info("Creating a store in the database at %s", self.external)
+            finish_what_is_left(store, self._on_progress)
             self._migrated = True
         return store
 

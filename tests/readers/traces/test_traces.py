@@ -223,3 +223,19 @@ def test_memory_does_not_grow_with_the_number_of_traces(write, monkeypatch):
         return most
 
     assert peak(600) < 1.3 * peak(150)
+
+
+def test_the_applications_own_attributes_are_meta_within_a_limit(read_spans):
+    own = {"user.id": "u7", "deployment.environment.name": "staging", "tag.tags": ["beta", "eu"], "app.plan": "pro"}
+    own |= {"metadata": {"task_id": "t3", "essay": "long " * 200}, "gen_ai.request.seed": "1", "http.url": "/"}
+    reply = chat(1, 2, [said("user", "Hi")], said("assistant", "Hello"), {"app.plan": "free"}, parent=1)
+
+    (message,) = read_spans(agent(1, 1, "desk", own, end=5), reply).messages
+    usual = {"trace_id", "span_id", "version", "latency_ms"}
+    assert ({name: value for name, value in message.meta.items() if name not in usual}, message.case) == (
+        {"user_id": "u7", "environment": "staging", "tags": "beta, eu", "app_plan": "free", "task_id": "t3"},
+        "t3",
+    )
+
+    many = read_spans(agent(1, 1, "desk", own | {f"a{number}": "x" for number in range(70)}, end=5), reply)
+    assert (len(many.messages[0].meta), "user_id" in many.messages[0].meta) == (50 + len(usual), True)

@@ -160,3 +160,9 @@ def test_no_public_message_is_changed(public_data, name):
 
     assert outcome.messages == read_all(public_data / name, keep_secrets=True).messages != []
     assert not any(file.redacted for file in outcome.files)
+
+
+def test_a_password_that_a_column_repeats_bare_goes_from_there_too():
+    password = "".join(["Zq7", "xV2m", "K9pL", "4tRw"])
+    (message,) = read_all({"response": f"Use DB_PASSWORD={password}", "note": f"told them {password}"}).messages
+    assert password not in f"{message.content} {message.meta}"

@@ -20,7 +20,6 @@ _OUTPUT_PER_CALL = 600
 _OUTPUT_OF_INTENT = 200
 _OUTPUT_PER_TRAIT = 110
 _ASSESSMENT_TOKENS = 800
-_WRITING_TOKENS = 3_000
 _ENOUGH_TRIES = 3
 
 
@@ -77,7 +76,7 @@ class TokenEstimator:
 
     def _writing(self, request: WritingRequest) -> CostEstimate:
         model, size = self._judge.model_for(request), _tokens([request.instructions, request.text])
-        usage, prices = Receipt(model=model, input_tokens=size, output_tokens=_WRITING_TOKENS), self._judge.prices
+        usage, prices = Receipt(model=model, input_tokens=size, output_tokens=request.likely_answer), self._judge.prices
         return CostEstimate(1, prices.cost(usage), prices.batch_cost(usage), prices.batch_cost(usage))
 
     def _call(self, request: Request) -> CostEstimate:

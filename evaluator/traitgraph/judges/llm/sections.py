@@ -24,8 +24,12 @@ def blocks(request: Request) -> list[Block]:
     if isinstance(request, WritingRequest):
         return [Block(request.text)]
     shown, parts = request.shown, request.view.parts
-    found = [Block(tagged("system", shown.system), ends_prefix=True)] if shown.system else []
-    stretches = _stretches(shown.turns) if "history" in parts else []
+    turns = shown.turns if "history" in parts else ()
+    gap = next((at for at, turn in enumerate(turns) if turn.kind == "gap" and "ending" not in parts), 0)
+    start, stretches = _stretches(turns[:gap]), _stretches(turns[gap:])
+    # All before a gap stays the same when the gap moves. A request may mark only four prefixes, so this is one.
+    steady = [*([tagged("system", shown.system)] if shown.system else []), *start]
+    found = [Block(text, ends_prefix=at == len(steady)) for at, text in enumerate(steady, 1)]
     # The last stretch may have grown by the next request, so the one before it ends a prefix too.
     reused_from = len(stretches) if "ending" in parts else len(stretches) - 2
     found += [Block(text, ends_prefix=at >= reused_from) for at, text in enumerate(stretches)]

@@ -35,7 +35,7 @@ def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]
     for turn in turns:
         notice_stray_tag(reading, turn.text)
 
-    def message(text: str) -> Message:
+    def message(text: str, choice: int = 0) -> Message:
         return Message(
             id=ids.row_id(source_id=source_id, agent=agent, prompt=None, content=text),
             content=storable.whole(text),
@@ -43,8 +43,9 @@ def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]
             source=reading.source,
             source_id=source_id,
             created_at=time_or_none(response_field(result, "created", "created_at")),
-            meta=storable.meta(meta),
+            meta=storable.meta({**meta, "choice": choice if len(texts) > 1 else None}),
             trial_key=ids.trial_key("batch", source_id),
+            record=reading.new_record(has_id=True),
         )
 
     if not texts and (calls := [call for turn in turns for call in turn.calls]):
@@ -53,7 +54,7 @@ def read_result(reading: Reading, record: Mapping[str, object]) -> list[Message]
     elif not texts:
         where = f"{reading.where}, request {quoted(source_id)}"
         reading.gaps.add(where, message(""), _failure(record, result) if said is None else None)
-    return [message(text) for text in texts]
+    return [message(text, choice) for choice, text in enumerate(texts)]
 
 
 def _failure(record: Mapping[str, object], result: object) -> str:

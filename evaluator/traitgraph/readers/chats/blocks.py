@@ -35,15 +35,20 @@ def tool_turns(content: object) -> Iterator[Turn]:
     for block in objects(content):
         kind = as_text(block.get("type"))
         if kind.endswith("tool_use") or kind == "function_call":
-            yield tool_call(block.get("name"), first(block, "input", "arguments"))
+            yield tool_call(block.get("name"), first(block, "input", "arguments"), call_id_in(block))
         elif kind.endswith("tool_result") or kind == "function_call_output":
             output, failed = first(block, "content", "output"), bool(block.get("is_error"))
-            turn = tool_result(text_of(output), failed=failed)
+            turn = tool_result(text_of(output), failed=failed, call_id=call_id_in(block))
             # A result that is data and not text, such as a search's, is still context.
             yield replace(turn, text=tool_result(output, failed=failed).text) if _is_data(output) else turn
         elif other := _other_tool_turn(kind, block):
             # Ids leave these out, and stored scores rest on ids.
             yield replace(other, hashed="")
+
+
+def call_id_in(holder: Mapping[str, object]) -> object:
+    """Return the id that a call, or a result, gives for the call."""
+    return first(holder, "tool_call_id", "tool_use_id", "call_id", "toolCallId", "toolUseId", "id")
 
 
 def output_of(result: object) -> object:
@@ -60,11 +65,13 @@ def _is_data(output: object) -> bool:
 def _other_tool_turn(kind: str, block: Mapping[str, object]) -> Turn | None:
     """Return the call or result in a block of Gemini, Bedrock, OpenTelemetry, Vercel or OpenAI's newer tools."""
     if call := block if kind in _OTHER_CALLS else as_object(first(block, "function_call", "functionCall", "toolUse")):
-        return tool_call(first(call, "name", "toolName") or kind, first(call, "arguments", "args", "input", "action"))
+        arguments = first(call, "arguments", "args", "input", "action")
+        return tool_call(first(call, "name", "toolName") or kind, arguments, call_id_in(call))
     other_keys = ("function_response", "functionResponse", "toolResult")
     if result := block if kind in _OTHER_RESULTS else as_object(first(block, *other_keys)):
         output = first(result, "response", "result", "output", "content")
         failed = result.get("status") == "error" or as_text(at(output, "type")).startswith("error")
         is_typed_value = kind == "tool-result" and "value" in as_object(output)
-        return tool_result(output_of(at(output, "value") if is_typed_value else output), failed=failed)
+        output = output_of(at(output, "value") if is_typed_value else output)
+        return tool_result(output, failed=failed, tool=first(result, "name", "toolName"), call_id=call_id_in(result))
     return None

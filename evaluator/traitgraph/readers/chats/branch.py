@@ -1,12 +1,23 @@
 """A branch: all that a reply needs to know of the turns that lead to it."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import NamedTuple
 
-from traitgraph.context import ContextTurn
+from traitgraph.context import ContextTurn, backwards
 from traitgraph.readers.chats.turns import Turn, within_limit
 from traitgraph.readers.values import ids, storable
 
 _EVIDENCE_CHARACTERS = 4000
+_MOST_OPEN_CALLS = 200
+
+
+class _OpenCall(NamedTuple):
+    """A call whose result has yet to come."""
+
+    id: str | None
+    tool: str | None
+    depth: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +36,9 @@ class Branch:
     evidence: tuple[str, ...] = ()
     evidence_left_out: int = 0
     system: str | None = None
+    tool_definitions: str | None = None
     turns: ContextTurn | None = None
+    open_calls: tuple[_OpenCall, ...] = ()
     latest: str | None = None
     """The id of the latest message, which is a reply or, under `--actions`, a turn that only calls tools."""
     latest_reply: str | None = None
@@ -60,7 +73,39 @@ class Branch:
             return self
         if turn.role == "system":
             return replace(self, system=within_limit("\n\n".join(filter(None, [self.system, text]))))
+        if turn.role == "tool_call":
+            return self._with_call(turn, text or "")
+        if turn.role == "tool_result" and (call := self._call_answered_by(turn)):
+            return self._with_result(text or "", call)
         return replace(self, turns=ContextTurn(turn.role, text or "", self.turns))
+
+    def _with_call(self, turn: Turn, text: str) -> "Branch":
+        latest, still_open = ContextTurn("tool_call", text, self.turns, turn.tool), self.open_calls
+        if not (self.turns and self.turns.kind == "tool_call"):
+            # Only by an id of its own can a result be known to answer a call from before the latest ones.
+            still_open = tuple(call for call in still_open if call.id not in (None, turn.call_id))
+        open_calls = (*still_open[-_MOST_OPEN_CALLS:], _OpenCall(turn.call_id, turn.tool, latest.depth))
+        return replace(self, turns=latest, open_calls=open_calls)
+
+    def _call_answered_by(self, result: Turn) -> _OpenCall | None:
+        by_id = (call for call in self.open_calls if call.id and call.id == result.call_id)
+        by_tool = (call for call in self.open_calls if call.tool and call.tool == result.tool)
+        return next(by_id, None) or next(by_tool, None)
+
+    def _with_result(self, text: str, call: _OpenCall) -> "Branch":
+        """Return the branch with a result, ahead of those to later calls: a judge can only go by their order."""
+
+        def call_depth(turn: ContextTurn) -> int:
+            return turn.depth - turn.turns_since_call if turn.turns_since_call else 0
+
+        overtaken = list(takewhile(lambda turn: call_depth(turn) > call.depth, backwards(self.turns)))[::-1]
+        latest = overtaken[0].before if overtaken else self.turns
+        for said, depth in [(text, call.depth), *((turn.text, call_depth(turn)) for turn in overtaken)]:
+            latest = ContextTurn("tool_result", said, latest, None, (latest.depth if latest else 0) + 1 - depth)
+        evidence, place = self.evidence, max(0, len(self.evidence) - 1 - len(overtaken))
+        evidence = (*evidence[:place], *evidence[-1:], *evidence[place:-1])
+        open_calls = tuple(each for each in self.open_calls if each is not call)
+        return replace(self, turns=latest, evidence=evidence, open_calls=open_calls)
 
     def evidence_text(self) -> str | None:
         """Return the calls and results since the prompt as one text, which says how many were left out."""

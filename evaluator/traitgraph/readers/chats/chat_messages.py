@@ -6,15 +6,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.blocks import CALL_TYPES, text_of, tool_turns
+from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, tool_turns
 from traitgraph.readers.chats.conversation import Conversation
-from traitgraph.readers.chats.providers import response_in
+from traitgraph.readers.chats.providers import response_in, tool_definitions_in
 from traitgraph.readers.chats.references import reference_in
 from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, error_text, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, reach
 from traitgraph.readers.values.reading import BadRecord, Reading, quoted
+from traitgraph.readers.values.trials import case_name
 
 _TURN_KEYS = ("messages", "conversation", "conversations", "chosen")
 _NAME_KEYS = ("conversation_id", "session_id", "thread_id", "id")
@@ -86,6 +87,8 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
             }
         ),
         reference=reference_in(record, mapping),
+        case=case_name(value_for("case")),
+        tool_definitions=tool_definitions_in(record),
     )
     conversation.add(Turn("system", text_of(value_for("system", "system")), hashed=text_of(record.get("system"))))
     is_awaited = True
@@ -94,7 +97,7 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
         is_awaited = turn.role != "assistant" or not turn.text.strip()
     if is_awaited and (error := error_text(record.get("error"))):
         conversation.add(Turn("assistant", "", error=error))
-    return conversation.take_messages()
+    return conversation.take_record()
 
 
 def turns_in(said: Iterable[object]) -> Iterator[Turn]:
@@ -124,19 +127,26 @@ def turns_of(message: object) -> Iterator[Turn]:
     if role == "tool_call":
         yield from action(Turn("assistant", ""), tool_call(None, content))
     elif role == "tool_result":
-        whole = tool_result(text_of(content) or content, failed=bool(message.get("error")))
+        whole = tool_result(
+            text_of(content) or content,
+            failed=bool(message.get("error")),
+            tool=first(message, "name", "function"),
+            call_id=call_id_in(message),
+        )
         results = [turn for turn in tool_turns(content) if turn.hashed == ""] or [whole]
-        yield from (replace(results[0], hashed=whole.hashed), *results[1:])
+        yield replace(results[0], hashed=whole.hashed, call_id=results[0].call_id or whole.call_id)
+        yield from results[1:]
     elif role == "assistant":
         text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
         tools = list(tool_turns(content))
         for call in objects(message.get("tool_calls")) + objects([message.get("function_call")]):
             function = as_object(call.get("function")) or call
             name, arguments = first(function, "name", "function"), function.get("arguments")
-            hashed = tool_call(name, arguments)
+            hashed = tool_call(name, arguments, call_id_in(call))
             # LangChain's key is `args`, which ids leave out. Stored scores rest on that.
             langchain = arguments is None and function.get("args")
-            tools.append(replace(tool_call(name, langchain), hashed=hashed.hashed) if langchain else hashed)
+            shown = tool_call(name, langchain, call_id_in(call)) if langchain else hashed
+            tools.append(replace(shown, hashed=hashed.hashed) if langchain else shown)
         yield Turn(
             role,
             text,

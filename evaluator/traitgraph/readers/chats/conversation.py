@@ -39,7 +39,7 @@ class _HeldMessage:
             if own_left and turn.kind == own_kind:
                 own_left -= 1
             else:
-                chain = ContextTurn(turn.kind, turn.text, chain)
+                chain = turn.retold(turn.text, chain)
         return chain
 
 
@@ -56,6 +56,8 @@ class Conversation:
         meta: Mapping[str, MetaValue] | None = None,
         reference: str | None = None,
         trial_key: str | None = None,
+        case: str | None = None,
+        tool_definitions: str | None = None,
     ) -> None:
         """Start a conversation. Its `reference` is the answer that its last reply should give.
 
@@ -65,8 +67,8 @@ class Conversation:
         self._blanks: dict[str, tuple[str, _HeldMessage]] = {}
         """By the hash of the prompts so far: each empty reply that nothing has made up for yet, and its place."""
         self._reading, self._name, self._agent, self._time, self._meta = reading, name, agent, time, meta or {}
-        self._reference, self._options = reference, reading.options
-        self.root = self.tip = Branch(history=name or "")
+        self._reference, self._case, self._options = reference, case, reading.options
+        self.root = self.tip = Branch(history=name or "", tool_definitions=tool_definitions)
         self._drafts: list[_HeldMessage] = []
         self._drafts_by_id: dict[str | None, _HeldMessage] = {}
 
@@ -118,6 +120,15 @@ class Conversation:
             self._reading.gaps.add(where, self._message(blank), blank.turn.error)
         self._blanks.clear()
         return messages
+
+    def take_record(self) -> list[Message]:
+        """Return what `take_messages` does, for a conversation that is one record of a file and has no forks."""
+        record = self._reading.new_record(has_id=self._own_name is not None)
+        return [replace(message, record=record) for message in self.take_messages()]
+
+    def start_afresh(self) -> None:
+        """Begin another trial under the same name. Its ids go on from the last one's, as stored ids rest on that."""
+        self.tip = replace(self.root, history=self.tip.history, prompts=self.tip.prompts)
 
     def drop_gaps(self) -> bool:
         """Forget the empty replies, for a reader that notes its gaps itself, and return whether there were any."""
@@ -193,11 +204,18 @@ class Conversation:
             content=draft.content,
             prompt=branch.prompt,
             evidence=branch.evidence_text(),
-            context=Context(system=branch.system, before=branch.turns, after=draft.after(), reference=reference),
+            context=Context(
+                system=branch.system,
+                before=branch.turns,
+                after=draft.after(),
+                reference=reference,
+                tool_definitions=branch.tool_definitions,
+            ),
             agent=self._agent_of(turn),
             source=self._reading.source,
             source_id=turn.source_id,
             conversation=turn.conversation or self._name,
+            case=turn.case or self._case,
             created_at=turn.time or self._time,
             follows=None if follows == draft.id else follows,
             meta={**self._meta, **turn.meta},

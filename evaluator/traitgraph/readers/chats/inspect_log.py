@@ -84,7 +84,7 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
     time = time_or_none(first(sample, "completed_at", "started_at") or run.get("created"))
     meta = storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores})
     conversation = Conversation(
-        reading, name=name, time=time, meta=meta, reference=reference_text(sample.get("target"))
+        reading, name=name, time=time, meta=meta, reference=reference_text(sample.get("target") or None), case=source_id
     )
     attachments = as_object(sample.get("attachments") or at(sample, "transcript", "content"))
 
@@ -117,6 +117,7 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
         source=reading.source,
         source_id=source_id,
         conversation=name,
+        case=source_id,
         created_at=time,
         meta=meta,
         trial_key=key,

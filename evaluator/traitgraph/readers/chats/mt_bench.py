@@ -36,5 +36,5 @@ def read_answer(reading: Reading, record: Mapping[str, object]) -> list[Message]
             conversation.add(Turn("user", ""))
             text = text_of(at(reply, "content") or reply)
             conversation.add(Turn("assistant", text, source_id=storable.name(f"{question}/{position}")))
-        messages += conversation.take_messages()
+        messages += conversation.take_record()
     return messages

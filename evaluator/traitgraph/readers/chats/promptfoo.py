@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from traitgraph.hashing import digest
 from traitgraph.message import Message
 from traitgraph.readers.chats.cells import calls_in, reply_text
 from traitgraph.readers.chats.chat_messages import prompt_in, reply_in
@@ -13,6 +14,7 @@ from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.json_values import as_object, at, first, objects, parsed
 from traitgraph.readers.values.reading import Reading
+from traitgraph.readers.values.trials import case_name
 
 _ASSERTS_AN_ANSWER = ("equals", "similar", "factuality", "model-graded-factuality", "levenshtein", "rouge-n", "bleu")
 _FAILED_ASSERTION = 1
@@ -67,6 +69,9 @@ def read_result(reading: Reading, row: Mapping[str, object]) -> list[Message]:
         agent=agent,
         source=reading.source,
         source_id=source_id,
+        # A test's number changes with each repeat, and whenever one is added before it.
+        case=digest(storable.meta(variables)) if variables else case_name(row.get("testIdx")),
+        record=reading.new_record(has_id=source_id is not None),
         meta=storable.meta(meta),
         # A row's own id is new in each run.
         trial_key=ids.trial_key("promptfoo", prompt, storable.meta(variables)),

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from traitgraph.readers.chats.blocks import CALL_TYPES, RESULT_TYPES, text_of
-from traitgraph.readers.chats.turns import ROLES
+from traitgraph.readers.chats.turns import ROLES, within_limit
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, parsed
+from traitgraph.readers.values.storable import as_written
 
 ApiMessage: TypeAlias = Mapping[str, object]
 
@@ -107,6 +108,15 @@ def response_in(value: object) -> list[ApiMessage] | None:
         return [{"role": "assistant", "content": value["response"]}]
     inner = (value.get(key) for key in ("choices", "candidates", "generations", *_WRAPPERS))
     return next(filter(None, (response_in(each) for each in inner if not isinstance(each, str))), None)
+
+
+def tool_definitions_in(request: object) -> str | None:
+    """Return the tools that a request offers, as a JSON list, or `None` if it defines none."""
+    outer = as_object(parsed(request))
+    holders = (outer, *(as_object(outer.get(key)) for key in ("body", "params", "config", "toolConfig")))
+    offered = (as_list(parsed(holder.get(key))) for holder in holders for key in ("tools", "functions"))
+    tools = next(filter(None, (objects([*map(parsed, each)]) for each in offered)), None)
+    return within_limit(as_written(tools)) if tools else None
 
 
 def response_field(value: object, *keys: str) -> object:

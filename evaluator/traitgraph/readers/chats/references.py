@@ -30,7 +30,7 @@ def reference_in(record: Mapping[str, object], mapping: Mapping[str, str]) -> st
 
 
 def reference_text(value: object) -> str | None:
-    """Return a reference as text. Several acceptable answers stay a JSON list."""
-    if isinstance(value, list | tuple) and len(value) < 2:
-        return storable.trimmed(value[0]) if value else None
+    """Return a reference as text. Several acceptable answers stay a JSON list, and so does an empty one."""
+    if isinstance(value, list | tuple) and len(value) == 1:
+        return storable.trimmed(value[0])
     return storable.trimmed(value)

@@ -6,7 +6,7 @@ from traitgraph.context import Context, ContextTurn, backwards
 from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.chat_messages import is_chat, turns_of
-from traitgraph.readers.chats.providers import api_message, request_in
+from traitgraph.readers.chats.providers import api_message, request_in, tool_definitions_in
 from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.chats.turns import Turn, as_seen
 from traitgraph.readers.values import storable
@@ -36,7 +36,12 @@ def context_of_row(
             branch = branch.with_context(turn)
     elif branch.turns and prompt and not _ends_with_prompt(branch.turns, prompt):
         branch = branch.with_context(Turn("user", prompt))
-    return Context(system=branch.system, before=branch.turns, reference=reference_text(reference))
+    return Context(
+        system=branch.system,
+        before=branch.turns,
+        reference=reference_text(reference),
+        tool_definitions=tool_definitions_in(prompt_cell),
+    )
 
 
 def _turns_in(cell: object) -> list[Turn]:

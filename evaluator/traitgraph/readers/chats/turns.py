@@ -44,6 +44,9 @@ class Turn:
     """A tool's call or result, abridged."""
     calls: tuple[str, ...] = ()
     """The calls that an assistant's turn makes. Each is also a turn of its own."""
+    tool: str | None = None
+    call_id: str | None = None
+    """With `tool`, what the source gives to tell which call a result answers."""
     interjects: bool = False
     """Whether the user typed this while the agent worked, so that it adds to the prompt and ends no turn."""
     is_recalled: bool = False
@@ -56,22 +59,23 @@ class Turn:
     agent: str | None = None
     time: datetime | None = None
     conversation: str | None = None
+    case: str | None = None
     reference: str | None = None
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     scores: Mapping[str, Value] = field(default_factory=dict)
 
 
-def tool_call(name: object, arguments: object) -> Turn:
+def tool_call(name: object, arguments: object, call_id: object = None) -> Turn:
     """Return the turn for a call to a tool."""
     text = " ".join(storable.as_written(part) for part in (name, arguments) if part)
-    return _tool_turn("tool_call", text, f"call: {text}")
+    return _tool_turn("tool_call", text, f"call: {text}", name, call_id)
 
 
-def tool_result(output: object, *, failed: bool = False) -> Turn:
+def tool_result(output: object, *, failed: bool = False, tool: object = None, call_id: object = None) -> Turn:
     """Return the turn for a tool's output or error."""
     text = "" if output is None else storable.as_written(output).strip()
     labelled = f"{'error' if failed else 'result'}: {text}"
-    return _tool_turn("tool_result", labelled if failed else text, labelled)
+    return _tool_turn("tool_result", labelled if failed else text, labelled, tool, call_id)
 
 
 def error_text(error: object) -> str | None:
@@ -121,9 +125,11 @@ def safely_cut(evidence: str, turn: Turn, redactor: Redactor) -> str:
     return without_secrets(_abridged(whole, _EVIDENCE_ITEM_CHARACTERS))
 
 
-def _tool_turn(role: Role, text: str, labelled: str) -> Turn:
+def _tool_turn(role: Role, text: str, labelled: str, tool: object, call_id: object) -> Turn:
     evidence = _abridged(labelled, _EVIDENCE_ITEM_CHARACTERS)
-    return Turn(role, text, hashed=evidence, evidence=evidence)
+    return Turn(
+        role, text, hashed=evidence, evidence=evidence, tool=storable.name(tool), call_id=storable.name(call_id)
+    )
 
 
 def _abridged(text: str, most: int) -> str:

@@ -170,13 +170,9 @@ def _self_contained(reading: Reading, record: Record, named: str | None) -> list
         return [reading.reject(record.where, f"not a conversation like the others; its keys are {listed(value)}")]
     reading.format, reading.where = shape, record.where
     try:
-        messages = list(_SELF_CONTAINED[shape][1](reading, value))
+        return list(_SELF_CONTAINED[shape][1](reading, value))
     except BadRecord as error:
         return [reading.reject(record.where, error)]
-    # Conversations that only open alike are meant to share those messages.
-    if messages and shape in ("messages", "sharegpt"):
-        reading.merges.watch(messages[-1].id, reading.source, record.where, messages[-1].meta)
-    return [*messages]
 
 
 def _as_record(value: object) -> Mapping[str, object]:

@@ -16,6 +16,7 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_text
 from traitgraph.readers.values.reading import Reading, quoted
 from traitgraph.readers.values.storable import plain
+from traitgraph.readers.values.trials import case_name, trial_in
 from traitgraph.rubric.scales import Value
 
 _SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerole", "sendertype", "author", "type")
@@ -46,6 +47,8 @@ class ChatLog:
     def __init__(self, reading: Reading, speaker: str) -> None:
         self._reading, self._speaker = reading, speaker
         self._open: OrderedDict[str | None, Conversation] = OrderedDict()
+        self._trials: dict[str | None, str] = {}
+        """By open conversation, the trial that its latest rows are from."""
         self._in_file_order: OrderedDict[str, Message | None] = OrderedDict()
         """A place for each message, which stays empty until it is known whether its conversation ends with it."""
         if reading.mapping.get("agent") == speaker:
@@ -62,6 +65,7 @@ class ChatLog:
     ) -> list[Message]:
         """Add a row's turns to its conversation, and return the messages that are now complete."""
         said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
+        said |= {"tool_call_id": row.get("tool_call_id")}
         turns = list(chat_messages.turns_of(said))
         for turn in turns:
             storable.whole(turn.evidence or turn.text)
@@ -75,6 +79,9 @@ class ChatLog:
 
         conversation = self._open.pop(name, None) or Conversation(self._reading, name=name)
         self._open[name] = conversation
+        if (trial := trial_in(meta)) and self._trials.setdefault(name, trial) != trial:
+            self._trials[name] = trial
+            conversation.start_afresh()
         if (system := storable.trimmed(cell.get("system"))) and system not in (conversation.tip.system or ""):
             conversation.add(Turn("system", system, hashed=""))
         for turn in turns:
@@ -82,6 +89,7 @@ class ChatLog:
                 turn = replace(
                     turn, agent=agent, source_id=source_id, time=time, meta=meta, scores=scores, reference=reference
                 )
+                turn = replace(turn, case=case_name(cell.get("case")))
             before, after = conversation.tip, conversation.add(turn)
             # Under `--final-only` a message takes its place when the next prompt shows that it ended its turn.
             final_only = self._reading.options.final_only
@@ -90,7 +98,9 @@ class ChatLog:
                 self._in_file_order.setdefault(new)
         settled = conversation.take_settled_messages()
         if len(self._open) > _OPEN_CONVERSATIONS:
-            settled += self._open.popitem(last=False)[1].take_messages()
+            oldest = next(iter(self._open))
+            settled += self._open.pop(oldest).take_messages()
+            self._trials.pop(oldest, None)
         return self._next_in_order(settled)
 
     def close(self) -> Iterator[Message]:
@@ -101,7 +111,11 @@ class ChatLog:
 
     def _next_in_order(self, settled: list[Message]) -> list[Message]:
         """Put messages in their places, and return those that no longer wait for an earlier one."""
-        self._in_file_order.update({message.id: message for message in settled})
+        for each in settled:
+            # A table that names neither is one long conversation, in which nothing can occur twice.
+            if (trial := trial_in(each.meta)) or "conversation" in self._reading.mapping:
+                each = replace(each, record=self._reading.record_of_rows(each.conversation, trial))
+            self._in_file_order[each.id] = each
         ready = []
         while message := next(iter(self._in_file_order.values()), None):
             del self._in_file_order[message.id]

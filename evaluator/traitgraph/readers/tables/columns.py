@@ -6,7 +6,7 @@ from traitgraph.errors import InputError, did_you_mean
 from traitgraph.readers.chats.envelopes import path_to_text
 from traitgraph.readers.chats.references import usual_reference_key
 from traitgraph.readers.values.json_values import reach
-from traitgraph.readers.values.options import CONTEXT_ROLES
+from traitgraph.readers.values.options import CONTEXT_ROLES, ROLES_KEPT_AS_META
 from traitgraph.readers.values.reading import UnknownFormat, listed, map_flag, quoted
 from traitgraph.readers.values.storable import plain, snake_case
 
@@ -107,7 +107,7 @@ def find_roles(
 ) -> dict[str, str]:
     """Return the column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
     mapped = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
-    roles = {role: column for role, column in mapped.items() if role not in CONTEXT_ROLES}
+    roles = {role: column for role, column in mapped.items() if role not in ROLES_KEPT_AS_META}
     free = [column for column in _known(columns) if column not in roles.values() and column not in passed_over]
     if "content" not in mapping and (candidates := _content_candidates([c for c in free if c not in mapped.values()])):
         if len(candidates) > 1:
@@ -132,6 +132,11 @@ def find_context_roles(columns: Collection[str], mapping: Mapping[str, str]) -> 
     """Return the columns that hold the reference, the history and the system prompt. They may have another role too."""
     wanted = {"reference": usual_reference_key(columns), **mapping}
     return {role: column for role in CONTEXT_ROLES if (name := wanted.get(role)) and (column := _named(name, columns))}
+
+
+def find_case_column(columns: Collection[str], mapping: Mapping[str, str]) -> str | None:
+    """Return the column that is mapped as the case. It may have another role too."""
+    return _named(mapping["case"], columns) if mapping.get("case") else None
 
 
 def _content_candidates(columns: Collection[str]) -> list[str]:

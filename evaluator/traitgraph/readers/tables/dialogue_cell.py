@@ -41,6 +41,7 @@ def replies_in_cell(
         meta=row.meta,
         reference=reference_text(cell.get("reference")),
         trial_key=row.trial_key if row.source_id or row.prompt else None,
+        case=row.case,
     )
     replies = [at for at, turn in enumerate(turns) if turn.role == "assistant" and turn.text.strip()]
     if replies:
@@ -50,4 +51,4 @@ def replies_in_cell(
     conversation.add(Turn("system", text_of(cell.get("system")), hashed=""))
     for turn in turns:
         conversation.add(replace(turn, agent=row.agent or turn.agent, source_id=turn.source_id or row.source_id))
-    return conversation.take_messages()
+    return conversation.take_record()

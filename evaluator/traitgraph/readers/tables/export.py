@@ -15,13 +15,13 @@ from traitgraph.errors import InputError
 from traitgraph.message import ExportedScore, GapCause, Message, MetaValue, MissingReply
 from traitgraph.readers.chats.row_context import context_of_row
 from traitgraph.readers.files.parquet import write_parquet
-from traitgraph.readers.tables.exported_context import context_from_json
 from traitgraph.readers.tables.layout import (
     EXPLANATION_PREFIX,
-    EXPORT_CONTEXT,
     EXPORT_CORRECTIONS,
     EXPORT_GAP,
     EXPORT_ID,
+    EXPORT_NOT_APPLICABLE,
+    EXPORT_REPEATS,
     EXPORT_TRIAL,
     FINGERPRINT_PREFIX,
     META_PREFIX,
@@ -32,6 +32,7 @@ from traitgraph.readers.values import ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.reading import BadRecord, Reading, quoted
 from traitgraph.rubric.fingerprint import Fingerprint
+from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph_graph.whole_file import written_whole
 
 # A leading apostrophe marks a cell as text. It goes before whatever a spreadsheet would run as a formula, whatever
@@ -135,7 +136,7 @@ def _literal(cell: str) -> MetaValue | None:
 
 def gap_row(gap: MissingReply) -> dict[str, object]:
     """Return a gap as a row of a JSON Lines export, which writes all its keys whatever the export's columns are."""
-    fields = ("source_id", "source", "agent", "conversation", "created_at", "prompt")
+    fields = ("source_id", "source", "agent", "conversation", "case", "created_at", "prompt")
     return {
         EXPORT_ID: gap.id,
         EXPORT_GAP: gap.cause,
@@ -175,6 +176,7 @@ def as_reply_of(agent: str, message: Message, source: str) -> Message:
         message,
         id=ids.global_id("reply of", agent, message.id),
         follows=message.follows and ids.global_id("reply of", agent, message.follows),
+        repeats=None,
         conversation=message.conversation and storable.indexable(f"{message.conversation}/{agent}"),
         agent=agent,
         source=source,
@@ -193,7 +195,10 @@ def _text(value: object, cells: Cells) -> str | None:
 
 
 def exported_message(row: Mapping[str, object], layout: Layout, time: datetime | None, cells: Cells) -> Message:
-    """Return the very message that was exported: nothing is trimmed, and nothing is worked out afresh."""
+    """Return the very message that was exported: nothing is trimmed, and nothing is worked out afresh.
+
+    The context of a JSON Lines export is for a `ContextReader` to add.
+    """
 
     def text(column: str | None) -> str | None:
         return _text(row.get(column), cells) if column else None
@@ -221,11 +226,11 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         raise BadRecord('there is no message in "content"')
     agent, source_id = name(roles.get("agent")), name(roles.get("id"))
     scores = layout.scores({c: text(c) if isinstance(row[c], str) else row[c] for c in layout.traits})
+    absent = re.findall(r"\w+", text(EXPORT_NOT_APPLICABLE) or "")
+    scores = {trait: NOT_APPLICABLE for trait, _ in layout.traits.values() if trait in absent} | scores
     # Where an export does not hold the context, that must not pass for there having been none.
     given = {role: cell for role, column in layout.context.items() if (cell := text(column))}
     context = context_of_row(prompt=prompt, **given) if given else None
-    if not storable.is_blank(row.get(EXPORT_CONTEXT)):
-        context = context_from_json(row[EXPORT_CONTEXT])
     origins = {trait: origin(trait) for trait in scores}
     return Message(
         # A row that was added in a spreadsheet has no id yet.
@@ -238,8 +243,10 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         source=text("source"),
         source_id=source_id,
         conversation=name(roles.get("conversation")),
+        case=name(layout.case or "case"),
         created_at=time,
         follows=name("follows"),
+        repeats=name(EXPORT_REPEATS),
         meta={key: value for column, key in layout.meta.items() if (value := meta_value(column)) is not None},
         scores=scores,
         screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from traitgraph.message import MetaValue
-from traitgraph.readers.tables.columns import find_context_roles, find_roles
+from traitgraph.readers.tables.columns import find_case_column, find_context_roles, find_roles
 from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.reading import BadRecord, Reading, listed, quoted
 from traitgraph.rubric.scales import Scale, Value
@@ -27,6 +27,9 @@ EXPORT_CORRECTIONS = "traitgraph_corrections"
 EXPORT_GAP = "traitgraph_gap"
 """Holds the cause, in a row that is a gap and no message."""
 EXPORT_TRIAL = "traitgraph_trial"
+EXPORT_REPEATS = "traitgraph_repeats"
+EXPORT_NOT_APPLICABLE = "traitgraph_not_applicable"
+"""Names the traits whose cell is blank because they do not apply, so that a column of scores holds only numbers."""
 _EXPORT_ROLES = {
     "content": "content",
     "prompt": "prompt",
@@ -37,8 +40,9 @@ _EXPORT_ROLES = {
     "evidence": "evidence",
 }
 _EXPORT_OWN = re.compile(
-    rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|{EXPORT_GAP}|{EXPORT_TRIAL}|source|follows"
-    rf"|filler_count|preamble_words|density|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
+    rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|{EXPORT_GAP}|{EXPORT_TRIAL}|source|follows|case"
+    rf"|{EXPORT_REPEATS}|{EXPORT_NOT_APPLICABLE}|filler_count|preamble_words|density"
+    rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
 )
 
 
@@ -49,6 +53,8 @@ class Layout:
     roles: Mapping[str, str]
     context: Mapping[str, str]
     """The columns for the reference, the history and the system prompt."""
+    case: str | None
+    """The column that is mapped as the case."""
     exported: bool
     traits: Mapping[str, tuple[str, Scale]]
     meta: Mapping[str, str]
@@ -118,4 +124,7 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
         if exported and re.match(f"{META_PREFIX}.", column)
     }
     meta = kept | storable.meta_names((column for column in rest if column not in kept), taken=kept.values())
-    return Layout(roles=roles, context=context, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input)
+    case = find_case_column(columns, options.mapping)
+    return Layout(
+        roles=roles, context=context, case=case, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input
+    )

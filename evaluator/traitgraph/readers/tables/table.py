@@ -20,7 +20,8 @@ from traitgraph.readers.tables.columns import has_content, require_columns, with
 from traitgraph.readers.tables.content import content_by_values, guard_content, holds_wrapped
 from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
 from traitgraph.readers.tables.export import exported_gap, exported_message, under_its_agent
-from traitgraph.readers.tables.layout import EXPORT_GAP, META_PREFIX, Cells, Layout, lay_out
+from traitgraph.readers.tables.exported_context import ContextReader
+from traitgraph.readers.tables.layout import EXPORT_CONTEXT, EXPORT_GAP, META_PREFIX, Cells, Layout, lay_out
 from traitgraph.readers.values import dates, ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object, parsed
 from traitgraph.readers.values.reading import (
@@ -33,6 +34,7 @@ from traitgraph.readers.values.reading import (
     listed,
     quoted,
 )
+from traitgraph.readers.values.trials import TRIAL_COLUMNS, case_name, trial_in
 from traitgraph.redaction import value_without_secrets
 
 RecordSource: TypeAlias = Callable[[], Iterator[Record | Rejected]]
@@ -43,7 +45,6 @@ RowReader: TypeAlias = Callable[[Reading, RecordSource, Cells], Iterator[Message
 
 TableRow: TypeAlias = Mapping[str, object]
 
-_EPOCH_NAMES = ("epoch", "trial")
 _SAMPLE_RECORDS = 100
 _SAMPLE_CHARACTERS = 5_000_000
 # Bounds on what is remembered from row to row, so that memory does not depend on the size of the file.
@@ -117,18 +118,6 @@ def _error_in(row: TableRow) -> str | None:
     return next(filter(None, (error_text(parsed(row[column])) for column in columns)), None)
 
 
-def _outside_id(message: Message, layout: Layout) -> dict[str, object]:
-    """Return a row's values that are no part of its id, by column."""
-    values: dict[str, object] = {column: message.meta.get(name) for column, name in layout.meta.items()}
-    for column, (trait, _) in layout.traits.items():
-        values[column] = message.scores.get(trait)
-    if "time" in layout.roles:
-        values[layout.roles["time"]] = message.created_at and message.created_at.timestamp()
-    if "evidence" in layout.roles:
-        values[layout.roles["evidence"]] = message.evidence
-    return values
-
-
 class _Table:
     def __init__(
         self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells, content: str | None
@@ -136,8 +125,9 @@ class _Table:
         self._reading, self._again, self._cells, self._content = reading, again, cells, content
         self._layouts: dict[tuple[str, ...], Layout] = {}
         self._passed_over: set[str] = set()
-        self._latest: OrderedDict[str, tuple[str | None, str | None]] = OrderedDict()
-        """For each conversation, the ids of its latest row and of its latest message: a row may give none."""
+        self._latest: OrderedDict[str, tuple[str | None, dict[str | None, str | None]]] = OrderedDict()
+        """For each conversation, the id of its latest row and, by trial, of its latest message: a row may give none."""
+        self._exported_contexts = ContextReader(reading, again)
         self._date_order = reading.options.date_order
         self._sample = sample
         # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
@@ -158,6 +148,7 @@ class _Table:
         self._reading.where = record.where
         layout = self._layout(row)
         cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
+        cell |= {"case": row[layout.case]} if layout.case else {}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
         for role in self._reading.options.mapping:
             if not storable.is_blank(cell.get(role)) and not (self._chat_log and role in ChatLog.UNUSED_ROLES):
@@ -172,7 +163,10 @@ class _Table:
         if "content" not in cell:
             raise BadRecord(f"no key holds a message; the keys are {listed(row)}")
         if layout.exported:
-            return [under_its_agent(self._reading, exported_message(row, layout, time, self._cells), row, self._cells)]
+            message = exported_message(row, layout, time, self._cells)
+            if not storable.is_blank(row.get(EXPORT_CONTEXT)):
+                message = replace(message, context=self._exported_contexts.read(row[EXPORT_CONTEXT]))
+            return [under_its_agent(self._reading, message, row, self._cells)]
         written = self._as_written(row, layout, cell, time)
         notice_stray_tag(self._reading, written.content)
         is_bare = written.content and is_bare_text(cell["content"]) and is_bare_text(cell.get("prompt") or "")
@@ -181,16 +175,13 @@ class _Table:
         else:
             messages = self._messages(written, row, layout, cell)
         self._note_latest(written, messages)
-        if messages:
-            self._reading.merges.watch(
-                messages[-1].id, self._reading.source, record.where, _outside_id(written, layout)
-            )
         return messages
 
     def _note_latest(self, written: Message, messages: Sequence[Message]) -> None:
         if name := written.conversation:
-            latest = messages[-1].id if messages else written.follows
-            self._latest[name] = (written.id if written.content else self._latest.get(name, (None,))[0], latest)
+            row, by_trial = self._latest.get(name, (None, {}))
+            by_trial[trial_in(written.meta)] = messages[-1].id if messages else written.follows
+            self._latest[name] = (written.id if written.content else row, by_trial)
             self._latest.move_to_end(name)
             if len(self._latest) > _OPEN_CONVERSATIONS:
                 self._latest.popitem(last=False)
@@ -201,14 +192,15 @@ class _Table:
         prompt = _prompt(chat_messages.prompt_in(cell.get("prompt")), row, layout)
         agent = self._reading.agent(storable.name(cell.get("agent")))
         source_id, conversation = storable.name(cell.get("id")), storable.name(cell.get("conversation"))
-        place, follows = self._latest.get(conversation or "", (None, None))
+        meta = self._meta(layout, row)
+        place, by_trial = self._latest.get(conversation or "", (None, {}))
+        follows = by_trial.get(trial := trial_in(meta))
         # A cell with no plain reply is hashed by its tool calls, or else by the reply inside it.
         hashed = content or "\n".join(calls_in(cell["content"])) or reply_text(cell["content"]) or ""
         message_id = ids.row_id(
             source_id=source_id, agent=agent, prompt=prompt, content=hashed, conversation=conversation, follows=place
         )
-        meta = self._meta(layout, row)
-        epoch = next((storable.as_written(meta[name]) for name in _EPOCH_NAMES if name in meta), None)
+        epoch = next((storable.as_written(meta[name]) for name in TRIAL_COLUMNS if name in meta), None)
         return Message(
             id=message_id,
             content=content,
@@ -219,6 +211,10 @@ class _Table:
             source=self._reading.source,
             source_id=source_id,
             conversation=conversation,
+            case=case_name(cell.get("case")),
+            record=self._reading.record_of_rows(conversation, trial)
+            if conversation
+            else self._reading.new_record(has_id=source_id is not None),
             created_at=time,
             follows=None if follows == message_id else follows,
             meta=meta,

@@ -13,6 +13,7 @@ from traitgraph.readers.traces.model_call import ModelCall
 from traitgraph.readers.traces.sessions import TracedConversation
 from traitgraph.readers.traces.span import Span, joined
 from traitgraph.readers.traces.trace import TraceReading, read_trace
+from traitgraph.readers.values import limits
 from traitgraph.readers.values.reading import BadRecord, Reading, Rejected, quoted
 from traitgraph.readers.values.scratch import Scratch
 
@@ -87,6 +88,8 @@ def _put_aside(scratch: Scratch, calls: Sequence[tuple[Reading, ModelCall]]) -> 
     for reading, call in calls:
         if call.request_was_cut and call.replies:
             reading.notice("some replies have no prompt or context, as their requests were cut short or cannot be read")
+        if call.has_too_many_attributes:
+            reading.notice(f"some spans have over {limits.ATTRIBUTES} attributes of their own; the rest are left out")
         if not call.served or (reading.takes_subagents() if call.replies else reading.options.subagents):
             stretches[call.conversation].append((reading.number, call))
     for session, stretch in stretches.items():

@@ -8,8 +8,9 @@ from traitgraph.readers.chats.providers import response_field
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.traces import payloads
 from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
+from traitgraph.readers.traces.own_attributes import within_the_limit
 from traitgraph.readers.traces.tree import PlacedSpan
-from traitgraph.readers.values import ids, numerals, storable
+from traitgraph.readers.values import ids, limits, numerals, storable
 from traitgraph.readers.values.json_values import as_object, as_text, first, parsed
 from traitgraph.readers.values.reading import BadRecord
 
@@ -27,6 +28,8 @@ class ModelCall:
     """For a subagent's call, the id of the tool's span that it serves."""
     meta: dict[str, MetaValue]
     system: str | None
+    tool_definitions: str | None = None
+    has_too_many_attributes: bool = False
     request: list[Turn]
     """Without the system prompt. Empty when it was not recorded."""
     request_was_cut: bool
@@ -87,6 +90,8 @@ def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) 
         meta=_meta(node, model, response),
         system="\n\n".join(filter(None, systems) if any(systems) else (t.text for t in asked if t.role == "system"))
         or None,
+        tool_definitions=payloads.tools_offered(node, response),
+        has_too_many_attributes=len(node.own_attributes) > limits.ATTRIBUTES,
         request=[turn for turn in request if turn.role != "system"] if has_words(request) else [],
         request_was_cut=was_cut,
         asked_of_agent=[] if is_whole else [turn for turn in asked if turn.role == "user"][-1:],
@@ -116,4 +121,4 @@ def _meta(node: PlacedSpan, model: str | None, response: object) -> dict[str, Me
         "latency_ms": round((span.end - span.start) / 1e6) if 0 < span.start <= span.end else None,
         **{name: int(number) for name, number in numbers.items() if number is not None and 0 <= number < 2**53},
     }
-    return {name: value for name, value in values.items() if value is not None}
+    return within_the_limit(node.own_attributes) | {name: value for name, value in values.items() if value is not None}

@@ -6,15 +6,16 @@ from dataclasses import replace
 from traitgraph.readers.chats.blocks import output_of
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
-from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in
+from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in, tool_definitions_in
 from traitgraph.readers.chats.turns import Turn, as_seen, tool_call, tool_result
-from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder
-from traitgraph.readers.traces.conventions.registry import name_labelled
+from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder, unflattened
+from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
 from traitgraph.readers.traces.tree import PlacedSpan
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, at, first
 from traitgraph.readers.values.reading import BadRecord, listed, quoted
 
+_WHOLE_REQUESTS = ("input.value", "langfuse.observation.input", "mlflow.spanInputs", "gcp.vertex.agent.llm_request")
 _ASKED_KEYS = ("prompt", "question", "query", "input", "message", "user_input", "user_message")
 _ANSWERED_KEYS = ("output", "answer", "response", "result", "text", "content", "final_output")
 
@@ -32,6 +33,15 @@ def output_given(node: PlacedSpan) -> object:
 def _first_recorded(node: PlacedSpan, side: Callable[[Convention], object]) -> object:
     values = (decoded(side(convention)) for convention in node.conventions)
     return next((value for value in values if value not in (None, "", [], {})), None)
+
+
+def tools_offered(node: PlacedSpan, response: object) -> str | None:
+    """Return the definitions of the tools that a model was offered, wherever the span records them."""
+    span = node.span
+    spelled_out = [each.get("tool.json_schema") for each in unflattened(span.attributes, "llm.tools")]
+    listed_apart = spelled_out or unflattened(span.attributes, "llm.request.functions")
+    holders = [{"tools": labelled(span, "tool_definitions") or listed_apart}, span.get(*_WHOLE_REQUESTS), response]
+    return next(filter(None, map(tool_definitions_in, holders)), None)
 
 
 def request_turns(request: object) -> list[Turn]:
@@ -91,12 +101,13 @@ def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
             # A tool may print anything.
             sides.append(str(unparsed))
     arguments, output = sides
-    call = tool_call(name_labelled(node.span, "tool_name") or node.span.name, at(arguments, "kwargs") or arguments)
+    name, call_id = name_labelled(node.span, "tool_name") or node.span.name, labelled(node.span, "call_id")
+    call = tool_call(name, at(arguments, "kwargs") or arguments, call_id)
     if output is None and not node.span.failed:
         return call, None
     output = _unwrapped(output)
     is_message = at(output, "type") == "tool" and at(output, "content")
-    return call, tool_result(is_message or output_of(output), failed=node.span.failed)
+    return call, tool_result(is_message or output_of(output), failed=node.span.failed, tool=name, call_id=call_id)
 
 
 def _unwrapped(given: object) -> object:

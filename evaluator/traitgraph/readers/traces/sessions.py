@@ -52,6 +52,7 @@ class TracedConversation:
         system = storable.trimmed(within_limit(call.system or ""))
         if (system or call.request) and system != branch.system:
             branch = replace(branch, system=system)
+        branch = replace(branch, tool_definitions=call.tool_definitions)
         first, *other_choices = self._replies(call, reading, is_known=bool(call.request or branch.prompt))
         for choice in other_choices:
             self._conversation.add(choice, branch)

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from traitgraph.message import MetaValue
 from traitgraph.readers.traces.conventions.convention import Convention, CutShort, SpanKind
 from traitgraph.readers.traces.conventions.registry import followed_by, name_labelled
+from traitgraph.readers.traces.own_attributes import own_attributes
 from traitgraph.readers.traces.span import WHOLE_TRACE, Span
 from traitgraph.readers.values import storable
 
@@ -24,6 +26,8 @@ class PlacedSpan:
     agent: str | None
     conversation: str | None
     version: str | None
+    own_attributes: Mapping[str, MetaValue]
+    """The application's, from it and from the spans above it. The nearest has the last word."""
     root: "PlacedSpan | None"
     """The outermost span above it that has an input, which is what the user asked."""
     agent_span: Span | None
@@ -70,6 +74,7 @@ def _place(span: Span, parent: PlacedSpan | None) -> PlacedSpan:
         agent=agent or (parent.agent if parent else None),
         conversation=conversation or (parent.conversation if parent else None),
         version=version or (parent and parent.version) or storable.name(span.get("service.version")),
+        own_attributes={**(parent.own_attributes if parent else {}), **own_attributes(span)},
         root=None if is_served or parent is None else parent.root or (parent if _has_input(parent) else None),
         agent_span=span if kind == "agent" else (parent.agent_span if parent else None),
         outer_call=outer_call or (span.id if kind == "model_call" else None),

@@ -20,3 +20,7 @@ PACKING_RATIO_FROM_BYTES = 100_000_000
 WORKBOOK_BYTES = 1_000_000_000
 SHEET_CELLS = 50_000_000
 """A sheet is loaded whole, empty cells included."""
+
+ATTRIBUTES = 50
+ATTRIBUTE_CHARACTERS = 500
+"""How many of a trace's own attributes a message keeps as meta, and how long each may be."""

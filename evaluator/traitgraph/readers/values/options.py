@@ -19,8 +19,9 @@ JSON_SHAPES = (
 TRACE_FORMATS = ("otlp", "spans", "langfuse", "langsmith", "phoenix", "mlflow", "agents-sdk")
 FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "text", *JSON_SHAPES, *TRACE_FORMATS)
 CONTEXT_ROLES = ("reference", "history", "system")
-"""Their columns are kept as meta too, and change no id."""
-ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *CONTEXT_ROLES)
+ROLES_KEPT_AS_META = ("case", *CONTEXT_ROLES)
+"""Their columns change no id."""
+ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *ROLES_KEPT_AS_META)
 
 
 @dataclass(frozen=True, kw_only=True)

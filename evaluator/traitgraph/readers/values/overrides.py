@@ -1,15 +1,19 @@
-"""Applies to each message what the options say of all of them: `--set` and `--no-context`."""
+"""Applies to each message what the options say of all of them: `--set`, `--map case` and `--no-context`."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message, MetaValue
+from traitgraph.message import Message, MetaValue, MissingReply
 from traitgraph.readers.values import numerals, storable
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading
+from traitgraph.readers.values.trials import case_name, usual_case
 from traitgraph.rubric.model import META_PART
+
+MessageOrGap = TypeVar("MessageOrGap", Message, MissingReply)
 
 _NAMED_FOR_TOOLS = re.compile(r"evidence|(?:tool|function)(?:call|result|output|response)s?|observations?")
 _HOLDS_A_TOOLS_TURN = re.compile(
@@ -34,6 +38,19 @@ def as_asked(reading: Reading, message: Message, meta: dict[str, MetaValue]) -> 
     if reading.options.no_context:
         return replace(message, context=None, evidence=None, meta=meta_as_asked(reading, message.meta, meta))
     return replace(message, meta=meta_as_asked(reading, message.meta, meta)) if meta else message
+
+
+def with_case(reading: Reading, item: MessageOrGap) -> MessageOrGap:
+    """Return a message or a gap with the case that its columns name, unless its reader has found one."""
+    column, case = reading.options.mapping.get("case"), item.case
+    if column is None:
+        case = case or usual_case(item.meta)
+    elif not column:
+        case = None
+    elif (name := storable.snake_case(column).removeprefix(storable.META_PREFIX)) in item.meta:
+        case = case_name(item.meta[name])
+        reading.roles_filled.add("case")
+    return item if case == item.case else replace(item, case=case)
 
 
 def meta_as_asked(reading: Reading, own: Mapping[str, MetaValue], given: dict[str, MetaValue]) -> dict[str, MetaValue]:

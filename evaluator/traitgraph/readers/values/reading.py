@@ -1,16 +1,16 @@
 """What reading a file gives besides messages, and the ways in which it can fail."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
 from traitgraph.errors import InputError
-from traitgraph.message import Message, MissingReply
+from traitgraph.hashing import digest
+from traitgraph.message import Message, MissingReply, RecordKey
 from traitgraph.readers.values.gaps import Gaps
-from traitgraph.readers.values.merges import Merges
 from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
 from traitgraph.readers.values.scratch import Scratch
 from traitgraph.redaction import without_secrets
@@ -95,6 +95,7 @@ class Reading:
     """Whether its messages are known only when all the input has been read."""
     where: str = "whole file"
     """The place of the record that is being read."""
+    records: int = 0
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -102,14 +103,18 @@ class Reading:
         return Gaps(self.scratch, self.number, self.redactor)
 
     @cached_property
-    def merges(self) -> Merges:
-        """The file's rows that became one message with an earlier row."""
-        return Merges(self.scratch)
-
-    @cached_property
     def redactor(self) -> Redactor:
         """What replaces and counts the file's secrets."""
         return Redactor(all_secrets=not self.options.keep_secrets)
+
+    def new_record(self, *, has_id: bool) -> RecordKey:
+        """Return the key of the file's next row or conversation."""
+        self.records += 1
+        return RecordKey(self.number, str(self.records), has_id)
+
+    def record_of_rows(self, conversation: str | None, trial: str | None) -> RecordKey:
+        """Return the key that a table's rows share when they are one trial of one conversation."""
+        return RecordKey(self.number, digest([conversation, trial]), has_id=True)
 
     def takes_subagents(self) -> bool:
         """Return whether a subagent's message that has been found is wanted, and give notice if it is not."""
@@ -138,8 +143,6 @@ class Reading:
         if count := self.actions_left_out:
             turns = "1 turn only calls tools and was" if count == 1 else f"{count:,} turns only call tools and were"
             self.notice(f"{turns} left out; --actions makes a message of each such turn")
-        if self.merges.count:
-            self.notice(_merge_notice(self.merges, taken={*self.mapping, *["agent"] * bool(self.named_agent)}))
         for role, column in self.options.mapping.items():
             if column and role in CONTEXT_ROLES and self.options.no_context:
                 self.notice(f"--map {role} has no effect under --no-context")
@@ -151,18 +154,6 @@ class Reading:
             secrets = "1 secret was" if redacted == 1 else f"{redacted:,} secrets were"
             self.notice(f"{secrets} replaced by a stand-in that says REDACTED; --keep-secrets turns this off")
         return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices), redacted, len(self.gaps))
-
-
-def _merge_notice(merges: Merges, *, taken: Collection[str]) -> str:
-    rows = "1 row was" if merges.count == 1 else f"{merges.count:,} rows were"
-    places = "; ".join([*merges.examples, *["and more"] * (merges.count > len(merges.examples))])
-    columns = sorted(merges.columns, key=lambda column: (column not in merges.naming, -merges.columns[column]))
-    roles = ["agent"] * (columns[0] in merges.naming) + ["id", "conversation"]
-    role = next((role for role in roles if role not in taken), "id")
-    return (
-        f"{rows} merged with an earlier row that has the same reply, but differs in {listed(columns, 5)} ({places}). "
-        f"To keep them apart, pass {map_flag(role, columns[0])}"
-    )
 
 
 def map_flag(role: str, column: str) -> str:

@@ -16,16 +16,17 @@ def caveats(
     Stale scores are reported too when `judge` is given.
     """
     today = fingerprint.fingerprints(rubric, judge) if judge else {}
-    stale = off_scale = 0
+    stale = off_scale = absent = 0
     for trait in census.traits if traits is None else traits:
-        for stored, messages in census.of(trait).items():
+        own = census.in_unit(rubric.traits[trait].unit)
+        for stored, messages in own.of(trait).items():
+            absent += own.not_applicable[trait, stored]
             if stored != MISSING and not stored.is_on_scale_of(rubric.traits[trait]):
                 off_scale += messages
             elif today and stored.state(today[trait]) == "stale":
                 stale += messages
     notes = census.caveats(traits)
-    counted = census.traits if traits is None else traits
-    if absent := sum(messages for (trait, _), messages in census.not_applicable.items() if trait in counted):
+    if absent:
         notes.append(f"Answers of not applicable are left out ({absent:,}).")
     if stale:
         notes.append(f"Stale scores are counted ({stale:,}). `traitgraph rescore` refreshes them.")

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.model import Unit
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.gaps import read_gaps
+from traitgraph.store.gaps import count_gaps
 from traitgraph.store.properties import FINGERPRINT, SCORE
 from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
-from traitgraph_graph.store import Store
+from traitgraph_graph.store import Row, Store
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Census:
     """The fingerprints that each digest stands for, the commonest first. Not every message has a digest."""
     gaps: int = 0
     """The selected empty replies and crashed trials, which are no messages."""
+    ends: "Census | None" = None
+    """The same of the messages that end a conversation, which hold its scores."""
+
+    def in_unit(self, unit: Unit) -> "Census":
+        """Return the census of what a trait with this unit is asked about."""
+        return self.ends if self.ends and unit == "conversation" else self
 
     @property
     def messages(self) -> int:
@@ -60,6 +67,7 @@ class Census:
             self.renamed + other.renamed,
             self.digests | other.digests,
             self.gaps + other.gaps,
+            self.ends and other.ends and self.ends.plus(other.ends),
         )
 
     def corrections(self, traits: Sequence[str] | None = None) -> int:
@@ -104,11 +112,10 @@ def take_census(
 
     Where a trait has no score, that of its earlier name in `renames` counts.
     """
-    groups: Counter[tuple[Fingerprint, ...]] = Counter()
-    census, renames = Census(tuple(traits), groups), renames or {}
+    wanted, renames = tuple(traits), renames or {}
     if store is None:
-        return census
-    names, within = [*census.traits, *renames.values()], cypher_filter(store, selection)
+        return Census(wanted, {})
+    names, within = [*wanted, *renames.values()], cypher_filter(store, selection)
     read = partial(
         store.read,
         "evaluations/census",
@@ -118,6 +125,13 @@ def take_census(
     )
     rows = read(quick=True)
     rows = rows if all(row["steady"] for row in rows) else read(quick=False)
+    ends = _counted([row for row in rows if not row["followed"]], wanted, renames)
+    return replace(_counted(rows, wanted, renames), ends=ends, gaps=count_gaps(store, selection))
+
+
+def _counted(rows: Sequence[Row], traits: tuple[str, ...], renames: Mapping[str, str]) -> Census:
+    groups: Counter[tuple[Fingerprint, ...]] = Counter()
+    census, names = Census(traits, groups), [*traits, *renames.values()]
     for row in sorted(rows, key=lambda row: -row["messages"]):
         stored, empty = dict(zip(names, row["fingerprints"], strict=True)), dict(zip(names, row["empty"], strict=True))
         group = []
@@ -133,7 +147,7 @@ def take_census(
         groups[tuple(group)] += row["messages"]
         if row["digest"]:
             census.digests[row["digest"]] = tuple(Fingerprint.stored(stored[trait]) for trait in census.traits)
-    return replace(census, gaps=sum(1 for _ in read_gaps(store, selection)))
+    return census
 
 
 def _named(traits: list[str]) -> str:

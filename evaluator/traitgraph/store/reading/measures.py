@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Literal
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
-from traitgraph.rubric.model import Dimension, Rubric, Trait
-from traitgraph.store.properties import DIMENSION, FINGERPRINT, SCORE
+from traitgraph.rubric.model import META_PART, Dimension, Rubric, Trait, Unit
+from traitgraph.store.properties import DIMENSION, FINGERPRINT, META, SCORE
 from traitgraph.store.reading.census import Census
+from traitgraph_graph.store import Store
 
 OVERALL = "overall"
 _MOST_DIGESTS = 50
@@ -16,13 +17,13 @@ _MOST_DIGESTS = 50
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
-    """Something that has a number on each message: a trait, a dimension or the whole rubric.
+    """Something that has a number on each message: a trait, a dimension, the whole rubric or a column.
 
     Its value is the mean of the properties in `keys`, and counts if the fingerprint in `fp` contains `mark`.
     """
 
     name: str
-    kind: Literal["trait", "dimension", "overall"]
+    kind: Literal["trait", "dimension", "overall", "column"]
     keys: Sequence[str]
     traits: Sequence[str]
     """The traits that a message needs scores on."""
@@ -34,6 +35,7 @@ class Measure:
     """How far one notch on one trait's scale moves it."""
     sign: int = 1
     """-1 where a high score is bad."""
+    unit: Unit = "message"
 
     @property
     def better(self) -> str:
@@ -63,19 +65,30 @@ def of_trait(trait: Trait) -> Measure:
         max=float(scale.max),
         step=float(scale.notch),
         sign=1 if trait.polarity == "positive" else -1,
+        unit=trait.unit,
     )
 
 
 def of_dimension(dimension: Dimension) -> Measure:
     """Return the measure that is one dimension's value."""
-    traits = [of_trait(trait) for trait in dimension.numeric_traits]
+    traits = [of_trait(trait) for trait in dimension.summed_traits]
     return Measure(
         name=dimension.name,
         kind="dimension",
         keys=[DIMENSION.key(dimension.name)],
         traits=[each.name for each in traits],
         step=max(each.step / (each.max - each.min) for each in traits) / len(traits),
+        unit=traits[0].unit,
     )
+
+
+def of_column(store: Store, name: str) -> Measure | None:
+    """Return the measure that is a column's number, or `None` if no message has a number or a truth value in it."""
+    (found,) = store.read("scores/column", key=META.key(name))
+    if found["min"] is None:
+        return None
+    low, high = (0.0, 1.0) if 0 <= found["min"] <= found["max"] <= 1 else (found["min"], found["max"])
+    return Measure(name=META_PART + name, kind="column", keys=[META.key(name)], traits=[], min=low, max=high)
 
 
 def measures(rubric: Rubric) -> list[Measure]:
@@ -93,6 +106,7 @@ def _with_numbers(rubric: Rubric) -> list[Dimension]:
 def overall(rubric: Rubric, census: Census) -> Measure | None:
     """Return the mean of the dimensions that any message has or, where none is whole, the most scored trait."""
     dimensions = [each for each in map(of_dimension, _with_numbers(rubric)) if having(each.traits, rubric, census)]
+    dimensions = [each for each in dimensions if each.unit == "message"] or dimensions
     if not dimensions:
         most = max(rubric.numeric_traits.values(), key=lambda trait: having([trait.name], rubric, census), default=None)
         return of_trait(most) if most else None
@@ -104,6 +118,7 @@ def overall(rubric: Rubric, census: Census) -> Measure | None:
         step=max(each.step for each in dimensions) / len(dimensions),
         keys=[key for each in dimensions for key in each.keys],
         traits=[trait for each in dimensions for trait in each.traits],
+        unit=dimensions[0].unit,
     )
 
 
@@ -161,6 +176,8 @@ def choice_parameters(traits: Iterable[Trait]) -> list[dict[str, object]]:
 
 def described(measure: Measure) -> str:
     """Return a sentence that says how to read the measure."""
+    if measure.kind == "column":
+        return f"{measure.name} is a column of the input, in which true counts as 1 and false as 0."
     dimensions = ", ".join(key.removeprefix(DIMENSION.prefix) for key in measure.keys)
     name = f"{OVERALL} (the mean of {dimensions})" if measure.kind == "overall" else measure.name
     reading = "" if measure.kind == "trait" else " A negative trait lowers it."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from traitgraph.store.context import detach_context, remove_unneeded
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.tunings import forget_proposals
+from traitgraph.store.writing.conversations import settle_conversations, unsettle
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -55,6 +56,7 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
     """Remove messages with their judgments, their quotes and the context that no other needs. Return how many."""
 
     def delete(page: Sequence[str], transaction: Transaction) -> int:
+        unsettle(transaction, page)
         released = detach_context(transaction, page)
         forget_proposals(transaction, page)
         deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
@@ -63,4 +65,5 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
 
     deleted = sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
     store.write("deleting/forget")
+    settle_conversations(store, after_deleting=True)
     return deleted

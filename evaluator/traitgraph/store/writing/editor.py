@@ -8,7 +8,7 @@ from traitgraph.judges.protocol import Detection, total_cost
 from traitgraph.message import Message
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
-from traitgraph.rubric.material import Seen
+from traitgraph.rubric.material import ENDS_LATER, Seen
 from traitgraph.rubric.scales import Value
 from traitgraph.signals.measure import Signals
 from traitgraph.store.context import context_properties, material_of
@@ -122,9 +122,13 @@ class LockedEvaluation:
         unread = text_properties(message) | context_properties(message.context)
         self.edits.update(unread)
         self._properties.update(unread)
-        self._update({name: getattr(message, name) for name in ("source", "source_id", "conversation")})
+        self._update({name: getattr(message, name) for name in ("source", "source_id", "conversation", "case")})
         self._update(META.keyed(message.meta) | {"restamped": self.restamping.then(restamping).as_property()})
         self.set_signals(signals)
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give the message another `case` or `conversation`."""
+        self._update(names)
 
     def end_conversation(self) -> None:
         """Note that no message follows this one any more."""
@@ -217,11 +221,15 @@ def _totals(nodes: Collection[LockedEvaluation], unattached: Sequence[Judgment])
     receipts = [each.receipt for each in new if each.receipt]
     return {
         "calls": len(receipts),
-        "changed": sum(len(edge["traits"]) for node in nodes for edge in node.new_edges),
+        "changed": sum(len(edge["traits"]) for node in nodes for edge in node.new_edges if _is_a_score(edge)),
         # In Cypher a sum with null is null, so one unknown price makes the run's cost unknown for good.
         "cost_usd": total_cost(*(each.cost_usd for each in receipts)),
         **{kind: sum(getattr(each, kind) for each in receipts) for kind in _TOKENS},
     }
+
+
+def _is_a_score(edge: Mapping[str, Any]) -> bool:
+    return tuple(edge.get("seen") or ()) != ENDS_LATER
 
 
 def edit(

@@ -9,6 +9,7 @@ from traitgraph.signals.measure import Signals
 from traitgraph.store.context import attach_context, context_properties
 from traitgraph.store.messages import signal_properties, text_properties
 from traitgraph.store.properties import FINGERPRINT_DIGEST, META, fingerprint_digest
+from traitgraph.store.writing.conversations import is_in_conversation
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -26,6 +27,8 @@ def new_message(message: Message, signals: Signals, *, followed: bool) -> NewMes
         "source": message.source,
         "source_id": message.source_id,
         "conversation": message.conversation,
+        "case": message.case,
+        "repeats": message.repeats,
         "followed": followed or None,
         FINGERPRINT_DIGEST: fingerprint_digest(state),
         **state,
@@ -34,9 +37,8 @@ def new_message(message: Message, signals: Signals, *, followed: bool) -> NewMes
         **META.keyed(message.meta),
     }
     created_at = message.created_at and message.created_at.isoformat()
-    return NewMessage(
-        message, {"id": message.id, "agent": message.agent, "created_at": created_at, "properties": properties}
-    )
+    row = {"id": message.id, "agent": message.agent, "created_at": created_at, "properties": properties}
+    return NewMessage(message, {**row, "in_conversation": is_in_conversation(message)})
 
 
 def add_messages(store: Store, messages: Sequence[NewMessage], stored_turns: ScratchSet) -> int:

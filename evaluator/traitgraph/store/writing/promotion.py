@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import Fingerprint
-from traitgraph.rubric.material import Seen
+from traitgraph.rubric.material import ENDS_LATER, Seen
 from traitgraph.store.judgments import UNATTACHED, Judgment, read_judgments, unattached_judgments
-from traitgraph.store.updates import EvaluationUpdate
+from traitgraph.store.updates import EvaluationUpdate, ScoreToPromote
 from traitgraph.store.writing.editor import Editor, LockedEvaluation, edit
 from traitgraph_graph.store import Store
 
@@ -22,6 +22,10 @@ class Committed:
     promoted: int = 0
     messages: set[str] = field(default_factory=set)
     """The ids of the messages that got a score."""
+    conversations: set[str] = field(default_factory=set)
+    """The ids of those that got a score of their conversation."""
+    not_applicable: int = 0
+    """Answers that took no judge, as the message lacks what the trait sees. `promoted` leaves them out too."""
     overtaken: int = 0
     """Scores that were not promoted because another run, or a change to the message, got there first."""
 
@@ -63,21 +67,29 @@ def _apply_updates(
         if update.judgment and not node.add_judgment(update.judgment):
             continue
         promoted = _promote(update, node, judgments)
-        committed.overtaken += len(update.promote) - promoted
+        committed.overtaken += len(update.promote) - len(promoted)
         if update.judgment and update.judgment.purpose == "import":
-            committed.imported += promoted
-        elif promoted:
-            committed.promoted += promoted
+            committed.imported += len(promoted)
+            continue
+        for each in (each for each in promoted if each.seen != ENDS_LATER):
+            if judgments[each.judgment].is_for_lack:
+                committed.not_applicable += 1
+                continue
+            committed.promoted += 1
             committed.messages.add(update.evaluation)
+            if any(part.startswith("ending=") for part in each.seen):
+                committed.conversations.add(update.evaluation)
     return committed
 
 
-def _promote(update: EvaluationUpdate, node: LockedEvaluation, judgments: Mapping[str, Judgment]) -> int:
-    """Promote those of an update's scores that nothing has overtaken, and return how many."""
+def _promote(
+    update: EvaluationUpdate, node: LockedEvaluation, judgments: Mapping[str, Judgment]
+) -> list[ScoreToPromote]:
+    """Promote those of an update's scores that nothing has overtaken, and return them."""
     by_judgment: dict[tuple[str, Seen], dict[str, Fingerprint]] = defaultdict(dict)
     for trait, each in update.promote.items():
         if node.scores.run(trait) == each.expected_run and node.still_shows(trait, update.text_hash, each.seen):
             by_judgment[each.judgment, each.seen][trait] = each.fingerprint
     for (id, seen), fingerprints in by_judgment.items():
         node.promote(judgments[id], fingerprints, run=update.run, text_hash=update.text_hash, seen=seen)
-    return sum(map(len, by_judgment.values()))
+    return [update.promote[trait] for fingerprints in by_judgment.values() for trait in fingerprints]

@@ -18,6 +18,7 @@ from traitgraph.store.evaluations import message_in
 from traitgraph.store.properties import EXPLANATION, INTENT
 from traitgraph.store.restamping import Restamping
 from traitgraph.store.tunings import forget_proposals
+from traitgraph.store.writing.conversations import unsettle
 from traitgraph.store.writing.editor import Editor, edit
 from traitgraph_graph.store import Row, Store, Transaction
 
@@ -47,7 +48,7 @@ def find_redactions(
     for row in reader.read("redacting/read", ids=ids):
         node = row["properties"]
         material = material_of(node)
-        names = {name: node.get(name) for name in ("source", "source_id", "conversation")}
+        names = {name: node.get(name) for name in ("source", "source_id", "conversation", "case")}
         old = message_in(node, meta=material.meta, context=contexts.of(node["id"]), **names)
         new, removed = redactor.already_cut(old)
         new = replace(new, evidence=(evidence or {}).get(old.id, new.evidence))
@@ -119,6 +120,7 @@ def redact_stored(
         transaction = editor.transaction
         found = list(find_redactions(transaction, ids, redactor, evidence))
         changed = [each for each in found if each.new != each.old]
+        unsettle(transaction, (each.old.id for each in changed))
         relink_context(transaction, [each.new for each in changed if each.new.context != each.old.context])
         forget_proposals(transaction, [each.old.id for each in changed])
         transaction.write("redacting/write", rows=[each.edits for each in found])

@@ -10,6 +10,7 @@ from traitgraph.store.context import relink_context
 from traitgraph.store.history import read_histories
 from traitgraph.store.properties import EXPLANATION, INTENT
 from traitgraph.store.tunings import forget_proposals
+from traitgraph.store.writing.conversations import is_in_conversation, unsettle
 from traitgraph.store.writing.editor import Editor, LockedEvaluation, edit
 from traitgraph_graph.store import Store, Transaction
 
@@ -28,7 +29,9 @@ class Revision:
     forgets: bool = False
     """Whether what was written about the parts that change is to go, as that may repeat their old text."""
     ends_now: bool = False
-    """Whether the messages that followed it have been deleted."""
+    """Whether the messages that followed it have been deleted, or have moved to another conversation."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Its `case` and its `conversation`, where they change."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """By column, the source that it comes from, where that is not the message's own."""
 
@@ -40,6 +43,8 @@ def revise(
 
     def work(editor: Editor) -> int:
         transaction, present = editor.transaction, [each for each in revisions if each.message.id in editor.nodes]
+        with_tools = (each.message.id for each in present if each.new_context and is_in_conversation(each.message))
+        unsettle(transaction, editor.nodes, also_mark=with_tools)
         relink_context(transaction, [each.message for each in present if each.new_context])
         histories, outdated = read_histories(transaction, editor.nodes), 0
         for each in present:
@@ -48,6 +53,7 @@ def revise(
                 node.end_conversation()
             signals = measure(message.content) if each.new_words else None
             node.revise(message, signals, each.origins, followed=each.followed)
+            node.rename(each.names)
             outdated += node.reassess(histories[message.id])
         forgetting = {each.message.id: editor.nodes[each.message.id] for each in present if each.forgets}
         _forget_words(transaction, forgetting, {each.message.id for each in present if each.forgets and each.new_words})
@@ -68,7 +74,7 @@ def _forget_words(transaction: Transaction, nodes: Mapping[str, LockedEvaluation
     rows = []
     for row in transaction.read("evaluations/judgment_keys", ids=list(nodes)):
         node, seen = nodes[row["evaluation"]], tuple(row["seen"] or ())
-        if not all(node.still_shows(trait, row["text_hash"], seen) for trait in row["wanted"]):
+        if not all(node.still_shows(trait, row["text_hash"], seen) for trait in row["wanted"] or [""]):
             written = [name for name in row["names"] if name.startswith((EXPLANATION.prefix, INTENT.prefix))]
             # Without its `sent_hash`, no other message is given a copy of what is left.
             properties = dict.fromkeys([*written, "assessment", "note", "sent_hash"])

@@ -4,6 +4,7 @@ MATCH (e:TgEvaluation) WHERE true /* where */
 WITH e, EXISTS { (:TgAgent {name: $agent})-[:WROTE]->(e) } AS own
 UNWIND range(0, size($measures) - 1) AS at
 WITH e, own, at, $measures[at] AS m
+WITH at, own, m, e WHERE m.unit = 'message' OR e.followed IS NULL
 WITH at, own, score_on_scale(e, m) AS score
 WITH at, own, CASE WHEN own THEN score END AS theirs, CASE WHEN NOT own THEN score END AS rest
 WITH at, count(CASE WHEN own THEN 1 END) AS messages, count(theirs) AS n, avg(theirs) AS mean,

@@ -4,7 +4,7 @@ MATCH (r:TgRun {judge: $judge}) WHERE r.calls > 0
 WITH r ORDER BY r.started_at DESC LIMIT 5
 CALL (r) {
   MATCH (r)-[:MADE]->(j:TgJudgment) WHERE j.output_tokens > 0 AND j.outcome IN ['scored', 'escalated', 'assessed']
-    AND j.purpose <> 'proposal'
+    AND NOT j.purpose IN ['proposal', 'location']
   RETURN j LIMIT 200
 }
 WITH r, j, j.input_tokens + j.cache_read_tokens + j.cache_write_tokens >= $shortest_cached

@@ -17,7 +17,7 @@ def recognises(record: Mapping[str, object]) -> bool:
 def spans(record: Mapping[str, object]) -> Iterator[Span]:
     """Yield the one span that the record is."""
     if record.get("object") == "trace":
-        about = vendor_attributes(conversation=record.get("group_id"))
+        about = vendor_attributes(conversation=record.get("group_id"), metadata=record.get("metadata"))
         yield Span(trace_id=required_id(record.get("id"), "trace"), id=WHOLE_TRACE, attributes=about)
         return
     data = as_object(record.get("span_data"))

@@ -48,6 +48,10 @@ def vendor_attributes(
     version: object = None,
     input_tokens: object = None,
     output_tokens: object = None,
+    environment: object = None,
+    user: object = None,
+    tags: object = None,
+    metadata: object = None,
 ) -> dict[str, object]:
     """Return those of the values that are not blank, as OpenInference's attributes."""
     attributes = {
@@ -60,5 +64,9 @@ def vendor_attributes(
         "service.version": version,
         "llm.token_count.prompt": input_tokens,
         "llm.token_count.completion": output_tokens,
+        "deployment.environment.name": environment,
+        "user.id": user,
+        "tag.tags": tags or None,
+        "metadata": metadata or None,
     }
     return {name: value for name, value in attributes.items() if not is_blank(value)}

@@ -26,11 +26,21 @@ def spans(record: Mapping[str, object]) -> Iterator[Span]:
             conversation=trace.get("sessionid"),
             agent=trace.get("name"),
             version=first(trace, "version", "release"),
+            **_said_by_the_application(trace),
         )
         trace_id = required_id(trace.get("id") or observations[0].get("traceId"), "trace")
         yield Span(trace_id=trace_id, id=WHOLE_TRACE, attributes=about)
     for observation in observations or [record]:
         yield from _observed(by_plain_name(observation))
+
+
+def _said_by_the_application(fields: Mapping[str, object]) -> dict[str, object]:
+    return {
+        "environment": fields.get("environment"),
+        "user": fields.get("userid"),
+        "tags": first(fields, "tags", "tracetags"),
+        "metadata": fields.get("metadata"),
+    }
 
 
 def _observations(record: Mapping[str, object]) -> list[Mapping[str, object]]:
@@ -66,5 +76,6 @@ def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
             version=first(fields, "version", "release"),
             input_tokens=usage.get("input") or fields.get("inputusage") or None,
             output_tokens=usage.get("output") or fields.get("outputusage") or None,
+            **_said_by_the_application(fields),
         ),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from traitgraph.readers.traces.containers.fields import by_plain_name, vendor_attributes
 from traitgraph.readers.traces.span import Span, id_or_none, nanoseconds, required_id
-from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects, parsed
+from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, parsed
 
 _RUN_TYPES = ("llm", "chain", "tool", "retriever", "embedding", "prompt", "parser")
 
@@ -51,5 +51,8 @@ def _span(run: Mapping[str, object], parent: Span | None) -> Span:
             version=metadata.get("revision_id"),
             input_tokens=run.get("prompttokens") or at(metadata, "usage_metadata", "input_tokens"),
             output_tokens=run.get("completiontokens") or at(metadata, "usage_metadata", "output_tokens"),
+            # LangChain tags each step with its number, which says nothing of the trace.
+            tags=[tag for tag in as_list(parsed(run.get("tags"))) if ":step:" not in as_text(tag)],
+            metadata=metadata,
         ),
     )

@@ -1,10 +1,14 @@
 """MLflow's traces, as `Trace.to_json` writes them."""
 
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from traitgraph.readers.traces.containers.fields import vendor_attributes
 from traitgraph.readers.traces.containers.span_list import span_from
 from traitgraph.readers.traces.span import Span
+from traitgraph.readers.values import limits
 from traitgraph.readers.values.json_values import as_object, at, first, objects, parsed
 
 
@@ -22,10 +26,24 @@ def spans(record: Mapping[str, object]) -> Iterator[Span]:
     info = as_object(trace.get("info"))
     metadata = as_object(first(info, "trace_metadata", "request_metadata"))
     shared = vendor_attributes(
-        conversation=metadata.get("mlflow.trace.session"), version=at(info, "tags", "service.version")
+        conversation=metadata.get("mlflow.trace.session"),
+        version=at(info, "tags", "service.version"),
+        user=metadata.get("mlflow.trace.user"),
+        metadata={**metadata, **as_object(info.get("tags"))},
     )
     for span in objects(at(trace, "data", "spans")):
-        yield span_from(span, {**shared, "service.name": at(info, "tags", "service.name")})
+        read = span_from(span, {**shared, "service.name": at(info, "tags", "service.name")})
+        written = as_object(span.get("attributes"))
+        own = {name: _scalar_in(value) for name, value in written.items() if not name.startswith("mlflow.")}
+        yield replace(read, attributes={**read.attributes, **own})
+
+
+def _scalar_in(value: object) -> object:
+    """Return the short text, number or truth value in an attribute, each of which MLflow writes as JSON."""
+    with suppress(ValueError):
+        if isinstance(value, str) and len(value) < limits.NAME_BYTES and not value.lstrip().startswith(("[", "{")):
+            return json.loads(value, parse_constant=str)
+    return value
 
 
 def _trace(record: Mapping[str, object]) -> Mapping[str, object]:

@@ -22,11 +22,10 @@ def spans(record: Mapping[str, object]) -> Iterator[Span | BadRecord]:
     request = _request(record)
     for batch in (*objects(first(request, "resourcespans", "batches")), *objects(request.get("resourcelogs"))):
         resource = attributes_in(at(batch, "resource", "attributes"))
-        shared = {name: value for name, value in resource.items() if name in ("service.name", "service.version")}
         for scope in _scopes(batch):
             for item in objects(first(scope, "spans", "logRecords", "log_records")):
                 try:
-                    yield from [span_from(item, shared)] if "spans" in scope else _logged(item)
+                    yield from [span_from(item, resource)] if "spans" in scope else _logged(item)
                 except BadRecord as error:
                     yield error
 

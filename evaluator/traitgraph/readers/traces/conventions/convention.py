@@ -43,6 +43,9 @@ class Convention:
     """For a model call, like `input`: any shape that `chats.providers` knows, or bare text."""
     how_to_record_text: str
     tool_name: tuple[str, ...] = ()
+    call_id: tuple[str, ...] = ()
+    """On a tool's span, the id that the model gave its call."""
+    tool_definitions: tuple[str, ...] = ()
     agent: tuple[str, ...] = ()
     conversation: tuple[str, ...] = ()
     model: tuple[str, ...] = ()

@@ -68,6 +68,8 @@ CONVENTION = Convention(
     how_to_record_text="Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true and export logs too, or set it to "
     "span_only with OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental",
     tool_name=("gen_ai.tool.name",),
+    call_id=("gen_ai.tool.call.id",),
+    tool_definitions=("gen_ai.tool.definitions",),
     agent=("gen_ai.agent.name",),
     conversation=("gen_ai.conversation.id",),
     model=("gen_ai.response.model", "gen_ai.request.model"),

@@ -35,13 +35,15 @@ def _said(span: Span, side: str) -> object:
             for block in map(_flat, _listed(message, "message.contents"))
         ]
         calls = [
-            {"name": call.get("tool_call.function.name"), "arguments": call.get("tool_call.function.arguments")}
+            {key: call.get(f"tool_call.function.{key}") for key in ("name", "arguments")}
+            | {"id": call.get("tool_call.id")}
             for call in map(_flat, _listed(message, "message.tool_calls"))
         ]
         role = "tool" if message.get("message.tool_call_id") and not calls else message.get("message.role")
         content = message.get("message.content") or blocks
         said.append(
             {"role": role or ("user" if side == "input" else "assistant"), "content": content, "tool_calls": calls}
+            | {"tool_call_id": message.get("message.tool_call_id")}
         )
     return said or span.get(f"{side}.value") or at(span.attributes, side, "value")
 
@@ -53,6 +55,7 @@ CONVENTION = Convention(
     how_to_record_text="Unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and the other OPENINFERENCE_HIDE_ "
     "variables, and the same options of TraceConfig",
     tool_name=("tool.name",),
+    call_id=("tool.id", "tool_call.id"),
     agent=("agent.name",),
     conversation=("session.id",),
     model=("llm.model_name",),

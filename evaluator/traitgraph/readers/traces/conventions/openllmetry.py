@@ -19,6 +19,7 @@ def _said(span: Span, prefix: str, usual_role: str) -> list[dict[str, object]]:
             "role": message.get("role") or usual_role,
             "content": _content(message.get("content")),
             "tool_calls": unflattened(message, "tool_calls"),
+            "tool_call_id": message.get("tool_call_id"),
         }
         for message in unflattened(span.attributes, prefix)
         if message.get("role") != "thinking"

@@ -22,15 +22,15 @@ def needs_refresh(catalog: Catalog, sourced: SourcedRubric, filler_phrases: Sequ
     return (known and bool(catalog.adopting(sourced).out_of_date())) or _phrases_changed(catalog, filler_phrases)
 
 
-def refresh(store: Store, catalog: Catalog, filler_phrases: Sequence[str], on_progress: OnProgress) -> int:
+def refresh(store: Store, catalog: Catalog, filler_phrases: Sequence[str] | None, on_progress: OnProgress) -> int:
     """Recompute what is out of date, and return the number of messages that changed.
 
-    The marks that say so are written last, so a crash means another pass.
+    The marks that say so are written last, so a crash means another pass. With no phrases, signals stay.
     """
-    due, remeasure = catalog.out_of_date(), _phrases_changed(catalog, filler_phrases)
+    due, remeasure = catalog.out_of_date(), filler_phrases is not None and _phrases_changed(catalog, filler_phrases)
     if not (due or remeasure):
         return 0
-    reader = SignalReader(filler_phrases) if remeasure else None
+    reader = SignalReader(filler_phrases or ()) if remeasure else None
     if remeasure:
         remember_phrases(store, "changing")
     done = changed = 0
@@ -44,7 +44,8 @@ def refresh(store: Store, catalog: Catalog, filler_phrases: Sequence[str], on_pr
         on_progress(_TASK, done, None)
     on_progress(_TASK, done, done)
     set_formulas(store, {each.rubric.name: each.digest for each in due})
-    remember_phrases(store, _digest(filler_phrases))
+    if filler_phrases is not None:
+        remember_phrases(store, _digest(filler_phrases))
     return changed
 
 
