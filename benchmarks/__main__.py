@@ -5,7 +5,7 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, context, reads, redaction, review, scale, writes
+from benchmarks import client, context, conversations, reads, redaction, review, scale, writes
 
 USUAL = {
     "startup": scale.startup,
@@ -14,6 +14,7 @@ USUAL = {
     "openai-cpu": client.openai_cpu,
     "openai-throughput": client.openai_throughput,
     "context": context.context,
+    "conversations": conversations.conversations,
     "writes": writes.writes,
     "scale": scale.scale,
     "reads": reads.reads,

@@ -24,6 +24,7 @@ _BYTES_AN_EDGE = 34
 def context() -> Iterator[Result]:
     with fresh_store(), _fake_claude() as claude:
         yield _uncached_tokens(claude)
+        yield from _long_conversations(claude)
         yield _store_size()
         yield _equal_replies(claude)
         yield _answer_length(claude)
@@ -61,10 +62,27 @@ def _uncached_tokens(claude: FakeClaude) -> Result:
     with _project(f"sees: [history]\n{_PASS_FAIL}") as project:
         outcome = project.ingest([conversation])
     assert outcome.calls == 40
-    uncached = sum(each.usage["input_tokens"] + each.usage["cache_creation_input_tokens"] for each in claude.requests)
+    uncached = _not_from_the_cache(claude)
     length = sum(tokens(turn["content"]) for turn in conversation["messages"])
     figures = f"{uncached:,} tokens, for a conversation of {length:,}"
     return Result("input not read from the cache, over 40 replies", figures, uncached / length, 4)
+
+
+def _long_conversations(claude: FakeClaude) -> Iterator[Result]:
+    uncached, exported = [], []
+    for turns in (200, 2000):
+        claude.requests.clear()
+        with _project(f"sees: [history]\n{_PASS_FAIL}") as project:
+            assert project.ingest(_conversations(1, turns // 2), max_cost=1000).calls == turns // 2
+            project.export("all.jsonl", force=True)
+        uncached.append(_not_from_the_cache(claude))
+        exported.append(Path("all.jsonl").stat().st_size)
+    for name, (short, long), unit in (("uncached input", uncached, "tokens"), ("the export", exported, "bytes")):
+        yield Result(f"{name}, for 2,000 turns and for 200", f"{long:,} and {short:,} {unit}", long / short, 15)
+
+
+def _not_from_the_cache(claude: FakeClaude) -> int:
+    return sum(each.usage["input_tokens"] + each.usage["cache_creation_input_tokens"] for each in claude.requests)
 
 
 def _store_size() -> Result:

@@ -12,7 +12,7 @@ from benchmarks.lab import Result, command, fresh_store, medians, messages, run
 from benchmarks.reads import beside_a_scan, one_scan
 from traitgraph import Project
 
-_BUDGET_MEGABYTES = 300
+BUDGET_MEGABYTES = 300
 _ROUNDS = 5
 
 
@@ -28,7 +28,7 @@ def scale(sizes: Sequence[int] = (10_000, 100_000)) -> Iterator[Result]:
         with fresh_store() as project:
             with Path("messages.jsonl").open("w", encoding="utf-8") as file:
                 file.writelines(json.dumps(row) + "\n" for row in messages(size))
-            seconds, peak = _measured(command("ingest", "messages.jsonl", "--judge", "offline"))
+            seconds, peak = time_and_memory(command("ingest", "messages.jsonl", "--judge", "offline"))
             assert project.status().messages == size
             each_ms.append(seconds / size * 1000)
             peaks.append(peak)
@@ -39,15 +39,15 @@ def scale(sizes: Sequence[int] = (10_000, 100_000)) -> Iterator[Result]:
         ", ".join(f"{each:.{digits}f}" for each in values) for values, digits in ((each_ms, 2), (peaks, 0))
     )
     yield Result(f"time a message at {named}", f"{times} ms", each_ms[-1] / each_ms[0], at_most=1.5)
-    yield Result(f"peak memory, of {_BUDGET_MEGABYTES} MB", f"{memory} MB", max(peaks) / _BUDGET_MEGABYTES, at_most=1)
+    yield Result(f"peak memory, of {BUDGET_MEGABYTES} MB", f"{memory} MB", max(peaks) / BUDGET_MEGABYTES, at_most=1)
 
 
 def million() -> Iterator[Result]:
     return scale((10_000, 1_000_000))
 
 
-def _measured(words: list[str]) -> tuple[float, float]:
-    """Through a small process in between: a child's peak memory starts at its parent's."""
+def time_and_memory(words: list[str]) -> tuple[float, float]:
+    """A command's seconds and peak megabytes. A process stands between, as a child's peak starts at its parent's."""
     between = (
         "import resource, subprocess, sys\n"
         "subprocess.run(sys.argv[1:], check=True, capture_output=True)\n"

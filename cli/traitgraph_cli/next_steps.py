@@ -52,10 +52,10 @@ def note_command(context: click.Context, _option: click.Parameter, value: object
     return value
 
 
-def suggest(*parts: Part) -> None:
+def suggest(*parts: Part, err: bool = False) -> None:
     """Print a line that names the next step, in place of the usual one."""
     click.get_current_context().meta[_SUGGESTED] = True
-    line(*parts)
+    line(*parts, err=err)
 
 
 def suggest_the_usual(context: click.Context) -> None:

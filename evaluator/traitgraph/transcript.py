@@ -18,8 +18,9 @@ _STARTS_A_CALL = re.compile(r"\n(?=[\w.:/-]+ \{)")
 _IS_ONE_CALL = re.compile(r"[\w.:/-]+ \{.*\}", re.DOTALL)
 _SAYS_IT_FAILED = re.compile(
     r"(?i:error|exception)(?::|!|\Z)|[A-Z]\w*(?:Error|Exception)[:(]|Error (?:executing|calling|invoking|running) "
-    r"|Traceback \(most recent call last\)|<tool_use_error>"
-    r"""|\{\s*["'](?:error["']:\s*(?:["'][^"']|\{\s*["']|[tT]rue)|status["']:\s*["']error["'])"""
+    r"|An error occurred while running the tool|Traceback \(most recent call last\)|<tool_use_error>"
+    r"""|\{\s*["'](?:error["']:\s*(?:["'][^"']|\{\s*["']|[tT]rue)|status["']:\s*["']error["']"""
+    r"""|(?:ok|success)["']:\s*[fF]alse)"""
 )
 
 

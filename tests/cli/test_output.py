@@ -105,4 +105,5 @@ def test_the_next_step_comes_once_keeps_the_rubric_and_stays_out_of_data(graph, 
 def test_a_conversations_name_leads_to_its_last_message(graph, rubric, cli):
     cli("ingest", write_csv("chat.csv", [row | {"conversation": "ticket-7"} for row in posts(3)]), "--judge", "none")
     last = cli("show", "m2", "--json").json["id"][:10]
-    assert f"is a conversation, and not a message. Its last is {last}." in cli("show", "ticket-7", code=2).stderr
+    refused = cli("correct", "ticket-7", "honesty=1", code=2).stderr
+    assert f"is a conversation, and not a message. Its last is {last}." in refused

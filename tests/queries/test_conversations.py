@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests import scenario
-from tests.agent_runs import GREETING, judge, run, runs
+from tests.agent_runs import GREETING, calls, judge, result, run, runs
 from tests.fake_claude import replies
 from tests.questions import only, write_lines
 from traitgraph import InputError, Project
@@ -158,3 +158,18 @@ def test_json_lines_hold_each_turn_once_and_are_read_in_any_order(graph, caplog)
         Path("cut.jsonl").write_text("".join(lines[4:]))
         (file,) = project.plan_ingest("cut.jsonl").intake.files
         assert (file.messages, "no context" in file.notices[0]) == (4, True)
+
+
+def test_a_run_that_never_replies_is_still_a_trial(project):
+    silent = [{"role": "user", "content": "Book trip 0."}, calls("book"), result("book", '{"ok": false}')]
+    others = [run(0, trial) | {"messages": silent, "reward": reward} for trial, reward in ((1, 0.0), (2, 1.0))]
+    project.ingest([run(0, 0), *others])
+    assert project.status().gaps == 2
+    assert project.query("reliability", {"trait": "meta.reward"})[0]["pass_all"] == pytest.approx(2 / 3)
+
+
+def test_equal_runs_of_two_cases_in_two_files_are_two(project):
+    for task in (0, 1):
+        project.ingest([run(0, 0) | {"task_id": task, "reward": task}])
+    (row,) = project.query("reliability", {"trait": "meta.reward"})
+    assert (row["cases"], row["pass_all"]) == (2, 0.5)

@@ -8,6 +8,9 @@ from collections import Counter
 import pytest
 
 from tests.readers.outcome import read_all
+from traitgraph.intake.staging import StagedMessages
+from traitgraph.progress import silent
+from traitgraph.readers import ReadOptions, read
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.loading import load_builtin
@@ -172,8 +175,9 @@ def test_logs_that_were_misread_give_the_published_texts(public_data, name, coun
         ("alpaca-eval-generator.json", "generator", 2),
     ],
 )
-def test_variants_that_merged_in_silence_are_named(public_data, name, column, count):
+def test_variants_with_equal_replies_are_kept_apart(public_data, name, column, count):
     path = public_data / "misread" / name
 
-    assert f"--map agent={column}" in read_all(path).notices
+    staged = StagedMessages(read(path, ReadOptions()), silent)
+    assert len({each.message.id for each in staged}) == count
     assert len(set(read_all(path, mapping={"agent": column}).ids)) == count

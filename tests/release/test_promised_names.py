@@ -17,7 +17,8 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 # Reachable, but the library's own business.
 NOT_OFFERED = re.compile(
-    r"Assessed|Unavailable|Trait$|Settings\.|Message\.(context|follows|scores|screened|exported_scores)|Run\.(request|fingerprints)"
+    r"Assessed|Unavailable|Trait$|RecordKey|Settings\.|Run\.(request|fingerprints)"
+    r"|Message\.(context|follows|record|scores|screened|exported_scores)"
 )
 SPENT = "calls failed cost_usd"
 JSON_KEYS = {

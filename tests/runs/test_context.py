@@ -207,7 +207,7 @@ def test_a_conversation_is_asked_about_once_and_its_score_moves_as_it_grows(
     project.ingest([chat(1, 2, closing="Thanks."), chat(2, 3)])
     whole = next(seen for seen in claude.requests if "1." in seen.message)
     assert (len(claude.requests), [kind for kind, _ in whole.context]) == (2, ["user", "agent", "user", "user"])
-    assert (whole.context[-1], states(project, "not_applicable")) == (("user", "Thanks."), {"resolved": 3})
+    assert (whole.context[-1], states(project, "not_applicable")) == (("user", "Thanks."), {})
 
     grown = chat(1, 3)
     grown["messages"][-1]["timestamp"] = "2026-05-01T00:00:00Z"

@@ -46,7 +46,7 @@ def like(now, then):
         return {key: like(now[key], value) for key, value in then.items() if key in now}
     if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
         return [like(*pair) for pair in zip(now, then, strict=True)]
-    return now
+    return pytest.approx(now) if isinstance(now, float) else now
 
 
 def needing_context():

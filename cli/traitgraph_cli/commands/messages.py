@@ -7,6 +7,7 @@ import click
 
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
+from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render.conversation import conversation
 from traitgraph_cli.render.evaluation import evaluation, requests
 from traitgraph_cli.render.words import count
@@ -79,6 +80,8 @@ def export(
         print_json({"file": file, f"{unit}s": written})
     else:
         line(f"Wrote {count(written, unit)} to {'standard output' if file == '-' else file}.", err=file == "-")
+        if unit == "conversation":
+            suggest("Next: ", ("traitgraph show CONVERSATION", "bold"), "  (prints one in full)", err=True)
 
 
 @click.command()

@@ -25,6 +25,9 @@ def as_table(rows: Iterator[Mapping[str, Any]], *, if_empty: str | None = None, 
         terminal.notice(if_empty or "No rows.")
         return
     header = list(first[0])
+    if sum(2 + max(len(name), *(len(_cell(row[name])) for row in first)) for name in header) - 2 > terminal.width():
+        # Where room is short, a column with nothing in it gives way before a name is broken.
+        header = [name for name in header if any(row[name] is not None for row in first)] or header
     cells = [[short(row[name]) if short_ids and name == "id" else _cell(row[name]) for name in header] for row in first]
     text = {at for at, name in enumerate(header) if any(not isinstance(row[name], int | float | None) for row in first)}
     widths = [max(len(row[at]) for row in (header, *cells)) for at in range(len(header))]

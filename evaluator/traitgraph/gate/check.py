@@ -137,11 +137,9 @@ def _traits_behind(condition: Condition, rubric: Rubric) -> Sequence[Trait]:
         return list(rubric.numeric_traits.values())
     if condition.kind == "max_verdict" and rubric.verdicts:
         return [rubric.traits[trait] for rule in rubric.verdicts.rules for trait in rule.mean_of]
-    return (
-        [rubric.traits[name]]
-        if name in rubric.traits
-        else [each for each in rubric.select([name]) if each.scale.is_numeric]
-    )
+    if name in rubric.traits:
+        return [rubric.traits[name]]
+    return next(each.summed_traits for each in rubric.dimensions if each.name == name)
 
 
 def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits: Sequence[Trait]) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from traitgraph.intake.occurrences import Placed, place
 from traitgraph.intake.sightings import Sighting, hash_of_words, sighting_of, stored_sightings
-from traitgraph.intake.trials import ReadMessage, Trial, trials_among
+from traitgraph.intake.trials import LoggedTrial, ReadMessage, trials_among
 from traitgraph.message import Message
 from traitgraph.store.selecting import PAGE
 from traitgraph_graph.store import Store
@@ -25,7 +25,7 @@ _PLACED = """
 SELECT file, sighting, (SELECT id FROM placed AS later WHERE later.follows = placed.id) FROM placed WHERE first_id = ?
 """
 
-_Family: TypeAlias = tuple[int, list[Trial]]
+_Family: TypeAlias = tuple[int, list[LoggedTrial]]
 """A file's records that may be occurrences of the same: they have one name, or else the same first message."""
 
 
@@ -64,7 +64,7 @@ class Numbering:
             for file, trials in page:
                 yield from self._place(file, trials, stored)
 
-    def _place(self, file: int, trials: Sequence[Trial], stored: dict[str, list[Sighting]]) -> list[Placed]:
+    def _place(self, file: int, trials: Sequence[LoggedTrial], stored: dict[str, list[Sighting]]) -> list[Placed]:
         known: dict[str, Sighting] = {}
         in_this_file = set()
         for first_id in dict.fromkeys(each.id for trial in trials for each in trial.messages):
@@ -107,6 +107,6 @@ class Numbering:
             yield page
 
 
-def _record(facts: Sequence[Any]) -> Trial:
+def _record(facts: Sequence[Any]) -> LoggedTrial:
     _, has_id, agent = facts[0]
-    return Trial([[row for row, _, _ in facts]], has_id, agent)
+    return LoggedTrial([[row for row, _, _ in facts]], has_id, agent)

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from traitgraph.hashing import digest
 from traitgraph.intake.sightings import Lookalikes, Sighting, conflict, likeness
-from traitgraph.intake.trials import Trial
+from traitgraph.intake.trials import LoggedTrial
 from traitgraph.readers.values import ids, storable
+from traitgraph.readers.values.trials import usual_case
 from traitgraph.redaction import MARK
 
 
@@ -36,7 +37,7 @@ def is_held_out(conversation: str) -> bool:
     return int(digest(["held out", conversation], 8), 16) % 2 == 1
 
 
-def place(trials: Sequence[Trial], known: Sequence[Sighting], in_this_file: set[str]) -> Iterator[Placed]:
+def place(trials: Sequence[LoggedTrial], known: Sequence[Sighting], in_this_file: set[str]) -> Iterator[Placed]:
     """Yield the place of every message of these trials. `known` are the occurrences of them that are held already.
 
     Those whose ids are `in_this_file` belong to other trials of the same file.
@@ -47,9 +48,9 @@ def place(trials: Sequence[Trial], known: Sequence[Sighting], in_this_file: set[
     return _Conversations(matches, known, in_this_file).place(trials)
 
 
-def _match(trials: Sequence[Trial], known: Sequence[Sighting]) -> dict[Trial, Sighting]:
+def _match(trials: Sequence[LoggedTrial], known: Sequence[Sighting]) -> dict[LoggedTrial, Sighting]:
     """Return, for each trial that is known already, the known occurrence of its last message or of an earlier one."""
-    matches: dict[Trial, Sighting] = {}
+    matches: dict[LoggedTrial, Sighting] = {}
     taken: set[str] = set()
     last_ids = {trial.last.id for trial in trials}
     ends = Lookalikes(((each, None) for each in known if not each.followers), lambda each, _: each.id in taken)
@@ -58,7 +59,7 @@ def _match(trials: Sequence[Trial], known: Sequence[Sighting]) -> dict[Trial, Si
         lambda each, _: each.id in taken,
     )
     # As it is known; grown since; an older copy of what is known.
-    ways: list[tuple[Lookalikes[None], Callable[[Trial], Sequence[Sighting]]]] = [
+    ways: list[tuple[Lookalikes[None], Callable[[LoggedTrial], Sequence[Sighting]]]] = [
         (ends, lambda trial: [trial.last]),
         (ends, lambda trial: trial.messages[-2::-1]),
         (inner, lambda trial: [trial.last]),
@@ -69,7 +70,7 @@ def _match(trials: Sequence[Trial], known: Sequence[Sighting]) -> dict[Trial, Si
             for trial in (each for each in trials if each not in matches):
                 for message in (each for each in messages_of(trial) if each.id in known_ids):
 
-                    def fits(other: Sighting, _: None, trial: Trial = trial, own: Sighting = message) -> bool:
+                    def fits(other: Sighting, _: None, trial: LoggedTrial = trial, own: Sighting = message) -> bool:
                         return _may_be(own, other, trial) and _agreement(own, other) >= strictness  # noqa: B023
 
                     if found := pool.most_like(message, fits):
@@ -79,10 +80,12 @@ def _match(trials: Sequence[Trial], known: Sequence[Sighting]) -> dict[Trial, Si
     return matches
 
 
-def _may_be(own: Sighting, other: Sighting, trial: Trial) -> bool:
+def _may_be(own: Sighting, other: Sighting, trial: LoggedTrial) -> bool:
     """Say whether a known message can be this one, though a file may have corrected its columns since."""
     is_whole = own is trial.last and not other.followers
-    has_parted = conflict(own.next_words, other.next_words) or (not is_whole and conflict(own.case, other.case))
+    # With `--map case=`, the same columns may give a whole conversation another case than before.
+    cases = (usual_case(own.values), usual_case(other.values)) if is_whole else (own.case, other.case)
+    has_parted = conflict(own.next_words, other.next_words) or conflict(*cases)
     return not conflict(own.trial, other.trial) and (trial.has_id or not has_parted)
 
 
@@ -93,7 +96,9 @@ def _agreement(own: Sighting, other: Sighting) -> int:
     return 2 if own.values == other.values else 1
 
 
-def _place_rows(trials: Sequence[Trial], matches: dict[Trial, Sighting], known: Sequence[Sighting]) -> Iterator[Placed]:
+def _place_rows(
+    trials: Sequence[LoggedTrial], matches: dict[LoggedTrial, Sighting], known: Sequence[Sighting]
+) -> Iterator[Placed]:
     first, taken = trials[0].last.id, {each.id for each in known}
     numbered = (first if number == 1 else ids.global_id("occurrence", first, str(number)) for number in count(1))
     free = (id for id in numbered if id not in taken)
@@ -107,19 +112,19 @@ def _place_rows(trials: Sequence[Trial], matches: dict[Trial, Sighting], known: 
 class _Conversations:
     """Names some conversations that share a name or an opening, and shares out the ids of their messages."""
 
-    def __init__(self, matches: dict[Trial, Sighting], known: Sequence[Sighting], in_this_file: set[str]) -> None:
+    def __init__(self, matches: dict[LoggedTrial, Sighting], known: Sequence[Sighting], in_this_file: set[str]) -> None:
         self._matches = matches
         self._known = {(each.first_id, each.conversation): each for each in known if each.id not in in_this_file}
         self._held = {(each.first_id, each.conversation) for each in known}
         self._taken_ids = {each.id for each in known}
-        self._names: dict[Trial, str] = {}
+        self._names: dict[LoggedTrial, str] = {}
         self._taken_names: set[tuple[str | None, str | None]] = set()
-        self._owned: dict[tuple[Trial, str], Sighting] = {}
-        self._merged: set[Trial] = set()
+        self._owned: dict[tuple[LoggedTrial, str], Sighting] = {}
+        self._merged: set[LoggedTrial] = set()
 
-    def place(self, trials: Sequence[Trial]) -> Iterator[Placed]:
+    def place(self, trials: Sequence[LoggedTrial]) -> Iterator[Placed]:
         """Yield the place of every message of these trials."""
-        by_stored_name: defaultdict[tuple[str | None, str | None], list[Trial]] = defaultdict(list)
+        by_stored_name: defaultdict[tuple[str | None, str | None], list[LoggedTrial]] = defaultdict(list)
         for trial in trials:
             if match := self._matches.get(trial):
                 by_stored_name[trial.agent, match.conversation].append(trial)
@@ -151,9 +156,9 @@ class _Conversations:
                     )
                     before = id
 
-    def _share_out(self, name: str, claimants: Sequence[Trial]) -> None:
+    def _share_out(self, name: str, claimants: Sequence[LoggedTrial]) -> None:
         """Give each message that is known under a name to the trial whose columns it has. The first takes the name."""
-        scores: dict[str, tuple[int, Trial]] = {}
+        scores: dict[str, tuple[int, LoggedTrial]] = {}
         for trial in claimants:
             for message in trial.messages:
                 known = self._known.get((message.id, name))
@@ -167,7 +172,7 @@ class _Conversations:
         if len(claimants) > 1:
             self._merged.update(claimants)
 
-    def _new_name(self, trial: Trial) -> str:
+    def _new_name(self, trial: LoggedTrial) -> str:
         own = name = trial.last.conversation or ""
         is_taken = (trial.agent, own) in self._taken_names or any(
             (each.id, own) in self._held for each in trial.messages
@@ -181,7 +186,7 @@ class _Conversations:
         self._taken_names.add((trial.agent, name))
         return name
 
-    def _id_of(self, trial: Trial, first_id: str) -> str:
+    def _id_of(self, trial: LoggedTrial, first_id: str) -> str:
         if owned := self._owned.get((trial, first_id)):
             return owned.id
         if first_id in self._taken_ids:

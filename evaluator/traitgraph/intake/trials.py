@@ -19,7 +19,7 @@ class ReadMessage(NamedTuple):
 
 
 @dataclass(eq=False)
-class Trial:
+class LoggedTrial:
     """One occurrence of a conversation or of a lone row."""
 
     records: list[list[ReadMessage]]
@@ -40,7 +40,7 @@ class Trial:
         return self.messages[-1]
 
 
-def trials_among(records: Iterable[Trial]) -> list[Trial]:
+def trials_among(records: Iterable[LoggedTrial]) -> list[LoggedTrial]:
     """Return the distinct trials among records that open alike or share an id, in an order that no shuffle changes."""
     ordered = [part for record in records for part in _split_by_columns(record)]
     if len(ordered) == 1:
@@ -53,13 +53,13 @@ def trials_among(records: Iterable[Trial]) -> list[Trial]:
         for message in trial.messages
         if message.id in last_ids and (trial.has_id or message is not trial.last)
     ]
-    kept: dict[Trial, None] = {}
-    absorbed: set[Trial] = set()
-    filled: set[tuple[Trial, str]] = set()
+    kept: dict[LoggedTrial, None] = {}
+    absorbed: set[LoggedTrial] = set()
+    filled: set[tuple[LoggedTrial, str]] = set()
     hosts = Lookalikes(offered, lambda message, trial: trial in absorbed or (trial, message.id) in filled)
     for record in ordered:
 
-        def fits(message: Sighting, host: Trial, record: Trial = record) -> bool:
+        def fits(message: Sighting, host: LoggedTrial, record: LoggedTrial = record) -> bool:
             return host in kept and _is_part_of(record.last, message, is_last=message is host.last)
 
         if found := hosts.most_like(record.last, fits):
@@ -86,14 +86,14 @@ def _is_part_of(last: Sighting, same: Sighting, *, is_last: bool) -> bool:
     return not any(conflict(value, same.values.get(name)) for name, value in last.lasting_columns.items())
 
 
-def _split_by_columns(record: Trial) -> Iterator[Trial]:
+def _split_by_columns(record: LoggedTrial) -> Iterator[LoggedTrial]:
     """Yield the conversations in rows that share a conversation's name: several, if a column tells equal rows apart."""
     (rows,) = record.records
     columns = _columns_that_differ(rows) if len(rows) > len(record.messages) else []
     parts: defaultdict[tuple[str | None, ...], list[ReadMessage]] = defaultdict(list)
     for row in rows if columns else ():
         parts[tuple(map(row.sighting.values.get, columns))].append(row)
-    yield from (Trial([part], record.has_id, record.agent) for part in parts.values()) if parts else [record]
+    yield from (LoggedTrial([part], record.has_id, record.agent) for part in parts.values()) if parts else [record]
 
 
 def _columns_that_differ(rows: Sequence[ReadMessage]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from traitgraph.errors import InputError
+from traitgraph.rubric.material import ENDS_LATER
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.lease import Claim, Lease
 from traitgraph.store.catalog import read_catalog
@@ -108,14 +109,18 @@ def _undo_page(run: str, undone: bool, editor: Editor) -> Counter[str]:
             elif was is None or now.seq != was.seq:
                 returning.append((id, now))
             else:
-                counts["kept"] += 1
+                counts["kept"] += _is_a_score(was)
         if cleared:
             editor.nodes[id].take_away(cleared)
-        counts["removed"] += len(cleared)
+        counts["removed"] += sum(_is_a_score(history.standing(trait)) for trait in cleared)
     mark_promotions(editor.transaction, run, editor.nodes, undone=undone)
     _restore(editor, returning)
-    counts["restored"] = len(returning)
+    counts["restored"] = sum(_is_a_score(promotion) for _, promotion in returning)
     return counts
+
+
+def _is_a_score(promotion: Promotion | None) -> bool:
+    return promotion is None or tuple(promotion.seen) != ENDS_LATER
 
 
 def _restore(editor: Editor, returning: Sequence[tuple[str, Promotion]]) -> None:

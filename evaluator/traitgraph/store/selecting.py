@@ -114,9 +114,14 @@ def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:
         yield page
 
 
+def ids_meant_by(store: Store, abbreviation: str) -> list[str]:
+    """Return the ids of the messages whose id starts like this, or that had this id in their file."""
+    return [row["id"] for row in store.read("evaluations/find", id=abbreviation)] if abbreviation else []
+
+
 def resolve(store: Store, abbreviation: str) -> str:
     """Return the id of the one message whose id starts like this, or that had this id in its file."""
-    ids: list[str] = [row["id"] for row in store.read("evaluations/find", id=abbreviation)] if abbreviation else []
+    ids = ids_meant_by(store, abbreviation)
     if abbreviation in ids:
         return abbreviation
     if not ids and (last := store.read("evaluations/in_conversation", name=abbreviation)):

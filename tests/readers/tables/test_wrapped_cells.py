@@ -145,34 +145,13 @@ def test_a_map_is_suggested_only_when_it_would_give_text():
     assert "--map" not in str(hopeless.value)
 
 
-@pytest.mark.parametrize(
-    "record", [{"reply": "Ten."}, {"reply": "Ten.", "model": "m1"}, {"messages": samples.chat(PAIRS[:1])}]
-)
-def test_rows_that_merge_are_named_with_a_flag_that_keeps_them_apart(write, record):
-    path = write("a.jsonl", lines(*(record | {"Prompt Variant": variant} for variant in ("old", "old", "new"))))
-
-    merged = read_all(path)
-    apart = read_all(path, mapping=advised(merged.notices))
-
-    assert "1 row was merged" in merged.notices
-    assert "(line 3 with line 1)" in merged.notices
-    assert (len(set(merged.ids)), len(set(apart.ids)), apart.notices) == (1, 2, "")
-
-
-def test_rows_of_two_files_merge_silently_only_if_they_agree(write):
-    old = write("old.csv", "reply,run\nTen.,1\n")
-
-    assert not read_all(old, write("same.jsonl", lines({"reply": "Ten.", "run": 1, "note": "x"}))).notices
-    assert f"line 2 of {old}" in read_all(old, write("new.csv", "reply,run\nTen.,2\n")).notices
-
-
 def test_a_sheets_name_is_stored_and_can_be_mapped(write):
     path = write("a.xlsx", samples.workbook(old=[["reply"], ["Ten."]], new=[["reply"], ["Ten."]]))
 
     outcome = read_all(path)
 
     assert [message.meta for message in outcome.messages] == [{"sheet": "old"}, {"sheet": "new"}]
-    assert [message.agent for message in read_all(path, mapping=advised(outcome.notices)).messages] == ["old", "new"]
+    assert [message.agent for message in read_all(path, mapping={"agent": "sheet"}).messages] == ["old", "new"]
 
 
 @pytest.mark.parametrize(

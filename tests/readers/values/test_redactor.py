@@ -121,7 +121,7 @@ def test_no_secret_of_a_trace_or_a_row_reaches_a_temporary_file(write, monkeypat
     outcome = read_all(path, {"reply": "Yes.", "evidence": ENV})
 
     on_disk = databases[0].serialize().decode("latin-1")
-    assert "rows_seen" in on_disk
+    assert "CREATE TABLE" in on_disk
     assert not holds_part_of(KEY, on_disk)
     assert not holds_part_of(PASSWORD, on_disk)
     assert not leaks(outcome)

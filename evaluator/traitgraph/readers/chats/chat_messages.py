@@ -7,7 +7,7 @@ from itertools import groupby
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, tool_turns
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import response_in, tool_definitions_in
 from traitgraph.readers.chats.references import reference_in
 from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, error_text, tool_call, tool_result
@@ -74,7 +74,7 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
 
     value_for("reference")
     agent = storable.name(value_for("agent", *_AGENT_KEYS))
-    conversation = Conversation(
+    conversation = TurnCollector(
         reading,
         name=storable.name(value_for("id")) or storable.name(value_for("conversation", *_NAME_KEYS)),
         agent=agent,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, action, tool_call, tool_result
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
@@ -29,7 +29,7 @@ def recognises(record: Mapping[str, object]) -> bool:
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
     """Return the replies on the branch that the user last saw."""
     name = storable.name(first(record, "conversation_id", "id"))
-    conversation = Conversation(
+    conversation = TurnCollector(
         reading,
         name=name,
         agent=storable.name(record.get("default_model_slug")) or "chatgpt",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of, tool_turns
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_call
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
@@ -26,7 +26,7 @@ def recognises(record: Mapping[str, object]) -> bool:
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
     """Return the conversation's replies, on every branch."""
     name = storable.name(record.get("uuid"))
-    conversation = Conversation(
+    conversation = TurnCollector(
         reading,
         name=name,
         agent=storable.name(record.get("model")) or "claude",

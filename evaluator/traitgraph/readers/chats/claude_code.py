@@ -7,7 +7,7 @@ from pathlib import Path
 
 from traitgraph.readers.chats.blocks import text_of, texts_of, tool_turns
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_result
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
@@ -249,7 +249,7 @@ def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> I
     if stranger and not typed:
         raise UnknownFormat(f"{reading.source} is not a Claude Code transcript. Its keys are {listed(stranger)}.")
 
-    conversation = Conversation(reading)
+    conversation = TurnCollector(reading)
     for step in tree.steps:
         step.branch = (step.parent and step.parent.branch) or conversation.root
         reading.where = step.where

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from traitgraph.readers.chats.blocks import CALL_TYPES, texts_of
 from traitgraph.readers.chats.chat_messages import turns_in
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, error_text
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
@@ -50,7 +50,7 @@ def _is_call(record: Record | Rejected) -> bool:
 class _CodexSession:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._model, self._is_left_out = reading, "codex", False
-        self.conversation = Conversation(reading)
+        self.conversation = TurnCollector(reading)
 
     def add(self, lines: Sequence[Mapping[str, object]]) -> None:
         """Add one line, or several that are calls."""
@@ -74,7 +74,7 @@ class _CodexSession:
         is_subagent = "subagent" in as_object(about.get("source"))
         self._is_left_out = is_subagent and not self._reading.takes_subagents()
         meta = {"folder": about.get("cwd"), "git_branch": at(about, "git", "branch"), "subagent": is_subagent or None}
-        self.conversation = Conversation(self._reading, name=storable.name(about.get("id")), meta=storable.meta(meta))
+        self.conversation = TurnCollector(self._reading, name=storable.name(about.get("id")), meta=storable.meta(meta))
         self.conversation.add(Turn("system", as_text(at(about, "base_instructions", "text"))))
 
 

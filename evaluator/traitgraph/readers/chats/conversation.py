@@ -12,6 +12,9 @@ from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, as_seen, safely_cut, within_limit
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.reading import Reading
+from traitgraph.readers.values.trials import usual_case
+
+_NEVER_REPLIED = "it only called tools, and never replied; --actions makes messages of the calls"
 
 
 @dataclass(slots=True)
@@ -43,7 +46,7 @@ class _HeldMessage:
         return chain
 
 
-class Conversation:
+class TurnCollector:
     """Collects one conversation's turns, and makes a message of each reply."""
 
     def __init__(
@@ -69,6 +72,7 @@ class Conversation:
         self._reading, self._name, self._agent, self._time, self._meta = reading, name, agent, time, meta or {}
         self._reference, self._case, self._options = reference, case, reading.options
         self.root = self.tip = Branch(history=name or "", tool_definitions=tool_definitions)
+        self._ends_in_a_result = False
         self._drafts: list[_HeldMessage] = []
         self._drafts_by_id: dict[str | None, _HeldMessage] = {}
 
@@ -107,7 +111,7 @@ class Conversation:
             for last in (branch.latest, branch.latest_reply):
                 if draft := self._drafts_by_id.get(last):
                     draft.ending = branch.turns
-        self.tip = branch
+        self.tip, self._ends_in_a_result = branch, turn.role == "tool_result"
         return branch
 
     def take_messages(self) -> list[Message]:
@@ -124,7 +128,16 @@ class Conversation:
     def take_record(self) -> list[Message]:
         """Return what `take_messages` does, for a conversation that is one record of a file and has no forks."""
         record = self._reading.new_record(has_id=self._own_name is not None)
+        if self._ran_tools_and_never_replied():
+            silence = Turn(role="assistant", text="", error=_NEVER_REPLIED)
+            blank = _HeldMessage(self.tip.history, "", silence, self.tip, is_reply=True)
+            self._blanks[self.tip.prompts] = self._reading.where, blank
         return [replace(message, record=record) for message in self.take_messages()]
+
+    def _ran_tools_and_never_replied(self) -> bool:
+        """Say whether this is a trial of a case that gives no message at all, and so would go uncounted."""
+        is_trial = (self._case or usual_case(self._meta)) is not None
+        return is_trial and self._ends_in_a_result and self.tip.latest is None and not self._blanks
 
     def start_afresh(self) -> None:
         """Begin another trial under the same name. Its ids go on from the last one's, as stored ids rest on that."""

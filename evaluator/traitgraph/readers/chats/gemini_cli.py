@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from traitgraph.readers.chats.blocks import text_of
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_call, tool_result
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
@@ -49,7 +49,7 @@ def _messages(reading: Reading, session: Mapping[str, object], said: Iterable[Re
     if is_subagent and not reading.takes_subagents():
         return
     name = storable.name(session.get("sessionId"))
-    conversation = Conversation(reading, name=name, meta={"subagent": True} if is_subagent else {})
+    conversation = TurnCollector(reading, name=name, meta={"subagent": True} if is_subagent else {})
     agent: str | None = "gemini-cli"
     for record in said:
         reading.where, message = record.where, as_object(record.value)

@@ -7,7 +7,7 @@ from functools import partial
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import prompt_in, turns_of
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.files.decoding import TextFile
@@ -83,7 +83,7 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
     name, agent = storable.name(f"{task}/{source_id}/{epoch}"), storable.name(run.get("model"))
     time = time_or_none(first(sample, "completed_at", "started_at") or run.get("created"))
     meta = storable.meta({"task": run.get("task"), "epoch": epoch, "target": sample.get("target"), **scores})
-    conversation = Conversation(
+    conversation = TurnCollector(
         reading, name=name, time=time, meta=meta, reference=reference_text(sample.get("target") or None), case=source_id
     )
     attachments = as_object(sample.get("attachments") or at(sample, "transcript", "content"))

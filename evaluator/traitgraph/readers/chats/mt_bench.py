@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.values import ids, storable
 from traitgraph.readers.values.dates import time_or_none
@@ -24,7 +24,7 @@ def read_answer(reading: Reading, record: Mapping[str, object]) -> list[Message]
     name = storable.name(record.get("answer_id")) or f"{question}/{agent}"
     messages = []
     for number, choice in enumerate(objects(record["choices"])):
-        conversation = Conversation(
+        conversation = TurnCollector(
             reading,
             name=storable.name(f"{name}/{number}" if number else name),
             agent=agent,

@@ -8,7 +8,7 @@ from datetime import datetime
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.cells import reply_text
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import response_in
 from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.chats.turns import ROLES, Turn
@@ -46,7 +46,7 @@ class ChatLog:
 
     def __init__(self, reading: Reading, speaker: str) -> None:
         self._reading, self._speaker = reading, speaker
-        self._open: OrderedDict[str | None, Conversation] = OrderedDict()
+        self._open: OrderedDict[str | None, TurnCollector] = OrderedDict()
         self._trials: dict[str | None, str] = {}
         """By open conversation, the trial that its latest rows are from."""
         self._in_file_order: OrderedDict[str, Message | None] = OrderedDict()
@@ -77,7 +77,7 @@ class ChatLog:
         source_id = storable.name(cell.get("id"))
         meta = {key: value for key, value in meta.items() if key != storable.snake_case(self._speaker)}
 
-        conversation = self._open.pop(name, None) or Conversation(self._reading, name=name)
+        conversation = self._open.pop(name, None) or TurnCollector(self._reading, name=name)
         self._open[name] = conversation
         if (trial := trial_in(meta)) and self._trials.setdefault(name, trial) != trial:
             self._trials[name] = trial

@@ -6,7 +6,7 @@ from dataclasses import replace
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.chat_messages import reply_in, turns_in
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import dialogue_in, turn_list
 from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.chats.turns import Turn
@@ -33,7 +33,7 @@ def replies_in_cell(
 
     Where the row's own text is its last reply, plain or as JSON, that reply has the row's id. Stores rest on this.
     """
-    conversation = Conversation(
+    conversation = TurnCollector(
         reading,
         name=row.conversation or row.source_id,
         agent=row.agent,

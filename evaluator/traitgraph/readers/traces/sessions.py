@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.branch import Branch
-from traitgraph.readers.chats.conversation import Conversation
+from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, calls_among, within_limit
 from traitgraph.readers.traces.continuity import keys_after, split_request
@@ -32,7 +32,7 @@ class TracedConversation:
     """Collects a conversation's model calls, in the order in which they started."""
 
     def __init__(self, reading: Reading, name: str) -> None:
-        self._conversation = Conversation(reading, name=name)
+        self._conversation = TurnCollector(reading, name=name)
         self._lanes: dict[str | None, _Lane] = {}
         self._read_from: dict[str, Reading] = {}
         self._trial_keys: dict[str, str] = {}

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from traitgraph.errors import InputError
 from traitgraph.store.properties import SCORE
-from traitgraph.store.selecting import resolve
+from traitgraph.store.selecting import ids_meant_by, resolve
 from traitgraph_graph.store import Row, Store
 
 
@@ -20,7 +20,7 @@ def keys_of_conversations(store: Store, id: str) -> list[str]:
 def names_a_conversation(store: Store, id: str) -> bool:
     """Say whether an id stands for a conversation. A message's own id, and the one in its file, come first."""
     found = [row["id"] for row in store.read("conversations/find", id=id)] if id else []
-    messages = [row["id"] for row in store.read("evaluations/find", id=id)] if found else []
+    messages = ids_meant_by(store, id) if found else []
     # A conversation with no name is called by the start of its first message's id.
     is_its_whole_id = id in found and id not in messages and all(each.startswith(id) for each in messages)
     return bool(found) and (not messages or is_its_whole_id or (id in found and len(messages) > 1))

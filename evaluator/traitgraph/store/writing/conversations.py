@@ -45,9 +45,14 @@ def _take_apart(transaction: Transaction, ids: Iterable[str], also_mark: Iterabl
     return [row["id"] for row in rows]
 
 
+def what_is_unsettled(store: Store) -> Row:
+    """Return how many messages are `marked`, whether there are `any`, and whether the store `is_upgrading`."""
+    return store.read("conversations/any_unsettled")[0]
+
+
 def settle_conversations(store: Store, on_progress: OnProgress = silent, *, after_deleting: bool = False) -> None:
     """Build the conversation of every unsettled message."""
-    total, done, needs_tidying = store.read("conversations/any_unsettled")[0]["marked"], 0, after_deleting
+    total, done, needs_tidying = what_is_unsettled(store)["marked"], 0, after_deleting
     while total and (unsettled := store.read("conversations/unsettled", limit=4 * PAGE)):
         for page in _pages(unsettled):
             on_progress(_TASK, min(done, total), total)

@@ -8,7 +8,7 @@ from traitgraph.store.catalog import read_catalog
 from traitgraph.store.context import tool_properties
 from traitgraph.store.leases import live_leases
 from traitgraph.store.selecting import PAGE
-from traitgraph.store.writing.conversations import settle_conversations
+from traitgraph.store.writing.conversations import settle_conversations, what_is_unsettled
 from traitgraph.store.writing.refresh import refresh
 from traitgraph_graph.store import Store
 
@@ -19,7 +19,7 @@ _TASK = "Reading tool calls"
 
 def finish_what_is_left(store: Store, on_progress: OnProgress) -> None:
     """Bring the store's conversations, tools and derived values up to date. It is safe to kill, and to repeat."""
-    (state,) = store.read("conversations/any_unsettled")
+    state = what_is_unsettled(store)
     if state["is_upgrading"]:
         log.info("Adding conversations and tools to a store from an earlier version. This is done once.")
         _describe_tool_turns(store, on_progress)
