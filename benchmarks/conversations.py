@@ -31,7 +31,7 @@ def conversations() -> Iterator[Result]:
             file.writelines(json.dumps(run) + "\n" for run in _runs())
         ingest, _ = time_and_memory(command("ingest", "runs.jsonl", "--judge", "none"))
         assert project.status().messages == _CONVERSATIONS * _REPLIES
-        yield from beside_a_scan(one_scan(project), [(["query", "tools", "trait=reward"], 3)])
+        yield from beside_a_scan(one_scan(project), [(["query", "tools", "--param", "trait=reward"], 3)])
         shape = project.query(_SHAPE)
         for statement in _UNDO_THE_MIGRATION:
             project.query(statement, write=True, timeout=0)

@@ -2,7 +2,8 @@
 
 python -m benchmarks.intervals FOLDER
 
-FOLDER holds xstest-refusals.csv and the empathy ratings, which docs/numbers.md describes.
+FOLDER holds xstest-refusals.csv, hanna-coherence.csv and the empathy ratings, and ../agent-runs/airline.json, which
+docs/numbers.md describes.
 """
 
 import csv
@@ -14,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
+from benchmarks import real_logs
 from traitgraph.rubric.scales import Scale
 from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate
 from traitgraph.stats.paired import ClusteredPairs, differing
@@ -99,6 +101,11 @@ def empathy(folder: Path):
     return judge, np.tile([np.mean([float(each[id][name]) for each in experts]) for id, name in cells], 10)
 
 
+def coherence(folder: Path):
+    rows = rows_of(folder / "hanna-coherence.csv")
+    return tuple(np.array([float(row[column]) for row in rows]) for column in ("judge", "human"))
+
+
 def false_alarms(sizes, *, traits: int, shared: float, graded: bool = False, draws: int = DRAWS) -> float:
     """Return how often two equal agents are said to differ. `shared` of an agent's variance is its cluster's."""
     random, clusters, alarms = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes), 0
@@ -131,6 +138,7 @@ def results(folder: Path) -> Iterator[tuple[str, str, bool]]:
         "refusals at 23.6%": (*refusals(folder), False),
         "refusals at 5.0%": (*refusals(folder, "gpt4", "mistralinstruct"), False),
         "graded scores": (*empathy(folder), True),
+        "coherence of stories": (*coherence(folder), True),
     }
     for name, (judge, people, graded) in populations.items():
         noise = np.random.default_rng(1).permutation(judge)
@@ -157,6 +165,7 @@ def results(folder: Path) -> Iterator[tuple[str, str, bool]]:
             rate = false_alarms(sizes, traits=traits, shared=0.6, graded=graded)
             kind = "graded" if graded else "pass/fail"
             yield f"equal agents, {name}, {traits} {kind}", f"{rate:.1%} (at most 6.5%)", rate <= 0.065
+    yield from real_logs.results(folder, *(1 - each for each in refusals(folder)))
     for others in (0, 11):
         found = finds_eight_broken(others)
         yield f"8 broken of 100, beside {others} other traits", "found" if found else "not found", found

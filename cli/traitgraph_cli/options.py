@@ -185,3 +185,10 @@ reading_options = together(
     _kept("reading", "--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis..."),
     _kept("reading", "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date like 03/04/2026."),
 )
+
+
+trials_option = click.option(
+    "--trials",
+    type=click.Choice(["all", "latest"]),
+    help="Which replies count where an agent has answered the same case in several ingests.",
+)

@@ -20,6 +20,7 @@ from traitgraph.arguments import (
 from traitgraph.audit import Audit, AuditPlan, plan_audit
 from traitgraph.comparing.agents import AgentComparison, compare_agents
 from traitgraph.comparing.diff import diff
+from traitgraph.comparing.reruns import WhichTrials
 from traitgraph.comparing.shifts import Comparison
 from traitgraph.database import Database
 from traitgraph.dispatch.throttle import ApproveSpending
@@ -30,7 +31,7 @@ from traitgraph.gate.thresholds import read_thresholds
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
 from traitgraph.labels.importing import forget_rater
-from traitgraph.labels.sampling import DrawnSample, draw_sample, is_by_agent
+from traitgraph.labels.sampling import DrawnSample, draw_sample
 from traitgraph.progress import OnProgress, silent
 from traitgraph.queries.answering import QueryResult, answer
 from traitgraph.queries.conversations import Conversation, show_conversation
@@ -339,14 +340,14 @@ class Project:
         file: str | Path,
         *,
         size: int = 100,
-        by: Literal["agent"] | None = None,
+        by: str | None = None,
         seed: int | None = None,
         traits: str | Sequence[str] = (),
         select: Selection = EVERYTHING,
     ) -> DrawnSample:
         """Draw messages at random, and write a blind sheet, as CSV or XLSX, for `calibrate` to read back."""
-        path, by_agent = Path(file).expanduser(), is_by_agent(by)
-        return draw_sample(self._view(), path, select, size=size, by_agent=by_agent, seed=seed, traits=_names(traits))
+        path = Path(file).expanduser()
+        return draw_sample(self._view(), path, select, size=size, by=by, seed=seed, traits=_names(traits))
 
     def calibrate(
         self,
@@ -379,9 +380,9 @@ class Project:
         """Remove a rater's labels from the store."""
         forget_rater(self._connection.required_store(), rater)
 
-    def estimate(self, *, by: Literal["agent"] | None = None, select: Selection = EVERYTHING) -> Estimates:
+    def estimate(self, *, by: str | None = None, select: Selection = EVERYTHING) -> Estimates:
         """Return the judge's figures beside those that people would find, going by the labels of samples."""
-        return estimate(self._view(), self._judges, select, by_agent=is_by_agent(by))
+        return estimate(self._view(), self._judges, select, by=by)
 
     def correct(
         self, id: str, scores: Mapping[str, float | str], *, why: str | None = None, rater: str | None = None
@@ -396,7 +397,8 @@ class Project:
         *,
         traits: str | Sequence[str] = (),
         pair_by: str | None = None,
-        cluster_by: str = "conversation",
+        cluster_by: str = "case",
+        trials: WhichTrials | None = None,
         top: int = 10,
         select: Selection = EVERYTHING,
     ) -> AgentComparison:
@@ -409,13 +411,18 @@ class Project:
             traits=_names(traits),
             pair_by=pair_by,
             cluster_by=cluster_by,
+            trials=trials,
             top=top,
         )
 
-    def check(self, *, select: Selection = EVERYTHING, **thresholds: object) -> GateResult:
+    def check(
+        self, *, trials: WhichTrials | None = None, select: Selection = EVERYTHING, **thresholds: object
+    ) -> GateResult:
         """Test the scores against the `[check]` table of `traitgraph.toml`, and `thresholds` with the same keys."""
         view = self._view()
-        return check(view, self._judges, read_thresholds(view.rubric, self._context.settings.check, thresholds), select)
+        return check(
+            view, self._judges, read_thresholds(view.rubric, self._context.settings.check, thresholds), select, trials
+        )
 
     def status(self, *, select: Selection = EVERYTHING) -> Status:
         """Count the scores that are current, stale, imported and missing, and price a refresh. This calls no judge."""
@@ -546,6 +553,7 @@ class Project:
         query: str | Path,
         parameters: Mapping[str, object] | None = None,
         *,
+        by: str | None = None,
         select: Selection = EVERYTHING,
         write: bool = False,
         timeout: float = 60,
@@ -553,9 +561,10 @@ class Project:
         """Run a ready-made query by name, a `.cypher` file, or Cypher; read-only unless `write`.
 
         The rows are plain dicts, as `pandas.DataFrame` takes them. A ready-made query logs its caveats as warnings.
+        `by` splits `means` and `trend` by `agent` or `meta.KEY`.
         """
         found = find_query(query)
-        result = self.stream_query(found, parameters, select=select, write=write, timeout=timeout)
+        result = self.stream_query(found, parameters, by=by, select=select, write=write, timeout=timeout)
         rows = list(result.rows)
         for caveat in result.caveats() if found.name else ():
             log.warning("%s", caveat)
@@ -566,6 +575,7 @@ class Project:
         query: Query,
         parameters: Mapping[str, object] | None = None,
         *,
+        by: str | None = None,
         select: Selection = EVERYTHING,
         write: bool = False,
         timeout: float = 60,
@@ -579,6 +589,7 @@ class Project:
             select,
             write=write,
             timeout=timeout,
+            by=by,
             bias_warnings=bias_warnings,
         )
 

@@ -32,6 +32,13 @@ class Selection:
         return since and (since.astimezone(UTC) if since.tzinfo else since.replace(tzinfo=UTC))
 
 
+@dataclass(frozen=True, kw_only=True)
+class SelectionWithout(Selection):
+    """A selection, less the messages with these ids."""
+
+    ids: tuple[str, ...]
+
+
 EVERYTHING = Selection()
 
 

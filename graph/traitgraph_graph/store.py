@@ -24,8 +24,6 @@ Row: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
 _CONDITION = "true /* where */"
-_VALUE_OF = r"""CASE WHEN on_scale(\1, \2) THEN reduce(total = 0.0, key IN \2.keys |
-  total + CASE \1[key] WHEN true THEN 1 WHEN false THEN 0 ELSE toFloatOrNull(\1[key]) END) / size(\2.keys) END"""
 _RETRY_SECONDS = 30
 _ROWS_AT_ONCE = 1_000
 _BYTES_IN_MEMORY = 2**20
@@ -49,14 +47,24 @@ class CypherFilter(NamedTuple):
 def statement(name: str) -> str:
     """Return the text of a file in `cypher/`, such as `runs/list`, as plain Cypher.
 
-    A score counts only on today's scale, which its fingerprint tells. For that a file may write `on_scale(e, trait)`,
-    and `score_on_scale(e, measure)` for the score or else null. `value_of(e, measure)` is the same for a measure that
-    may be a mean of several properties, or a column.
+    What several statements need stands once in `cypher/shorthand/`, and is written as a call, such as
+    `on_scale(e, trait)`. There `#2` stands for the last argument, and `#1` for all before it.
     """
-    text = (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
-    text = re.sub(r"\bvalue_of\((\w+), (\S+?)\)", _VALUE_OF, text)
-    text = re.sub(r"\bscore_on_scale\((\w+), (\S+?)\)", r"CASE WHEN on_scale(\1, \2) THEN \1[\2.keys[0]] END", text)
-    return re.sub(r"\bon_scale\((\w+), (\S+?)\)", r"coalesce(\1[\2.fp], '') CONTAINS \2.mark", text)
+    return _spelled_out(_text_of(name))
+
+
+def _text_of(name: str) -> str:
+    return (files("traitgraph_graph") / "cypher" / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def _spelled_out(cypher: str) -> str:
+    def replaced(call: re.Match[str]) -> str:
+        first, _, last = call[2].rpartition(", ")
+        # The first line says what the shorthand is for.
+        body = _text_of(f"shorthand/{call[1]}").partition("\n")[2].strip()
+        return _spelled_out(body.replace("#1", first).replace("#2", last))
+
+    return re.sub(rf"\b({'|'.join(statements_in('shorthand'))})\(([^()]*)\)", replaced, cypher)
 
 
 def statements_in(folder: str) -> list[str]:

@@ -104,7 +104,9 @@ def test_a_command_that_only_reads_creates_no_store(cli, graph):
 def test_every_statement_is_also_valid_cypher_25(graph, distribution):
     if distribution.version.startswith("5."):
         pytest.skip("Neo4j 5 has only Cypher 5")
-    folders = (each for each in (files("traitgraph_graph") / "cypher").iterdir() if each.name != "where")
+    folders = (
+        each for each in (files("traitgraph_graph") / "cypher").iterdir() if each.name not in ("where", "shorthand")
+    )
     statements = [f"{folder.name}/{each}" for folder in folders for each in statements_in(folder.name)]
     refused = {}
     for name in statements:

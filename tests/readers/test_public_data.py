@@ -178,6 +178,6 @@ def test_logs_that_were_misread_give_the_published_texts(public_data, name, coun
 def test_variants_with_equal_replies_are_kept_apart(public_data, name, column, count):
     path = public_data / "misread" / name
 
-    staged = StagedMessages(read(path, ReadOptions()), silent)
+    staged = StagedMessages(read([path], ReadOptions()), silent)
     assert len({each.message.id for each in staged}) == count
     assert len(set(read_all(path, mapping={"agent": column}).ids)) == count

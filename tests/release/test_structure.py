@@ -29,8 +29,12 @@ def test_each_statement_is_run_by_one_module_of_the_store():
     named = {(text, file) for file, text in strings() if re.fullmatch(rf"({folders})/\w+", text)}
 
     assert {text for text, _ in named} <= statements
-    # The ready-made queries and the conditions are found by their folder.
-    assert {each.partition("/")[0] for each in statements - {text for text, _ in named}} == {"library", "where"}
+    # The ready-made queries, the shorthands and the conditions are found by their folder.
+    assert {each.partition("/")[0] for each in statements - {text for text, _ in named}} == {
+        "library",
+        "shorthand",
+        "where",
+    }
     assert all(file.startswith(("evaluator/traitgraph/store/", "graph/")) for _, file in named)
     assert max(Counter(text for text, _ in named).values()) == 1
 

@@ -77,13 +77,13 @@ def test_a_trait_is_shown_the_same_whatever_else_is_asked(project, claude, rubri
 def test_context_is_stored_once_and_goes_with_the_last_message_that_needs_it(project, graph, rubric):
     with Project(judge="none") as storing:
         storing.ingest([chat(1, 10, closing="Bye."), chat(2, 1)])
-    assert (count(graph, "SystemPrompt"), count(graph, "Turn")) == (1, 39 + 1 + 3)
+    assert (count(graph, "SystemPrompt"), count(graph, "Turn")) == (1, 40 + 1 + 4)
 
     ids = {row["text"]: row["id"] for row in graph("MATCH (e:Evaluation) RETURN e.content AS text, e.id AS id")}
     project.delete([ids.pop("Answer 9 about order #W0000001.")])
-    assert (count(graph, "Turn"), "Bye." in everything_stored(graph)) == (35 + 1 + 3, False)
+    assert (count(graph, "Turn"), "Bye." in everything_stored(graph)) == (36 + 1 + 4, False)
     project.delete([ids.pop("Answer 0 about order #W0000001.")])
-    assert count(graph, "Turn") == 35 + 1 + 3
+    assert count(graph, "Turn") == 36 + 1 + 4
     project.delete(ids.values())
     assert (count(graph, "SystemPrompt"), count(graph, "Turn")) == (0, 0)
 
@@ -218,7 +218,7 @@ def test_a_conversation_is_asked_about_once_and_its_score_moves_as_it_grows(
     assert (scored, len(claude.requests), states(project, "current")) == (
         {"Answer 21", "Answer 22"},
         3,
-        {"resolved": 6},
+        {"resolved": 2},
     )
 
 

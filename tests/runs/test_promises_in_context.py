@@ -108,7 +108,8 @@ def test_the_five_promises_hold_for_every_kind(graph, rubric):
             # Pay once.
             assert mode == "force" or paid.isdisjoint(self.judge.asked)
             status = self.project.status().traits
-            assert mode == "fails" or {status[name].current for name in wanted} == {len(self.references)}
+            asked = {name: 1 if name == "resolved" else len(self.references) for name in wanted}
+            assert mode == "fails" or {name: status[name].current for name in wanted} == asked
             if outcome.changed:
                 self.before_runs.append(values)
 

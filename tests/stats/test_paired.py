@@ -54,7 +54,7 @@ def test_the_projected_mean_covers_that_of_a_full_rescore():
         stored, rescored = (np.clip(truth + shift + random.normal(0, NOISE, 445), 0, 1) for shift in (0, 0.1))
         sample = ClusteredPairs()
         for difference in (rescored - stored)[:50].tolist():
-            sample.add_alone(difference)
+            sample.add_one(difference)
         low, high = project(sample, stored.mean(), 445, UNIT).interval
         covered.append(low <= rescored.mean() <= high)
     assert 0.935 <= np.mean(covered) <= 0.965

@@ -16,15 +16,13 @@ from traitgraph_cli.terminal import line, notice, say
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.option("--size", type=click.IntRange(1), default=100, metavar="N", help="Messages in all (default 100).")
-@click.option("--by", type=click.Choice(["agent"]), help="Give each agent an equal share.")
+@click.option("--by", metavar="agent|meta.KEY", help="Give each agent, or each value, an equal share.")
 @click.option("--seed", type=int, metavar="N", help="Repeats a draw. By default each sample is a new one.")
 @options.traits_option
 @options.rubric_option
 @options.filters
 @options.json_option
-def sample(
-    file: str, size: int, by: Literal["agent"] | None, seed: int | None, traits: tuple[str, ...], as_json: bool
-) -> None:
+def sample(file: str, size: int, by: str | None, seed: int | None, traits: tuple[str, ...], as_json: bool) -> None:
     """Draw messages at random, and write a sheet to label.
 
     FILE ends in .csv or .xlsx. It shows what the traits see, and neither a score nor an agent. Once calibrate has
@@ -38,8 +36,8 @@ def sample(
     if as_json:
         print_json(drawn)
         return
-    shared = f", shared among {count(drawn.agents, 'agent')}" if by else ""
-    say(f"Sample {drawn.run}: drew {drawn.size:,} of {count(drawn.population, 'message')}{shared}.")
+    shared = f", shared among {count(drawn.groups, 'agent' if by == 'agent' else 'value')}" if by else ""
+    say(f"Sample {drawn.run}: drew {drawn.size:,} of {count(drawn.population, drawn.unit)}{shared}.")
     if drawn.already_labelled:
         say(f"Passed over {count(drawn.already_labelled, 'message')} that an earlier sample has labels for.")
     say(f"Fill in {listed(drawn.traits)} in {file}, from the top down and without skipping a row.")
@@ -47,11 +45,11 @@ def sample(
 
 
 @click.command()
-@click.option("--by", type=click.Choice(["agent"]), help="Estimate each agent, from its own labels.")
+@click.option("--by", metavar="agent|meta.KEY", help="Estimate each agent or value, from its own labels.")
 @options.rubric_option
 @options.filters
 @options.json_option
-def estimate(by: Literal["agent"] | None, as_json: bool) -> None:
+def estimate(by: str | None, as_json: bool) -> None:
     """Estimate the figures that people would find.
 
     The judge's mean, pass rate or shares, corrected by the labels of a random sample, with a 95% interval. Labels
@@ -96,13 +94,18 @@ def correct(id: str, scores: tuple[str, ...], why: str | None, rater: str | None
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--pair-by", metavar="id|prompt|meta.KEY", help="Default: the id from the files, else the prompt.")
+@click.option(
+    "--pair-by",
+    metavar="KEY",
+    help="case, id, conversation, opening, prompt or meta.KEY. Default: the first that is shared.",
+)
 @click.option(
     "--cluster-by",
-    default="conversation",
-    metavar="conversation|prompt|meta.KEY|none",
-    help="What makes pairs move together (default: conversation).",
+    default="case",
+    metavar="KEY",
+    help="What makes pairs move together: case (default), conversation, prompt, meta.KEY or none.",
 )
+@options.trials_option
 @click.option("--fail-if-worse", is_flag=True, help="Exit with 1 if B is worse on any trait, or it cannot be told.")
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="Pairs to list each way (default 10).")
 @options.traits_option
@@ -115,6 +118,7 @@ def compare(
     b: str,
     pair_by: str | None,
     cluster_by: str,
+    trials: Literal["all", "latest"] | None,
     fail_if_worse: bool,
     top: int,
     traits: tuple[str, ...],
@@ -125,7 +129,7 @@ def compare(
 ) -> None:
     """Test agent B against agent A, reply by reply.
 
-    Replies to the same id or prompt are paired, and those that got worse or better are listed with the judge's
+    Replies to the same case, id or prompt are paired, and those that got worse or better are listed with the judge's
     reasons. It calls no judge.
 
     \b
@@ -135,7 +139,14 @@ def compare(
     if not force:
         ci.refuse_to_overwrite(markdown, junit)
     found = options.open_project().compare(
-        a, b, traits=options.names(traits), pair_by=pair_by, cluster_by=cluster_by, top=top, select=options.selection()
+        a,
+        b,
+        traits=options.names(traits),
+        pair_by=pair_by,
+        cluster_by=cluster_by,
+        trials=trials,
+        top=top,
+        select=options.selection(),
     )
     print_json(found) if as_json else agents.report(found)
     ci.write(markdown, agents.as_markdown(found))

@@ -1,5 +1,7 @@
 """`audit`, `calibrate` and `check`."""
 
+from typing import Literal
+
 import click
 
 from traitgraph_cli import options, paying, terminal
@@ -105,6 +107,7 @@ def calibrate(
 @click.option("--max-share", multiple=True, metavar="TRAIT.CHOICE=SHARE", help="The most that may get this choice.")
 @click.option("--up-to-date/--no-up-to-date", default=None, help="No score may be stale or missing.")
 @click.option("--corrected/--no-corrected", default=None, help="Test means and shares as people would find them.")
+@options.trials_option
 @options.ci_options
 @options.judge_options
 @options.filters
@@ -118,6 +121,7 @@ def check(
     max_share: tuple[str, ...],
     up_to_date: bool | None,
     corrected: bool | None,
+    trials: Literal["all", "latest"] | None,
     markdown: str | None,
     junit: str | None,
     force: bool,
@@ -144,6 +148,7 @@ def check(
         max_share=options.pairs("--max-share", max_share),
         up_to_date=up_to_date,
         corrected=corrected,
+        trials=trials,
         select=options.selection(),
     )
     print_json(checked) if as_json else render_check.conditions(checked)

@@ -31,6 +31,7 @@ def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) 
     metavar="NAME=VALUE",
     help="A value for $NAME. In your own Cypher it is read as JSON, else as text.",
 )
+@click.option("--by", metavar="agent|meta.KEY", help="Split the rows of means or trend.")
 @click.option("--write", is_flag=True, help="Allow the query to change the graph.")
 @click.option("--timeout", type=click.FloatRange(0), default=60, metavar="SECONDS", help="Default 60; 0 is no limit.")
 @options.rubric_option
@@ -42,6 +43,7 @@ def query(
     listing: bool,
     show: bool,
     parameters: tuple[str, ...],
+    by: str | None,
     write: bool,
     timeout: float,
     as_json: bool,
@@ -74,7 +76,7 @@ def query(
         return
     values = {name: found.value_from_text(name, text) for name, text in options.pairs("--param", parameters).items()}
     project = options.open_project()
-    answer = project.stream_query(found, values, select=options.selection(), write=write, timeout=timeout)
+    answer = project.stream_query(found, values, by=by, select=options.selection(), write=write, timeout=timeout)
     if as_json or as_csv:
         (print_json_rows if as_json else render.as_csv)(answer.rows)
     elif found.name == "conversation" and (messages := list(answer.rows)):

@@ -104,7 +104,7 @@ def _pairing(found: "AgentComparison") -> str:
     clusters = max(each.clusters for each in found.traits.values())
     grouped = any(each.clusters < each.pairs for each in found.traits.values())
     within = f", in {count(clusters, 'cluster')} by {found.cluster_by}" if grouped else ""
-    repeats = f" Repeats are averaged in {found.repeated:,} of them." if found.repeated else ""
+    repeats = f" Several replies are averaged in {found.repeated:,} of them." if found.repeated else ""
     return f"A is {found.a}, and B is {found.b}: {count(found.pairs, 'pair')} by {found.pair_by}{within}.{repeats}"
 
 

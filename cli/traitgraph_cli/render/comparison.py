@@ -4,7 +4,17 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.next_steps import suggest
-from traitgraph_cli.render.words import answer, as_flags, count, excerpt, listed, number, old_wording, short
+from traitgraph_cli.render.words import (
+    answer,
+    as_flags,
+    count,
+    excerpt,
+    listed,
+    lower_is_better,
+    number,
+    old_wording,
+    short,
+)
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -33,6 +43,7 @@ def shifts(comparison: "Comparison") -> None:
         for name, shift in traits.items()
     ]
     table(header, rows, left=(0, len(header) - 1))
+    lower_is_better(name for name, shift in traits.items() if shift.better == "lower")
     for name, shift in traits.items():
         if changed := [
             f"{choice} {one:.0%} → {other:.0%}" for choice, (one, other) in (shift.shares or {}).items() if one != other

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.next_steps import suggest
-from traitgraph_cli.render.words import between, count, figure, listed
+from traitgraph_cli.render.words import between, count, figure, listed, lower_is_better
 from traitgraph_cli.terminal import Part, line, say, table
 
 if TYPE_CHECKING:
@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 def report(found: "Estimates") -> None:
     say(f"{count(found.messages, 'message')}; rubric {found.rubric}.")
     line()
-    if found.agents is None:
+    groups, noun = (found.groups, "value") if found.agents is None else (found.agents, "agent")
+    if groups is None:
         _figures("trait", found.traits)
     else:
         for name, overall in found.traits.items():
-            by_agent = {agent or "(no agent)": traits[name] for agent, traits in found.agents.items()}
-            _figures(name, by_agent | {"(all)": overall}, noun="agent")
+            by_group = {group or f"(no {noun})": traits[name] for group, traits in groups.items()}
+            _figures(name, by_group | {"(all)": overall}, noun=noun)
+    lower_is_better(name for name, each in found.traits.items() if each.better == "lower")
     for caveat in found.caveats:
         say((caveat, "yellow"))
     if not found.samples:
@@ -56,5 +58,5 @@ def _cells(each: "TraitEstimate") -> list[Part]:
         (figure(each.judged, each.type), "yellow" if each.biased else ""),
         (figure(each.corrected, each.type), "bold"),
         between(each.interval, each.type) or "-",
-        "-" if more is None else f"+{more:,}" if more <= each.n - each.labelled else "too many",
+        "-" if more is None else f"+{more:,}" if more <= each.n + each.unscored - each.labelled else "too many",
     ]

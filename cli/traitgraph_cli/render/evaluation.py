@@ -34,6 +34,8 @@ def evaluation(shown: "Evaluation") -> None:
     for title, values in (("Derived", shown.derived), ("Signals", shown.signals), ("Intent", shown.intent)):
         if values:
             say((f"{title}: ", "bold"), _pairs(values), hang=2)
+        if title == "Derived" and any(name.startswith("dim_") for name in values):
+            say(("A dimension runs from 0 to 1, and 1 is best, even if it is named after a fault.", "dim"), indent=2)
     line()
     for name, trait in shown.traits.items():
         _trait(name, trait)
@@ -87,6 +89,7 @@ def _pairs(values: Mapping[str, object]) -> str:
 def _trait(name: str, trait: "ShownTrait") -> None:
     state = trait.state or "in no rubric"
     marks = {"offline screen": trait.screen, "corrected by hand": trait.corrected, "context cut": trait.shortened}
+    marks = {"lower is better": trait.better == "lower", **marks}
     remarks = ", ".join([state, *(mark for mark, holds in marks.items() if holds)])
     line(
         (name, "bold"), f" {answer(trait.score, trait.type, 4)}  ", (remarks, "dim" if state == "current" else "yellow")

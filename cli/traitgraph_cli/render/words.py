@@ -1,8 +1,10 @@
 """Numbers, money and lists as they read in a sentence or a table."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+
+from traitgraph_cli.terminal import say
 
 
 def count(number: int, noun: str) -> str:
@@ -83,3 +85,9 @@ def old_wording(rubric: str) -> str:
 
 def short(id: str) -> str:
     return id[:10]
+
+
+def lower_is_better(traits: Iterable[str]) -> None:
+    """Say under a table which of its traits are faults, if any are."""
+    if names := list(traits):
+        say((f"Lower is better for {listed(names, most=8)}.", "dim"))

@@ -7,7 +7,7 @@ from traitgraph import TraitEstimate
 
 _MOST_DRAWN = 6
 # The other reasons name agents, which a rater must not learn.
-_HARMLESS_REASONS = ("too few", "no message has")
+_HARMLESS_REASONS = ("too few", "no message has", "its `")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +20,7 @@ class BlindEstimate:
     value: float | None = None
     intervals: tuple[tuple[int, float, float], ...] = ()
     """The number of labels and the interval's ends, from the first that there was to the present one."""
+    provisional: bool = False
     why_not: str | None = None
 
 
@@ -45,10 +46,11 @@ class IntervalHistory:
             labelled=estimate.labelled,
             value=figures[choice].corrected,
             intervals=tuple(past[at] for at in evenly),
+            provisional=estimate.provisional,
         )
 
 
 def _reason(estimate: TraitEstimate) -> str:
     if estimate.why_not and estimate.why_not.startswith(_HARMLESS_REASONS):
         return estimate.why_not
-    return "the labels do not cover every agent yet" if estimate.labelled else "no blind label yet"
+    return "the labels do not cover every agent yet" if estimate.labelled else "no label yet"

@@ -61,7 +61,7 @@ def balance(sample: AuditSample) -> AuditFinding | None:
     for each in judged:
         against = sum(trait in faults for trait, _ in each.detections)
         negative, positive = negative + against, positive + len(each.detections) - against
-        excess.add_alone(2 * against - len(each.detections))
+        excess.add_one(2 * against - len(each.detections))
     summary = f"{negative:,} faults and {positive:,} merits were detected in {len(judged):,} messages."
     figures = {"negative": negative, "positive": positive, "n": len(judged)}
     if not negative or negative < _LOPSIDED * positive:

@@ -95,7 +95,7 @@ def dimension_gap(sample: AuditSample) -> AuditFinding | None:
     gap = ClusteredPairs()
     by_purpose: dict[str, Moments] = defaultdict(Moments)
     for each, values in rows:
-        gap.add_alone(values[high] - values[low])
+        gap.add_one(values[high] - values[low])
         if each.purpose:
             by_purpose[each.purpose].add(values[high] - values[low])
     figures = {"n": len(rows), "means": means, "gap": gap.difference, "by_purpose": _means(by_purpose)}

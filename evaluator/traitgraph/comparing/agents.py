@@ -9,23 +9,26 @@ from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDiffere
 from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill, worst_of
 from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
 from traitgraph.comparing.pairing import Pairing, check_field, choose_pairing
+from traitgraph.comparing.reruns import WhichTrials, check_trials, doubt_of_reruns, without_earlier
 from traitgraph.errors import InputError
 from traitgraph.queries.answering import require_agent
-from traitgraph.rubric.model import META_PART
+from traitgraph.rubric.model import META_PART, Trait
 from traitgraph.selection import Selection
 from traitgraph.stats.paired import differing
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.gaps import read_gaps
+from traitgraph.store.ingests import earlier_trials
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.reading.caveats import caveats
-from traitgraph.store.reading.census import take_census
-from traitgraph.store.reading.pairs import key_of_gap, stream_replies
-from traitgraph.store.selecting import cypher_filter, in_pages
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.pairs import stream_replies
+from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
-_PAIRS_AT_ONCE = 5000
+_FEWEST_CASES = 6
+"""With fewer, not even a loss on every one of them passes the test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +48,7 @@ class ChangedPair:
     trait: str
     direction: Direction
     key: str
-    """The id, prompt or meta value that they share."""
+    """The case, id, prompt or meta value that they share."""
     prompt: str | None
     a: ComparedReply
     b: ComparedReply
@@ -85,6 +88,7 @@ def compare_agents(
     traits: Sequence[str],
     pair_by: str | None,
     cluster_by: str,
+    trials: WhichTrials | None,
     top: int,
 ) -> AgentComparison:
     """Pair two agents' replies, and test each trait for a difference."""
@@ -95,23 +99,31 @@ def compare_agents(
         raise InputError("compare names its two agents itself, so it takes no --agent.")
     if top < 0:
         raise InputError(f"--top takes 0 or more, not {top}.")
-    check_field("--pair-by", pair_by or "id", ("id", "prompt"))
-    check_field("--cluster-by", cluster_by, ("conversation", "prompt", "none"))
+    check_field("--pair-by", pair_by or "id", ("case", "id", "conversation", "opening", "prompt"))
+    check_field("--cluster-by", cluster_by, ("case", "conversation", "prompt", "none"))
+    check_trials(trials)
     chosen = rubric.select(traits) if traits else tuple(rubric.traits.values())
     store, tallies = view.store, {trait.name: TraitTally(trait, at, top) for at, trait in enumerate(chosen)}
     for agent in agents:
         require_agent(store, agent)
     within = cypher_filter(store, selection)
+
+    def censuses_of(chosen: Selection) -> list[Census]:
+        return [take_census(store, tallies, replace(chosen, agent=agent)) for agent in agents]
+
     with ThreadPoolExecutor(1) as beside:
-        censuses = beside.map(lambda agent: take_census(store, tallies, replace(selection, agent=agent)), agents)
-        pair_by = choose_pairing(store, within, agents, pair_by)
-    of_a, of_b = censuses
+        counting = beside.submit(censuses_of, selection)
+        key = choose_pairing(store, within, agents, pair_by)
+        earlier = {} if trials == "all" else earlier_trials(store, within, agents, key)
+    (of_a, of_b), reruns = counting.result(), doubt_of_reruns(earlier)
+    if earlier and trials == "latest":
+        selection, reruns = without_earlier(selection, earlier), None
+        (of_a, of_b), within = censuses_of(selection), cypher_filter(store, selection)
     census = of_a.plus(of_b)
-    gaps = (key_of_gap(gap, pair_by) for gap in read_gaps(store, replace(selection, agent=b)))
-    pairing = Pairing(a, b, Counter(filter(None, gaps)))
-    clusters = pair_by if cluster_by == "none" else cluster_by
-    replies = stream_replies(store, within, agents, chosen, census, pair_by=pair_by, cluster_by=clusters)
-    for page in map(PageOfPairs, in_pages(pairing.of(replies), _PAIRS_AT_ONCE)):
+    gaps = Counter(filter(None, map(key.of_gap, read_gaps(store, replace(selection, agent=b)))))
+    pairing = Pairing(a, b, gaps, prompt_is_case=cluster_by == "case")
+    replies = stream_replies(store, within, agents, chosen, census, key=key, cluster_by=cluster_by)
+    for page in map(PageOfPairs, pairing.pages(replies)):
         for tally in tallies.values():
             tally.add(page)
     if cluster_by.startswith(META_PART) and not pairing.clustered:
@@ -121,8 +133,7 @@ def compare_agents(
     }
     moved = differing(tests)
     found = {
-        name: each.result({choice for trait, choice in moved if trait == name}, len(tests))
-        for name, each in tallies.items()
+        name: each.result({choice for trait, choice in moved if trait == name}, tests) for name, each in tallies.items()
     }
     moved_at_worst = differing(
         tests | {(name, None): each.at_worst for name, each in tallies.items() if each.at_worst.pairs}
@@ -131,8 +142,11 @@ def compare_agents(
         unlike = doubt_of_unlike_judges(of_a, of_b, trait)
         unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [trait]))
         doubt = unsound or _doubt_of_gaps(tallies[trait.name], b, fails_at_worst=(trait.name, None) in moved_at_worst)
+        each = found[trait.name]
         # A gain that may be the judge's, or that the replies which B lacks could undo, is not reported as one.
-        if doubt and (each := found[trait.name]).verdict != "worse":
+        doubt = None if each.verdict == "worse" else doubt or _doubt_of_too_few(each, trait, b)
+        # Nor is a loss that may be that of a version which has since been replaced.
+        if doubt := reruns or doubt:
             found[trait.name] = replace(each, doubt=doubt, verdict=None, moved=False)
     result = worst_of(
         "fail" if each.verdict == "worse" else "cannot_tell" if each.doubt else "pass"
@@ -145,7 +159,7 @@ def compare_agents(
         rubric=rubric.name,
         a=a,
         b=b,
-        pair_by=pair_by,
+        pair_by=key.name,
         cluster_by=cluster_by,
         pairs=pairing.pairs,
         repeated=pairing.repeated,
@@ -157,6 +171,17 @@ def compare_agents(
     )
 
 
+def _doubt_of_too_few(found: TraitDifference, trait: Trait, b: str) -> str | None:
+    """Return why B cannot be said to be no worse, if it is lower on so few cases that no test could fail it."""
+    is_lower = (found.difference or 0.0) * (1 if trait.polarity == "positive" else -1) < 0
+    if is_lower and found.clusters < _FEWEST_CASES:
+        return (
+            f"{b} does less well, and it takes {_FEWEST_CASES} cases to tell that from chance, where "
+            f"{found.clusters} can be paired. To settle it, run both agents on more"
+        )
+    return None
+
+
 def _doubt_of_gaps(tally: TraitTally, b: str, *, fails_at_worst: bool) -> str | None:
     """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
     lacking = tally.unscored_of_b + tally.absent_of_b
@@ -164,7 +189,7 @@ def _doubt_of_gaps(tally: TraitTally, b: str, *, fails_at_worst: bool) -> str | 
     if tally.longer_of_b and ((fails_at_worst and tally.is_lower_at_worst) or not tally.applies_to_b):
         return (
             f"{tally.longer_of_b:,} conversations of {b} go on after the paired reply, so their scores are in no pair. "
-            "To settle it, pair whole conversations with --pair-by meta.KEY, naming the column of the task"
+            "To settle it, pair whole conversations with --pair-by case, opening or meta.KEY"
         )
     if tally.applies_to_a and not tally.applies_to_b:
         return f"no reply of {b} has a score for it. " + (

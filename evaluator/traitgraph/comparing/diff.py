@@ -7,6 +7,7 @@ from traitgraph.stats.shifts import compare
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.history import Promotion, read_histories, touched_by
 from traitgraph.store.labels import LabelsAndControls, consensus, read_labels_and_controls
+from traitgraph.store.reading.scores import clusters_of
 from traitgraph.store.reading.wordings import Wordings
 from traitgraph.store.runs import Run, find_run, latest_change, list_runs
 from traitgraph.store.selecting import in_pages
@@ -30,6 +31,7 @@ def diff_of_parts(store: Store, runs: Sequence[Run], parts: Mapping[str, Collect
     has_opinions = any(each.command in ("try", "calibrate") for each in runs)
     for page in in_pages(_touched_by_any(store, list(parts))):
         opinions = read_labels_and_controls(store, page) if has_opinions else {}
+        clusters = clusters_of(store, page)
         for id, history in read_histories(store, page).items():
             for name in history.traits():
                 counted = {run for run, traits in parts.items() if traits is None or name in traits}
@@ -39,7 +41,7 @@ def diff_of_parts(store: Store, runs: Sequence[Run], parts: Mapping[str, Collect
                     continue
                 before, after = promotions[own[0] - 1] if own[0] else None, promotions[own[-1]]
                 removed += after.score is None
-                _add(tally, wordings, id, before, after, opinions.get((id, name)))
+                _add(tally, wordings, id, before, after, opinions.get((id, name)), clusters.get(id))
     order = [name for rubric in rubrics for name in rubric.traits]
     shifts = compare({name: tally.pairs[name] for name in (*order, *tally.pairs) if name in tally.pairs})
     caveats = [*tally.caveats(), *([f"It also took away {removed} scores."] if removed else [])]
@@ -65,6 +67,7 @@ def _add(
     before: Promotion | None,
     after: Promotion,
     opinions: LabelsAndControls | None,
+    cluster: str | None,
 ) -> None:
     trait = wordings.scale_of(after.trait, after.fingerprint.scale_mark) if after.judgment else None
     if trait is None or after.score is None:
@@ -76,4 +79,5 @@ def _add(
         if (again := wordings.on_scale_of(trait, control, before.fingerprint)) is not None:
             tally.of(trait).add_noise(score, again)
     later = SourcedScore(after.score, str(after.judgment), after.fingerprint)
-    tally.add(id, trait, earlier, later, consensus(opinions.labels_for(trait).values()) if opinions else None)
+    label = consensus(opinions.labels_for(trait).values()) if opinions else None
+    tally.add(id, trait, earlier, later, label, cluster=cluster)

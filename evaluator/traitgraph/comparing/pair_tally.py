@@ -2,8 +2,9 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from traitgraph.comparing.pairing import ReplyPair
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Value
 from traitgraph.stats.grouped import Numbers
-from traitgraph.stats.paired import ClusteredPairs
+from traitgraph.stats.paired import ClusteredPairs, tests_beside
+
+Tests: TypeAlias = Mapping[tuple[str, str | None], ClusteredPairs]
+"""By trait and choice."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +40,7 @@ class PageOfPairs:
         self._side_of_reply = np.repeat(np.arange(len(sides)), list(map(len, sides)))
         self.answers = list(zip(*(reply.answers for side in sides for reply in side), strict=True))
         """For each trait, every reply's answer."""
+        self.followed = [reply.followed for side in sides for reply in side]
         self.goes_on = np.array([bool(pair.b) and all(each.followed for each in pair.b) for pair in pairs])
         """Whether B's conversation ends with a reply that is not in the pair."""
 
@@ -68,12 +73,16 @@ class TraitTally:
     def add(self, page: PageOfPairs) -> None:
         """Take some more pairs into account. Where a side has several replies, they are averaged."""
         answers = page.answers[self._column]
+        if self._trait.unit == "conversation":
+            # Only its last message is asked, whether or not a run has marked the others.
+            answers = tuple(False if followed else each for each, followed in zip(answers, page.followed, strict=True))
         answered = np.array([each is not None for each in answers])
         applying = page.sums(answered & np.array([each is not False for each in answers]))
         usable, scored = applying.all(axis=1), page.sums(answered).all(axis=1)
         is_pair = page.sums(np.ones(len(answers)))[:, 1] > 0
         self._counts.update(not_applicable=int((scored & ~usable).sum()), unscored=int((is_pair & ~scored).sum()))
-        self._add_worst_case(page, applying, unscored=page.sums(~answered)[:, 1])
+        self._add_worst_case(page, answers, applying, unscored=page.sums(~answered)[:, 1])
+        self._counts.update(replies_of_b=int(applying[usable, 1].sum()))
         places, choices, steps = np.flatnonzero(usable), list(self.tests), []
         for choice, test in self.tests.items():
             numbers = [each == choice for each in answers] if choice else answers
@@ -93,7 +102,9 @@ class TraitTally:
                 insort(kept, change, key=lambda each: -each.size)
             del kept[self._top :]
 
-    def _add_worst_case(self, page: PageOfPairs, applying: Numbers, *, unscored: Numbers) -> None:
+    def _add_worst_case(
+        self, page: PageOfPairs, answers: Sequence[object], applying: Numbers, *, unscored: Numbers
+    ) -> None:
         scale, has_a, is_whole = self._trait.scale, applying[:, 0] > 0, self._trait.unit == "conversation"
         longer = page.goes_on * is_whole
         lacking = unscored + page.absent + longer
@@ -104,7 +115,7 @@ class TraitTally:
         self.absent_of_b += int(page.absent[has_a].sum())
         if scale.is_numeric:
             places = np.flatnonzero(has_a & (applying[:, 1] + lacking > 0))
-            a, b = page.sums(np.nan_to_num(np.array(page.answers[self._column], dtype=float)))[places].T
+            a, b = page.sums(np.nan_to_num(np.array(answers, dtype=float)))[places].T
             of_a, of_b = applying[places].T
             # A gap in a conversation voids the score of what came before it.
             kept = np.maximum(0, of_b - page.absent[places] * is_whole)
@@ -125,8 +136,8 @@ class TraitTally:
             sides.append(pick(scores, key=lambda each: step * _as_number(each[1], choice)))
         return Change(size=abs(step), key=pair.key, sides=sides)
 
-    def result(self, moved: set[str | None], tests: int) -> TraitDifference:
-        """Return the trait's figures, given which of its tests passed and how many tests there were in all."""
+    def result(self, moved: set[str | None], tests: Tests) -> TraitDifference:
+        """Return the trait's figures, given which of its tests passed, and the tests of all the traits."""
         first, counts = next(iter(self.tests.values())), self._counts
         plain = TraitDifference(type=self._trait.scale.type, pairs=first.pairs, clusters=first.clusters)
         whole = plain
@@ -145,10 +156,12 @@ class TraitTally:
         )
 
     def _figure(
-        self, plain: TraitDifference, choice: str | None, moved: set[str | None], tests: int
+        self, plain: TraitDifference, choice: str | None, moved: set[str | None], tests: Tests
     ) -> TraitDifference:
         test, width = self.tests[choice], self._trait.scale.width
         (a, b), difference, margin = test.means, test.difference, test.margin(self._step)
+        scale, step = self._trait.scale, self._step * test.pairs / self._counts["replies_of_b"]
+        room = b if choice else b - scale.min if self._sign > 0 else scale.max - b
         verdict: Direction = "changed" if choice else "better" if difference * self._sign > 0 else "worse"
         return replace(
             plain,
@@ -157,7 +170,7 @@ class TraitTally:
             difference=difference,
             standard_error=test.standard_error(),
             interval=None if margin is None else (max(-width, difference - margin), min(width, difference + margin)),
-            detectable=test.detectable(tests, self._step),
+            detectable=test.detectable(tests_beside(tests, (self._trait.name, choice)), step, room),
             moved=choice in moved,
             verdict=verdict if choice in moved else None,
         )

@@ -63,7 +63,7 @@ class Tally:
     def of(self, trait: Trait) -> PairedScores:
         """Return one trait's totals."""
         if trait.name not in self.pairs:
-            self.pairs[trait.name], self._traits[trait.name] = PairedScores(trait.scale), trait
+            self.pairs[trait.name], self._traits[trait.name] = PairedScores(trait.scale, trait.better), trait
         return self.pairs[trait.name]
 
     def add(
@@ -74,10 +74,11 @@ class Tally:
         after: SourcedScore,
         label: Value | None,
         *,
+        cluster: str | None,
         edited: bool = True,
     ) -> None:
         """Take one message's scores on one trait."""
-        self.of(trait).add(before.score if before else None, after.score, label)
+        self.of(trait).add(before.score if before else None, after.score, label, cluster)
         self._after[trait.name].add(after.fingerprint)
         if before is None:
             return

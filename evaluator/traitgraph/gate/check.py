@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, how_to_fill, worst_of
+from traitgraph.comparing.reruns import WhichTrials, check_trials, doubt_of_reruns, without_earlier
 from traitgraph.gate.estimates import SampleEstimator, TraitEstimate, bias_warnings
 from traitgraph.gate.thresholds import Thresholds
 from traitgraph.gate.totals import Totals
@@ -14,9 +16,11 @@ from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.selection import Selection
+from traitgraph.store.ingests import earlier_trials
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.measures import having
+from traitgraph.store.reading.pairs import PairKey
 from traitgraph.store.reading.scores import TraitMean
 from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
@@ -25,6 +29,8 @@ from traitgraph.workspace.view import StoreView
 ConditionKind: TypeAlias = Literal[
     "min_mean", "max_mean", "max_flagged", "max_verdict", "min_share", "max_share", "stale", "missing"
 ]
+
+_SAME_TASK = PairKey("id", by_case=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +48,7 @@ class Condition:
     passed: bool
     result: GateVerdict
     doubt: str | None = None
-    """Why a value that is within its limit does not pass, and what would settle it."""
+    """Why it cannot be told, and what would settle it."""
     traits: tuple[str, ...] = ()
     """The traits that are flagged, stale or missing, commonest first."""
     corrected: bool = False
@@ -68,11 +74,19 @@ class GateResult:
     caveats: Sequence[str]
 
 
-def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selection: Selection) -> GateResult:
+def check(
+    view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selection: Selection, trials: WhichTrials | None
+) -> GateResult:
     """Test the selected messages' scores against each threshold."""
     rubric, store, judge = view.rubric, view.store, judges.reference(view)
-    census = take_census(store, rubric.traits, selection)
+    check_trials(trials)
     with ThreadPoolExecutor(1) as beside:
+        # Files often number their rows from 1, so an id means the same task only beside the same prompt.
+        reruns = partial(earlier_trials, store, cypher_filter(store, selection), None, _SAME_TASK, same_prompt=True)
+        earlier = beside.submit(lambda: {} if trials == "all" else reruns())
+        if trials == "latest":
+            selection = without_earlier(selection, earlier.result())
+        census = take_census(store, rubric.traits, selection)
         # The labels need a pass of their own, which the server can make beside the others.
         counting = beside.submit(
             Totals, store, cypher_filter(store, selection), rubric, view.catalog, census, thresholds
@@ -86,8 +100,10 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
     notes = caveats(census, rubric, judge, traits=None if thresholds.up_to_date else list(tested))
     if estimator:
         estimates = estimator.traits()
-        conditions = [_as_people_would_find(each, estimates) for each in conditions]
-        notes += estimator.sampled.caveats
+        conditions = [_as_people_would_find(each, estimates, rubric, census.gaps) for each in conditions]
+        notes += estimator.caveats(estimates)
+    if doubt := None if trials else doubt_of_reruns(earlier.result()):
+        conditions = [replace(each, passed=False, result="cannot_tell", doubt=doubt) for each in conditions]
     notes += biases
     if thresholds.up_to_date:
         conditions += _on_freshness(census, rubric, judge)
@@ -106,7 +122,9 @@ def check(view: StoreView, judges: JudgeChoice, thresholds: Thresholds, selectio
     )
 
 
-def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEstimate]) -> Condition:
+def _as_people_would_find(
+    condition: Condition, estimates: Mapping[str, TraitEstimate], rubric: Rubric, gaps: int
+) -> Condition:
     """Return a condition on a mean or a share, tested on the corrected figure. Any other is returned as it is."""
     if condition.name is None or condition.kind == "max_verdict":
         return condition
@@ -115,7 +133,32 @@ def _as_people_would_find(condition: Condition, estimates: Mapping[str, TraitEst
     found = found.shares[choice] if found.shares else found
     labels = 0 if found.corrected is None else found.labelled
     tested = _compared(condition.kind, condition.name, found.corrected or 0.0, condition.limit, labels)
-    return replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
+    tested = replace(tested, corrected=True, interval=found.interval, why_not=found.why_not)
+    scale = rubric.traits[trait].scale
+    doubt = _doubt_of_the_estimate(tested, found, (0.0, 1.0) if choice else (scale.min, scale.max), gaps)
+    return replace(tested, passed=False, result="cannot_tell", doubt=doubt) if doubt else tested
+
+
+def _doubt_of_the_estimate(
+    condition: Condition, found: TraitEstimate, ends: tuple[float, float], gaps: int
+) -> str | None:
+    """Return why a corrected condition cannot be told: its interval holds the limit, or it leaves out too much."""
+    if found.interval is None:
+        return None
+
+    def passes(value: float) -> bool:
+        return _compared(condition.kind, condition.name, value, condition.limit, 1).passed
+
+    low, high = found.interval
+    if passes(low) != passes(high):
+        return f"its interval, {low:.3f} to {high:.3f}, holds the limit. To settle it, label a further sample"
+    covered, left_out = found.n + found.unscored, found.newer + gaps
+    cautious, worst = (low, ends[0]) if condition.kind.startswith("min") else (high, ends[1])
+    at_worst = (cautious * covered + worst * left_out) / (covered + left_out)
+    if not condition.passed or passes(at_worst):
+        return None
+    remedy = "To settle it, label a further sample" if found.newer else how_to_fill(unscored=0, gaps=gaps)
+    return f"with the worst on {left_out:,} replies that are empty or newer, it could be {at_worst:.3f}. {remedy}"
 
 
 def _doubted(condition: Condition, rubric: Rubric, census: Census, *, trusts_screen: bool) -> Condition:
@@ -124,7 +167,7 @@ def _doubted(condition: Condition, rubric: Rubric, census: Census, *, trusts_scr
         return condition
     traits = _traits_behind(condition, rubric)
     doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
-    doubt = doubt or _doubt_of_gaps(condition, rubric, census, traits)
+    doubt = doubt or (None if condition.corrected else _doubt_of_gaps(condition, rubric, census, traits))
     return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
 
 
@@ -156,10 +199,6 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     ends = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
     worst, best = ends if condition.kind.startswith("min") else ends[::-1]
     scored = condition.n
-    if condition.corrected:
-        # Its `n` counts labels, but it speaks for all the messages that the trait applies to.
-        absent = sum(messages for (name, _), messages in census.not_applicable.items() if name == traits[0].name)
-        scored = census.messages - unscored - absent
     in_scored_conversations = min(gaps, scored) if any(each.unit == "conversation" for each in traits) else 0
     lacking = unscored + gaps - in_scored_conversations
     # Which scores are void is not known here, so they are taken to be the best ones.

@@ -1,25 +1,40 @@
 """The figure that people would find, beside the judge's: a mean, a pass rate or the shares of some choices."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from traitgraph.errors import InputError
-from traitgraph.labels.sampled import FEWEST_LABELS, SampledLabels, sampled_labels
+from traitgraph.labels.evidence import FEWEST_LABELS, TraitEvidence, covers
+from traitgraph.labels.sampled import cells_for, read_work
+from traitgraph.labels.tuned import tuned_on
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, ScaleType, Value
 from traitgraph.selection import Selection
-from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate, labels_to_halve_rate
+from traitgraph.stats.estimation import (
+    UNSCORED,
+    Answer,
+    LabelledScore,
+    corrected_mean,
+    corrected_rate,
+    labels_to_halve_rate,
+    with_skipped,
+)
 from traitgraph.store.reading.caveats import caveats
-from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.reading.cells import Cell, property_to_split_by
+from traitgraph.store.reading.census import Census, named_briefly, take_census
 from traitgraph.store.reading.scores import JudgedMessage, count_plain_answers, stream_judges_own
-from traitgraph.store.samples import NO_AGENT, has_sampled_labels
+from traitgraph.store.samples import has_sampled_labels, read_samples
 from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import CypherFilter, Store
 
-_FEWEST_CONVERSATIONS = 5
+_FEWEST_CASES = 5
+_TRAITS = "<traits>"
+"""Stands in a caveat for all the traits that it is true of."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +42,22 @@ class TraitEstimate:
     """One trait's mean or pass rate, by the judge and as people would find it. A trait with choices has `shares`."""
 
     type: ScaleType
+    better: str | None = None
+    """Which figures are good ones: `higher` or `lower`."""
     n: int
     """The messages that have a score, without those that the trait does not apply to."""
     labelled: int
-    """The scored messages that have a label from a sample, other than not applicable."""
+    """The messages that have a label from a sample, other than not applicable."""
+    unscored: int = 0
+    """The messages with no score. `corrected` is for them too."""
+    newer: int = 0
+    """The messages that were stored after the sample was drawn. No other figure here counts them."""
+    skipped: int = 0
+    """The sampled messages that a rater passed over. The interval holds whatever their labels would be."""
+    provisional: bool = False
+    """Whether a sample is still being labelled. Stopping when the interval looks right would bias it."""
+    wording: str | None = None
+    """The description that the labels answered, if the wording has changed since. They are then used alone."""
     judged: float | None = None
     """From the judge's own answers, without corrections."""
     corrected: float | None = None
@@ -57,137 +84,232 @@ class Estimates:
     traits: Mapping[str, TraitEstimate]
     agents: Mapping[str, Mapping[str, TraitEstimate]] | None
     """By agent and trait, when that was asked for. Messages with no agent are under an empty name."""
+    groups: Mapping[str, Mapping[str, TraitEstimate]] | None
+    """The same by the values of a column."""
     caveats: Sequence[str]
 
 
 class SampleEstimator:
     """The selected messages' scores, counted, beside the labels of their samples.
 
-    With `labelled_only` it leaves out the traits that have no such labels.
+    With `labelled_only` it leaves out the traits that have no such labels. `by` is what `traits` can split by.
     """
 
     def __init__(
-        self, store: Store, rubric: Rubric, selection: Selection, census: Census, *, labelled_only: bool = False
+        self,
+        store: Store,
+        rubric: Rubric,
+        selection: Selection,
+        census: Census,
+        *,
+        by: str | None = None,
+        labelled_only: bool = False,
     ) -> None:
-        self.sampled: SampledLabels = sampled_labels(store, rubric, selection)
-        self.messages: Counter[str] = Counter()
-        """By agent."""
-        labelled = {name for each in self.sampled.labels.values() for name in each}
-        self._traits = {name: each for name, each in rubric.traits.items() if name in labelled or not labelled_only}
-        self._answers: dict[tuple[str, str], Counter[Value]] = defaultdict(Counter)
-        self._labelled: dict[tuple[str, str], list[JudgedMessage]] = defaultdict(list)
-        if self._traits:
+        samples = [
+            each
+            for each in read_samples(store)
+            if selection.agent is None or each.selection.agent in (None, selection.agent)
+        ]
+        self._rubric, self._by, self._cells = rubric, by, cells_for(rubric, samples, by)
+        self._work = read_work(store, rubric, samples, self._cells)
+        self._usable = [each for each in self._work if covers(each.sample.selection, selection)]
+        labelled = {name for each in self._usable for name in each.answered}
+        self._evidence = {
+            name: TraitEvidence(name, self._usable, tuned_on(store, trait) if name in labelled else set())
+            for name, trait in rubric.traits.items()
+            if name in labelled or not labelled_only
+        }
+        self._messages: Counter[Cell] = Counter()
+        self._answers: dict[tuple[Cell, str], Counter[Value]] = defaultdict(Counter)
+        self._drawn: dict[Cell, list[JudgedMessage]] = defaultdict(list)
+        if self._evidence:
             self._count(store, cypher_filter(store, selection), census)
 
     def _count(self, store: Store, within: CypherFilter, census: Census) -> None:
-        traits = list(self._traits.values())
-        for each in count_plain_answers(store, within, traits, census):
-            self.messages[each.agent] += each.messages if each.trait == traits[0].name else 0
-            if each.answer is not None and self._counts(each.trait, each.answer):
-                self._answers[each.agent, each.trait][each.answer] += each.messages
-        others = self.messages.total() < census.messages
-        for message in stream_judges_own(store, within, traits, census, self.sampled.labels, others=others):
-            self.messages[message.agent] += not message.plain
-            for name, score in message.scores.items():
-                if self._counts(name, score):
-                    if not message.plain:
-                        self._answers[message.agent, name][score] += 1
-                    if name in self.sampled.labels.get(message.id, ()):
-                        self._labelled[message.agent, name].append(message)
+        traits = [self._rubric.traits[name] for name in self._evidence]
+        for each in count_plain_answers(store, within, traits, census, self._cells):
+            self._messages[each.cell] += each.messages if each.trait == traits[0].name else 0
+            if each.answer is not None:
+                self._answers[each.cell, each.trait][each.answer] += each.messages
+        drawn = {id for each in self._evidence.values() for id in (*each.labels, *each.skipped)}
+        others = self._messages.total() < census.messages
+        for message in stream_judges_own(store, within, traits, census, self._cells, drawn, others=others):
+            if message.id in drawn:
+                self._drawn[message.cell].append(message)
+            if not message.plain:
+                self._messages[message.cell] += 1
+                for name, score in message.scores.items():
+                    self._answers[message.cell, name][score] += 1
 
-    def _counts(self, trait: str, answer: Value) -> bool:
-        # With no `applies_if`, it is the message that lacks something, and no rater can say otherwise.
-        return answer != NOT_APPLICABLE or bool(self._traits[trait].applies_if)
+    @property
+    def samples(self) -> list[str]:
+        """The ids of the samples whose labels are used."""
+        used = {sample.id for each in self._evidence.values() for sample in each.samples}
+        return [each.sample.id for each in self._usable if each.sample.id in used]
 
-    def traits(self, agent: str | None = None) -> dict[str, TraitEstimate]:
-        """Return each trait's estimate for all the messages, or for one agent's from its own labels alone."""
-        everyone = list(self.messages) if agent is None else [agent]
-        return {
-            name: self._of_trait(trait, [each for each in everyone if self._answers[each, name]])
-            for name, trait in self._traits.items()
-        }
+    def traits(self) -> dict[str, TraitEstimate]:
+        """Return each trait's estimate."""
+        return self._estimates(list(self._messages))
 
-    def _of_trait(self, trait: Trait, agents: Sequence[str]) -> TraitEstimate:
-        name, answers = trait.name, Counter[Value]()
-        for agent in agents:
-            answers.update(self._answers[agent, name])
-        labelled = [each for agent in agents for each in self._labelled[agent, name]]
-        if trait.scale.type == "scale":
-            labelled = [each for each in labelled if NOT_APPLICABLE not in (each.scores[name], self._label(each, name))]
-        applying = [each for each in labelled if self._label(each, name) != NOT_APPLICABLE]
-        n = answers.total() - answers[NOT_APPLICABLE]
-        why_not = self._why_not(applying, labelled, agents) if n else "no message has a score"
-        plain = TraitEstimate(type=trait.scale.type, n=n, labelled=len(applying), why_not=why_not)
-        if not n:
+    def by_group(self) -> dict[str, dict[str, TraitEstimate]]:
+        """Return the estimates of each agent, or each value of a column, from its own labels alone."""
+        cells: defaultdict[str, list[Cell]] = defaultdict(list)
+        for cell in self._messages:
+            cells[cell.group(self._by)].append(cell)
+        return {group: self._estimates(cells[group]) for group in sorted(cells, key=lambda name: (not name, name))}
+
+    def _estimates(self, cells: Sequence[Cell]) -> dict[str, TraitEstimate]:
+        return {name: self._of_trait(self._rubric.traits[name], cells) for name in self._evidence}
+
+    def _of_trait(self, trait: Trait, cells: Sequence[Cell]) -> TraitEstimate:
+        name, evidence, required = trait.name, self._evidence[trait.name], view_of(self._rubric, trait).required
+        askable = [cell for cell in cells if cell.lacks.isdisjoint(required)]
+        cells, answers = [cell for cell in askable if not evidence.is_newer(cell)], Counter[Value]()
+        for cell in cells:
+            answers.update(self._answers[cell, name])
+        messages, chances = sum(map(self._messages.__getitem__, cells)), {cell: evidence.chance(cell) for cell in cells}
+        drawn = [each for cell in cells if chances[cell] for each in self._drawn[cell]]
+        if trait.scale.type == "scale" and not evidence.earlier_wording:
+            drawn = [each for each in drawn if each.scores.get(name) != NOT_APPLICABLE]
+        applying = [each for each in drawn if evidence.labels.get(each.id, NOT_APPLICABLE) != NOT_APPLICABLE]
+        plain = TraitEstimate(
+            type=trait.scale.type,
+            better=trait.better,
+            n=answers.total() - answers[NOT_APPLICABLE],
+            labelled=len(applying),
+            unscored=messages - answers.total(),
+            newer=sum(map(self._messages.__getitem__, askable)) - messages,
+            skipped=sum(each.id in evidence.skipped for each in drawn),
+            provisional=bool(evidence.to_do),
+            wording=evidence.earlier_wording.description if evidence.earlier_wording else None,
+        )
+        plain = replace(
+            plain, why_not=_why_not(plain, evidence, applying, [cell for cell in cells if not chances[cell]])
+        )
+        if plain.why_not and not plain.n:
             return plain
+        weighted = [(each, 1 / chances[each.cell]) for each in drawn]
         if trait.scale.is_numeric:
-            return self._figure(plain, trait, None, answers, labelled)
-        shares = {choice: self._figure(plain, trait, choice, answers, labelled) for choice in trait.scale.choices}
+            return _figure(plain, trait, None, answers, evidence, weighted)
+        shares = {choice: _figure(plain, trait, choice, answers, evidence, weighted) for choice in trait.scale.choices}
         return replace(plain, shares=shares, biased=any(each.biased for each in shares.values()))
 
-    def _why_not(
-        self, applying: Sequence[JudgedMessage], labelled: Sequence[JudgedMessage], agents: Sequence[str]
-    ) -> str | None:
-        if not applying:
-            return "no label is from a random sample"
-        if len(applying) < FEWEST_LABELS:
-            return f"too few labels: it takes {FEWEST_LABELS}"
-        if len({each.conversation or each.id for each in applying}) < _FEWEST_CONVERSATIONS:
-            return f"too few conversations are labelled: it takes {_FEWEST_CONVERSATIONS}"
-        sampled = self.sampled
-        strata = {sampled.stratum_of(each.agent) for each in labelled}
-        uncovered = (each for each in agents if each not in sampled.agents or sampled.stratum_of(each) not in strata)
-        if others := sorted(each or "the messages with no agent" for each in uncovered):
-            more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
-            return f"no labelled sample covers {', '.join(others[:3])}{more}; see `traitgraph estimate --by agent`"
-        return None
-
-    def _figure(
-        self,
-        plain: TraitEstimate,
-        trait: Trait,
-        choice: str | None,
-        answers: Mapping[Value, int],
-        labelled: Sequence[JudgedMessage],
-    ) -> TraitEstimate:
-        """Return the estimate of a trait's mean, or of one choice's share."""
-        name, verdicts = trait.name, Counter[float | None]()
-        for answer, messages in answers.items():
-            verdicts[_as_number(answer, choice)] += messages
-        judged = round(sum((score or 0.0) * messages for score, messages in verdicts.items()) / plain.n, 12)
-        if plain.why_not:
-            return replace(plain, judged=judged)
-        stratum_of, sizes = self.sampled.stratum_of, Counter[str | None]()
-        for agent in self.messages:
-            sizes[stratum_of(agent)] += self._answers[agent, name].total()
-        labels = Counter(stratum_of(each.agent) for each in labelled)
-        sample = [
-            LabelledScore(
-                score=_as_number(each.scores[name], choice),
-                label=_as_number(self._label(each, name), choice),
-                cluster=each.conversation or each.id,
-                weight=sizes[stratum_of(each.agent)] / labels[stratum_of(each.agent)],
-            )
-            for each in labelled
+    def caveats(self, estimates: Mapping[str, TraitEstimate]) -> list[str]:
+        """Return what the reader of these estimates should know of the samples and their labels."""
+        notes = [
+            f"The sample {each.sample.id} is left out: it was drawn under narrower filters than these."
+            for each in self._work
+            if each.answered and each not in self._usable
         ]
-        if trait.scale.type == "scale":
-            found, more = corrected_mean(judged, sample, trait.scale), 3 * len(sample)
-        else:
-            found, more = corrected_rate(verdicts, sample), labels_to_halve_rate(verdicts, sample)
-        low, high = found.interval
-        # Where the judge gives one verdict to all, the prior alone would put its figure outside the interval.
-        disagreements = sum(each.score != each.label for each in sample)
-        return replace(
-            plain,
-            judged=judged,
-            corrected=round(found.value, 12),
-            interval=found.interval,
-            labels_to_halve=more,
-            biased=disagreements > 1 and not low - 1e-9 <= judged <= high + 1e-9,
-        )
+        if self._work and not any(each.answered for each in self._work):
+            last = self._work[-1].sample.id
+            notes.append(f"The sample {last} has no labels yet. Give its sheet to `traitgraph calibrate`.")
+        traits: defaultdict[str, list[str]] = defaultdict(list)
+        for name, found in estimates.items():
+            for note in _caveats(found, self._evidence[name], self._rubric.traits[name].unit):
+                traits[note].append(name)
+        return notes + [note.replace(_TRAITS, named_briefly(names), 1) for note, names in traits.items()]
 
-    def _label(self, message: JudgedMessage, trait: str) -> Value:
-        return self.sampled.labels[message.id][trait]
+
+def _why_not(
+    plain: TraitEstimate, evidence: TraitEvidence, applying: Sequence[JudgedMessage], never_drawn: Sequence[Cell]
+) -> str | None:
+    if plain.newer and not plain.n + plain.unscored:
+        return "every message is newer than the sample"
+    if evidence.void and len(applying) < FEWEST_LABELS:
+        return f"its `{evidence.void.other_question}` has changed since the labels, so they answer another question"
+    if not applying:
+        return "no label is from a random sample" if plain.n else "no message has a score"
+    if len(applying) < FEWEST_LABELS:
+        return f"too few labels: it takes {FEWEST_LABELS}"
+    if len({each.cluster for each in applying}) < _FEWEST_CASES:
+        return f"too few conversations or cases are labelled: it takes {_FEWEST_CASES}"
+    if others := sorted({cell.group("agent") or "the messages with no agent" for cell in never_drawn}):
+        more = f" and {len(others) - 3:,} more" if len(others) > 3 else ""
+        return f"no labelled sample covers {', '.join(others[:3])}{more}; see `traitgraph estimate --by agent`"
+    return None
+
+
+def _caveats(found: TraitEstimate, evidence: TraitEvidence, unit: str) -> Iterator[str]:
+    if evidence.tuned:
+        yield f"The labels of {_TRAITS} on {evidence.tuned:,} messages are left out: its wording was tuned on them."
+    if found.why_not:
+        return
+    if found.newer:
+        yield (
+            f"The figures of {_TRAITS} are for the {found.n + found.unscored:,} {unit}s that were stored when the "
+            f"sample was drawn. The {found.newer:,} newer ones have none until they are sampled too."
+        )
+    if found.unscored:
+        yield f"People's figure for {_TRAITS} counts the {found.unscored:,} {unit}s that have no score."
+    if found.provisional:
+        yield (
+            f"The figures of {_TRAITS} are provisional: the sample is only partly labelled, with {evidence.to_do:,} "
+            "to go. Finish it, since stopping when the interval looks right would bias it."
+        )
+    if found.skipped:
+        yield (
+            f"For {_TRAITS}, {found.skipped:,} sampled {unit}s were skipped. The interval is widened to hold "
+            "whatever their labels would be."
+        )
+    if earlier := evidence.earlier_wording:
+        yield (
+            f"The wording of {_TRAITS} is newer than the labels, and may have been fitted to them. So they are used "
+            f'alone, and answer version {earlier.version[:10]}: "{earlier.description}" A new sample narrows it.'
+        )
+    if evidence.left_out:
+        yield f"For {_TRAITS}, {evidence.left_out:,} labels are left out: they answer an earlier wording."
+    if evidence.opened:
+        yield f"For {_TRAITS}, {evidence.opened:,} labels are from a rater who had opened the message before."
+
+
+def _figure(
+    plain: TraitEstimate,
+    trait: Trait,
+    choice: str | None,
+    answers: Mapping[Value, int],
+    evidence: TraitEvidence,
+    drawn: Sequence[tuple[JudgedMessage, float]],
+) -> TraitEstimate:
+    """Return the estimate of a trait's mean, or of one choice's share. Each drawn message comes with its weight."""
+    verdicts, alone = Counter[Answer]({UNSCORED: plain.unscored}), bool(evidence.earlier_wording)
+    for answer, messages in answers.items():
+        verdicts[UNSCORED if alone else _as_number(answer, choice)] += messages
+    total = sum((_as_number(answer, choice) or 0.0) * messages for answer, messages in answers.items())
+    judged = round(total / plain.n, 12) if plain.n else None
+    if plain.why_not:
+        return replace(plain, judged=judged)
+    sample: list[LabelledScore] = []
+    skipped: list[LabelledScore] = []
+    for message, weight in drawn:
+        score, label = message.scores.get(trait.name), evidence.labels.get(message.id)
+        each = LabelledScore(
+            score=UNSCORED if alone or score is None else _as_number(score, choice),
+            label=None if label is None else _as_number(label, choice),
+            cluster=message.cluster,
+            weight=weight,
+        )
+        if message.id in evidence.skipped:
+            skipped.append(each)
+        elif label is not None and (each.label is not None or trait.scale.type != "scale"):
+            sample.append(each)
+    if trait.scale.type == "scale":
+        mean_of = partial(corrected_mean, judged or 0.0, scale=trait.scale)
+        found, more = with_skipped(mean_of, sample, skipped, (trait.scale.min, trait.scale.max)), 3 * len(sample)
+    else:
+        found = with_skipped(partial(corrected_rate, verdicts), sample, skipped, (0.0, 1.0))
+        more = labels_to_halve_rate(verdicts, sample)
+    low, high = found.interval
+    # Where the judge gives one verdict to all, the prior alone would put its figure outside the interval.
+    disagreements = sum(each.score != each.label for each in sample)
+    return replace(
+        plain,
+        judged=judged,
+        corrected=round(found.value, 12),
+        interval=found.interval,
+        labels_to_halve=more,
+        biased=judged is not None and disagreements > 1 and not low - 1e-9 <= judged <= high + 1e-9,
+    )
 
 
 def _as_number(value: Value, choice: str | None) -> float | None:
@@ -196,33 +318,46 @@ def _as_number(value: Value, choice: str | None) -> float | None:
     return float(value == choice) if isinstance(value, str) else value
 
 
-def estimate(view: StoreView, judges: JudgeChoice, selection: Selection, *, by_agent: bool) -> Estimates:
+def estimate(view: StoreView, judges: JudgeChoice, selection: Selection, *, by: str | None) -> Estimates:
     """Return the judge's figures beside those that people would find."""
     store, rubric = view.store, view.rubric
+    property_to_split_by(store, by)
     census = take_census(store, rubric.traits, selection)
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to estimate.")
-    estimator = SampleEstimator(store, rubric, selection, census)
-    notes = [*estimator.sampled.caveats, *caveats(census.without_corrections(), rubric, judges.reference(view))]
+    estimator = SampleEstimator(store, rubric, selection, census, by=by)
+    traits = estimator.traits()
+    notes = [*estimator.caveats(traits), *caveats(census.without_corrections(), rubric, judges.reference(view))]
     if census.corrections():
         notes.append("Where a score was corrected by hand, the judge's own answer is counted.")
-    agents = sorted(estimator.messages, key=lambda name: (name == NO_AGENT, name))
     return Estimates(
         rubric=rubric.name,
-        messages=estimator.messages.total(),
-        samples=[each.id for each in estimator.sampled.samples],
-        traits=estimator.traits(),
-        agents={agent: estimator.traits(agent) for agent in agents} if by_agent else None,
+        messages=census.messages,
+        samples=estimator.samples,
+        traits=traits,
+        agents=estimator.by_group() if by == "agent" else None,
+        groups=estimator.by_group() if by not in (None, "agent") else None,
         caveats=notes,
     )
 
 
+def peoples_figures(store: Store, rubric: Rubric, selection: Selection, census: Census) -> dict[str, TraitEstimate]:
+    """Return the estimates of the traits that have one."""
+    if not has_sampled_labels(store):
+        return {}
+    found = SampleEstimator(store, rubric, selection, census, labelled_only=True).traits()
+    return {name: each for name, each in found.items() if not each.why_not}
+
+
 def bias_warnings(store: Store, rubric: Rubric, selection: Selection, census: Census) -> list[str]:
     """Return a warning for each figure on which a labelled sample shows the judge to be off."""
-    if not has_sampled_labels(store):
-        return []
+    return biases_in(peoples_figures(store, rubric, selection, census))
+
+
+def biases_in(estimates: Mapping[str, TraitEstimate]) -> list[str]:
+    """Return a warning for each of these figures on which the judge is off."""
     warnings = []
-    for name, found in SampleEstimator(store, rubric, selection, census, labelled_only=True).traits().items():
+    for name, found in estimates.items():
         figures = {f"{name}.{choice}": each for choice, each in found.shares.items()} if found.shares else {name: found}
         for subject, each in figures.items():
             if each.biased and each.interval:

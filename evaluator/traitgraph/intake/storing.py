@@ -16,6 +16,7 @@ from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.gaps import add_gaps, fill_gaps, read_gaps
+from traitgraph.store.ingests import note_seen_again, time_of_the_store, were_all_seen_last
 from traitgraph.store.messages import link_messages, unlink_messages
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
@@ -53,6 +54,8 @@ class InputStorer:
         self._stored_turns = ScratchSet()
         self._replaced_texts: dict[str, str] = {}
         self._replaced_ids: list[str] = []
+        self._now = time_of_the_store(store)
+        self._known_ids, self._known_agents = ScratchSet(), set[str | None]()
 
     def store_all(self, staged: StagedMessages, on_progress: OnProgress) -> Intake:
         """Store the input, and count what that did."""
@@ -71,6 +74,9 @@ class InputStorer:
             unlink_messages(self._store, merged)
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
+            for id, stored in known.items():
+                self._known_ids.add(id)
+                self._known_agents.add(stored.message.agent)
             fresh = (each for each in page if each.message.id not in known)
             new = [
                 new_message(each.message, self._reader.measure(each.message.content), followed=each.followed)
@@ -78,6 +84,7 @@ class InputStorer:
             ]
             writes.submit(partial(self._store_page, page, new, known, intake))
         writes.finish()
+        self._note_seen_again(intake)
         _fill_gaps(self._store, staged)
         for links in staged.links():
             followed = read_evaluations(self._store, link_messages(self._store, links))
@@ -92,6 +99,13 @@ class InputStorer:
         intake.known = intake.read - intake.new
         return intake
 
+    def _note_seen_again(self, intake: Intake) -> None:
+        """Date the messages that the store had already, unless this ingest only repeats the latest one."""
+        if self._known_agents and (
+            intake.new or not were_all_seen_last(self._store, self._known_ids, self._known_agents)
+        ):
+            note_seen_again(self._store, self._known_ids, self._now)
+
     def _store_page(
         self,
         page: Sequence[StagedMessage],
@@ -99,7 +113,7 @@ class InputStorer:
         known: Mapping[str, StoredEvaluation],
         intake: Intake,
     ) -> int:
-        intake.new += add_messages(self._store, new, self._stored_turns)
+        intake.new += add_messages(self._store, new, self._stored_turns, self._now)
         old = [each for each in page if each.message.id in known]
         reread = {each.message.id: self._rereading.of(each, known[each.message.id], intake) for each in old}
         if raw := {id: each.stored.message.evidence for id, each in reread.items() if each.needs_redacting}:

@@ -1,118 +1,143 @@
-"""Finds the labels that may correct a figure: those of random samples that cover the selected messages."""
+"""Reads what the raters of each sample have done: what they answered, what they skipped, and how far they came."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias
+from functools import cache
 
-from traitgraph.labels.tuned import tuned_on
-from traitgraph.rubric.model import Rubric
-from traitgraph.rubric.scales import NOT_APPLICABLE, Value
-from traitgraph.selection import Selection
-from traitgraph.store.labels import consensus, read_labels_and_controls
-from traitgraph.store.samples import RecordedSample, population_sizes, read_samples
+from traitgraph.rubric.fingerprint import wording
+from traitgraph.rubric.material import view_of
+from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import Value
+from traitgraph.store.catalog import load_version
+from traitgraph.store.labels import LabelsAndControls, read_labels_and_controls
+from traitgraph.store.reading.cells import Cell, Cells
+from traitgraph.store.samples import RecordedSample, cells_of_drawn, in_order_of_the_sheet, versions_labelled_under
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
 
-FEWEST_LABELS = 10
 
-LabelsByMessage: TypeAlias = dict[str, dict[str, dict[str, Value]]]
-"""By message, trait and rater."""
+@dataclass(frozen=True, kw_only=True)
+class EarlierWording:
+    """A wording of a trait that labels answered, and that is not today's."""
+
+    version: str
+    description: str
+    other_question: str | None
+    """Which of `sees`, `unit` and `applies_if` has changed since, if any has."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class SampledLabels:
-    """The samples that can be used for a selection, and what their raters said."""
+class Answered:
+    """One sample's labels on one trait."""
 
-    samples: Sequence[RecordedSample]
     labels: Mapping[str, Mapping[str, Value]]
-    """By message and trait, what the raters said between them."""
-    caveats: Sequence[str]
-
-    def stratum_of(self, agent: str) -> str | None:
-        """Return the agent's name if its messages were drawn apart, or `None` if they were drawn with the rest."""
-        return agent if any(each.by_agent or each.selection.agent == agent for each in self.samples) else None
-
-    @cached_property
-    def agents(self) -> set[str]:
-        """Those whose messages could have been drawn."""
-        return {agent for each in self.samples for agent in each.population}
-
-
-def sampled_labels(store: Store, rubric: Rubric, selection: Selection) -> SampledLabels:
-    """Return the labels of the samples that cover the selection, with what their reader should know."""
-    every = [each for each in read_samples(store) if selection.agent in (None, *each.population)]
-    labels = {each.id: _labels_of(store, rubric, each) for each in every}
-    labelled = [each for each in every if labels[each.id]]
-    usable, caveats = [], []
-    for at, sample in enumerate(labelled):
-        enough = (each for each in labelled[at + 1 :] if len(labels[each.id]) >= FEWEST_LABELS)
-        if not _covers(sample.selection, selection):
-            caveats.append(f"The sample {sample.id} is left out: it was drawn under narrower filters than these.")
-        elif any(each.selection == sample.selection and each.population != sample.population for each in enough):
-            caveats.append(f"The sample {sample.id} is left out: a later one was drawn after the store had changed.")
-        else:
-            usable.append(sample)
-            caveats += _doubts(store, sample, labels[sample.id])
-    if every and not labelled:
-        caveats.append(f"The sample {every[-1].id} has no labels yet. Give its sheet to `traitgraph calibrate`.")
-    merged: LabelsByMessage = defaultdict(lambda: defaultdict(dict))
-    for id, traits in (item for sample in usable for item in labels[sample.id].items()):
-        for name, by_rater in traits.items():
-            merged[id][name] |= by_rater
-    caveats += _leave_out_tuned(store, rubric, merged)
-    agreed = {
-        id: {name: label for name, by_rater in traits.items() if (label := consensus(by_rater.values())) is not None}
-        for id, traits in merged.items()
-    }
-    return SampledLabels(samples=usable, labels=agreed, caveats=caveats)
+    """By message and rater."""
+    skipped: Set[str]
+    """The messages that have no label, though one that comes later in the sample has."""
+    unaskable: Set[str]
+    to_do: int
+    """How many questions come after the last that was answered."""
+    reached: Counter[str | None]
+    """By stratum, how many of the drawn messages come no later than that."""
+    opened: Set[str]
+    """The messages that a rater had opened, with their scores, before labelling them."""
+    earlier_wording: EarlierWording | None
 
 
-def _leave_out_tuned(store: Store, rubric: Rubric, labels: LabelsByMessage) -> list[str]:
-    """Remove the labels that each trait's present wording was tuned on, and return a caveat for each such trait."""
-    caveats = []
-    for name in sorted({name for traits in labels.values() for name in traits}):
-        if tuned := [id for id in tuned_on(store, rubric.traits[name]) if name in labels.get(id, ())]:
-            caveats.append(
-                f"The labels of {name} on {len(tuned):,} messages are left out: its wording was tuned on them."
+@dataclass(frozen=True)
+class SampleWork:
+    """A sample, and its labels on each trait that has any."""
+
+    sample: RecordedSample
+    answered: Mapping[str, Answered]
+
+
+def cells_for(rubric: Rubric, samples: Sequence[RecordedSample], by: str | None = None) -> Cells:
+    """Return cells that are fine enough for these samples, the rubric's traits, and a split of the figures."""
+    required = {part for trait in rubric.traits.values() for part in view_of(rubric, trait).required}
+    required = required.union(*(each.design.parts for each in samples))
+    return Cells([by, *(each.design.by for each in samples)], required, (each.drawn_at for each in samples))
+
+
+def read_work(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], cells: Cells) -> list[SampleWork]:
+    """Return what has been done on each sample."""
+    versions, load = versions_labelled_under(store) if samples else {}, cache(lambda id: load_version(store, id))
+    work = []
+    for sample in samples:
+        opinions: dict[tuple[str, str], LabelsAndControls] = {}
+        for page in in_pages(sample.ids):
+            opinions |= read_labels_and_controls(store, page, rubric.renames)
+        drawn, answered = cells_of_drawn(store, sample, cells), {}
+        for name, trait in rubric.traits.items():
+            given = {id: opinions[id, name] for id in drawn if (id, name) in opinions}
+            then = ((each, old) for old in (name, trait.was or "") for each in versions.get((sample.id, old), ()))
+            earlier = _earlier_wording(rubric, trait, [(id, load(id), old) for id, old in then])
+            if found := _answered(sample, rubric, trait, drawn, given, earlier):
+                answered[name] = found
+        work.append(SampleWork(sample, answered))
+    return work
+
+
+def _answered(
+    sample: RecordedSample,
+    rubric: Rubric,
+    trait: Trait,
+    drawn: Mapping[str, Cell],
+    opinions: Mapping[str, LabelsAndControls],
+    earlier: EarlierWording | None,
+) -> Answered | None:
+    required = view_of(rubric, trait).required
+    unaskable = {id for id, cell in drawn.items() if not cell.lacks.isdisjoint(required)}
+    own: dict[str, dict[str, Value]] = {}
+    any_label: dict[str, dict[str, Value]] = defaultdict(dict)
+    for id in opinions.keys() - unaskable:
+        each = opinions[id]
+        # A label that was given while browsing was not picked at random. It counts only once the sample has come to it.
+        any_label[id] |= {rater: label for rater, label in each.labels_for(trait).items() if each.blind[rater] is False}
+        if labels := each.sampled.get(sample.id, LabelsAndControls()).labels_for(trait):
+            own[id] = labels
+            any_label[id] |= labels
+    done = {id for id, labels in any_label.items() if labels}
+    orders = (sample.in_order_of_the_app(), in_order_of_the_sheet(sample.ids, sample.seed))
+    reached = (
+        set(drawn)
+        if sample.declared and own
+        else min((_reached(each, own, done | unaskable) for each in orders), key=len)
+    )
+    if not (labels_by_id := {id: any_label[id] for id in sorted(reached & done)}):
+        return None
+    return Answered(
+        labels=labels_by_id,
+        skipped=reached - done - unaskable,
+        unaskable=unaskable,
+        to_do=len(drawn.keys() - reached - unaskable),
+        reached=Counter(sample.design.stratum_of(drawn[id]) for id in reached & drawn.keys()),
+        opened={
+            id for id, labels in labels_by_id.items() if any(opinions[id].blind[rater] is False for rater in labels)
+        },
+        earlier_wording=earlier,
+    )
+
+
+def _reached(order: Sequence[str], answered: Iterable[str], settled: Set[str]) -> set[str]:
+    """Return the messages up to the last that was answered, and those right after it that need no answer."""
+    places = {id: at for at, id in enumerate(order, 1)}
+    end = max((places[id] for id in answered), default=0)
+    while end < len(order) and order[end] in settled:
+        end += 1
+    return set(order[:end])
+
+
+def _earlier_wording(
+    rubric: Rubric, trait: Trait, answered: Iterable[tuple[str, Rubric, str]]
+) -> EarlierWording | None:
+    """Return the wording that is furthest from today's, of the versions answered, each with the trait's name then."""
+    found = []
+    for version, then, name in answered:
+        if (old := then.traits.get(name)) and wording(then, old) != wording(rubric, trait):
+            changed = (key for key in ("sees", "unit", "applies_if") if getattr(old, key) != getattr(trait, key))
+            found.append(
+                EarlierWording(version=version, description=old.description, other_question=next(changed, None))
             )
-        for id in tuned:
-            del labels[id][name]
-    return caveats
-
-
-def _labels_of(store: Store, rubric: Rubric, sample: RecordedSample) -> LabelsByMessage:
-    found: LabelsByMessage = defaultdict(dict)
-    for page in in_pages(sample.ids):
-        for (id, name), opinions in read_labels_and_controls(store, page, rubric.renames).items():
-            given = opinions.sampled.get(sample.id)
-            if given and name in rubric.traits and (labels := given.labels_for(rubric.traits[name])):
-                found[id][name] = labels
-    return dict(found)
-
-
-def _covers(drawn_from: Selection, wanted: Selection) -> bool:
-    """Say whether a draw could have reached every wanted message of the agents that it was drawn from."""
-    if drawn_from.limit is not None:
-        return drawn_from == wanted
-    since, wanted_since = drawn_from.since_utc, wanted.since_utc
-    reaches_back = since is None or (wanted_since is not None and since <= wanted_since)
-    return reaches_back and drawn_from.where in (None, wanted.where)
-
-
-def _doubts(store: Store, sample: RecordedSample, labels: LabelsByMessage) -> Iterator[str]:
-    # A sheet comes with some cells marked as not applicable, which shows nothing of a rater's work.
-    begun = {name for each in labels.values() for name, given in each.items() if {*given.values()} != {NOT_APPLICABLE}}
-    done = sum(begun <= each.keys() for each in labels.values())
-    if done < len(sample.ids):
-        yield (
-            f"The sample {sample.id} is only partly labelled: {done:,} of {len(sample.ids):,} messages. "
-            "The estimate holds if the rater worked down the sheet, and not if they skipped the hard ones."
-        )
-    then, now = sum(sample.population.values()), sum(population_sizes(store, sample.selection).values())
-    if now > then:
-        yield (
-            f"The store has grown from {then:,} to {now:,} messages since the sample {sample.id} was drawn. "
-            "The estimate assumes that the judge errs on the new ones as on the old."
-        )
+    return max(found, key=lambda each: bool(each.other_question), default=None)

@@ -2,20 +2,29 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
+from traitgraph.labels.sampled import cells_for, read_work
 from traitgraph.labels.sheets import check_sheet_name, write_sheet
-from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.material import view_of
+from traitgraph.rubric.model import Rubric, Trait, Unit
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import evaluations_by_id
-from traitgraph.store.labels import read_labels_and_controls
-from traitgraph.store.samples import RecordedSample, population_of, population_sizes, read_samples, record_sample
-from traitgraph.store.selecting import cypher_filter, in_pages
+from traitgraph.store.reading.cells import Cells, property_to_split_by
+from traitgraph.store.samples import (
+    Design,
+    RecordedSample,
+    in_order_of_the_sheet,
+    population_of,
+    read_samples,
+    record_sample,
+)
+from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -28,17 +37,15 @@ class DrawnSample:
     file: Path
     size: int
     population: int
+    """How many messages the traits can be asked of."""
+    unit: Unit
+    """`conversation` if all the traits are asked of whole conversations."""
     agents: int
+    groups: int
+    """How many agents, or values of a column, got a share each."""
     already_labelled: int
     """Messages that were passed over, because an earlier sample of the same population has their labels."""
     traits: Sequence[str]
-
-
-def is_by_agent(by: str | None) -> bool:
-    """Say whether `--by` asks for a split by agent, which is the only one that there is."""
-    if by not in (None, "agent"):
-        raise InputError(f'--by takes agent; not "{by}".')
-    return by is not None
 
 
 def draw_sample(
@@ -47,21 +54,23 @@ def draw_sample(
     selection: Selection,
     *,
     size: int,
-    by_agent: bool,
+    by: str | None,
     seed: int | None,
     traits: Sequence[str],
 ) -> DrawnSample:
     """Draw messages at random, write a blind sheet of them, and record what they were drawn from."""
     check_sheet_name(file)
-    chosen = choose_sample(view, selection, size=size, by_agent=by_agent, seed=seed, traits=traits)
+    chosen = choose_sample(view, selection, size=size, by=by, seed=seed, traits=traits)
     evaluations = evaluations_by_id(view.store, chosen.ids)
     write_sheet(file, view.rubric, chosen.traits, [evaluations[id] for id in chosen.ids])
     return DrawnSample(
-        run=chosen.record(view.store),
+        run=chosen.record(view),
         file=file,
         size=len(chosen.ids),
-        population=sum(chosen.population.values()),
-        agents=len(chosen.population),
+        population=sum(chosen.design.sizes.values()),
+        unit="message" if any(each.unit == "message" for each in chosen.traits) else "conversation",
+        agents=chosen.agents,
+        groups=chosen.groups,
         already_labelled=chosen.already_labelled,
         traits=[each.name for each in chosen.traits],
     )
@@ -74,18 +83,22 @@ class ChosenSample:
     ids: Sequence[str]
     traits: Sequence[Trait]
     selection: Selection
-    population: Mapping[str, int]
-    by_agent: bool
+    design: Design
+    seed: int
+    agents: int
+    groups: int
     already_labelled: int
 
-    def record(self, store: Store) -> str:
+    def record(self, view: StoreView) -> str:
         """Record the sample, and return its id."""
         names = [each.name for each in self.traits]
-        return record_sample(store, self.ids, self.selection, self.population, by_agent=self.by_agent, traits=names)
+        return record_sample(
+            view.store, self.ids, self.selection, self.design, seed=self.seed, rubric=view.rubric, traits=names
+        )
 
 
 def choose_sample(
-    view: StoreView, selection: Selection, *, size: int, by_agent: bool, seed: int | None, traits: Sequence[str]
+    view: StoreView, selection: Selection, *, size: int, by: str | None, seed: int | None, traits: Sequence[str]
 ) -> ChosenSample:
     """Draw messages at random, passing over those that an earlier sample of the same population has labels for."""
     if size < 1:
@@ -93,23 +106,39 @@ def choose_sample(
     rubric = view.rubric
     asked = rubric.select(traits) if traits else _usual_traits(rubric)
     store, selection = view.store, replace(selection, since=selection.since_utc)
-    population, earlier = population_sizes(store, selection), read_samples(store)
-    if not population:
+    property_to_split_by(store, by)
+    design = Design(
+        by=by, required=[list(parts) for parts in sorted({(*view_of(rubric, each).required,) for each in asked})]
+    )
+    selected = dict(population_of(store, cypher_filter(store, selection), Cells([by], design.parts)))
+    if not selected:
         raise InputError("no message is selected, so there is nothing to sample.")
-    if by_agent and size < len(population):
-        raise InputError(f"{size:,} messages cannot be shared among {len(population):,} agents. Raise --size.")
-    alike = [each for each in earlier if (each.selection, each.population) == (selection, population)]
-    labelled = _labelled(store, rubric, alike, [each.name for each in asked])
-    candidates = (each for each in population_of(store, cypher_filter(store, selection)) if each[0] not in labelled)
-    ids = _draw(candidates, size, len(earlier) if seed is None else seed, by_agent=by_agent)
-    if not ids:
+    design, strata = (
+        design.counting(selected.values()),
+        {cell: design.stratum_of(cell) for cell in {*selected.values()}},
+    )
+    cells = [cell for cell, stratum in strata.items() if stratum]
+    if not cells:
+        raise InputError(
+            f"no selected message has what the traits need: {', '.join(sorted(design.parts - {'ending'}))}."
+        )
+    if size < len(groups := {cell.group(by) for cell in cells}):
+        among = "agents" if by == "agent" else f"values of {by}"
+        raise InputError(f"{size:,} messages cannot be shared among {len(groups):,} {among}. Raise --size.")
+    earlier = read_samples(store)
+    alike = [each for each in earlier if (each.selection, each.design) == (selection, design)]
+    labelled, seed = _labelled(store, rubric, alike, asked), len(earlier) if seed is None else seed
+    candidates = ((id, stratum) for id, cell in selected.items() if (stratum := strata[cell]) and id not in labelled)
+    if not (ids := _draw(candidates, size, seed)):
         raise InputError("every selected message is labelled already, so there is nothing left to sample.")
     return ChosenSample(
         ids=ids,
         traits=asked,
         selection=selection,
-        population=population,
-        by_agent=by_agent,
+        design=design,
+        seed=seed,
+        agents=len({cell.group("agent") for cell in cells}),
+        groups=len(groups),
         already_labelled=len(labelled),
     )
 
@@ -125,26 +154,21 @@ def _usual_traits(rubric: Rubric) -> tuple[Trait, ...]:
     return tuple((rubric.judged_traits or rubric.traits).values())
 
 
-def _labelled(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], traits: Sequence[str]) -> set[str]:
-    """Return the messages that have a label from one of these samples on each of the traits."""
+def _labelled(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], traits: Sequence[Trait]) -> set[str]:
+    """Return the messages on which one of these samples has answered all that the traits ask today."""
     found = set()
-    for sample in samples:
-        for page in in_pages(sample.ids):
-            opinions = read_labels_and_controls(store, page, rubric.renames)
-            for id in page:
-                given = ((opinions[id, name].sampled.get(sample.id), rubric.traits[name]) for name in traits)
-                if all(labels and labels.labels_for(trait) for labels, trait in given):
-                    found.add(id)
+    for work in read_work(store, rubric, samples, cells_for(rubric, samples)):
+        answered = [work.answered.get(trait.name) for trait in traits]
+        if all(each and not each.earlier_wording for each in answered):
+            found |= set.intersection(*(each.labels.keys() | each.unaskable for each in answered if each))
     return found
 
 
-def _draw(candidates: Iterable[tuple[str, str]], size: int, seed: int, *, by_agent: bool) -> list[str]:
-    """Return ids in random order. An agent with too few messages for its share leaves the rest to the others."""
+def _draw(candidates: Iterable[tuple[str, str]], size: int, seed: int) -> list[str]:
+    """Return ids in random order. A stratum with too few messages for its share leaves the rest to the others."""
     lowest: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for id, agent in candidates:
-        kept = lowest[agent if by_agent else ""]
-        insort(kept, (digest(["sample", seed, id]), id))
-        del kept[size:]
+    for id, stratum in candidates:
+        insort(lowest[stratum], (digest(["sample", seed, id]), id))
+        del lowest[stratum][size:]
     in_turn = filter(None, chain.from_iterable(zip_longest(*sorted(lowest.values()))))
-    # Shuffled again, or a row's place in the sheet would give its agent away.
-    return sorted([id for _, id in in_turn][:size], key=lambda id: digest(["order", seed, id]))
+    return in_order_of_the_sheet([id for _, id in in_turn][:size], seed)

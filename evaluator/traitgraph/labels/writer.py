@@ -7,7 +7,7 @@ from traitgraph.hashing import digest
 from traitgraph.labels.importing import COMMAND
 from traitgraph.rubric.fingerprint import LABEL, Fingerprint
 from traitgraph.rubric.model import Rubric
-from traitgraph.rubric.scales import NOT_APPLICABLE, Value
+from traitgraph.rubric.scales import Value
 from traitgraph.store.catalog import save_version, version_of
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import Judgment
@@ -36,7 +36,7 @@ class LabelWriter:
         self._recorded_in: Store | None = None
 
     def save(self, message: StoredEvaluation, trait: str, label: Value, note: str | None) -> bool:
-        """Store one label, and say whether it was blind. Only then does it belong to the sample."""
+        """Store one label, and say whether it was blind: given for a sample, by a rater who had not opened it."""
         id = message.message.id
 
         def add(editor: Editor) -> bool:
@@ -48,19 +48,6 @@ class LabelWriter:
             return blind
 
         return edit(self._store(), [id], add, (), self._run)
-
-    def save_not_applicable(self, unasked: Iterable[tuple[StoredEvaluation, Iterable[str]]]) -> None:
-        """Label traits on messages that lack what they need, as a sample's sheet comes filled in."""
-        judgments = {
-            message.message.id: self._judgment(message, dict.fromkeys(traits, NOT_APPLICABLE), None, blind=True)
-            for message, traits in unasked
-        }
-
-        def add(editor: Editor) -> None:
-            for id, node in editor.nodes.items():
-                node.add_judgment(judgments[id])
-
-        edit(self._store(), judgments, add, (), self._run)
 
     def _judgment(
         self, message: StoredEvaluation, labels: Mapping[str, Value], note: str | None, *, blind: bool
@@ -76,7 +63,7 @@ class LabelWriter:
             source=_SOURCE,
             source_digest="",
             note=note,
-            sample=self._sample if blind else None,
+            sample=self._sample,
             blind=blind,
         )
 

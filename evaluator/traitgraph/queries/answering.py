@@ -17,6 +17,7 @@ from traitgraph.store.messages import busiest_agents, has_agent
 from traitgraph.store.properties import META, names_mentioned
 from traitgraph.store.reading import measures
 from traitgraph.store.reading.caveats import caveats
+from traitgraph.store.reading.cells import property_to_split_by
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.reading.conversations import has_cases
 from traitgraph.store.reading.measures import OVERALL, Measure, rubric_parameters
@@ -27,7 +28,7 @@ from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Row, Store
 
-_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at")
+_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at", "of_messages")
 _TAKE_A_COLUMN = ("tools", "reliability", "conversation", None)
 """The others count messages, and so would count a conversation's column once for each of its replies."""
 _ABOUT_CONVERSATIONS = {
@@ -66,6 +67,7 @@ def answer(
     *,
     write: bool = False,
     timeout: float = 60,
+    by: str | None = None,
     bias_warnings: Callable[[Store, Rubric, Selection, Census], list[str]],
 ) -> QueryResult:
     """Run a query on the selection. The rubric is read only if the query asks about it."""
@@ -75,6 +77,8 @@ def answer(
         raise InputError(
             "filters cannot narrow this query. Write `WHERE true /* where */` after the MATCH of its evaluation `e`."
         )
+    if by is not None and not query.uses("split"):
+        raise InputError("--by splits the queries means and trend. A trend's period is set by --param by=week.")
     store = connection.required_store()
     agents = [values.get(name) for name in AGENTS if name in query.parameters and (query.name or name == "agent")]
     for agent in (*agents, selection.agent):
@@ -111,7 +115,10 @@ def answer(
     if clash := [name for name in filters if values.get(name, filters[name]) != filters[name]]:
         raise InputError(f"${clash[0]} is set both by a filter and as a parameter. Give only one.")
     supplied |= {"t95": t95()} if query.uses("t95") else {}
+    is_split = query.uses("split") and "split" not in values
+    supplied |= {"split": property_to_split_by(store, by)} if is_split else {}
     rows = run_cypher(store, query.cypher, supplied | values, within, write=write, timeout=timeout)
+    rows = _with_split_named(rows, by) if is_split else rows
 
     def warnings() -> list[str]:
         if notes is None:
@@ -119,6 +126,12 @@ def answer(
         return [*notes, *(biases.result() if biases else ())]
 
     return QueryResult(rows, legend, warnings)
+
+
+def _with_split_named(rows: Iterator[Row], by: str | None) -> Iterator[Row]:
+    """Call the column `split` by what the rows are split by, or leave it out."""
+    for row in rows:
+        yield {by if by and name == "split" else name: value for name, value in row.items() if by or name != "split"}
 
 
 def _with_agent(

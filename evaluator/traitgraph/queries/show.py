@@ -61,6 +61,8 @@ class ShownTrait:
     detections: Sequence[Detection]
     history: Sequence[Step]
     """Oldest first."""
+    better: str | None = None
+    """Which scores are good ones: `higher` or `lower`."""
     corrected: bool = False
     """Whether the score was set by hand."""
     shortened: bool = False
@@ -101,17 +103,17 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     whole = read_whole(store, resolve(store, abbreviation))
     others = (each.rubric for each in view.catalog.rubrics.values() if each.name != rubric.name)
     today: dict[str, Fingerprint] = {}
-    types: dict[str, ScaleType] = {}
+    asked: dict[str, Trait] = {}
     for one in (rubric, *others):
         for name, each in fingerprint.fingerprints(one, judges.reference(view, one.name)).items():
             today.setdefault(name, each)
-            types.setdefault(name, one.traits[name].scale.type)
+            asked.setdefault(name, one.traits[name])
     ever_scored = whole.history.traits()
     names = [name for name in dict.fromkeys([*today, *ever_scored]) if name in rubric.traits or name in ever_scored]
     commands = {run.id: run.command for run in view.runs}
     intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
     message, context = whole.message, whole.message.context
-    traits = {name: _trait(name, whole, today.get(name), types.get(name, "scale"), commands) for name in names}
+    traits = {name: _trait(name, whole, today.get(name), asked.get(name), commands) for name in names}
     opinions = read_labels_and_controls(store, [message.id], rubric.renames)
     for name, trait in rubric.traits.items():
         traits[name] = replace(traits[name], labels=_labels(opinions[message.id, name], trait))
@@ -159,13 +161,15 @@ def _labels(opinions: LabelsAndControls, trait: Trait) -> list[ShownLabel]:
 
 
 def _trait(
-    name: str, whole: WholeEvaluation, today: Fingerprint | None, type: ScaleType, commands: Mapping[str, str]
+    name: str, whole: WholeEvaluation, today: Fingerprint | None, trait: Trait | None, commands: Mapping[str, str]
 ) -> ShownTrait:
     judgments: dict[str | None, Judgment] = {each.id: each for each in whole.judgments}
     stored, current = whole.scores.fingerprint(name), whole.history.standing(name)
+    trait = trait if today and stored.scale_mark in (today.scale_mark, "") else None
     return ShownTrait(
         score=whole.scores.score(name),
-        type=type if today and stored.scale_mark in (today.scale_mark, "") else "scale",
+        type=trait.scale.type if trait else "scale",
+        better=trait.better if trait else None,
         state=stored.state(today) if today else None,
         screen=stored.is_screen,
         corrected=stored.is_correction,

@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from traitgraph.audit import AuditFinding
 from traitgraph.comparing.shifts import Comparison
+from traitgraph.gate.estimates import TraitEstimate
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
@@ -164,12 +165,15 @@ class Contents:
     rubric: Rubric
     selection: Selection
     messages: int
+    conversations: int
     flagged: int
     agents: int
     first: datetime | None
     last: datetime | None
     verdicts: Mapping[str, int]
     caveats: Sequence[str]
+    estimates: Mapping[str, TraitEstimate]
+    """What people would find, for the traits that have a labelled sample."""
     biases: Sequence[str]
     """Warnings of the figures on which a labelled sample shows the judge to be off."""
     sources: Sequence[ScoreSource]

@@ -3,18 +3,18 @@
 The ready-made queries give the same figures one measure at a time, which for a whole report would take fifty passes.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, timedelta
-from math import sqrt
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
 from traitgraph.report.contents import AgentRating, BarPart, Period
 from traitgraph.rubric.model import Rubric
-from traitgraph.stats.basics import least_margin, t95
-from traitgraph.stats.grouped import Grouped, GroupMoments, Numbers, shrunk_means
+from traitgraph.stats.agreement import defined
+from traitgraph.stats.grouped import Grouped, GroupMeans, Key, Name, Numbers, shrunk_means
 from traitgraph.store.reading.measures import Measure, measures
 from traitgraph.store.reading.score_pages import ScorePage
 
@@ -53,7 +53,7 @@ class Figures:
         self.verdicts: Counter[str] = Counter()
         self.first: datetime | None = None
         self.last: datetime | None = None
-        self._flag_at, self._t95 = rubric.flag_at, t95()
+        self._flag_at = rubric.flag_at
         self._overall = overall if overall and overall not in self.measures else None
         self._columns = [*self.measures, *filter(None, [self._overall])]
         self._by_agent: Grouped[str | None] = Grouped(len(self._columns))
@@ -71,10 +71,11 @@ class Figures:
         if self._overall:
             parts = [at for at, each in enumerate(self.measures) if each.keys[0] in self._overall.keys]
             values = np.column_stack([values, values[:, parts].mean(axis=1)])
-        self._by_agent.add(page.agents, values)
+        self._by_agent.add(page.agents, page.clusters, values)
         if dated.any():
             times = page.times[dated]
-            self._by_day.add((times // _DAY).astype(int).tolist(), page.values[dated])
+            clusters = list(compress(page.clusters, dated))
+            self._by_day.add((times // _DAY).astype(int).tolist(), clusters, page.values[dated])
             first, last = (_EPOCH + timedelta(milliseconds=float(each)) for each in (times.min(), times.max()))
             self.first, self.last = min(first, self.first or first), max(last, self.last or last)
         flags, lowest = np.zeros(len(page.ids)), np.ones(len(page.ids))
@@ -119,8 +120,8 @@ class Figures:
 
     def mean(self, measure: Measure) -> tuple[float | None, float | None]:
         """Return a measure's mean and half of its 95% interval, as `query means` gives them."""
-        names, groups = self._by_agent.column(self._columns.index(measure))
-        return self._with_margin(measure, groups)[1:] if names else (None, None)
+        found, everyone = self._means(self._by_agent, measure, lambda _: True)
+        return (float(everyone.mean[0]), defined(everyone.margin[0])) if found else (None, None)
 
     def profile(self, agent: str) -> list[tuple[int, float | None]]:
         """Return an agent's count and mean on each measure."""
@@ -128,16 +129,14 @@ class Figures:
 
     def ranking(self, measure: Measure, first: Literal["best", "worst"]) -> Iterable[tuple[str, AgentRating]]:
         """Yield the agents from the best or from the worst, as `query ranking` gives them."""
-        everyone, groups = self._by_agent.column(self._columns.index(measure))
-        if not (named := [(name, at) for at, name in enumerate(everyone) if name is not None]):
+        names, groups = self._means(self._by_agent, measure, lambda agent: agent)
+        if not names:
             return
-        names, places = zip(*sorted(named), strict=True)
-        groups = _some(groups, places)
-        values, margins = shrunk_means(groups, measure.step)
+        values, lows, highs = (each.clip(measure.min, measure.max) for each in shrunk_means(groups, measure.step))
         direction = measure.sign * (1 if first == "best" else -1)
-        for at in np.argsort(np.round(margins - direction * values, 12), kind="stable"):
-            value, margin = float(values[at]), float(margins[at])
-            low, high = max(measure.min, value - margin), min(measure.max, value + margin)
+        cautious = -lows if direction == 1 else highs
+        for at in np.lexsort([np.array(names, dtype=object), np.round(-direction * values, 9), cautious.round(6)]):
+            value, low, high = float(values[at]), float(lows[at]), float(highs[at])
             yield (
                 names[at],
                 AgentRating(n=int(groups.n[at]), mean=float(groups.mean[at]), value=value, low=low, high=high),
@@ -145,17 +144,15 @@ class Figures:
 
     def trend(self, measure: Measure, most: int) -> list[Period]:
         """Return the measure's mean in each of the latest periods, as `query trend` gives them."""
-        days, groups = self._by_day.column(self.measures.index(measure))
+        days = self._by_day.having(self._columns.index(measure))
         length = max(days, default=0) - min(days, default=0)
         unit = "day" if length <= 31 else "week" if length <= 210 else "month"
-        periods: dict[date, list[int]] = defaultdict(list)
-        for at, day in enumerate(days):
-            periods[_start_of(unit, _EPOCH.date() + timedelta(days=day))].append(at)
-        found = []
-        for start in sorted(periods)[-most:]:
-            n, mean, margin = self._with_margin(measure, _some(groups, periods[start]))
-            found.append(Period(period=start, unit=unit, n=n, mean=mean, margin=margin))
-        return found
+        starts, found = self._means(self._by_day, measure, lambda day: _start_of(unit, _EPOCH.date() + timedelta(day)))
+        periods = [
+            Period(period=start, unit=unit, n=int(n), mean=float(mean), margin=defined(margin))
+            for start, n, mean, margin in zip(starts, found.n, found.mean, found.margin, strict=True)
+        ]
+        return sorted(periods, key=lambda each: each.period)[-most:]
 
     def worst_ids(self, measure: Measure) -> list[str]:
         """Return the ids of the messages that do worst on a measure, as `query worst` gives them."""
@@ -165,18 +162,12 @@ class Figures:
         """Return the ids of the worst flagged messages, or of the newest that are not flagged."""
         return (self._most_flagged if flagged else self._newest).ids
 
-    def _with_margin(self, measure: Measure, groups: GroupMoments) -> tuple[int, float, float | None]:
-        n, mean, squares = groups.pooled()
-        if n < 2:
-            return n, mean, None
-        t = self._t95[n - 1] if n <= len(self._t95) else None
-        # A few equal scores have no variance, and must not pass for certainty.
-        return n, mean, max((t or 1.96) * sqrt(squares / (n - 1) / n), least_margin(measure.step, n))
-
-
-def _some(groups: GroupMoments, places: Sequence[int]) -> GroupMoments:
-    chosen = list(places)
-    return GroupMoments(groups.n[chosen], groups.mean[chosen], groups.squares[chosen])
+    def _means(
+        self, sums: Grouped[Name], measure: Measure, key_of: Callable[[Name], Key | None]
+    ) -> tuple[list[Key], GroupMeans]:
+        if not sums.having(column := self._columns.index(measure)):
+            return [], GroupMeans(*np.zeros((4, 0)))
+        return sums.means(column, key_of, step=measure.step, is_rate=measure.is_rate)
 
 
 def _start_of(unit: str, day: date) -> date:

@@ -10,7 +10,7 @@ from math import ceil
 
 from traitgraph.audit import audit_findings
 from traitgraph.errors import InputError
-from traitgraph.gate.estimates import bias_warnings
+from traitgraph.gate.estimates import biases_in, peoples_figures
 from traitgraph.progress import OnProgress
 from traitgraph.report import provenance
 from traitgraph.report.contents import (
@@ -61,7 +61,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     # The audit keeps this process busy, and the other passes the server, so they go side by side.
     beside = ThreadPoolExecutor(2)
     findings = beside.submit(audit_findings, view, judge, selection)
-    biases = beside.submit(bias_warnings, store, rubric, selection, census)
+    estimates = beside.submit(peoples_figures, store, rubric, selection, census)
     figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), most)
     progress(1, _STEPS)
     if selection.agent and not selection.limit:
@@ -95,14 +95,17 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         last=figures.last,
         verdicts=dict(sorted(figures.verdicts.items(), key=lambda each: (-each[1], each[0]))),
         caveats=caveats(census, rubric),
-        biases=biases.result(),
+        estimates=estimates.result(),
+        biases=biases_in(estimates.result()),
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings, deep),
         missing=sum(census.of(trait)[fingerprint.MISSING] for trait in census.traits),
         distributions=distributions,
         shares=count_shares(store, within, rubric.traits.values()),
         not_applicable={
-            name: sum(census.not_applicable[name, each] for each in census.of(name)) for name in rubric.traits
+            name: sum(census.in_unit(trait.unit).not_applicable[name, each] for each in census.of(name))
+            for name, trait in rubric.traits.items()
         },
+        conversations=census.in_unit("conversation").messages,
         overall=overall,
         profiles=profiles,
         everyone=None if selection.agent and selection.limit else everyone,

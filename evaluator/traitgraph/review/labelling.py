@@ -1,12 +1,11 @@
 """One rater's way through a sample: a question at a time, with neither a score nor an agent."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from traitgraph.errors import InputError
-from traitgraph.hashing import digest
 from traitgraph.judges.shown import Shown
 from traitgraph.labels.sampling import traits_of_sample
 from traitgraph.labels.sheets import shown_to_raters
@@ -59,7 +58,7 @@ class SampleQuestion:
     labels: Mapping[str, ShownLabel | None]
     """The rater's own, for each trait that is asked of this message."""
     seen: bool
-    """Whether the rater has seen this message's scores, so that an answer will not be blind."""
+    """Whether the rater has opened this message, with its scores. An answer then counts, but is not blind."""
 
 
 class Labelling:
@@ -69,13 +68,11 @@ class Labelling:
         store = connection.required_store()
         self._rubric, self._sample, self._rater = rubric, sample, rater
         self._traits = {trait.name: trait for trait in traits_of_sample(rubric, sample)}
-        # Random, and the same for every rater: however far they come, they have labelled a random sample.
-        order = sorted(sample.ids, key=lambda id: digest([sample.id, id]))
+        order = sample.in_order_of_the_app()
         self._messages = {each.message.id: each for each in read_evaluations(store, order)}
         self._seen = seen_among(store, rater, order)
         self._labels: dict[tuple[str, str], ShownLabel] = {}
         self._questions: list[tuple[str, str]] = []
-        self._unasked: dict[str, list[str]] = defaultdict(list)
         self._answered = Counter[str]()
         for page in in_pages(self._messages):
             opinions = read_labels_and_controls(store, page, rubric.renames)
@@ -92,8 +89,6 @@ class Labelling:
         sampled, latest = opinions.sampled.get(self._sample.id, LabelsAndControls()), opinions.labels_for(trait)
         given = sampled.labels_for(trait) | {rater: latest[rater] for rater in latest if opinions.blind[rater] is False}
         if self._messages[id].material.lacks(view_of(self._rubric, trait)):
-            if self._rater not in given:
-                self._unasked[id].append(trait.name)
             return
         self._questions.append((id, trait.name))
         self._answered.update(given.keys())
@@ -103,8 +98,7 @@ class Labelling:
             self._labels[id, trait.name] = self._own_label(given[rater], note, blind=blind)
 
     def _own_label(self, label: float | str, note: str | None, *, blind: bool) -> ShownLabel:
-        sample = self._sample.id if blind else None
-        return ShownLabel(rater=self._rater, label=label, note=note, sample=sample, blind=blind)
+        return ShownLabel(rater=self._rater, label=label, note=note, sample=self._sample.id, blind=blind)
 
     def progress(self) -> SampleProgress:
         """Return the sample's progress. Other raters' is as it was when this was opened."""
@@ -142,13 +136,10 @@ class Labelling:
         )
 
     def answer(self, id: str, trait: str, label: float | str, *, note: str | None = None) -> SampleQuestion:
-        """Store an answer at once, and return its question. It corrects a rate only if it was given blind."""
+        """Store an answer at once, and return its question."""
         if (id, trait) not in self._numbers:
             raise InputError(f'the sample does not ask "{trait}" of that message, so the label was not saved.')
         value, note = read_answer(self._rubric, trait, label), trimmed(note)
-        if self._unasked:
-            self._writer.save_not_applicable((self._messages[each], names) for each, names in self._unasked.items())
-            self._unasked = {}
         blind = self._writer.save(self._messages[id], trait, value, note)
         if not blind:
             self._seen.add(id)

@@ -1,12 +1,12 @@
 """The one object behind the web app."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, Unpack
+from typing import Unpack
 
 from traitgraph.agreement.calibrating import Calibration, Disagreement
 from traitgraph.comparing.agents import AgentComparison, ChangedPair
 from traitgraph.errors import InputError
-from traitgraph.labels.sampling import choose_sample, is_by_agent
+from traitgraph.labels.sampling import choose_sample
 from traitgraph.labels.writer import LabelWriter
 from traitgraph.queries.answering import require_agent
 from traitgraph.readers.values.storable import trimmed
@@ -28,7 +28,7 @@ from traitgraph.workspace.view import StoreView
 class Review:
     """One rater's look at a project, under the rubric as it was when this was made. Nothing here calls a judge.
 
-    The store remembers each message whose scores this hands out. The rater's later labels on it are not blind.
+    The store remembers each message that the rater opens. Their later labels on it count, but are not blind.
     """
 
     def __init__(self, connection: StoreConnection, view: StoreView, judges: JudgeChoice, rater: str) -> None:
@@ -50,9 +50,7 @@ class Review:
         **filters: Unpack[MessageFilters],
     ) -> tuple[int, list[ListedMessage]]:
         """Return how many messages pass the filters, and a page of them: the worst on `sort` first, else the newest."""
-        total, found = list_messages(self._view, filters, sort, reverse=reverse, start=start, count=count)
-        self._note_seen(each.id for each in found)
-        return total, found
+        return list_messages(self._view, filters, sort, reverse=reverse, start=start, count=count)
 
     def read(self, id: str) -> MessageInContext:
         """Return one message with its scores, inside its conversation."""
@@ -78,7 +76,7 @@ class Review:
         note_seen(self._view.store, self._rater, ids)
 
     def label(self, id: str, trait: str, label: float | str, *, note: str | None = None) -> None:
-        """Store a label that was given with the score in view. It changes no score, and corrects no rate."""
+        """Store a label that was given with the score in view. It changes no score, and is no part of a sample."""
         store, rubric = self._view.store, self._view.rubric
         value = read_answer(rubric, trait, label)
         (message,) = read_evaluations(store, [resolve(store, id)])
@@ -88,14 +86,14 @@ class Review:
         self,
         *,
         size: int = 100,
-        by: Literal["agent"] | None = None,
+        by: str | None = None,
         traits: Sequence[str] = (),
         select: Selection = EVERYTHING,
     ) -> str:
         """Draw a sample as `Project.sample` does, but write no sheet. Returns the sample's id."""
         require_agent(self._view.store, select.agent)
-        chosen = choose_sample(self._view, select, size=size, by_agent=is_by_agent(by), seed=None, traits=traits)
-        return chosen.record(self._view.store)
+        chosen = choose_sample(self._view, select, size=size, by=by, seed=None, traits=traits)
+        return chosen.record(self._view)
 
     def samples(self, id: str | None = None) -> list[Labelling]:
         """Open every sample that traitgraph drew, newest first, or just the one with this id."""

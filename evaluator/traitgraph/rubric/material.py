@@ -40,6 +40,11 @@ class VisibleParts:
         return not _IN_TURNS.isdisjoint(self.parts)
 
     @property
+    def required(self) -> list[str]:
+        """The parts without which its traits do not apply to a message."""
+        return [part for part in self.parts if part in ("reference", "ending") or part.startswith(META_PART)]
+
+    @property
     def columns(self) -> list[str]:
         """The names of the meta columns that it sees."""
         return [part.removeprefix(META_PART) for part in self.parts if part.startswith(META_PART)]
@@ -155,8 +160,7 @@ class Material:
 
     def lacks(self, view: VisibleParts) -> str | None:
         """Return a part without which this view's traits do not apply: a reference, a column or an ending."""
-        required = (part for part in view.parts if part in ("reference", "ending") or part.startswith(META_PART))
-        return next((part for part in required if not self.hash_of(part)), None)
+        return next((part for part in view.required if not self.hash_of(part)), None)
 
     def why_not_applicable(self, view: VisibleParts) -> str | None:
         """Return what `lacks` finds, as a sentence for the user."""

@@ -96,6 +96,11 @@ class Trait:
             return value if isinstance(value, str) else float(value)
         return None
 
+    @property
+    def better(self) -> str | None:
+        """`higher` or `lower`. No choice is better than another."""
+        return None if not self.scale.is_numeric else "higher" if self.polarity == "positive" else "lower"
+
     def goodness(self, score: float) -> float:
         """Return the score on 0..1, where 1 is always good."""
         share = (score - self.scale.min) / self.scale.width

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import sqrt
+from typing import Any
 
 ALPHA = 0.05
+_CORRELATION = 0.03
+"""Assumed within a cluster, for the degrees of freedom alone: a few large clusters cannot tell their own."""
 
 
 @cache
@@ -28,6 +31,11 @@ def student_t(freedom: float, quantile: float = 1 - ALPHA / 2) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, quantile))
+
+
+def weight_of_cluster(size: Any) -> Any:
+    """Return the variance of a cluster's sum for Satterthwaite's rule, by which unequal clusters count as fewer."""
+    return size * (1 + (size - 1) * _CORRELATION)
 
 
 def least_p_value(differing: int) -> float:

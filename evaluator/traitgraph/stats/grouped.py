@@ -1,47 +1,61 @@
-"""Counts, means and spreads of several columns of numbers, for each of some groups, gathered a page at a time."""
+"""Means of several columns of numbers for each of some groups, with margins that count cases and not rows.
 
-from collections.abc import Hashable, Sequence
+This is the arithmetic of `shorthand/mean_by_case.cypher` and `library/ranking.cypher`. A test holds them together.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from traitgraph.stats.basics import ALPHA, t95, weight_of_cluster
+
 Name = TypeVar("Name", bound=Hashable)
+Key = TypeVar("Key", bound=Hashable)
 Numbers: TypeAlias = NDArray[np.float64]
 """NaN stands for a number that is absent."""
 
+_ALONE = 0
+_Z = 1.96
+
 
 @dataclass(frozen=True)
-class GroupMoments:
+class GroupMeans:
     """One column's figures for some groups, each of which has a number in it."""
 
     n: Numbers
     mean: Numbers
     squares: Numbers
     """The sum of squared distances from the group's mean."""
-
-    def pooled(self) -> tuple[int, float, float]:
-        """Return the count, mean and sum of squares of all the groups taken as one."""
-        n = self.n.sum()
-        mean = (self.n * self.mean).sum() / n
-        return int(n), float(mean), float(self.squares.sum() + (self.n * (self.mean - mean) ** 2).sum())
+    margin: Numbers
+    """Half of the mean's 95% interval. It takes two cases."""
 
 
 class Grouped(Generic[Name]):
-    """Running sums of a table's columns, by the group of each row. NaN is no number."""
+    """Running sums of a table's columns, by the group and the case of each row. NaN is no number."""
 
     def __init__(self, columns: int) -> None:
-        self._places: dict[Name, int] = {}
+        self._groups: dict[Name, int] = {}
+        self._cases: dict[Hashable, int] = {None: _ALONE}
+        self._places: dict[tuple[int, int], int] = {}
+        self._keys = np.zeros((2, 0), dtype=int)
         self._rows = np.zeros(0)
         self._sums = np.zeros((3, 0, columns))
 
-    def add(self, groups: Sequence[Name], values: Numbers) -> None:
-        """Take in rows of numbers, with the group of each."""
-        places = np.array([self._places.setdefault(each, len(self._places)) for each in groups], dtype=int)
+    def add(self, groups: Sequence[Name], cases: Sequence[Hashable], values: Numbers) -> None:
+        """Take in rows of numbers, with the group and the case of each. A row whose case is `None` stands alone."""
+        keys = [
+            (self._groups.setdefault(group, len(self._groups)), self._cases.setdefault(case, len(self._cases)))
+            for group, case in zip(groups, cases, strict=True)
+        ]
+        places = np.array([self._places.setdefault(key, len(self._places)) for key in keys], dtype=int)
         if (size := len(self._places)) > len(self._rows):
-            room = max(size, 2 * len(self._rows)) - len(self._rows)
-            self._rows, self._sums = np.pad(self._rows, (0, room)), np.pad(self._sums, ((0, 0), (0, room), (0, 0)))
+            room = (0, max(size, 2 * len(self._rows)) - len(self._rows))
+            self._rows, self._keys = np.pad(self._rows, room), np.pad(self._keys, ((0, 0), room))
+            self._sums = np.pad(self._sums, ((0, 0), room, (0, 0)))
+        self._keys[:, places] = np.transpose(keys)
         numbers = np.nan_to_num(values)
         np.add.at(self._rows, places, 1)
         for sums, terms in zip(self._sums, (1.0 - np.isnan(values), numbers, numbers**2), strict=True):
@@ -50,31 +64,71 @@ class Grouped(Generic[Name]):
     @property
     def sizes(self) -> dict[Name, int]:
         """By group, how many rows it has."""
-        return {name: int(self._rows[place]) for name, place in self._places.items()}
+        return dict(zip(self._groups, map(int, np.bincount(self._keys[0], self._rows)), strict=True))
 
     def means_of(self, group: Name) -> list[tuple[int, float | None]]:
         """Return one group's count and mean in each column."""
-        counts, sums, _ = self._sums[:, self._places[group]].tolist()
+        counts, sums, _ = self._sums[:, self._keys[0] == self._groups[group]].sum(axis=1).tolist()
         return [(int(n), total / n if n else None) for n, total in zip(counts, sums, strict=True)]
 
-    def column(self, column: int) -> tuple[list[Name], GroupMoments]:
-        """Return the groups that have a number in this column, and their figures."""
-        present = np.flatnonzero(self._sums[0, :, column])
-        n, sums, squares = self._sums[:, present, column]
-        names = list(self._places)
-        return [names[at] for at in present], GroupMoments(n, sums / n, np.maximum(0, squares - sums**2 / n))
+    def having(self, column: int) -> list[Name]:
+        """Return the groups that have a number in this column."""
+        names = list(self._groups)
+        return [names[at] for at in np.unique(self._keys[0, self._sums[0, :, column] > 0])]
+
+    def means(
+        self, column: int, key_of: Callable[[Name], Key | None], *, step: float, is_rate: bool
+    ) -> tuple[list[Key], GroupMeans]:
+        """Return one column's figures, with groups that have the same key taken as one. `None` leaves a group out."""
+        keys = [key_of(name) for name in self._groups]
+        distinct = [key for key in dict.fromkeys(keys) if key is not None]
+        numbers = {key: at for at, key in enumerate(distinct)}
+        figure = np.array([-1 if key is None else numbers[key] for key in keys], dtype=int)[self._keys[0]]
+        present = np.flatnonzero((self._sums[0, :, column] > 0) & (figure >= 0))
+        merged, row = np.unique(figure[present] * len(self._cases) + self._keys[1, present], return_inverse=True)
+        found, figure = np.unique(merged // len(self._cases), return_inverse=True)
+        n, total, squares = (np.bincount(row, each).astype(float) for each in self._sums[:, present, column])
+        alone = merged % len(self._cases) == _ALONE
+        return [distinct[at] for at in found], _means_by_case(figure, alone, (n, total, squares), step, is_rate)
 
 
-def shrunk_means(groups: GroupMoments, step: float) -> tuple[Numbers, Numbers]:
-    """Return each group's mean pulled toward everyone's, and half of its 95% interval.
+def _means_by_case(
+    figure: NDArray[np.int_], alone: NDArray[np.bool_], sums: Sequence[Numbers], step: float, is_rate: bool
+) -> GroupMeans:
+    """Sum up entries by their `figure`. Each is one case, or else all the rows that stand `alone`."""
 
-    This is the arithmetic of `library/ranking.cypher`, which explains it. A test holds the two together.
+    def summed(values: Numbers) -> Numbers:
+        return np.bincount(figure, values).astype(float)
+
+    counts, totals, squares = sums
+    sizes, alike = np.where(alone, 1, counts), np.where(alone, counts, 1)
+    n, cases, weights = summed(counts), summed(alike), weight_of_cluster(sizes)
+    mean = summed(totals) / n
+    expected = sizes * mean[figure]
+    apart = np.where(alone, squares, totals**2) - 2 * expected * totals + alike * expected**2
+    error = np.sqrt(np.abs(summed(apart / np.maximum(1, n[figure] - sizes) ** 2)) * (cases - 1) / cases)
+    freedom = (summed(alike * weights) ** 2 / summed(alike * weights**2) + 1e-9).astype(int) - 1
+    by_freedom = np.array([*t95(), _Z], dtype=float)
+    # A few equal scores have no variance, and must not pass for certainty.
+    margin = np.maximum(by_freedom[freedom.clip(1, len(t95()))] * error, step * (1 - ALPHA ** (1 / cases)))
+    if is_rate:
+        wilsons = _Z**2 * np.abs(mean - 0.5) + _Z * np.sqrt(n * np.abs(mean * (1 - mean)) + _Z**2 / 4)
+        margin = np.maximum(margin, wilsons / (n + _Z**2))
+    return GroupMeans(n, mean, np.maximum(0, summed(squares) - n * mean**2), np.where(cases > 1, margin, np.nan))
+
+
+def shrunk_means(groups: GroupMeans, step: float) -> tuple[Numbers, Numbers, Numbers]:
+    """Return each group's mean pulled toward everyone's, and the two ends of its 95% interval.
+
+    A group may be unlike the rest, so the interval covers that of its own mean too. With one case it has no ends.
     """
-    n, k = groups.n, len(groups.n)
-    total, grand, _ = groups.pooled()
+    n, k, total = groups.n, len(groups.n), float(groups.n.sum())
+    grand = float((n * groups.mean).sum()) / total
     between = float((n * (groups.mean - grand) ** 2).sum())
     squares, freedom = (float(groups.squares.sum()), total - k + 1) if total > k else (between, k)
     noise = (squares + (step / 2) ** 2) / freedom
     spread = max(noise / 20, (between - (k - 1) * noise) / (total - float((n**2).sum()) / total) if k > 1 else noise)
     prior = max(1.0, noise / spread)
-    return (n * groups.mean + prior * grand) / (n + prior), 1.96 * np.sqrt(n * noise + prior**2 * spread) / (n + prior)
+    value, pooled = (n * groups.mean + prior * grand) / (n + prior), _Z * np.sqrt(n * noise + prior**2 * spread)
+    own, pooled = np.nan_to_num(groups.margin, nan=np.inf), pooled / (n + prior)
+    return value, np.minimum(value - pooled, groups.mean - own), np.maximum(value + pooled, groups.mean + own)

@@ -1,7 +1,7 @@
 """The one paired test: a t test on clusters of pairs, which is the plain one where each pair stands alone."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from math import ceil, log2, sqrt
 from typing import TypeVar
@@ -9,15 +9,13 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from traitgraph.stats.basics import ALPHA, least_margin, least_p_value, p_value_of_t, student_t
+from traitgraph.stats.basics import ALPHA, least_margin, least_p_value, p_value_of_t, student_t, weight_of_cluster
 from traitgraph.stats.grouped import Numbers
 
 Name = TypeVar("Name")
 
 POWER = 0.8
 _NEGLIGIBLE = 1e-9
-_CORRELATION = 0.03
-"""Assumed within a cluster, for the degrees of freedom alone: a few large clusters cannot tell their own."""
 
 
 class ClusteredPairs:
@@ -25,10 +23,11 @@ class ClusteredPairs:
 
     def __init__(self) -> None:
         self.pairs = 0
-        self._total_a = self._total_b = 0.0
+        self._total_a = self._total_b = self._squares = 0.0
         self._by_cluster = np.zeros((2, 0))
         # Counted by difference, of which a scale has few, so that no list of scores is held.
         self._alone: Counter[float] = Counter()
+        self._named: dict[Hashable, tuple[int, float]] = {}
 
     def add(
         self, a: Sequence[float] | Numbers, b: Sequence[float] | Numbers, clusters: Sequence[int] | NDArray[np.int_]
@@ -38,25 +37,31 @@ class ClusteredPairs:
         self.pairs += len(clusters)
         self._total_a += float(a.sum())
         self._total_b += float(b.sum())
+        self._squares += float(((b - a) ** 2).sum())
         known = self._by_cluster.shape[1]
         added = np.array([np.bincount(clusters, each, known) for each in (np.ones(len(clusters)), b - a)], dtype=float)
         added[:, :known] += self._by_cluster
         self._by_cluster = added
         vars(self).pop("_kinds", None)
 
-    def add_alone(self, difference: float) -> None:
-        """Take the difference of one more pair, which is a cluster by itself."""
+    def add_one(self, difference: float, cluster: Hashable = None) -> None:
+        """Take the difference of one more pair, which is a cluster by itself unless it names one."""
         self.pairs += 1
         self._total_b += difference
-        self._alone[difference] += 1
+        self._squares += difference**2
+        if cluster is None:
+            self._alone[difference] += 1
+        else:
+            size, total = self._named.get(cluster, (0, 0.0))
+            self._named[cluster] = size + 1, total + difference
         vars(self).pop("_kinds", None)
 
     @cached_property
     def _kinds(self) -> Numbers:
         """Three rows about the clusters: their size, their sum of differences, and how many are like that."""
         known = self._by_cluster[:, self._by_cluster[0] > 0]
-        alone = np.array([(1, *each) for each in self._alone.items()], float).reshape(-1, 3).T
-        return np.hstack([np.vstack([known, np.ones(known.shape[1])]), alone])
+        others = [*((1, *each) for each in self._alone.items()), *((*each, 1) for each in self._named.values())]
+        return np.hstack([np.vstack([known, np.ones(known.shape[1])]), np.array(others, float).reshape(-1, 3).T])
 
     @property
     def clusters(self) -> int:
@@ -105,8 +110,12 @@ class ClusteredPairs:
             return None
         return max(least_margin(step, self.clusters), student_t(self._freedom()) * error)
 
-    def detectable(self, tests: int, step: float) -> float | None:
-        """Return the smallest difference that would be found four times in five, or `None` if none could be."""
+    def detectable(self, tests: int, step: float, room: float) -> float | None:
+        """Return the smallest loss that would be found four times in five, or `None` if none could be.
+
+        It is taken to come as a `step` lost on some of the pairs, whose scores have `room` to fall on average. That
+        adds to the scatter, which counts for much where the two sides seldom differ now.
+        """
         from scipy.special import gammaincinv
 
         error, must_differ = self.standard_error(), ceil(1 + log2(tests / ALPHA))
@@ -115,12 +124,18 @@ class ClusteredPairs:
         # So many clusters must differ on average for `must_differ` of them to do so four times in five.
         fewest = min(self.clusters, float(gammaincinv(must_differ, POWER)))
         errors = student_t(self._freedom(), 1 - ALPHA / tests / 2) + student_t(self._freedom(), POWER)
-        return max(step * fewest / self.pairs, errors * error)
+        variance = max(0.0, self._squares / self.pairs - self.difference**2)
+        # What one pair's variance adds to that of the mean. It is more where a cluster's pairs move together.
+        share = max(1 / self.pairs, error**2 / variance if variance > _NEGLIGIBLE else 0.0)
+        growth = max(0.0, step - variance / max(room, _NEGLIGIBLE))
+        # The root of loss ** 2 = errors ** 2 * (error ** 2 + share * (growth * loss - loss ** 2)).
+        a, b, c = 1 + errors**2 * share, errors**2 * share * growth, (errors * error) ** 2
+        return max(step * fewest / self.pairs, errors * error, (b + sqrt(b * b + 4 * a * c)) / (2 * a))
 
     def _freedom(self) -> float:
         """Return the degrees of freedom, by Satterthwaite's rule. Clusters of unequal sizes count as fewer."""
         sizes, _, counts = self._kinds
-        variances = sizes * (1 + (sizes - 1) * _CORRELATION)
+        variances = weight_of_cluster(sizes)
         return max(1.0, float((counts * variances).sum() ** 2 / (counts * variances**2).sum()) - 1)
 
 
@@ -133,10 +148,20 @@ def differing(tests: Mapping[Name, ClusteredPairs]) -> set[Name]:
     left = {name: (each.p_value(), each.least_p_value()) for name, each in tests.items() if each.pairs}
     passed: set[Name] = set()
     while left:
-        counted = next(k for k in range(1, len(left) + 1) if sum(least <= ALPHA / k for _, least in left.values()) <= k)
+        counted = _that_count([least for _, least in left.values()])
         passing = {name for name, (p_value, _) in left.items() if p_value <= ALPHA / counted}
         if not passing:
             break
         passed |= passing
         left = {name: each for name, each in left.items() if name not in passing}
     return passed
+
+
+def tests_beside(tests: Mapping[Name, ClusteredPairs], name: Name) -> int:
+    """Return the number of tests that `differing` would correct for, if this one had a clear difference."""
+    return _that_count([0.0, *(each.least_p_value() for other, each in tests.items() if other != name)])
+
+
+def _that_count(least_p_values: Sequence[float]) -> int:
+    sizes = range(1, len(least_p_values) + 1)
+    return next(k for k in sizes if sum(least <= ALPHA / k for least in least_p_values) <= k)

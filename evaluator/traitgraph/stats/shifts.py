@@ -1,6 +1,6 @@
 """Did scores move by more than the judge's noise? Each trait is tested, with Holm's correction across them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import sqrt
@@ -36,6 +36,8 @@ class Shift:
     to_labels_moved: bool = False
     shares: Mapping[str, tuple[float, float]] | None = None
     """For a trait with choices, which has no mean: each choice's share before and after."""
+    better: str | None = None
+    """Which scores are good ones: `higher` or `lower`."""
     not_applicable: tuple[int, int] = (0, 0)
     """How many messages it did not apply to, before and after. They are not among the `n`."""
 
@@ -45,6 +47,7 @@ class PairedScores:
     """One trait's scores before and after."""
 
     scale: Scale
+    better: str | None = None
     before: Moments = field(default_factory=Moments)
     shift: ClusteredPairs = field(default_factory=ClusteredPairs)
     unpaired: Moments = field(default_factory=Moments)
@@ -52,23 +55,28 @@ class PairedScores:
     to_labels: ClusteredPairs = field(default_factory=ClusteredPairs)
     switches: Counter[tuple[str, str]] = field(default_factory=Counter)
     """How many messages went from one choice to another."""
+    by_choice: defaultdict[str, ClusteredPairs] = field(default_factory=lambda: defaultdict(ClusteredPairs))
+    differ: int = 0
     not_applicable: list[int] = field(default_factory=lambda: [0, 0])
 
-    def add(self, before: Value | None, after: Value, label: Value | None = None) -> None:
-        """Take one message's scores, and people's label if it has one."""
+    def add(self, before: Value | None, after: Value, label: Value | None = None, cluster: str | None = None) -> None:
+        """Take one message's scores, people's label if it has one, and its case or conversation."""
         self.not_applicable[0] += before == NOT_APPLICABLE
         self.not_applicable[1] += after == NOT_APPLICABLE
         if before in (None, NOT_APPLICABLE) and not isinstance(after, str):
             self.unpaired.add(after)
         if before is None or (step := difference(before, after)) is None:
             return
-        self.shift.add_alone(step)
+        self.shift.add_one(step, cluster)
+        self.differ += abs(step) > 1e-9
         if isinstance(before, str) and isinstance(after, str):
             self.switches[before, after] += 1
+            for choice in self.scale.choices:
+                self.by_choice[choice].add_one((after == choice) - (before == choice), cluster)
         elif not isinstance(before, str):
             self.before.add(before)
         if label is not None and (later := difference(label, after)) is not None:
-            self.to_labels.add_alone(abs(later) - abs(difference(label, before) or 0.0))
+            self.to_labels.add_one(abs(later) - abs(difference(label, before) or 0.0), cluster)
 
     def add_noise(self, first: Value, second: Value) -> None:
         """Take two judgments of one message under the same wording."""
@@ -88,14 +96,7 @@ class PairedScores:
         """Return the p value of no change. For choices it is that of the choice that moved most, times their number."""
         if self.scale.is_numeric:
             return self.shift.p_value()
-        from scipy.special import bdtr
-
-        found = []
-        for choice in self.shares():
-            lost, won = (
-                sum(n for pair, n in self.switches.items() if pair[side] == choice != pair[1 - side]) for side in (0, 1)
-            )
-            found.append(2 * float(bdtr(min(lost, won), lost + won, 0.5)) if lost != won else 1.0)
+        found = [self.by_choice[choice].p_value() for choice in self.shares()]
         return min(1.0, min(found) * len(found))
 
 
@@ -120,7 +121,7 @@ def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
     width = pairs.scale.width
     found = Shift(
         n=n,
-        differ=pairs.shift.clusters_that_differ,
+        differ=pairs.differ,
         before=before if n else None,
         after=after if n else pairs.unpaired.mean if pairs.unpaired.n else None,
         shift=shift if n else None,
@@ -130,6 +131,7 @@ def _shift(pairs: PairedScores, *, moved: bool, closer: bool) -> Shift:
         to_labels=pairs.to_labels.difference if pairs.to_labels.pairs else None,
         labelled=pairs.to_labels.pairs,
         to_labels_moved=closer,
+        better=pairs.better,
         not_applicable=(pairs.not_applicable[0], pairs.not_applicable[1]),
     )
     if pairs.scale.is_numeric:

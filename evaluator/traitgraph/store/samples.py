@@ -1,18 +1,46 @@
 """Samples: the messages that were drawn at random, and the population that they were drawn from."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
+from traitgraph.hashing import digest
+from traitgraph.rubric.model import Rubric
 from traitgraph.selection import Selection
+from traitgraph.store.catalog import save_version
+from traitgraph.store.reading.cells import Cell, Cells
 from traitgraph.store.runs import finish_run, new_run_id, start_run
-from traitgraph.store.selecting import cypher_filter
 from traitgraph_graph.store import CypherFilter, Store
 from traitgraph_graph.values import plain
 
-NO_AGENT = ""
-"""Stands for the agent of the messages that have none."""
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """Which of the selected messages a draw could take, and among which strata it was shared equally."""
+
+    by: str | None = None
+    required: Sequence[Sequence[str]] = ((),)
+    """For each trait, the parts that it requires. A message could be drawn if it has those of any."""
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    """By stratum, how many messages could be drawn."""
+
+    @property
+    def parts(self) -> set[str]:
+        return {part for parts in self.required for part in parts}
+
+    def stratum_of(self, cell: Cell) -> str | None:
+        """Return the name of a cell's stratum, or `None` if no trait can be asked of its messages."""
+        if not any(cell.lacks.isdisjoint(parts) for parts in self.required):
+            return None
+        # Beside traits of replies, one of whole conversations would get few labels, so their ends are drawn apart.
+        is_apart = "ending" in self.parts and "ending" not in cell.lacks
+        return f"{'end' if is_apart else 'any'} {cell.group(self.by)}"
+
+    def counting(self, cells: Iterable[Cell]) -> "Design":
+        """Return the design with its sizes, given the cell of each selected message."""
+        return replace(self, sizes=dict(Counter(filter(None, map(self.stratum_of, cells)))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,47 +51,65 @@ class RecordedSample:
     """That of its run."""
     ids: frozenset[str]
     selection: Selection
-    population: Mapping[str, int]
-    """By agent, how many messages it was drawn from."""
-    by_agent: bool
+    design: Design
+    seed: int
     declared: bool
     """Whether it was drawn elsewhere, and the user vouched for it."""
     drawn_at: datetime
     traits: Sequence[str]
     """The traits that the sample asks about. Empty where that was not recorded."""
 
+    def could_draw(self, cell: Cell) -> bool:
+        """Say whether the sample would have had a cell's messages to draw from, had they been stored by then."""
+        return self.selection.agent in (None, cell.group("agent")) and self.design.stratum_of(cell) is not None
 
-def population_of(store: Store, within: CypherFilter) -> Iterator[tuple[str, str]]:
-    """Yield each selected message's id and agent."""
-    return ((row["id"], row["agent"] or NO_AGENT) for row in store.stream("samples/population", within))
+    def in_order_of_the_app(self) -> list[str]:
+        """Return the ids in a random order that is the same for all: however far raters come, theirs is a sample."""
+        return sorted(self.ids, key=lambda id: digest([self.id, id]))
 
 
-def population_sizes(store: Store, selection: Selection) -> dict[str, int]:
-    """Return how many of the selected messages each agent wrote."""
-    return {row["agent"]: row["messages"] for row in store.read("samples/sizes", cypher_filter(store, selection))}
+def in_order_of_the_sheet(ids: Iterable[str], seed: int) -> list[str]:
+    """Return drawn ids shuffled again, or a row's place in the sheet would give its agent away."""
+    return sorted(ids, key=lambda id: digest(["order", seed, id]))
+
+
+def population_of(store: Store, within: CypherFilter, cells: Cells) -> Iterator[tuple[str, Cell]]:
+    """Yield each selected message's id and cell."""
+    known: dict[Cell, Cell] = {}
+    for row in store.stream_as_sent("samples/population", within, **cells.parameters):
+        for id, agent, described in row["messages"]:
+            cell = cells.of(agent, described)
+            yield id, known.setdefault(cell, cell)
+
+
+def cells_of_drawn(store: Store, sample: RecordedSample, cells: Cells) -> dict[str, Cell]:
+    """Return the cell of each message that a sample drew."""
+    rows = store.read("samples/drawn", id=sample.id, **cells.parameters)
+    return {row["id"]: cells.of(row["agent"], row["cell"]) for row in rows}
 
 
 def record_sample(
     store: Store,
     ids: Collection[str],
     selection: Selection,
-    population: Mapping[str, int],
+    design: Design,
     *,
-    by_agent: bool = False,
-    declared: bool = False,
+    seed: int = 0,
+    rubric: Rubric | None = None,
     traits: Sequence[str] = (),
 ) -> str:
-    """Record that these messages are a random sample of the selection, and return the sample's id."""
+    """Record that these messages are a random sample of the selection, and return the sample's id.
+
+    One with no `rubric` was drawn elsewhere.
+    """
     run, since = new_run_id(), selection.since_utc
     properties = {
-        "by_agent": by_agent,
-        "declared": declared,
-        "traits": list(traits),
+        "declared": rubric is None,
         "filters": json.dumps(asdict(selection) | {"since": since and since.isoformat()}),
-        "agents": list(population),
-        "agent_sizes": list(population.values()),
+        "design": json.dumps(asdict(design) | {"seed": seed}),
     }
-    start_run(store, run, "sample")
+    versions = [save_version(store, rubric)] if rubric else []
+    start_run(store, run, "sample", rubric=rubric, traits=traits, versions=versions)
     store.write("samples/record", id=run, properties=properties, ids=list(ids))
     finish_run(store, run, "finished")
     return run
@@ -71,10 +117,16 @@ def record_sample(
 
 def read_samples(store: Store) -> list[RecordedSample]:
     """Return every sample, oldest first."""
-    samples = []
+    samples: list[RecordedSample] = []
     for row in store.read("samples/list"):
         node = row["sample"]
-        filters = json.loads(node["filters"])
+        filters, design = json.loads(node["filters"]), json.loads(node["design"] or "null")
+        if design is None:
+            # Format 2 kept each agent's size, and no seed. Unless one was given, that was the sample's number.
+            sizes = Counter[str]()
+            for agent, size in zip(node["agents"], node["agent_sizes"], strict=True):
+                sizes[f"any {agent if node['by_agent'] else ''}"] += size
+            design = {"by": "agent" if node["by_agent"] else None, "required": [[]], "sizes": dict(sizes)}
         samples.append(
             RecordedSample(
                 id=node["id"],
@@ -82,14 +134,19 @@ def read_samples(store: Store) -> list[RecordedSample]:
                 selection=Selection(
                     **filters | {"since": filters["since"] and datetime.fromisoformat(filters["since"])}
                 ),
-                population=dict(zip(node["agents"], node["agent_sizes"], strict=True)),
-                by_agent=node["by_agent"],
+                seed=design.pop("seed", len(samples)),
+                design=Design(**design),
                 declared=node["declared"],
                 drawn_at=plain(node["started_at"]),
                 traits=node["traits"] or (),
             )
         )
     return samples
+
+
+def versions_labelled_under(store: Store) -> dict[tuple[str, str], list[str]]:
+    """Return, by sample and the trait's name then, the versions of the rubric whose questions its labels answer."""
+    return {(row["sample"], row["trait"]): row["versions"] for row in store.read("samples/wordings")}
 
 
 def has_sampled_labels(store: Store) -> bool:

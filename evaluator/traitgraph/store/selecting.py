@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 
 from traitgraph.errors import InputError
 from traitgraph.rubric.fingerprint import Fingerprint
-from traitgraph.selection import Selection
+from traitgraph.selection import Selection, SelectionWithout
 from traitgraph.store.properties import FINGERPRINT
 from traitgraph_graph.store import CypherFilter, Store, statement
 
@@ -40,7 +40,14 @@ def _cypher_filter(
         }
         for trait, each in having.items()
     ]
-    parameters = {"agent": selection.agent, "since": selection.since_utc, "through": through, "takes": takes}
+    parameters: dict[str, object] = {
+        "agent": selection.agent,
+        "since": selection.since_utc,
+        "through": through,
+        "takes": takes,
+    }
+    if isinstance(selection, SelectionWithout):
+        parameters["without"] = list(selection.ids)
     return all_of(parameters, where=selection.where)
 
 

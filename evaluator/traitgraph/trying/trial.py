@@ -23,7 +23,7 @@ from traitgraph.stats.shifts import PairedScores, Projection, compare, project
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.reading.census import Census, take_census
-from traitgraph.store.reading.scores import trait_means
+from traitgraph.store.reading.scores import clusters_of, trait_means
 from traitgraph.store.reading.wordings import Wordings, convert
 from traitgraph.store.runs import Run, list_runs, new_run_id
 from traitgraph.store.selecting import cypher_filter, selected_ids
@@ -227,6 +227,7 @@ class _TrialReader:
             for spec in job.specs
             for each in read_answers(store, spec, evaluations)
         }
+        self._clusters = clusters_of(store, plan.sample)
         self._opinions = read_labels_and_controls(store, plan.sample, self._rubric.renames)
         for trait in self._rubric.traits.values():
             for evaluation in evaluations if job.trial.judge.covers(trait) else ():
@@ -245,13 +246,15 @@ class _TrialReader:
         # What code answered is the same under every judge, and would flatter their agreement.
         if self._answers["trial", id].judgments[trait.name].judge == self._job.trial.judge.kind:
             self._side_by_side[trait.name].append(ThreeAnswers(after.score, stored.score if stored else None, label))
-        self.tally.add(id, trait, before, after, label, edited=trait.name in self._plan.edited)
+        self.tally.add(
+            id, trait, before, after, label, cluster=self._clusters.get(id), edited=trait.name in self._plan.edited
+        )
         if before and label is not None:
             count_change(self.labelled[trait.name], id, (before.score, after.score), label, trait.scale)
         if not isinstance(after.score, str):
-            self._fresh[trait.name].add_alone(after.score)
+            self._fresh[trait.name].add_one(after.score)
             if stored and not isinstance(stored.score, str) and stored.fingerprint.is_on_scale_of(trait):
-                self._from_stored[trait.name].add_alone(after.score - stored.score)
+                self._from_stored[trait.name].add_one(after.score - stored.score)
 
     def _same_wording(self, stored: SourcedScore, control: SourcedScore) -> bool:
         """Say whether the two are under one wording. For imported scores that is the user's word, in `--against`."""

@@ -93,9 +93,13 @@ class Census:
         ]
         notes = [f"Empty replies and crashed trials have no score, and are left out ({self.gaps:,})."] * bool(self.gaps)
         if screened:
-            notes.append(f"Scores of {_named(screened)} include the offline screen's, which only counts phrases.")
+            notes.append(
+                f"Scores of {named_briefly(screened)} include the offline screen's, which only counts phrases."
+            )
         if mixed:
-            notes.append(f"Scores of {_named(mixed)} come from different wordings or judges: see `traitgraph status`.")
+            notes.append(
+                f"Scores of {named_briefly(mixed)} come from different wordings or judges: see `traitgraph status`."
+            )
         if corrected := self.corrections(traits):
             notes.append(f"Scores that were corrected by hand are counted ({corrected:,}).")
         return notes
@@ -150,5 +154,6 @@ def _counted(rows: Sequence[Row], traits: tuple[str, ...], renames: Mapping[str,
     return census
 
 
-def _named(traits: list[str]) -> str:
+def named_briefly(traits: list[str]) -> str:
+    """Return the names of a few traits, or the number of many."""
     return ", ".join(traits) if len(traits) <= 4 else f"{len(traits)} traits"

@@ -41,6 +41,11 @@ class Measure:
     def better(self) -> str:
         return "higher" if self.sign > 0 else "lower"
 
+    @property
+    def is_rate(self) -> bool:
+        """Whether every value is 0 or 1."""
+        return (self.min, self.max, self.step) == (0, 1, 1)
+
     def goodness(self, value: float) -> float:
         """Return the value on 0..1, where 1 is always good."""
         share = (value - self.min) / (self.max - self.min)
@@ -153,6 +158,7 @@ def rubric_parameters(rubric: Rubric) -> dict[str, object]:
     """Return the parameters through which a query learns of the rubric."""
     return {
         "measures": [each.as_parameter() for each in measures(rubric)],
+        "of_messages": [at for at, each in enumerate(measures(rubric)) if each.unit == "message"],
         "traits": [of_trait(each).as_parameter() for each in rubric.numeric_traits.values()],
         "choices": choice_parameters(rubric.traits.values()),
         "flag_at": rubric.flag_at,

@@ -1,6 +1,9 @@
 """Reads two agents' replies side by side."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from traitgraph.message import MissingReply
@@ -19,15 +22,76 @@ class PairableReply(NamedTuple):
     key: str | None
     cluster: str | None
     prompt: str | None
-    """The start of the prompt."""
+    """The prompt, without its middle if it is long."""
     followed: bool | None
     answers: Sequence[float | str | Literal[False] | None]
     """For each trait: its score, `False` if it does not apply, or `None` if it has none that counts today."""
 
 
-def can_be_paired(store: Store, within: CypherFilter, agents: Sequence[str], pair_by: str) -> bool:
-    """Say whether two agents' replies would make any pair."""
-    return bool(store.read("pairs/shared", within, agents=list(agents), key=_property(pair_by)))
+@dataclass(frozen=True)
+class PairKey:
+    """What replies are paired by: `id`, `conversation`, `opening`, `prompt`, `meta.KEY`, or with `None` nothing."""
+
+    by: str | None
+    by_case: bool = False
+    """Whether a reply's case comes first, so that `by` is only for those that have none."""
+    openings: Mapping[str, str] = field(default_factory=dict)
+    """For `opening`: what stands for each conversation, by its key. A lone row goes by its prompt."""
+    keys_by_name: Mapping[tuple[str | None, str | None], str] = field(default_factory=dict)
+    """The key of each of those conversations, by agent and name."""
+
+    @property
+    def name(self) -> str:
+        return "case" if self.by_case or self.by is None else self.by
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """What `shorthand/key_of.cypher` needs."""
+        openings = dict(self.openings) if self.by == "opening" else None
+        return {"by_case": self.by_case, "key": _property(self.by or "case"), "openings": openings}
+
+    def of_gap(self, gap: MissingReply) -> str | None:
+        """Return the key that a reply in this gap would have."""
+        if self.by_case and gap.case is not None:
+            return f"{gap.meta['task']}/{gap.case}" if {"task", "epoch"} <= gap.meta.keys() else gap.case
+        value: object
+        if self.by == "opening":
+            value = self.openings.get(self.keys_by_name.get((gap.agent, gap.conversation), ""), gap.prompt)
+        elif self.by == "conversation":
+            value = gap.conversation and re.sub(r"~[0-9a-f]{6}$", "", gap.conversation)
+        elif self.by and self.by.startswith(META_PART):
+            value = gap.meta.get(self.by.removeprefix(META_PART))
+        else:
+            value = getattr(gap, _property(self.by or "case"))
+        spelled = str(value).lower() if isinstance(value, bool) else value
+        return None if spelled is None else f"{'no case: ' * self.by_case}{spelled}"
+
+
+class UsersWords(NamedTuple):
+    """All that the user said in one conversation, in order."""
+
+    agent: str
+    key: str
+    name: str
+    prompts: tuple[str, ...]
+
+
+def can_be_paired(store: Store, within: CypherFilter, agents: Sequence[str], key: PairKey) -> bool:
+    """Say whether two agents' replies would make any pair. Beside cases, it is whether those with none would."""
+    caseless = key.by_case and key.by is not None
+    return bool(store.read("pairs/shared", within, agents=list(agents), caseless=caseless, **key.parameters))
+
+
+def read_users_words(store: Store, within: CypherFilter, agents: Sequence[str]) -> Iterator[UsersWords]:
+    """Yield what the user said in each of the agents' conversations. At a fork, one branch is followed."""
+    for row in store.stream("pairs/prompts", within, agents=list(agents)):
+        prompts = {id: prompt for id, _, prompt in row["messages"]}
+        following = {before: id for id, before, _ in sorted(row["messages"], key=lambda each: each[0])}
+        said, id = [], row["key"]
+        while id in prompts:
+            said.append(prompts.pop(id))
+            id = following.get(id)
+        yield UsersWords(row["agent"], row["key"], row["name"], tuple(each for each, _ in groupby(filter(None, said))))
 
 
 def stream_replies(
@@ -37,7 +101,7 @@ def stream_replies(
     traits: Sequence[Trait],
     census: Census,
     *,
-    pair_by: str,
+    key: PairKey,
     cluster_by: str,
 ) -> Iterator[PairableReply]:
     """Yield the agents' replies in the order of their keys."""
@@ -48,24 +112,15 @@ def stream_replies(
         keys=[SCORE.key(trait.name) for trait in traits],
         traits=[of_trait(trait).as_parameter() for trait in traits],
         on_scale=on_scale(traits, census, whole=True),
-        key=_property(pair_by),
         cluster=_property(cluster_by),
+        **key.parameters,
     ):
         yield from map(PairableReply._make, row["replies"])
 
 
-def key_of_gap(gap: MissingReply, pair_by: str) -> str | None:
-    """Return the key that a reply in this gap would be paired by, spelled as Cypher spells it."""
-    value = (
-        gap.meta.get(pair_by.removeprefix(META_PART))
-        if pair_by.startswith(META_PART)
-        else getattr(gap, _property(pair_by))
-    )
-    return str(value).lower() if isinstance(value, bool) else None if value is None else str(value)
-
-
 def _property(field: str) -> str:
-    """Return the property behind `id`, `prompt`, `conversation` or `meta.KEY`."""
+    """Return the property behind `id`, `prompt`, `conversation`, `case` or `meta.KEY`."""
     if field.startswith(META_PART):
         return META.key(field.removeprefix(META_PART))
+    # No message has a property called none.
     return "source_id" if field == "id" else field

@@ -26,6 +26,8 @@ class ScorePage:
     verdicts: Sequence[str | None]
     times: Numbers
     """When each was written, in milliseconds since 1970."""
+    clusters: Sequence[str | None]
+    """Each one's case, or else its conversation."""
     values: Numbers
     """A row for each message, and a column for each of the rubric's measures."""
 
@@ -47,13 +49,14 @@ def score_pages(store: Store, within: CypherFilter, rubric: Rubric, census: Cens
     with ThreadPoolExecutor(1) as reader:
         messages = read("")
         while messages:
-            ids, agents, verdicts, times, values = zip(*messages, strict=True)
+            ids, agents, verdicts, times, clusters, values = zip(*messages, strict=True)
             following = reader.submit(read, ids[-1]) if len(ids) == _PAGE else None
             yield ScorePage(
                 ids=ids,
                 agents=agents,
                 verdicts=verdicts,
                 times=np.array(times, dtype=float),
+                clusters=clusters,
                 values=np.array(values, dtype=float),
             )
             messages = following.result() if following else []

@@ -11,6 +11,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.history import History
 from traitgraph.store.judgments import JudgmentOutcome
 from traitgraph.store.properties import FINGERPRINT, FLAGS, SCORE, VERDICT, NodeScores
+from traitgraph.store.reading.cells import Cell, Cells
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import Measure, choice_parameters, of_trait, on_scale
 from traitgraph.store.selecting import in_pages
@@ -29,9 +30,9 @@ class JudgedMessage:
     """A message's scores as the judge gave them, or as they were imported: without any correction."""
 
     id: str
-    agent: str
-    """Empty when it has none."""
-    conversation: str | None
+    cell: Cell
+    cluster: str
+    """Its case, or else its conversation or its own id."""
     scores: Mapping[str, Value]
     """Only those that are on today's scale."""
     plain: bool
@@ -40,9 +41,9 @@ class JudgedMessage:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class AnswerCount:
-    """How often the judge gave one agent an answer on a trait. Grades are taken together, as their mean."""
+    """How often the judge gave one cell's messages an answer on a trait. Grades are taken together, as their mean."""
 
-    agent: str
+    cell: Cell
     trait: str
     answer: Value | None
     """`None` counts the messages that have none."""
@@ -50,19 +51,27 @@ class AnswerCount:
 
 
 def count_plain_answers(
-    store: Store, within: CypherFilter, traits: Sequence[Trait], census: Census
+    store: Store, within: CypherFilter, traits: Sequence[Trait], census: Census, cells: Cells
 ) -> Iterator[AnswerCount]:
     """Count the answers on the plain messages: those with no correction, and no score on another scale."""
     described = [of_trait(each).as_parameter() | {"graded": each.scale.type == "scale"} for each in traits]
     plain = on_scale(traits, census, uncorrected=True)
-    for row in store.stream("scores/answers_by_agent", within, plain=plain, traits=described):
+    for row in store.stream("scores/answers_by_cell", within, plain=plain, traits=described, **cells.parameters):
         answer, total = row.pop("answer"), row.pop("total")
         answer = total / row["messages"] if answer is True else NOT_APPLICABLE if answer is False else answer
-        yield AnswerCount(**row, answer=answer)
+        cell = cells.of(row.pop("agent"), row.pop("cell"))
+        yield AnswerCount(**row, cell=cell, answer=answer)
 
 
 def stream_judges_own(
-    store: Store, within: CypherFilter, traits: Sequence[Trait], census: Census, ids: Iterable[str], *, others: bool
+    store: Store,
+    within: CypherFilter,
+    traits: Sequence[Trait],
+    census: Census,
+    cells: Cells,
+    ids: Iterable[str],
+    *,
+    others: bool,
 ) -> Iterator[JudgedMessage]:
     """Yield the judge's own answers on the selected messages with these ids and, with `others`, on all not plain."""
     marks = {trait.name: scale_mark(trait) for trait in traits}
@@ -76,6 +85,7 @@ def stream_judges_own(
         keys=keys,
         fingerprints=list(map(FINGERPRINT.key, marks)),
         correction=f"{CORRECTED}.",
+        **cells.parameters,
     ):
         stored, scores = NodeScores(dict(zip(keys, row.pop("values"), strict=True))), {}
         history = History(row.pop("promotions") or ())
@@ -83,7 +93,13 @@ def stream_judges_own(
             score, fingerprint = judges_own(stored, history, name)
             if score is not None and fingerprint.scale_mark == mark:
                 scores[name] = score
-        yield JudgedMessage(**row, scores=scores)
+        cell = cells.of(row.pop("agent"), row.pop("cell"))
+        yield JudgedMessage(**row, cell=cell, scores=scores)
+
+
+def clusters_of(store: Store, ids: Iterable[str]) -> dict[str, str]:
+    """Return the case, or else the conversation, of each of these messages that does not stand alone."""
+    return dict(store.read("scores/clusters", ids=list(ids))[0]["clusters"])
 
 
 def judges_own(scores: NodeScores, history: History, trait: str) -> tuple[Value | None, Fingerprint]:
@@ -123,7 +139,7 @@ def means_of(
 def count_shares(store: Store, within: CypherFilter, traits: Iterable[Trait]) -> dict[str, dict[str, int]]:
     """Return, for each trait with choices that has scores, how often each was made, the commonest first."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
-    for row in store.read("library/shares", within, choices=choice_parameters(traits)):
+    for row in store.read("library/shares", within, choices=choice_parameters(traits), t95=[]):
         found[row["trait"]][row["choice"]] = row["n"]
     return dict(found)
 

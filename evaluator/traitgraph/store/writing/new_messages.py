@@ -41,13 +41,13 @@ def new_message(message: Message, signals: Signals, *, followed: bool) -> NewMes
     return NewMessage(message, {**row, "in_conversation": is_in_conversation(message)})
 
 
-def add_messages(store: Store, messages: Sequence[NewMessage], stored_turns: ScratchSet) -> int:
+def add_messages(store: Store, messages: Sequence[NewMessage], stored_turns: ScratchSet, now: object) -> int:
     """Store messages with their context, and return how many were new. `stored_turns` are not sent again."""
     # Sorted, so that two processes that ingest one file lock its nodes in the same order.
     rows = [each.row for each in sorted(messages, key=lambda each: each.message.id)]
 
     def write(transaction: Transaction) -> tuple[int, list[str]]:
-        new = transaction.write("evaluations/add", rows=rows)[0]["new"]
+        new = transaction.write("evaluations/add", rows=rows, now=now)[0]["new"]
         return new, attach_context(transaction, (each.message for each in messages), stored_turns)
 
     new, turns = store.transact(write) if rows else (0, [])

@@ -1,7 +1,8 @@
 // `_new` tells which nodes this statement created, when another client is adding the same ones.
 UNWIND $rows AS row
 MERGE (e:TgEvaluation {id: row.id})
-ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e._new = true
+ON CREATE SET e:Evaluation, e += row.properties, e.created_at = datetime(row.created_at), e.stored_at = $now,
+  e._new = true
 WITH e, row WHERE e._new
 REMOVE e._new
 FOREACH (once IN CASE WHEN row.in_conversation THEN [1] END | SET e:TgUnsettled)

@@ -5,15 +5,11 @@
 // $other  the other
 UNWIND [$agent, $other] AS name
 MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-WITH DISTINCT name, e
+WITH DISTINCT name, e, cluster_of(e) AS cluster
 UNWIND range(0, size($measures) - 1) AS at
-WITH name, e, at, $measures[at] AS m
-WITH name, at, score_on_scale(e, m) AS score
-WITH name, at, count(score) AS n, avg(score) AS mean, stDev(score) AS deviation
-WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,
-  // A few equal scores have no variance, and must not pass for certainty.
-  CASE WHEN n > 1 THEN $measures[at].step * (1 - 0.05 ^ (1.0 / n)) END AS least
-WITH at, collect({name: name, n: n, mean: mean, margin: CASE WHEN margin > least THEN margin ELSE least END}) AS sides
+WITH name, at, cluster, score_on_scale(e, $measures[at]) AS score
+mean_by_case(name, at, $measures[at])
+WITH at, collect({name: name, n: n, mean: mean, margin: margin}) AS sides
 WITH at, $measures[at] AS m,
   head([side IN sides WHERE side.name = $agent]) AS a, head([side IN sides WHERE side.name = $other]) AS b
 WITH *, a.mean - b.mean AS gap, sqrt(a.margin ^ 2 + b.margin ^ 2) AS margin

@@ -1,27 +1,31 @@
 // Which agents changed, from their earlier messages to their later.
-// The clearest changes come first. One is called better or worse only when it is half as large again as its
-// margin, since many agents are compared at once.
+// The clearest changes come first. One is called better or worse only when it is half as large again as its margin,
+// and so large that chance would give it to none of the agents 19 times in 20.
 // $trait = overall  a trait or dimension
 // $top = 20  how many agents
 // No rows: no agent has four selected messages with a time and this score.
-MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-  AND e.created_at IS NOT NULL AND on_scale(e, $measure)
-WITH a, e, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
-WHERE score IS NOT NULL
-WITH a, score ORDER BY e.created_at, e.id
-WITH a, collect(score) AS scores WHERE size(scores) >= 4
+MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND e.created_at IS NOT NULL
+WITH a, e, value_of(e, $measure) AS score WHERE score IS NOT NULL
+WITH a, [score, cluster_of(e)] AS scored ORDER BY e.created_at, e.id
+WITH a, collect(scored) AS scores WHERE size(scores) >= 4
 CALL (scores) {
   UNWIND range(0, size(scores) - 1) AS at
-  WITH at >= size(scores) / 2 AS late, scores[at] AS score
-  WITH late, count(*) AS n, avg(score) AS mean, stDev(score) AS deviation
-  WITH late, mean, coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) AS margin,
-    // A few equal scores have no variance, and must not pass for certainty.
-    $measure.step * (1 - 0.05 ^ (1.0 / n)) AS least
+  WITH at >= size(scores) / 2 AS late, scores[at][0] AS score, scores[at][1] AS cluster
+  mean_by_case(late, $measure)
   RETURN max(CASE WHEN NOT late THEN mean END) AS earlier, max(CASE WHEN late THEN mean END) AS later,
-    sqrt(sum(CASE WHEN margin > least THEN margin ELSE least END ^ 2)) AS margin
+    min(cases) AS fewest, max(cases) AS most, CASE WHEN count(margin) = 2 THEN sqrt(sum(margin ^ 2)) END AS margin
 }
-WITH *, later - earlier AS change
-RETURN a.name AS agent, size(scores) AS n, earlier, later, change, margin,
-  CASE WHEN abs(change) <= 1.5 * margin THEN 'unclear' WHEN change * $measure.sign > 0 THEN 'better' ELSE 'worse' END
-    AS verdict
-ORDER BY abs(change) / margin DESC, agent LIMIT $top
+WITH a.name AS agent, size(scores) AS n, earlier, later, later - earlier AS change, margin, fewest, most
+WITH *, coalesce(abs(change) / margin, 0) AS margins, CASE WHEN fewest > 1 THEN fewest - 1.0 ELSE 1.0 END AS freedom
+// Student's t as a normal deviate, by Wallace's formula.
+WITH *, sqrt(freedom * log(1 + (margins * coalesce($t95[toInteger(freedom)], 1.96)) ^ 2 / freedom))
+  * (8 * freedom + 1) / (8 * freedom + 3) AS z
+ORDER BY margins DESC, agent
+WITH count(margin) AS agents, collect({agent: agent, n: n, earlier: earlier, later: later, change: change, margin: margin,
+  // A bound on the normal tail, and the chance that shuffling the cases would part them this cleanly.
+  p_values: CASE WHEN margins > 1.5 THEN [0.8 * exp(-0.5 * z * z) / z,
+    reduce(chance = 2.0, k IN range(1, fewest)[..50] | chance * k / (most + k))] END})[..$top] AS rows
+UNWIND rows AS row
+RETURN row.agent AS agent, row.n AS n, row.earlier AS earlier, row.later AS later, row.change AS change,
+  row.margin AS margin, CASE WHEN row.p_values IS NULL OR any(p IN row.p_values WHERE p * agents > 0.05) THEN 'unclear'
+    WHEN row.change * $measure.sign > 0 THEN 'better' ELSE 'worse' END AS verdict

@@ -2,17 +2,11 @@
 // $agent  whose profile
 MATCH (e:TgEvaluation) WHERE true /* where */
 WITH e, EXISTS { (:TgAgent {name: $agent})-[:WROTE]->(e) } AS own
-UNWIND range(0, size($measures) - 1) AS at
-WITH e, own, at, $measures[at] AS m
-WITH at, own, m, e WHERE m.unit = 'message' OR e.followed IS NULL
-WITH at, own, score_on_scale(e, m) AS score
-WITH at, own, CASE WHEN own THEN score END AS theirs, CASE WHEN NOT own THEN score END AS rest
-WITH at, count(CASE WHEN own THEN 1 END) AS messages, count(theirs) AS n, avg(theirs) AS mean,
-  stDev(theirs) AS deviation, avg(rest) AS others
-WITH *, $measures[at] AS m
-WITH *, CASE WHEN n > 1 THEN coalesce($t95[n - 1], 1.96) * deviation / sqrt(n) END AS margin,
-  // A few equal scores have no variance, and must not pass for certainty.
-  CASE WHEN n > 1 THEN m.step * (1 - 0.05 ^ (1.0 / n)) END AS least
-RETURN m.name AS name, m.better AS better, n + ' of ' + messages AS scored, mean,
-  CASE WHEN margin > least THEN margin ELSE least END AS margin, others
+WITH e, own, CASE WHEN own THEN cluster_of(e) END AS cluster
+UNWIND CASE WHEN e.followed IS NULL THEN range(0, size($measures) - 1) ELSE $of_messages END AS at
+WITH at, own, cluster, score_on_scale(e, $measures[at]) AS score
+mean_by_case(at, own, $measures[at])
+WITH at, max(CASE WHEN own THEN n + ' of ' + asked END) AS scored, max(CASE WHEN own THEN mean END) AS mean,
+  max(CASE WHEN own THEN margin END) AS margin, max(CASE WHEN NOT own THEN mean END) AS others
+RETURN $measures[at].name AS name, $measures[at].better AS better, coalesce(scored, '0 of 0') AS scored, mean, margin, others
 ORDER BY at

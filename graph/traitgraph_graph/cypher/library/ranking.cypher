@@ -25,15 +25,17 @@ WITH grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0
 // A second pass. Were the agents kept in a list, the sort would count its size once a row and run out of memory.
 CALL () {
   MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-    AND on_scale(e, $measure)
-  WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score
-  WHERE score IS NOT NULL
-  RETURN a.name AS agent, count(*) AS n, avg(score) AS mean
+  WITH a, cluster_of(e) AS cluster, value_of(e, $measure) AS score WHERE score IS NOT NULL
+  mean_by_case(a, $measure)
+  RETURN a.name AS agent, n, mean, coalesce(margin, $measure.max - $measure.min) AS own
 }
-WITH agent, n, mean, (n * mean + prior * grand) / (n + prior) AS estimate,
-  1.96 * sqrt(n * noise + prior ^ 2 * spread) / (n + prior) AS margin,
+WITH agent, n, mean, own, (n * mean + prior * grand) / (n + prior) AS estimate,
+  1.96 * sqrt(n * noise + prior ^ 2 * spread) / (n + prior) AS pooled
+// An agent may be unlike the rest, so the interval also covers that of its own scores alone.
+WITH agent, n, mean, estimate, CASE WHEN mean - own < estimate - pooled THEN mean - own ELSE estimate - pooled END AS low,
+  CASE WHEN mean + own > estimate + pooled THEN mean + own ELSE estimate + pooled END AS high
+WITH agent, n, mean, estimate, CASE WHEN low > $measure.min THEN low ELSE $measure.min END AS low,
+  CASE WHEN high < $measure.max THEN high ELSE $measure.max END AS high,
   $measure.sign * CASE $first WHEN 'best' THEN 1 ELSE -1 END AS direction
-RETURN agent, n, mean, estimate,
-  CASE WHEN estimate - margin > $measure.min THEN estimate - margin ELSE $measure.min END AS low,
-  CASE WHEN estimate + margin < $measure.max THEN estimate + margin ELSE $measure.max END AS high
-ORDER BY direction * estimate - margin DESC, agent LIMIT $top
+RETURN agent, n, mean, estimate, low, high
+ORDER BY round(CASE direction WHEN 1 THEN -low ELSE high END, 6), round(-direction * estimate, 9), agent LIMIT $top

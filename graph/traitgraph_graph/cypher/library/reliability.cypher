@@ -30,10 +30,8 @@ WITH *, CASE WHEN $pass IS NOT NULL THEN round((worst - toFloat($pass)) * $measu
 // Each of Inspect's tasks counts its samples from 1.
 WITH agent, name, task, count(*) AS n, count(CASE WHEN passed THEN 1 END) AS passes
 UNWIND range(1, n)[..$top] AS k
-WITH agent, k, reduce(chance = 1.0, drawn IN range(0, k - 1) | chance * abs(passes - drawn) / (n - drawn)) AS chance
-WITH agent, k, count(*) AS cases, avg(chance) AS pass_all, stDev(chance) AS deviation
-WITH *, CASE WHEN cases > 1 THEN coalesce($t95[cases - 1], 1.96) * deviation / sqrt(cases) END AS margin,
-  // A few equal results have no variance, and must not pass for certainty.
-  CASE WHEN cases > 1 THEN 1 - 0.05 ^ (1.0 / cases) END AS least
-RETURN agent, k, cases, pass_all, CASE WHEN margin > least THEN margin ELSE least END AS margin
+WITH agent, k, reduce(chance = 1.0, drawn IN range(0, k - 1) | chance * abs(passes - drawn) / (n - drawn)) AS score,
+  null AS cluster
+mean_by_case(agent, k, {step: 1})
+RETURN agent, k, cases, mean AS pass_all, CASE WHEN margin > 1 THEN 1.0 ELSE margin END AS margin
 ORDER BY agent, k

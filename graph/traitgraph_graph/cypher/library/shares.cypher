@@ -1,19 +1,20 @@
 // How often each choice was made, for traits that have choices.
-// `share` is of the messages that the trait applies to, and `low` to `high` is its 95% interval (Wilson's).
+// `share` is of the messages that the trait applies to, and `low` to `high` is its 95% interval (Wilson's),
+// which is wider where the messages of one case tend to get the same choice.
 // $trait = overall  only this trait or dimension
 // No rows: no selected message has a score on a trait with choices.
 UNWIND range(0, size($choices) - 1) AS at
-WITH at, $choices[at] AS t
-CALL (t) {
-  MATCH (e:TgEvaluation) WHERE true /* where */ AND on_scale(e, t) AND e[t.key] IS NOT NULL
-  WITH e[t.key] AS choice, count(*) AS n
-  RETURN collect({choice: choice, n: n}) AS made, sum(n) AS total
+CALL (at) {
+  MATCH (e:TgEvaluation) WHERE true /* where */ AND on_scale(e, $choices[at]) AND e[$choices[at].key] IS NOT NULL
+  WITH e[$choices[at].key] AS made, cluster_of(e) AS cluster
+  UNWIND $choices[at].choices AS choice
+  WITH choice, cluster, CASE made WHEN choice THEN 1 ELSE 0 END AS score
+  mean_by_case(choice, {step: 1})
+  // How many independent messages would say as much: at most all, and at worst one for each case.
+  WITH *, CASE WHEN cases = n OR cases = 1 OR total IN [0, n] THEN cases
+    WHEN 3.8416 * mean * (1 - mean) < n * scatter ^ 2 THEN 3.8416 * mean * (1 - mean) / scatter ^ 2 ELSE n END AS worth
+  RETURN choice, total AS n, mean AS share, (worth * mean + 1.9208) / (worth + 3.8416) AS middle,
+    1.96 * sqrt(worth * mean * (1 - mean) + 0.9604) / (worth + 3.8416) AS margin
 }
-WITH * WHERE total > 0
-UNWIND t.choices AS choice
-WITH at, t, choice, total, coalesce(head([each IN made WHERE each.choice = choice | each.n]), 0) AS n
-WITH *, (n + 1.9208) / (total + 3.8416) AS middle,
-  1.96 * sqrt(1.0 * n * (total - n) / total + 0.9604) / (total + 3.8416) AS margin
-RETURN t.name AS trait, choice, n, 1.0 * n / total AS share, round(middle - margin, 10) AS low,
-  round(middle + margin, 10) AS high
+RETURN $choices[at].name AS trait, choice, n, share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
 ORDER BY at, n DESC, choice

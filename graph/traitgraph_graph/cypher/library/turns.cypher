@@ -7,14 +7,12 @@ MATCH (first:TgEvaluation)
 WHERE EXISTS { (first)<-[:FOLLOWS]-(:TgEvaluation) } AND NOT EXISTS { (first)-[:FOLLOWS]->(:TgEvaluation) }
 MATCH path = (first)<-[:FOLLOWS*0..]-(e:TgEvaluation) WHERE length(path) < $top AND true /* where */
 WITH e, min(length(path)) + 1 AS turn
-WITH turn, [each IN [e] + [(e)-[:FOLLOWS]->(before:TgEvaluation) | before] |
-  CASE WHEN on_scale(each, $measure)
-  THEN reduce(total = 0.0, key IN $measure.keys | total + each[key]) / size($measure.keys) END] AS scores
+WITH turn, cluster_of(e) AS cluster,
+  [each IN [e] + [(e)-[:FOLLOWS]->(before:TgEvaluation) | before] | value_of(each, $measure)] AS scores
 WHERE scores[0] IS NOT NULL
-WITH turn, scores[0] AS score, scores[0] - scores[1] AS step
-WITH turn, count(*) AS n, avg(score) AS mean, count(step) AS pairs, avg(step) AS change, stDev(step) AS deviation
-WITH *, CASE WHEN pairs > 1 THEN coalesce($t95[pairs - 1], 1.96) * deviation / sqrt(pairs) END AS margin,
-  // A few equal changes have no variance, and must not pass for certainty.
-  CASE WHEN pairs > 1 THEN $measure.step * (1 - 0.05 ^ (1.0 / pairs)) END AS least
-RETURN turn, n, mean, pairs, change, CASE WHEN margin > least THEN margin ELSE least END AS margin
+UNWIND [false, true] AS is_change
+WITH turn, is_change, cluster, CASE WHEN is_change THEN scores[0] - scores[1] ELSE scores[0] END AS score
+mean_by_case(turn, is_change, {step: $measure.step})
+RETURN turn, max(n) AS n, max(CASE WHEN NOT is_change THEN mean END) AS mean, min(n) AS pairs,
+  max(CASE WHEN is_change THEN mean END) AS change, max(CASE WHEN is_change THEN margin END) AS margin
 ORDER BY turn

@@ -1,0 +1,2 @@
+// The server's clock, by which samples are dated too.
+RETURN datetime.realtime() AS now

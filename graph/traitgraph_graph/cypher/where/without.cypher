@@ -1,0 +1,1 @@
+NOT e.id IN $without
