@@ -358,7 +358,7 @@ class Project:
         random: bool = False,
         select: Selection = EVERYTHING,
     ) -> Calibration:
-        """Keep the labels in these files, one for each rater, and compare the judge with them, or with all stored.
+        """Keep the labels in these files, and compare the judge with them, or with all stored.
 
         `random` declares that the labelled messages are a random sample of the selected ones.
         """

@@ -45,7 +45,9 @@ def audit(repeat: int | None, router: int | None, seed: int, dry_run: bool, yes:
 
 @click.command()
 @click.argument("labels", nargs=-1, type=click.Path())
-@click.option("--map", "mapping", multiple=True, metavar="NAME=COLUMN", help="Which column is the id, note or a trait.")
+@click.option(
+    "--map", "mapping", multiple=True, metavar="NAME=COLUMN", help="The column of id, content, rater, note or a trait."
+)
 @click.option("--encoding", metavar="NAME", help="Do not detect it: utf-8, cp1252, shift_jis...")
 @click.option("--worst", type=click.IntRange(0), default=5, metavar="N", help="Disagreements to show (default 5).")
 @click.option("--random", is_flag=True, help="Declare that these messages were picked at random from the selected.")
@@ -64,7 +66,8 @@ def calibrate(
 ) -> None:
     """Compare the judge's scores with people's labels.
 
-    Give one table for each rater (CSV, TSV, XLSX or JSON Lines), with a column of ids and a column for each trait.
+    Give tables (CSV, TSV, XLSX or JSON) with a column of ids and a column for each trait, or exports from Label Studio
+    or Argilla. A file is one rater's unless it has a column of raters. A message's text is checked against its id.
     Labels are kept, so that try and diff can use them, and never replace a score. With no file, the stored labels
     are compared. Only the sheets that sample writes, and files given with --random, count towards estimate.
 

@@ -1,30 +1,29 @@
-"""Reads one rater's file: a column of ids, and a column for each trait."""
+"""Reads a file of labels: a table with a column for each trait, or a labelling tool's export."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.labels.annotations import Annotation, Cells, Task, answer_in, task_in
+from traitgraph.labels.columns import ColumnFinder, LabelColumns
 from traitgraph.readers.detect.json_document import json_records
 from traitgraph.readers.files.decoding import TextFile, decode
 from traitgraph.readers.files.json_stream import from_first_value, json_lines
 from traitgraph.readers.files.unpacking import Archive
 from traitgraph.readers.tables import workbook
-from traitgraph.readers.tables.columns import find_roles
+from traitgraph.readers.tables.columns import with_mapped_paths
 from traitgraph.readers.tables.delimited import sniff, split_rows
 from traitgraph.readers.tables.header import SEARCHED_ROWS, Grid, column_names, likeliest_header, named_rows
-from traitgraph.readers.tables.layout import EXPORT_ID
 from traitgraph.readers.values import numerals, storable
+from traitgraph.readers.values.json_values import reach
 from traitgraph.readers.values.options import ReadOptions
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected, listed, quoted
-from traitgraph.readers.values.storable import plain
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import Value
 from traitgraph.store.properties import SCORE
 
-_ID = "id"
-_NOTE = "note"
-_NOTE_COLUMNS = ("note", "notes")
 _HEAD = 1 << 22
 _DELIMITERS = ",\t;|"
 
@@ -33,129 +32,126 @@ LabelRecords = Iterator[Record | Rejected]
 
 @dataclass(frozen=True, kw_only=True)
 class LabelRow:
-    """One row's labels, by trait."""
+    """One rater's labels on one message, by trait. It has the message's id, or its text, or both."""
 
     where: str
-    id: str
+    id: str | None
     labels: Mapping[str, Value]
     note: str | None = None
+    rater: str | None = None
+    """`None` where the file is one rater's, and does not name them."""
+    content: str | None = None
+    prompt: str | None = None
 
 
 @dataclass(kw_only=True)
 class LabelFile:
-    """What one rater's file holds."""
+    """What a file of labels holds."""
 
     path: Path
     source: str
     by_conversation: bool = False
     """Whether its ids name conversations."""
+    content_column: str | None = None
     rows: list[LabelRow] = field(default_factory=list)
     rejections: list[Rejected] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 
-class _Columns:
-    """Which of a table's columns hold the ids and the traits."""
-
-    def __init__(self, source: str, rubric: Rubric, mapping: Mapping[str, str]) -> None:
-        for name in mapping:
-            if name not in (_ID, _NOTE) and name not in rubric.traits:
-                advice = did_you_mean(name, [_ID, *rubric.traits])
-                raise InputError(f'--map takes id, note or a trait of the rubric {rubric.name}; not "{name}".{advice}')
-        self._source, self._rubric, self._mapping = source, rubric, mapping
-
-    def id(self, columns: Sequence[str]) -> str | None:
-        if _ID in self._mapping:
-            return next(iter(self._called(self._mapping[_ID], columns)), None)
-        roles = self._roles(columns)
-        return EXPORT_ID if EXPORT_ID in columns else roles.get("id") or roles.get("conversation")
-
-    def note(self, unused: Sequence[str]) -> str | None:
-        if _NOTE in self._mapping:
-            return next(iter(self._called(self._mapping[_NOTE], unused)), None)
-        return next((column for column in unused if plain(column) in _NOTE_COLUMNS), None)
-
-    def names_conversations(self, column: str) -> bool:
-        return "conversation" in self._roles([column])
-
-    def traits(self, columns: Sequence[str]) -> dict[str, list[str]]:
-        mapped = {name: self._called(wanted, columns) for name, wanted in self._mapping.items()}
-        free = [column for column in columns if not any(column in each for each in mapped.values())]
-        found = {
-            # A second column of the same name arrives as "name (2)", which `plain` reads as the first.
-            name: mapped.get(name, [each for each in free if plain(each) in (plain(name), plain(SCORE.key(name)))])
-            for name in self._rubric.traits
-        }
-        return {name: each for name, each in found.items() if each}
-
-    def header(self, rows: Grid) -> int | None:
-        """Return the index of the first row that names an id and a trait."""
-        named = (column_names(cells) for cells in rows[:SEARCHED_ROWS])
-        return next((at for at, columns in enumerate(named) if self.traits(columns) and self.id(columns)), None)
-
-    def require(self, columns: Sequence[str]) -> tuple[str, dict[str, str]]:
-        source, id, traits = self._source, self.id(columns), self.traits(columns)
-        has = f"Its columns are {listed(columns)}."
-        for name, wanted in self._mapping.items():
-            if wanted and not self._called(wanted, columns):
-                raise InputError(f"{source} has no column {quoted(wanted)} for --map {name}. {has}")
-        if not traits:
-            raise InputError(
-                f"{source} has no column for a trait of the rubric {self._rubric.name}. {has} "
-                "Name the rubric with --rubric, or a trait's column with --map TRAIT=COLUMN."
-            )
-        if id is None:
-            raise InputError(f"{source}: cannot tell which column holds the ids. {has} Name it with --map id=COLUMN.")
-        for name, each in traits.items():
-            if len(each) > 1:
-                raise InputError(
-                    f"{source}: the labels for {name} could be in any of {listed(each)}. "
-                    f"Choose one, as in --map {name}={quoted(each[0])}."
-                )
-        return id, {name: each[0] for name, each in traits.items()}
-
-    def _roles(self, columns: Sequence[str]) -> dict[str, str]:
-        return find_roles(self._source, columns, {"content": ""})
-
-    @staticmethod
-    def _called(wanted: str, columns: Sequence[str]) -> list[str]:
-        alike = [each for each in columns if wanted and storable.snake_case(each) == storable.snake_case(wanted)]
-        return [wanted] if wanted in columns else alike
-
-
 def read_labels(path: Path, rubric: Rubric, mapping: Mapping[str, str], encoding: str | None) -> LabelFile:
-    """Read a table of labels. A row that is wrong is rejected, and the rest are kept."""
+    """Read a file of labels. A row that is wrong is rejected, and the rest are kept."""
     reading = Reading(storable.well_formed(str(path)), ReadOptions(encoding=encoding))
-    columns = _Columns(reading.source, rubric, mapping)
+    finder = ColumnFinder(reading.source, rubric, mapping)
     file = LabelFile(path=path, source=reading.source, notices=reading.notices)
     if not path.is_file():
-        fault = "this is not a file. Name one file for each rater" if path.exists() else "no such file"
+        fault = "this is not a file. Name each file of labels" if path.exists() else "no such file"
         raise InputError(f"{reading.source}: {fault}.")
-    records = []
-    for record in _records(reading, path, columns):
+    tasks = []
+    for record in _records(reading, path, finder):
         if isinstance(record, Rejected):
             file.rejections.append(record)
-        elif not isinstance(record.value, Mapping):
-            file.rejections.append(reading.reject(record.where, f"expected named keys, found {quoted(record.value)}"))
-        else:
-            records.append((record.where, record.value))
-    if records:
-        names = list(dict.fromkeys(name for _, cells in records for name in cells))
-        id, traits = columns.require(names)
-        file.by_conversation = columns.names_conversations(id)
-        unused = [name for name in names if name not in (id, *traits.values())]
-        note = columns.note(unused)
-        _note_unused(reading, [name for name in unused if name != note], rubric, traits)
-        for where, cells in records:
-            try:
-                if labels := _labels(cells, traits, rubric):
-                    said = storable.trimmed(cells.get(note)) if note else None
-                    file.rows.append(LabelRow(where=where, id=_id(cells.get(id), id), labels=labels, note=said))
-            except BadRecord as error:
-                file.rejections.append(reading.reject(where, error))
+            continue
+        try:
+            tasks.append((record.where, _task(record.value, mapping)))
+        except BadRecord as error:
+            file.rejections.append(reading.reject(record.where, error))
+    if any(task.annotations for _, task in tasks):
+        _add_rows(file, reading, tasks, finder, rubric)
+    file.notices += dict.fromkeys(task.notice for _, task in tasks if task.notice)
+    if unfinished := sum(task.unfinished for _, task in tasks):
+        reading.notice(f"annotations that were cancelled, discarded or not submitted are no labels ({unfinished:,})")
     if not file.rows and not file.rejections:
-        raise InputError(f"{reading.source} holds no label.")
+        raise InputError(f"{reading.source} holds no label{f': {file.notices[-1]}' if unfinished else ''}.")
     return file
+
+
+def _task(record: object, mapping: Mapping[str, str]) -> Task:
+    """Return what a record holds, with a column added for each path that is mapped."""
+    if not isinstance(record, Mapping):
+        raise BadRecord(f"expected named keys, found {quoted(record)}")
+    task = task_in(record)
+    if task.about is record and len(task.annotations) == 1 and task.annotations[0].answers is record:
+        return task_in(with_mapped_paths(record, mapping))
+    outer = {path: value for path in mapping.values() if path and (value := reach(record, path)) is not None}
+    return replace(task, about={**outer, **with_mapped_paths(task.about, mapping)})
+
+
+def _add_rows(
+    file: LabelFile, reading: Reading, tasks: Sequence[tuple[str, Task]], finder: ColumnFinder, rubric: Rubric
+) -> None:
+    annotations = [(where, task.about, each) for where, task in tasks for each in task.annotations]
+    answers = list(dict.fromkeys(name for *_, each in annotations for name in each.answers))
+    columns = finder.require(list(dict.fromkeys(name for _, about, _ in annotations for name in about)), answers)
+    file.by_conversation, file.content_column = columns.by_conversation, columns.content
+    used = {columns.id, columns.content, columns.prompt, columns.rater, columns.note, *columns.traits.values()}
+    _note_unused(reading, [name for name in answers if name not in used], rubric, columns.traits)
+    if columns.may_be_task_ids and not columns.content:
+        raise InputError(
+            f'{file.source}: Label Studio may have put its own task numbers in the column "id", and there is no text '
+            "to check them against. Name the column of the messages with --map content=COLUMN, or export as JSON. "
+            "If the ids are the messages' own, say so with --map id=id."
+        )
+    rows = []
+    for where, about, annotation in annotations:
+        # What a tool was given never stands in for a question that a rater left open.
+        cells = {name: cell for name, cell in about.items() if name not in answers} | dict(annotation.answers)
+        try:
+            if labels := _labels(cells, columns.traits, rubric):
+                row = LabelRow(
+                    where=where,
+                    labels=labels,
+                    id=_id(about, columns),
+                    content=storable.trimmed(about.get(columns.content or "")),
+                    prompt=storable.trimmed(about.get(columns.prompt or "")),
+                    rater=_rater(cells, annotation, columns, finder.mapping),
+                    note=_note(cells, annotation, columns),
+                )
+                rows.append(row)
+        except BadRecord as error:
+            file.rejections.append(reading.reject(where, error))
+    names_raters = any(row.rater for row in rows)
+    for row in rows:
+        if names_raters and not row.rater:
+            file.rejections.append(reading.reject(row.where, "it names no rater, though other rows do"))
+        else:
+            file.rows.append(row)
+
+
+def _rater(cells: Cells, annotation: Annotation, columns: LabelColumns, mapping: Mapping[str, str]) -> str | None:
+    by_tool = None if "rater" in mapping else storable.name(annotation.rater)
+    name = by_tool or (storable.name(cells.get(columns.rater)) if columns.rater else None)
+    # Data frames write 1 as 1.0 as soon as one row has none.
+    return name and re.sub(r"^(\d+)\.0$", r"\1", name)
+
+
+def _note(cells: Cells, annotation: Annotation, columns: LabelColumns) -> str | None:
+    """Return what is in the column of notes, or else in the text boxes that answer no trait."""
+    boxes = [name for name in annotation.free_text if name not in columns.traits.values()]
+    texts = []
+    for name in [columns.note] if columns.note else boxes:
+        said = answer_in(cells.get(name))
+        texts += [storable.trimmed(each) for each in (said if isinstance(said, list) else [said])]
+    return "\n".join(filter(None, texts)) or None
 
 
 def _note_unused(reading: Reading, unused: Iterable[str], rubric: Rubric, found: Mapping[str, str]) -> None:
@@ -166,30 +162,32 @@ def _note_unused(reading: Reading, unused: Iterable[str], rubric: Rubric, found:
             reading.notice(f"the column {quoted(column)} names no trait and was passed over.{guess}")
 
 
-def _id(cell: object, column: str) -> str:
+def _id(cells: Cells, columns: LabelColumns) -> str | None:
+    """Return a row's id, which it needs only if it has no text."""
+    cell = cells.get(columns.id) if columns.id else None
     if isinstance(cell, float) and abs(cell) >= 1e15:
         raise BadRecord(f"the id {cell:g} was saved as a number and has lost digits; format the column as text")
-    if (id := storable.name(cell)) is None:
-        raise BadRecord(f"there is no id in {quoted(column)}")
+    if (id := storable.name(cell)) is None and storable.is_blank(cells.get(columns.content or "")):
+        raise BadRecord(f"there is no id in {quoted(columns.id)}" if columns.id else "there is no id, and no text")
     return id
 
 
-def _labels(cells: Mapping[str, object], columns: Mapping[str, str], rubric: Rubric) -> dict[str, Value]:
+def _labels(cells: Cells, columns: Mapping[str, str], rubric: Rubric) -> dict[str, Value]:
     labels = {}
     for name, column in columns.items():
-        scale = rubric.traits[name].scale
+        scale, cell = rubric.traits[name].scale, answer_in(cells.get(column))
         try:
             # The step is not enforced: a crowd's mean falls between steps.
-            label = numerals.answer(cells.get(column), scale, between_steps=True)
+            label = numerals.answer(cell, scale, between_steps=True)
         except numerals.OffScale as error:
             wanted = f"a number from {scale.min:g} to {scale.max:g}" if scale.type == "scale" else error.wanted
-            raise BadRecord(f"{name} is {quoted(cells[column])}, not {wanted}") from None
+            raise BadRecord(f"{name} is {quoted(cell)}, not {wanted}") from None
         if label is not None:
             labels[name] = label
     return labels
 
 
-def _records(reading: Reading, path: Path, columns: _Columns) -> LabelRecords:
+def _records(reading: Reading, path: Path, columns: ColumnFinder) -> LabelRecords:
     with path.open("rb") as stream:
         if stream.read(4) == b"PK\x03\x04":
             archive = Archive(reading.source, stream)
@@ -208,18 +206,17 @@ def _records(reading: Reading, path: Path, columns: _Columns) -> LabelRecords:
     return _delimited(reading, file, head, columns) if head.strip() else iter(())
 
 
-def _delimited(reading: Reading, file: TextFile, head: str, columns: _Columns) -> LabelRecords:
+def _delimited(reading: Reading, file: TextFile, head: str, columns: ColumnFinder) -> LabelRecords:
     for delimiter in _DELIMITERS:
         rows = sniff(head, {}, delimiter).rows
-        if (index := columns.header(rows)) is not None:
-            id, traits = columns.require(column_names(rows[index]))
-            dialect = sniff(head, {"content": id, **traits}, delimiter)
+        if (index := _header(rows, columns)) is not None:
+            dialect = sniff(head, {"content": columns.trait_column_in(column_names(rows[index])) or ""}, delimiter)
             return named_rows(reading, dialect.header, split_rows(reading, file, dialect))
     raise _no_header(reading, sniff(head, {}).rows, columns)
 
 
-def _sheet(reading: Reading, sheets: Sequence[tuple[str, Grid]], columns: _Columns) -> LabelRecords:
-    tables = [(name, rows, index) for name, rows in sheets if (index := columns.header(rows)) is not None]
+def _sheet(reading: Reading, sheets: Sequence[tuple[str, Grid]], columns: ColumnFinder) -> LabelRecords:
+    tables = [(name, rows, index) for name, rows in sheets if (index := _header(rows, columns)) is not None]
     if len(tables) > 1:
         names = listed(name for name, *_ in tables)
         raise InputError(f"{reading.source} has labels on several sheets: {names}. Save each rater's as its own file.")
@@ -228,6 +225,12 @@ def _sheet(reading: Reading, sheets: Sequence[tuple[str, Grid]], columns: _Colum
     return workbook.sheet_records(reading, *tables[0])
 
 
-def _no_header(reading: Reading, rows: Grid, columns: _Columns) -> InputError:
-    columns.require(column_names(likeliest_header(rows[:SEARCHED_ROWS])))
+def _header(rows: Grid, columns: ColumnFinder) -> int | None:
+    """Return the index of the first row that names a trait, and an id or a text."""
+    named = (column_names(cells) for cells in rows[:SEARCHED_ROWS])
+    return next((at for at, names in enumerate(named) if columns.trait_column_in(names)), None)
+
+
+def _no_header(reading: Reading, rows: Grid, columns: ColumnFinder) -> InputError:
+    columns.require_in(column_names(likeliest_header(rows[:SEARCHED_ROWS])))
     return InputError(f"{reading.source}: cannot tell which row is the header. Remove the rows above it.")

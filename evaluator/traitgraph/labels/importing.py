@@ -1,32 +1,37 @@
 """Keeps people's labels as judgments, which are never promoted."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
+from typing import TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.hashing import digest
-from traitgraph.labels.files import LabelFile, LabelRow
+from traitgraph.labels.files import LabelFile
+from traitgraph.labels.matching import Match, Matcher
 from traitgraph.labels.membership import declare_random, samples_behind
-from traitgraph.readers.values.reading import Rejected, listed, quoted
+from traitgraph.readers.values.reading import Rejected, quoted
 from traitgraph.readers.values.storable import well_formed
 from traitgraph.rubric.fingerprint import LABEL, Fingerprint
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.rubric.scales import Value
+from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import save_version
-from traitgraph.store.evaluations import read_evaluations
+from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.judgments import Judgment
 from traitgraph.store.labels import (
     LabelsAndControls,
-    LabelTarget,
     RaterFile,
+    RaterNames,
     delete_labels,
+    folded,
     rater_files,
+    rater_named,
     read_labels_and_controls,
-    targets_by_own_id,
-    targets_by_source_id,
 )
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph.store.samples import RecordedSample
@@ -36,13 +41,11 @@ from traitgraph.store.writing.promotion import commit
 from traitgraph_graph.store import Store
 
 COMMAND = "calibrate"
-_SHORTEST_ID = 10
-_IDS_A_SCAN = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelsRead:
-    """What became of one file."""
+    """What became of one rater's labels in one file."""
 
     source: str
     rater: str
@@ -53,48 +56,82 @@ class LabelsRead:
     sampled: int = 0
     """The messages that belong to a random sample."""
     rejections: Sequence[Rejected]
+    """The file's, given with the first of its raters, as are the notices about the whole file."""
     notices: Sequence[str]
+
+
+@dataclass
+class _RaterLabels:
+    """One rater's labels in one file, by message."""
+
+    cells: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """All that is filled in."""
+    labels: dict[str, dict[str, Value]] = field(default_factory=dict)
+    """Without the cells that a sheet comes with."""
+    notes: dict[str, str] = field(default_factory=dict)
+    rows_on: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By a message's first occurrence and a trait, how many rows have labelled it."""
+
+
+_Given: TypeAlias = dict[tuple[str, str, str], tuple[Value, str]]
+"""By rater, message and trait: the label, and the row that gave it."""
 
 
 def keep_labels(
     store: Store, root: Path, rubric: Rubric, files: Sequence[LabelFile], selection: Selection, *, random: bool
 ) -> tuple[str | None, list[LabelsRead]]:
-    """Store the files' labels. Return the run, if anything was new, and what became of each file.
+    """Store the files' labels. Return the run, if anything was new, and what became of each rater's in each file.
 
-    With `random`, each file's messages are taken to be a random sample of the selection.
+    With `random`, each rater's messages in a file are taken to be a random sample of the selection.
     """
     known, run, started = rater_files(store), new_run_id(), False
-    given = {name for file in files for row in file.rows for name in row.labels}
+    traits = [name for name in rubric.traits if any(name in row.labels for file in files for row in file.rows)]
+    names = RaterNames(known)
+    given: _Given = {}
     results: list[LabelsRead] = []
     for file in files:
-        labels, notes, rejections = _by_message(store, file, selection.agent)
-        if random:
-            declare_random(store, labels.keys(), selection)
-        samples, notices = samples_behind(store, labels.keys())
         path = file.path.resolve()
         source = well_formed((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())
-        rater = _rater(path, source, digest(labels), known, {each.rater for each in results})
-        origin, new = RaterFile(rater=rater, source=source, digest=digest(labels)), 0
-        for ids in in_pages(labels):
-            if updates := list(_updates(store, run, rubric, {id: labels[id] for id in ids}, notes, samples, origin)):
-                if not started:
-                    traits = [name for name in rubric.traits if name in given]
-                    start_run(store, run, COMMAND, rubric=rubric, traits=traits, versions=[save_version(store, rubric)])
-                    started = True
-                commit(store, updates, ())
-                new += sum(len(each.judgment.scores) for each in updates if each.judgment)
-        results.append(
-            LabelsRead(
-                source=file.source,
-                rater=rater,
-                messages=len(labels),
-                labels=sum(map(len, labels.values())),
-                new=new,
-                rejections=rejections,
-                sampled=len(samples),
-                notices=[*file.notices, *notices],
-            )
+        by_rater, rejections, notices = _by_rater(
+            Matcher(store, rubric, file, selection.agent), file, rubric, names, given
         )
+        if None not in by_rater:
+            notices += _earlier_raters(source, [each for each in known if each.rater not in by_rater])
+        for name, own in by_rater.items():
+            if random:
+                declare_random(store, own.cells.keys(), selection)
+            samples, about_samples = samples_behind(store, own.cells.keys())
+            taken = {each.rater for each in results}
+            rater = name or names.first_spelling(_rater_of_file(path, source, digest(own.cells), known, taken))
+            origin, new, replaced = RaterFile(rater=rater, source=source, digest=digest(own.cells)), 0, 0
+            for ids in in_pages(own.labels):
+                labels, stored = (
+                    {id: own.labels[id] for id in ids},
+                    read_labels_and_controls(store, ids, rubric.renames),
+                )
+                if updates := list(_updates(store, run, rubric, labels, stored, own.notes, samples, origin)):
+                    if not started:
+                        versions, started = [save_version(store, rubric)], True
+                        start_run(store, run, COMMAND, rubric=rubric, traits=traits, versions=versions)
+                    commit(store, updates, ())
+                    new += sum(len(each.judgment.scores) for each in updates if each.judgment)
+                    replaced += _replacing(labels, stored, rubric, rater)
+            if replaced and not any(each.source == source and each.rater == rater for each in known):
+                notices.append(f"it replaces labels that the rater {quoted(rater)} gave elsewhere ({replaced:,})")
+            known.append(origin)
+            results.append(
+                LabelsRead(
+                    source=file.source,
+                    rater=rater,
+                    messages=len(own.labels),
+                    labels=sum(map(len, own.labels.values())),
+                    new=new,
+                    rejections=rejections,
+                    sampled=len(samples.keys() & own.labels.keys()),
+                    notices=[*notices, *(f"{name}: {each}" if name else each for each in about_samples)],
+                )
+            )
+            rejections, notices = [], []
     if started:
         finish_run(store, run, "finished")
     return run if started else None, results
@@ -103,75 +140,105 @@ def keep_labels(
 def forget_rater(store: Store, rater: str) -> None:
     """Remove one rater's labels."""
     raters = sorted({each.rater for each in rater_files(store)})
-    if rater not in raters:
+    if rater_named(store, rater) not in raters:
         advice = did_you_mean(rater, raters) or f" The store has: {', '.join(raters) or 'none'}."
         raise InputError(f'there is no rater "{rater}".{advice}')
     delete_labels(store, rater)
 
 
-def _rater(path: Path, source: str, labels_digest: str, known: Sequence[RaterFile], taken: set[str]) -> str:
+def is_prefilled(label: Value, message: StoredEvaluation, rubric: Rubric, trait: Trait) -> bool:
+    """Say whether a label only repeats that the message lacks what the trait needs, as a sample's sheet does."""
+    return label == NOT_APPLICABLE and message.material.lacks(view_of(rubric, trait)) is not None
+
+
+def _rater_of_file(path: Path, source: str, labels_digest: str, known: Sequence[RaterFile], taken: set[str]) -> str:
     """Name a file's rater. The same file, edited or moved, keeps its rater, and another of its name gets a new one."""
-    stem = well_formed(path.stem)
-    for each in known:
-        moved = each.digest == labels_digest and Path(each.source).stem == stem
-        if (each.source == source or moved) and each.rater not in taken:
-            return each.rater
-    used = taken | {each.rater for each in known}
-    for name in (stem, f"{well_formed(path.parent.name)}/{stem}"):
-        if name not in used:
-            return name
-    return next(name for number in count(2) if (name := f"{stem}-{number}") not in used)
+    stem, files = well_formed(path.stem), [each for each in known if _is_named_after_file(each)]
+    same = [each for each in files if folded(each.source) == folded(source)]
+    moved = [each for each in files if (each.digest, folded(Path(each.source).stem)) == (labels_digest, folded(stem))]
+    if found := same or [each for each in moved if each.rater not in taken]:
+        return found[0].rater
+    used = {folded(each.rater) for each in files}
+    names = chain([stem, f"{well_formed(path.parent.name)}/{stem}"], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if folded(name) not in used)
 
 
-def _by_message(
-    store: Store, file: LabelFile, agent: str | None
-) -> tuple[dict[str, dict[str, Value]], dict[str, str], list[Rejected]]:
-    """Return a file's labels and notes by message, and the rows that cannot be used."""
-    targets = _targets(store, file, agent)
-    notes: dict[str, str] = {}
-    labels: dict[str, dict[str, Value]] = {}
-    first: dict[str, str] = {}
-    rejections = list(file.rejections)
-    for row in file.rows:
-        target = next((targets[each] for each in _spellings(row.id) if each in targets), None)
-        if target is None or target.messages > 1:
-            rejections.append(Rejected(file.source, row.where, _unmatched(row, target, agent)))
+def _is_named_after_file(origin: RaterFile) -> bool:
+    """Say whether a rater has their name from their file's, and not from a column or the review app."""
+    return bool(re.fullmatch(rf"(.*/)?{re.escape(folded(Path(origin.source).stem))}(-\d+)?", folded(origin.rater)))
+
+
+def _earlier_raters(source: str, known: Sequence[RaterFile]) -> list[str]:
+    """Return a notice if a file that names its raters is also stored as one rater's."""
+    raters = dict.fromkeys(each.rater for each in known if each.source == source and _is_named_after_file(each))
+    return [
+        f"it was read before as the labels of {quoted(each)}; `calibrate --forget` removes those" for each in raters
+    ]
+
+
+def _by_rater(
+    matcher: Matcher, file: LabelFile, rubric: Rubric, names: RaterNames, given: _Given
+) -> tuple[dict[str | None, _RaterLabels], list[Rejected], list[str]]:
+    """Return a file's labels by the rater that it names, the rows that cannot be used, and notices for the user."""
+    by_rater: dict[str | None, _RaterLabels] = {}
+    rejections, by_text = list(file.rejections), set()
+    for match in matcher.matches():
+        if isinstance(match, Rejected):
+            rejections.append(match)
             continue
-        earlier, where = labels.setdefault(target.id, {}), first.setdefault(target.id, row.where)
-        if any(earlier.get(name, value) != value for name, value in row.labels.items()):
-            cause = f"{quoted(row.id)} has other labels in {where}; give each rater a file of their own"
-            rejections.append(Rejected(file.source, row.where, cause))
-        else:
-            earlier.update(row.labels)
-            notes |= {target.id: row.note} if row.note else {}
-    return labels, notes, sorted(rejections, key=lambda each: (len(each.where), each.where))
+        rater = match.row.rater and names.first_spelling(match.row.rater)
+        if cause := _add(by_rater.setdefault(rater, _RaterLabels()), match, rubric, given, rater, file.source):
+            rejections.append(Rejected(file.source, match.row.where, cause))
+        elif match.by_text and match.row.id:
+            by_text.add(match.row.where)
+    notices = list(file.notices)
+    if by_text:
+        notices.append(f"rows whose id names no message with their text were matched by the text ({len(by_text):,})")
+    rejections = sorted({(each.where, each.cause): each for each in rejections}.values(), key=_place)
+    return by_rater or {None: _RaterLabels()}, rejections, notices
 
 
-def _targets(store: Store, file: LabelFile, agent: str | None) -> dict[str, LabelTarget]:
-    ids = list({spelling for row in file.rows for spelling in _spellings(row.id)})
-    found: dict[str, LabelTarget] = {}
-    for batch in in_pages(ids, _IDS_A_SCAN):
-        own = [id for id in batch if len(id) >= _SHORTEST_ID]
-        found |= targets_by_own_id(store, own) | targets_by_source_id(
-            store, batch, by_conversation=file.by_conversation, agent=agent
-        )
-    return found
+def _place(rejected: Rejected) -> tuple[int, str]:
+    return len(rejected.where), rejected.where
 
 
-def _spellings(id: str) -> tuple[str, ...]:
-    """Return the ways to write an id. Data frames write 12 as 12.0 as soon as one row has none."""
-    return id, id.removesuffix(".0"), f"{id}.0"
+def _add(own: _RaterLabels, match: Match, rubric: Rubric, given: _Given, rater: str | None, source: str) -> str | None:
+    """Add a row's labels, or return why they cannot be.
+
+    A label is one judgment, so it goes on one occurrence of a message. A further row goes on the next.
+    """
+    row, first, who = match.row, match.messages[0].message.id, rater or f"file {source}"
+    on = {name: match.messages[min(own.rows_on[first, name], len(match.messages) - 1)] for name in row.labels}
+    for name, label in row.labels.items():
+        earlier, where = given.get((who, on[name].message.id, name), (label, ""))
+        if earlier != label:
+            subject = quoted(row.id) if row.id else "its message"
+            if rater:
+                return f"{subject} has other labels by {quoted(rater)} in {where}"
+            return f"{subject} has other labels in {where}; name the column of raters with --map rater=COLUMN"
+    for name, label in row.labels.items():
+        id = on[name].message.id
+        given.setdefault((who, id, name), (label, f"{source}, {row.where}"))
+        own.rows_on[first, name] += 1
+        own.cells.setdefault(id, {})[name] = label
+        if not is_prefilled(label, on[name], rubric, rubric.traits[name]):
+            own.labels.setdefault(id, {})[name] = label
+            own.notes |= {id: row.note} if row.note else {}
+    return None
 
 
-def _unmatched(row: LabelRow, target: LabelTarget | None, agent: str | None) -> str:
-    if target and len(target.agents) > 1:
-        advice = f"none is by {quoted(agent)}" if agent else "say whose with --agent"
-        agents = listed(sorted(target.agents))
-        return f"{quoted(row.id)} could be any of {target.messages:,} messages, by {agents}; {advice}"
-    if target:
-        return f"{quoted(row.id)} could be any of {target.messages:,} messages; use the ids that `export` writes"
-    rounded = "; a spreadsheet may have rounded it, so format the column as text" if "e+" in row.id.lower() else ""
-    return f"no message has the id {quoted(row.id)}{rounded}"
+def _replacing(
+    labels: Mapping[str, Mapping[str, Value]],
+    stored: Mapping[tuple[str, str], LabelsAndControls],
+    rubric: Rubric,
+    rater: str,
+) -> int:
+    """Count the labels that differ from the one that the rater has in the store."""
+    return sum(
+        stored[id, name].labels_for(rubric.traits[name]).get(rater, label) != label
+        for id, by_trait in labels.items()
+        for name, label in by_trait.items()
+    )
 
 
 def _updates(
@@ -179,12 +246,12 @@ def _updates(
     run: str,
     rubric: Rubric,
     labels: Mapping[str, Mapping[str, Value]],
+    stored: Mapping[tuple[str, str], LabelsAndControls],
     notes: Mapping[str, str],
     samples: Mapping[str, RecordedSample],
     origin: RaterFile,
 ) -> Iterator[EvaluationUpdate]:
     """Yield a judgment for each message on which the rater has a label that the store lacks."""
-    stored = read_labels_and_controls(store, list(labels), rubric.renames)
     for evaluation in read_evaluations(store, labels):
         id, text_hash = evaluation.message.id, evaluation.material.text_hash
         note, sample = notes.get(id), samples.get(id)

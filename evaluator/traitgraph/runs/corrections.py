@@ -12,6 +12,7 @@ from traitgraph.rubric.scales import ScaleType, Value
 from traitgraph.store.catalog import save_version
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.judgments import Judgment
+from traitgraph.store.labels import rater_named
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph.store.selecting import resolve
 from traitgraph.store.updates import storing
@@ -62,7 +63,7 @@ def correct(
         wanted={name: Fingerprint.of_correction(rubric, rubric.traits[name]) for name in scores},
         scores=scores,
         explanations=dict.fromkeys(scores, well_formed(why)) if why else {},
-        rater=well_formed(rater) if rater else None,
+        rater=rater_named(store, well_formed(rater)) if rater else None,
         blind=False,
     )
     # A conversation's score must be let go of when the conversation grows.

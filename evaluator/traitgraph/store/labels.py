@@ -1,7 +1,8 @@
 """Scores that are never promoted: people's labels, and the controls that a change is measured against."""
 
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -10,7 +11,7 @@ from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.judgments import wanted_in
 from traitgraph.store.selecting import PAGE
-from traitgraph_graph.store import CypherFilter, Store
+from traitgraph_graph.store import CypherFilter, Row, Store
 
 
 @dataclass
@@ -50,18 +51,21 @@ def read_labels_and_controls(
     """Return the opinions by message and trait; empty ones too. A rater's later label replaces their earlier one.
 
     A label counts under its trait's later names as well: those that the store knows of, and those in `renames`.
+    A rater's name counts in any letter case, and is given as it was first spelt.
     """
     earlier_names = {row["name"]: row["was"] for row in store.read("labels/renames")} | dict(renames or {})
     later_names = {was: name for name, was in earlier_names.items()}
     found: dict[tuple[str, str], LabelsAndControls] = defaultdict(LabelsAndControls)
-    for row in store.read("evaluations/opinions", ids=list(ids), purposes=["control", "label"]):
+    rows = store.read("evaluations/opinions", ids=list(ids), purposes=["control", "label"])
+    raters = RaterNames(rater_files(store) if any(row["judgment"]["purpose"] == "label" for row in rows) else ())
+    for row in rows:
         judgment = row["judgment"]
         wanted = wanted_in(judgment)
         for trait, stored in zip(judgment["scored"], judgment["scores"], strict=True):
             score = NOT_APPLICABLE if stored is None else stored
             if trait in wanted and judgment["purpose"] == "label":
                 for name in _names_of(trait, later_names):
-                    opinions, rater = found[row["id"], name], judgment["rater"]
+                    opinions, rater = found[row["id"], name], raters.first_spelling(judgment["rater"])
                     holders = [opinions]
                     if judgment["sample"] and row["same_text"]:
                         holders.append(opinions.sampled.setdefault(judgment["sample"], LabelsAndControls()))
@@ -94,38 +98,71 @@ class RaterFile:
     digest: str
 
 
+class RaterNames:
+    """Makes one rater of "ana" and "Ana", under the spelling that came first."""
+
+    def __init__(self, known: Iterable[RaterFile] = ()) -> None:
+        self._first = {folded(each.rater): each.rater for each in known}
+
+    def first_spelling(self, name: str) -> str:
+        """Return the name as it was first spelt. A new name is remembered."""
+        return self._first.setdefault(folded(name), name)
+
+
+def folded(name: str) -> str:
+    """Return a rater's name in the form in which names are compared."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def rater_named(store: Store, name: str) -> str:
+    """Return a rater's name as the store's labels give it, or unchanged if they have none."""
+    return RaterNames(rater_files(store)).first_spelling(name)
+
+
 def rater_files(store: Store) -> list[RaterFile]:
-    """Return whose labels the store holds and where they came from, oldest first."""
+    """Return whose labels the store holds and where they came from, oldest first. Each name is as first spelt."""
+    names = RaterNames()
     return [
-        RaterFile(rater=row["rater"], source=row["source"], digest=row["digest"]) for row in store.read("labels/raters")
+        RaterFile(rater=names.first_spelling(row["rater"]), source=row["source"], digest=row["digest"])
+        for row in store.read("labels/raters")
     ]
 
 
 def delete_labels(store: Store, rater: str) -> None:
-    """Remove all of one rater's labels."""
-    while store.write("labels/forget_rater", rater=rater, limit=PAGE)[0]["forgotten"]:
+    """Remove all of one rater's labels, however their name was spelt."""
+    spellings = [row["rater"] for row in store.read("labels/raters") if folded(row["rater"]) == folded(rater)]
+    while store.write("labels/forget_rater", spellings=spellings, limit=PAGE)[0]["forgotten"]:
         pass
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelTarget:
-    """The messages that an id in a label file could mean."""
+    """A message that a row of a label file could mean."""
 
-    messages: int
     id: str
-    """The id of the first of these messages."""
-    agents: Sequence[str] = ()
+    source_id: str | None
+    agent: str | None
+    repeats: str | None
+    """For a further occurrence of a message, the id of the first."""
 
 
-def targets_by_own_id(store: Store, ids: Sequence[str]) -> dict[str, LabelTarget]:
+def targets_by_own_id(store: Store, ids: Sequence[str]) -> dict[str, list[LabelTarget]]:
     """Look up the starts of traitgraph's own ids. One that matches nothing is left out."""
-    rows = store.read("labels/targets_by_id", ids=ids)
-    return {row["given"]: LabelTarget(messages=row["messages"], id=row["id"]) for row in rows}
+    return _by_given_id(store.read("labels/targets_by_id", ids=ids))
 
 
-def targets_by_source_id(
-    store: Store, ids: Sequence[str], *, by_conversation: bool, agent: str | None
-) -> dict[str, LabelTarget]:
+def targets_by_source_id(store: Store, ids: Sequence[str], *, by_conversation: bool) -> dict[str, list[LabelTarget]]:
     """Look up the ids that messages, or their conversations, had in their files. This scans the store."""
-    rows = store.read("labels/targets", ids=ids, by_conversation=by_conversation, agent=agent)
-    return {row["given"]: LabelTarget(messages=row["messages"], id=row["id"], agents=row["agents"]) for row in rows}
+    return _by_given_id(store.read("labels/targets", ids=ids, by_conversation=by_conversation))
+
+
+def _by_given_id(rows: Iterable[Row]) -> dict[str, list[LabelTarget]]:
+    found: dict[str, list[LabelTarget]] = {}
+    for row in rows:
+        found.setdefault(row["given"], []).append(LabelTarget(**row["target"]))
+    return found
+
+
+def starts_of_texts(store: Store, length: int) -> Iterator[tuple[str, str]]:
+    """Yield each message's id, and the start of its text. This scans the store."""
+    return ((row["id"], row["start"]) for row in store.stream("labels/texts", length=length))

@@ -1,4 +1,4 @@
 // By traitgraph's own id, whole or as short as the command line prints it.
 UNWIND $ids AS given
 MATCH (e:TgEvaluation) WHERE e.id STARTS WITH given
-RETURN given, count(*) AS messages, min(e.id) AS id
+RETURN given, e {.id, .source_id, .repeats, agent: head([(a:TgAgent)-[:WROTE]->(e) | a.name])} AS target
