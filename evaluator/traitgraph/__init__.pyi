@@ -7,6 +7,7 @@ from .agreement.judge_comparison import Concordance as Concordance
 from .agreement.judge_comparison import JudgeComparison as JudgeComparison
 from .agreement.results import Agreement as Agreement
 from .agreement.results import Ceiling as Ceiling
+from .agreement.results import RaterFigures as RaterFigures
 from .agreement.results import RaterPair as RaterPair
 from .audit import Audit as Audit
 from .audit import AuditFinding as AuditFinding

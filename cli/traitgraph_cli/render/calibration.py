@@ -1,6 +1,8 @@
 """The judge against people's labels, the raters against each other, and where they differ most."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.next_steps import suggest
@@ -9,10 +11,11 @@ from traitgraph_cli.render.words import answer, count, excerpt, listed, number, 
 from traitgraph_cli.terminal import Part, line, notice, say, table
 
 if TYPE_CHECKING:
-    from traitgraph import Agreement, Calibration, Ceiling
+    from traitgraph import Agreement, Calibration, Ceiling, RaterFigures
 
 _PAIRS_ACROSS = 6
 _PAIRS_SHOWN = 18
+_RATERS_SHOWN = 12
 _FEW = 30
 _STANDINGS: Mapping[str | None, Part] = {
     "below": ("below them", "bold yellow"),
@@ -50,6 +53,7 @@ def report(calibration: "Calibration") -> None:
         return
     line()
     _judge(calibration)
+    _each_rater(calibration)
     line()
     _raters(calibration)
     _disagreements(calibration)
@@ -81,11 +85,43 @@ def _judge(calibration: "Calibration") -> None:
     for name, each in traits.items():
         for sentence in _confusion(each.confusion or {}):
             say(f"{name}: {sentence}.", hang=2)
+        if each.why_no_kappa:
+            say((f"{name}: cannot tell kappa. {each.why_no_kappa}", "yellow"), hang=2)
         if each.not_applicable:
             disputed = f"; on {each.disputed:,} of them only one side says so" if each.disputed else ""
             say(f"{name}: {count(each.not_applicable, 'message')} left out as not applicable{disputed}.")
     if few := [name for name, each in traits.items() if 0 < each.n < _FEW]:
         say((f"With under {_FEW} scored messages, the figures for {listed(few)} are rough.", "yellow"))
+
+
+def _each_rater(calibration: "Calibration") -> None:
+    """Print each rater's own rate or mean beside the judge's, for the traits on which the raters differ."""
+    differing = {
+        name: trait
+        for name, trait in calibration.traits.items()
+        if any(replace(one, n=0) != replace(other, n=0) for one, other in pairwise(trait.raters.values()))
+    }
+    if differing:
+        line()
+        line(("Each rater beside the judge, on the messages that both answered", "bold"))
+    for name, trait in differing.items():
+        if len(trait.raters) > _RATERS_SHOWN:
+            say(f"{name}: --json lists each of the {len(trait.raters):,} raters.")
+            continue
+        say(f"{name}:")
+        for rater, own in trait.raters.items():
+            kappa = "" if own.kappa is None else f"; kappa {number(own.kappa, 2)}"
+            figures = _own_figures(own, is_graded=trait.confusion is None)
+            say(f"{rater}: {figures} on {count(own.n, 'message')}{kappa}", indent=2, hang=2)
+
+
+def _own_figures(own: "RaterFigures", *, is_graded: bool) -> str:
+    if own.shares:
+        given = [choice for choice, share in own.shares.items() if share or own.judge_shares[choice]]
+        return ", ".join(f"{each} {own.shares[each]:.0%} (judge {own.judge_shares[each]:.0%})" for each in given)
+    if is_graded:
+        return f"mean {number(own.mean, 2)} (judge {number(own.judge_mean, 2)})"
+    return f"{own.mean:.0%} pass (judge {own.judge_mean:.0%})"
 
 
 def _confusion(confusion: Mapping[str, Mapping[str, int]]) -> Iterator[str]:
@@ -133,6 +169,10 @@ def _raters(calibration: "Calibration") -> None:
         for name, each in ceilings.items()
     ]
     table(("trait", "raters", "95%", *(("judge", "the judge is") if judged else ())), rows, left=(0, 4))
+    if unknown := [name for name, each in ceilings.items() if each.kappa is None]:
+        say(
+            (f"Cannot tell for {listed(unknown)}: the raters too seldom give any but their commonest answer.", "yellow")
+        )
     _pairs(calibration, ceilings)
 
 

@@ -36,6 +36,7 @@ def _side_by_side(found: "JudgeComparison") -> None:
     if found.with_current:
         line(("The tried judge against the current scores", "bold"))
         table(("trait", *_FIGURES), [(name, *_figures(each)) for name, each in found.with_current.items()])
+        _withheld(found.with_current)
         line()
     if found.tried.with_labels:
         line(("Each judge against people's labels", "bold"))
@@ -46,12 +47,20 @@ def _side_by_side(found: "JudgeComparison") -> None:
             if trait in side.with_labels
         ]
         table(("trait", "judge", *_FIGURES), rows, left=(0, 1))
+        for name, side in sides.items():
+            _withheld({f"{trait}, {name} judge": each for trait, each in side.with_labels.items()})
     else:
         say("No sampled message has a label, so this cannot say which is right: see `traitgraph calibrate --help`.")
     line()
     line(("Cost for 1,000 messages, at what the sample cost", "bold"))
     for name, side in sides.items():
         say(f"{name:<7}  {dollars(side.usd_per_1000):>8}  {side.judge or 'imported scores'}", hang=19)
+
+
+def _withheld(figures: Mapping[str, "Concordance"]) -> None:
+    for name, each in figures.items():
+        if each.why_no_kappa:
+            say((f"{name}: cannot tell kappa. {each.why_no_kappa}", "yellow"), hang=2)
 
 
 def _figures(found: "Concordance") -> tuple[str, ...]:

@@ -10,15 +10,15 @@ from traitgraph.agreement.results import Agreement, Labelled
 from traitgraph.agreement.statistics import measure
 from traitgraph.errors import InputError
 from traitgraph.labels.files import read_labels
-from traitgraph.labels.importing import COMMAND, LabelsRead, keep_labels
+from traitgraph.labels.importing import COMMAND, LabelsRead, is_prefilled, keep_labels
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Rubric
-from traitgraph.rubric.scales import ScaleType
+from traitgraph.rubric.scales import ScaleType, Value
 from traitgraph.selection import Selection, draw
 from traitgraph.stats.shifts import difference
 from traitgraph.store.evaluations import evaluations_by_id, read_evaluations
 from traitgraph.store.judgments import read_judgments
-from traitgraph.store.labels import rater_files, read_labels_and_controls
+from traitgraph.store.labels import labelled_messages, rater_files, read_labels_and_controls
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.scores import judged_by_command, judges_own
@@ -93,10 +93,10 @@ def calibrate(
     ids_after(store, within, "", 1)
     run, read = keep_labels(store, root, rubric, files, selection, random=random)
     stored = list(dict.fromkeys(each.rater for each in rater_files(store)))
-    wanted = [file.rater for file in read] or stored
+    wanted = list(dict.fromkeys(file.rater for file in read)) or stored
 
     ids = draw(judged_by_command(store, within, COMMAND), _LARGEST + 1, seed=0)
-    labelled, census = _load(store, rubric, ids[:_LARGEST], wanted)
+    labelled, census = _load(store, rubric, ids[:_LARGEST], wanted, labelled_messages(store, within))
     if not labelled and not any(file.rejections for file in read):
         raise InputError(
             f"no selected message has a label for the rubric {rubric.name}."
@@ -128,7 +128,7 @@ def calibrate(
 
 
 def _load(
-    store: Store, rubric: Rubric, ids: Sequence[str], raters: Collection[str]
+    store: Store, rubric: Rubric, ids: Sequence[str], raters: Collection[str], conversations: Mapping[str, str | None]
 ) -> tuple[dict[str, list[Labelled]], Census]:
     """Return the labelled messages by trait, and a census that counts only the scores that have a label."""
     labelled: dict[str, list[Labelled]] = {}
@@ -139,7 +139,12 @@ def _load(
             id, fingerprints = evaluation.message.id, {}
             for name, trait in rubric.traits.items():
                 given = opinions[id, name].labels_for(trait)
-                if labels := {rater: value for rater, value in given.items() if rater in raters}:
+                labels = {
+                    rater: label
+                    for rater, label in given.items()
+                    if rater in raters and not is_prefilled(label, evaluation, rubric, trait)
+                }
+                if labels:
                     score, fingerprints[name] = judges_own(evaluation.scores, evaluation.history, name)
                     current, notes = evaluation.history.judges_own(name), opinions[id, name].notes
                     found = Labelled(
@@ -149,11 +154,18 @@ def _load(
                         judgment=current.judgment if current else None,
                         notes={rater: note for rater in labels if (note := notes[rater])},
                         not_blind=[rater for rater in labels if opinions[id, name].blind[rater] is False],
+                        cluster=evaluation.case or conversations.get(id),
                     )
                     labelled.setdefault(name, []).append(found)
             if fingerprints:
                 groups[tuple(fingerprints.get(name, MISSING) for name in rubric.traits)] += 1
     return labelled, Census(tuple(rubric.traits), groups)
+
+
+def _distance(score: Value, label: Value, width: float) -> float:
+    """Return how far apart two answers are, as a share of the scale. "Not applicable" is far from any verdict."""
+    apart = difference(score, label)
+    return float(score != label) if apart is None else round(abs(apart) / width, 10)
 
 
 def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelled]], most: int) -> list[Disagreement]:
@@ -163,8 +175,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
         (distance, name, each.score, each)
         for name, messages in labelled.items()
         for each in messages
-        if each.score is not None
-        and (distance := round(abs(difference(each.score, each.label) or 0.0) / widths[name], 10))
+        if each.score is not None and (distance := _distance(each.score, each.label, widths[name]))
     )
     worst = heapq.nlargest(most, distances, key=lambda found: found[0])
     evaluations = evaluations_by_id(store, (each.id for *_, each in worst))

@@ -31,6 +31,8 @@ class Concordance:
     """As in `Agreement`: of the messages to which both say that the trait applies."""
     interval: tuple[float, float] | None
     """Kappa's, at 95%."""
+    why_no_kappa: str | None = None
+    """As in `Agreement`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +112,7 @@ def _concordance(trait: Trait, pairs: Sequence[tuple[Value, Value]]) -> Concorda
         mean_error=found.mean_error if trait.scale.type == "scale" else None,
         kappa=found.kappa,
         interval=found.intervals["kappa"],
+        why_no_kappa=found.why_no_kappa,
     )
 
 

@@ -20,6 +20,8 @@ class Labelled:
     notes: Mapping[str, str] = field(default_factory=dict)
     not_blind: Sequence[str] = ()
     """The raters who had seen the score."""
+    cluster: str | None = None
+    """Its case, or else its conversation. Messages that share one are not independent."""
 
     @property
     def label(self) -> Value:
@@ -36,6 +38,21 @@ class RaterPair:
     raters: tuple[str, str]
     n: int
     kappa: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterFigures:
+    """One rater's own answers on one trait beside the judge's, on the `n` messages that both gave a verdict."""
+
+    n: int
+    mean: float | None
+    """For pass/fail, the share that passed. `None` for choices."""
+    judge_mean: float | None
+    shares: Mapping[str, float]
+    """By choice. Empty for other traits."""
+    judge_shares: Mapping[str, float]
+    kappa: float | None
+    """The judge's with this rater."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +82,8 @@ class Agreement:
     spearman: float | None
     kappa: float | None
     """Cohen's kappa, with quadratic weights, or plain for choices."""
+    why_no_kappa: str | None = None
+    """Why `kappa` and `spearman` are withheld, when failures or other answers are too rare, and what it would take."""
     mean_error: float | None
     """Absolute, on the trait's own scale. For choices, the share of messages on which the two differ."""
     bias: float | None
@@ -79,3 +98,5 @@ class Agreement:
     """How many of the `not_applicable` only the judge, or only the raters, say so of."""
     confusion: Mapping[str, Mapping[str, int]] | None = None
     """For pass/fail and choices: by what most raters said, how often the judge gave each answer."""
+    raters: Mapping[str, RaterFigures] = field(default_factory=dict)
+    """By each rater who labelled a message that has a score."""

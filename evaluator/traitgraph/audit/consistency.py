@@ -9,7 +9,7 @@ from traitgraph.audit.sample import AuditSample
 from traitgraph.rubric.fingerprint import OFFLINE
 from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
-from traitgraph.stats.agreement import estimate, kappa, plain_kappa
+from traitgraph.stats.agreement import FEWEST_RARE, estimate, kappa, more_needed, plain_kappa, rarer_answers
 from traitgraph.stats.shifts import difference
 
 _UNRELIABLE = 0.7
@@ -26,6 +26,8 @@ class _Repeatability:
     share_of_scale: float
     kappa: float | None
     """`None` where the scores vary too little for it to mean anything."""
+    rarer: int | None
+    """For pass/fail and choices, the messages that lack the commonest answer, in the judging that has more of them."""
 
     @property
     def poor(self) -> bool:
@@ -53,6 +55,18 @@ def self_agreement(sample: AuditSample) -> AuditFinding | None:
         summary += f" It takes {FEWEST} messages to tell."
         return AuditFinding(check="repeat", state="unknown", summary=summary, advice=advice, figures=figures)
     poor = [name for name, each in tested.items() if each.poor]
+    rare = {name: each.rarer for name, each in tested.items() if each.rarer is not None and each.rarer < FEWEST_RARE}
+    if rare and not poor:
+        described = [f"{name} ({rarer} of {tested[name].n:,})" for name, rarer in rare.items()]
+        fewest = min(rare, key=lambda name: rare[name])
+        return AuditFinding(
+            check="repeat",
+            state="unknown",
+            summary=f"{summary} But failures, or the rarer answers, are too few to tell whether the judge would give "
+            f"them again: {some(described, 6)}. {more_needed(rare[fewest], tested[fewest].n)}.",
+            advice="Give --repeat more messages, or select some in which failures are less rare.",
+            figures=figures,
+        )
     if not poor:
         return AuditFinding(check="repeat", state="clear", summary=summary, figures=figures)
     return AuditFinding(
@@ -78,6 +92,7 @@ def _repeatability(sample: AuditSample, trait: Trait) -> _Repeatability | None:
         mean_change=change,
         share_of_scale=change / trait.scale.width,
         kappa=estimate(statistic, stored, again) if varies(stored) or varies(again) else None,
+        rarer=None if trait.scale.type == "scale" else rarer_answers(stored, again),
     )
 
 

@@ -4,7 +4,8 @@ Each statistic takes a matrix of weights with one row per resample and one colum
 and its bootstrap are the same code. A statistic that is undefined, as for a constant series, is NaN in its row.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from math import ceil
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,8 @@ Interval: TypeAlias = tuple[float, float]
 Statistic: TypeAlias = Callable[[Array, Array, Array], Array]
 
 FEWEST_FOR_INTERVAL = 10
+FEWEST_RARE = 10
+"""With fewer of the rarer answer, one message more or less swings a kappa."""
 _ROUNDS, _RESAMPLES_A_ROUND = 10, 100
 _NO_VARIANCE = 1e-12
 
@@ -64,14 +67,39 @@ def estimate(statistic: Statistic, x: Sequence[float] | Array, y: Sequence[float
     return defined(statistic(np.asarray(x, float), np.asarray(y, float), np.ones((1, len(x))))[0])
 
 
-def bootstrap(statistic: Callable[[Array], Array], n: int) -> Interval | None:
-    """Return a 95% percentile interval from resampling messages. It is seeded, so it never varies."""
-    if n < FEWEST_FOR_INTERVAL:
+def rarer_answers(x: Sequence[float] | Array, y: Sequence[float] | Array) -> int:
+    """Return how often two series of categories depart from their commonest one, in the series that does so more.
+
+    Many on either side are enough for a kappa: a judge that misses all of thirty failures has a clear one.
+    """
+    both = np.array([x, y], float)
+    if not both.size:
+        return 0
+    answers, times = np.unique(both.round(), return_counts=True)
+    # Raters who split on pass or fail have a mean between the two.
+    return int((np.abs(both - answers[times.argmax()]) >= 0.5).sum(axis=1).max())
+
+
+def more_needed(rarer: int, n: int) -> str:
+    """Say what it would take to have enough of the rarer answer, when `n` messages have this many."""
+    lacking = FEWEST_RARE - rarer
+    rate = f", or about {ceil(lacking * n / rarer):,} more messages at this rate" if rarer else ""
+    return f"It takes {FEWEST_RARE}: {lacking} more{rate}"
+
+
+def bootstrap(statistic: Callable[[Array], Array], n: int, clusters: Sequence[Hashable] = ()) -> Interval | None:
+    """Return a 95% percentile interval from resampling `n` messages. It is seeded, so it never varies.
+
+    Messages with the same entry in `clusters` are drawn together, and count as one.
+    """
+    numbers: dict[Hashable, int] = {}
+    cluster_of = [numbers.setdefault(each, len(numbers)) for each in clusters or range(n)]
+    if (size := len(numbers)) < FEWEST_FOR_INTERVAL:
         return None
     random, found = np.random.default_rng(0), []
     for _ in range(_ROUNDS):
-        counts = [np.bincount(random.integers(n, size=n), minlength=n) for _ in range(_RESAMPLES_A_ROUND)]
-        found.append(statistic(np.array(counts, float)))
+        counts = [np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES_A_ROUND)]
+        found.append(statistic(np.array(counts, float)[:, cluster_of]))
     values = np.concatenate(found)
     # The statistic then rests on a message or two, and the resamples that hold them would look certain.
     if np.isnan(values).mean() > 0.05:
