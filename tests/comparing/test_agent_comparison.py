@@ -78,18 +78,19 @@ def test_replies_pair_by_prompt_and_repeats_and_conversations_count_once(cli, ru
         scored_rows(30, "v2", id=lambda n: f"b{n}", trait_rude=0.2, **talk),
         scored_rows(30, "v2", id=lambda n: f"c{n}", trait_rude=0.6, **talk),
     )
-    found = cli("compare", "v1", "v2", "--fail-if-worse", "--json").json
+    found = cli("compare", "v1", "v2", "--pair-by", "prompt", "--json").json
     rude = found["traits"]["rude"]
     assert (found["pair_by"], found["repeated"], rude["clusters"], rude["difference"]) == ("prompt", 30, 3, 0.2)
     assert (rude["worse"], rude["moved"], rude["detectable"]) == (30, False, None)
     assert "too few independent pairs" in found["caveats"][0]
-    cli("compare", "v1", "v2", "--fail-if-worse", "--cluster-by", "none", code=1)
+    assert cli("compare", "v1", "v2", "--pair-by", "prompt", "--cluster-by", "none", "--json").json["result"] == "fail"
+    assert cli("compare", "v1", "v2", "--json").json["pair_by"] == "conversation"
 
     for words, cause in {
         ("v1", "v1"): "with itself",
         ("v1", "v22"): 'Did you mean "v2"',
         ("v1", "v2", "--pair-by", "id"): "share no id",
-        ("v1", "v2", "--pair-by", "colour"): "takes id, prompt or meta.KEY",
+        ("v1", "v2", "--pair-by", "colour"): "opening, prompt or meta.KEY",
         ("v1", "v2", "--cluster-by", "meta.x"): "no paired reply has meta.x",
     }.items():
         assert cause in cli("compare", *words, code=2).stderr
@@ -153,7 +154,7 @@ def test_the_result_does_not_depend_on_how_the_pairs_are_paged(cli, monkeypatch)
     ingest(cli, rows("v1", 1), rows("v2", 2, start=2))
     words = ("compare", "v1", "v2", "--cluster-by", "meta.topic", "--top", 4, "--json")
     whole = cli(*words).stdout
-    monkeypatch.setattr("traitgraph.comparing.agents._PAIRS_AT_ONCE", 7)
+    monkeypatch.setattr("traitgraph.comparing.pairing._PAIRS_AT_ONCE", 7)
     rounded = {"parse_float": lambda text: round(float(text), 9)}
     assert json.loads(cli(*words).stdout, **rounded) == json.loads(whole, **rounded)
     assert [json.loads(whole)["traits"][name]["pairs"] for name in ("warmth", "timing")] == [38, 31]

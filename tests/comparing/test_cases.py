@@ -8,6 +8,7 @@ import pytest
 from tests.fake_claude import replies
 from tests.labelling import scored_rows
 from tests.questions import only
+from tests.scenario import PUBLIC_DATA, needs_public_data
 from traitgraph import InputError, Project
 
 OK = "ok: {type: pass_fail, description: Is it right?}"
@@ -54,8 +55,8 @@ def test_a_rescore_that_moves_three_conversations_is_no_shift(project, claude, r
     claude.script = judge
     rubric.write(only(OK))
     project.ingest({"conversation": n % 6, "content": f"Talk {n % 6}, reply {n}."} for n in range(24))
-    rubric.edit("Is it right?", "Is it right, as edited?")
-    tried = project.trial(size=24).traits["ok"]
+    rubric.edit("Is it right?", "Is it right as edited?")
+    tried = project.trial(sample=24).traits["ok"]
     project.rescore()
 
     for shift in (tried, project.diff().traits["ok"]):
@@ -88,9 +89,10 @@ def test_trials_with_ids_of_their_own_are_one_piece_of_evidence(store, column):
     assert (found.clusters, found.difference, found.verdict) == (10, pytest.approx(-0.3), None)
 
 
-def test_the_airline_runs_pair_by_case_and_show_a_planted_regression(store, public_data, rubric):
+@needs_public_data
+def test_the_airline_runs_pair_by_case_and_show_a_planted_regression(store, rubric):
     rubric.write(only("ok: {type: pass_fail, unit: conversation, description: Was it done?}"))
-    runs = json.loads((public_data / "agent-runs" / "airline.json").read_text())
+    runs = json.loads((PUBLIC_DATA / "agent-runs" / "airline.json").read_text())
     for trial in (0, 1):
         store.ingest([each | {"model": f"t{trial}"} for each in runs if each["trial"] == trial])
     store.ingest(scored_rows(1, "other", trait_ok=1))
@@ -100,7 +102,11 @@ def test_the_airline_runs_pair_by_case_and_show_a_planted_regression(store, publ
     found = store.compare("t0", "t1")
     assert (found.pair_by, found.pairs, found.traits["ok"].pairs, found.result) == ("case", 50, 50, "pass")
     broken = [str(case) for case in random.Random(0).sample(range(50), 35)]
-    store.query("MATCH (e {meta_trial: 1}) WHERE e.case IN $cases AND e.trait_ok > 0 SET e.trait_ok = 0", {"cases": broken}, write=True)
+    store.query(
+        "MATCH (e {meta_trial: 1}) WHERE e.case IN $cases AND e.trait_ok > 0 SET e.trait_ok = 0",
+        {"cases": broken},
+        write=True,
+    )
     assert store.compare("t0", "t1").result == "fail"
 
 

@@ -154,7 +154,8 @@ def test_conversations_that_go_on_or_break_off_do_not_pass_on_their_start(projec
     claude.score_with = lambda seen, trait: "fail" if "Bad" in seen.message else "pass"
     project.ingest([*dialogues("a"), *dialogues("longer", "Bad."), *dialogues("broken", "")])
 
-    compared = project.compare("a", "longer")
+    assert project.compare("a", "longer").result == "fail"
+    compared = project.compare("a", "longer", pair_by="prompt")
     assert (compared.result, compared.traits["ok"].doubt[:16]) == ("cannot_tell", "18 conversations")
     (condition,) = project.check(min_mean={"ok": 0.5}, select=Selection(agent="broken")).conditions
     assert (condition.result, "could be 0.100" in condition.doubt) == ("cannot_tell", True)

@@ -122,8 +122,8 @@ def test_an_estimate_says_what_it_cannot_vouch_for(cli):
     ingest(cli, scored_rows(50, start=100, trait_ok=lenient))
     found = cli("estimate", "--json").json
     assert found["traits"]["ok"]["labelled"] == 15
-    assert "15 of 30 messages" in str(found["caveats"])
-    assert "grown from 100 to 150" in str(found["caveats"])
+    assert "with 15 to go" in str(found["caveats"])
+    assert "50 newer ones have none" in str(found["caveats"])
     assert "may hold labels" in cli("sample", "sheet.csv", code=2).stderr
     assert ".csv or .xlsx" in cli("sample", "sheet.txt", code=2).stderr
 

@@ -69,9 +69,12 @@ def test_an_upgrade_tells_which_messages_an_earlier_sample_was_drawn_from(store,
     store.ingest(scored_rows(60, trait_ok=lambda n: truth(n) if n < 50 else None))
     label(store, size=20)
     store.ingest(scored_rows(30, start=60, trait_ok="pass"))
+    as_recorded_then = {"design": None, "by_agent": False, "agents": ["v1"], "agent_sizes": [60]}
     blank_graph("MATCH (e:Evaluation) REMOVE e.stored_at")
-    blank_graph("MATCH (r:Run {command: 'sample'}) SET r.design = null, r.by_agent = false, r.agents = ['v1'], r.agent_sizes = [60]")
-    blank_graph("MATCH (e:Evaluation)<-[:OF]-(j) WHERE toInteger(substring(e.source_id, 1)) >= 60 SET j.created_at = null")
+    blank_graph("MATCH (r:Run {command: 'sample'}) SET r += $then", then=as_recorded_then)
+    blank_graph(
+        "MATCH (e:Evaluation)<-[:OF]-(j) WHERE toInteger(substring(e.source_id, 1)) >= 60 SET j.created_at = null"
+    )
     blank_graph("MATCH (m:TgMigration) WHERE m.number > 4 DELETE m")
 
     found = cli("estimate", "--json").json["traits"]["ok"]
@@ -81,7 +84,7 @@ def test_an_upgrade_tells_which_messages_an_earlier_sample_was_drawn_from(store,
 def test_labels_from_before_an_edit_are_used_alone_unless_the_question_has_changed(store, rubric):
     store.ingest(scored_rows(400, trait_ok=truth))
     before = label(store)
-    rubric.edit("Is it right?", "Is it right, by the policy?")
+    rubric.edit("Is it right?", "Is it right by the policy?")
 
     found = store.estimate().traits["ok"]
     passed = sum(row["ok"] == "pass" for row in read_csv("sheet.csv"))
@@ -103,7 +106,11 @@ def test_browsing_changes_no_estimate(store):
         labelling.answer(question.id, "ok", truth(int(question.shown.content.split()[1][:-1])))
 
     found = store.estimate()
-    assert (found.traits["ok"].labelled, found.traits["ok"].corrected, found.traits["ok"].provisional) == (20, 0.75, False)
+    assert (found.traits["ok"].labelled, found.traits["ok"].corrected, found.traits["ok"].provisional) == (
+        20,
+        0.75,
+        False,
+    )
     assert "1 labels are from a rater who had opened" in " ".join(found.caveats)
 
 

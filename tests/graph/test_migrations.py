@@ -21,6 +21,7 @@ def test_released_migrations_never_change():
         "0002_context.cypher": "b8dde73c750f",
         "0003_removals_and_gaps.cypher": "969fb3fe6775",
         "0004_conversations.cypher": "905f5e87dd9f",
+        "0005_sampled_populations.cypher": "819775fbdc43",
     }
 
 

@@ -1,6 +1,7 @@
 """What users stored with a release opens, whole, in this one. `scripts/record_store.py` made each `full-*`."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from tests.scenario import states
 from traitgraph import Project
 
 FILES = ("chat.jsonl", "session.jsonl", "scored.csv", "posts.csv", "spooled.csv", "batched.csv")
+
+COUNTED_ANEW = re.compile(r"NOTHING")
+"""The figures that a later release works out in another way, as its changelog says."""
 
 
 @pytest.fixture
@@ -29,10 +33,12 @@ def restore(cli, claude, folder):
         printed = json.loads((recorded / "printed.json").read_text().replace("PROJECT", str(folder)))
         # The spooled answers are stored at another moment each time, and an estimate is no stored fact.
         del printed["runs"][0]["changed_at"]
+        differing = []
         for command, then in printed.items():
             if command.startswith("status"):
                 del then["refreshing"]
-            assert like(cli(*command.split(), "--json").json, then) == then, command
+            differing += differences(cli(*command.split(), "--json").json, then, command)
+        assert not (unexpected := [each for each in differing if not COUNTED_ANEW.match(each)]), "\n".join(unexpected)
         assert not list(folder.glob(".traitgraph/spool/*/*/*.json"))
         return printed
 
@@ -40,13 +46,13 @@ def restore(cli, claude, folder):
     cli("db", "stop")
 
 
-def like(now, then):
-    """`now` without the keys that later releases added, so that all that was printed then is compared."""
+def differences(now, then, path):
+    """Where `now` is not what was printed then. Keys that later releases added are passed over."""
     if isinstance(then, dict) and isinstance(now, dict):
-        return {key: like(now[key], value) for key, value in then.items() if key in now}
+        return [each for key in then for each in differences(now.get(key, "absent"), then[key], f"{path}/{key}")]
     if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
-        return [like(*pair) for pair in zip(now, then, strict=True)]
-    return pytest.approx(now) if isinstance(now, float) else now
+        return [each for pair in zip(now, then, strict=True) for each in differences(*pair, path)]
+    return [] if now == (pytest.approx(then) if isinstance(then, float) else then) else [f"{path}: {then} is {now}"]
 
 
 def needing_context():

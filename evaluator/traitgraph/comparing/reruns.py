@@ -28,6 +28,6 @@ def doubt_of_reruns(earlier: Mapping[str | None, Sequence[str]]) -> str | None:
         return None
     agents = listed(sorted(agent or "the unnamed agent" for agent in earlier))
     return (
-        f"{sum(map(len, earlier.values())):,} replies of {agents} were given again in a later ingest. Pass "
-        "--trials latest if those replace them, or --trials all if they are further trials"
+        f"{sum(map(len, earlier.values())):,} replies of {agents} were given again in a later ingest. To settle it, "
+        "pass --trials latest if those replace them, or --trials all if they are further trials"
     )

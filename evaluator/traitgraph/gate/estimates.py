@@ -167,8 +167,11 @@ class SampleEstimator:
         cells, answers = [cell for cell in askable if not evidence.is_newer(cell)], Counter[Value]()
         for cell in cells:
             answers.update(self._answers[cell, name])
-        messages, chances = sum(map(self._messages.__getitem__, cells)), {cell: evidence.chance(cell) for cell in cells}
-        drawn = [each for cell in cells if chances[cell] for each in self._drawn[cell]]
+        sizes = {cell: self._messages[cell] for cell in cells}
+        # A message may have been drawn for another trait alone.
+        own = {cell: [each for each in self._drawn[cell] if evidence.has(each.id)] for cell in cells}
+        messages, weights = sum(sizes.values()), evidence.weights(sizes, {cell: len(own[cell]) for cell in cells})
+        drawn = [each for cell in weights for each in own[cell]]
         if trait.scale.type == "scale" and not evidence.earlier_wording:
             drawn = [each for each in drawn if each.scores.get(name) != NOT_APPLICABLE]
         applying = [each for each in drawn if evidence.labels.get(each.id, NOT_APPLICABLE) != NOT_APPLICABLE]
@@ -184,11 +187,11 @@ class SampleEstimator:
             wording=evidence.earlier_wording.description if evidence.earlier_wording else None,
         )
         plain = replace(
-            plain, why_not=_why_not(plain, evidence, applying, [cell for cell in cells if not chances[cell]])
+            plain, why_not=_why_not(plain, evidence, applying, [cell for cell in cells if cell not in weights])
         )
         if plain.why_not and not plain.n:
             return plain
-        weighted = [(each, 1 / chances[each.cell]) for each in drawn]
+        weighted = [(each, weights[each.cell]) for each in drawn]
         if trait.scale.is_numeric:
             return _figure(plain, trait, None, answers, evidence, weighted)
         shares = {choice: _figure(plain, trait, choice, answers, evidence, weighted) for choice in trait.scale.choices}
@@ -291,7 +294,7 @@ def _figure(
         )
         if message.id in evidence.skipped:
             skipped.append(each)
-        elif label is not None and (each.label is not None or trait.scale.type != "scale"):
+        elif each.label is not None or trait.scale.type != "scale":
             sample.append(each)
     if trait.scale.type == "scale":
         mean_of = partial(corrected_mean, judged or 0.0, scale=trait.scale)

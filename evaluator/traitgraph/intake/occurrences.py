@@ -14,7 +14,6 @@ from traitgraph.hashing import digest
 from traitgraph.intake.sightings import Lookalikes, Sighting, conflict, likeness
 from traitgraph.intake.trials import LoggedTrial
 from traitgraph.readers.values import ids, storable
-from traitgraph.readers.values.trials import usual_case
 from traitgraph.redaction import MARK
 
 
@@ -82,10 +81,7 @@ def _match(trials: Sequence[LoggedTrial], known: Sequence[Sighting]) -> dict[Log
 
 def _may_be(own: Sighting, other: Sighting, trial: LoggedTrial) -> bool:
     """Say whether a known message can be this one, though a file may have corrected its columns since."""
-    is_whole = own is trial.last and not other.followers
-    # With `--map case=`, the same columns may give a whole conversation another case than before.
-    cases = (usual_case(own.values), usual_case(other.values)) if is_whole else (own.case, other.case)
-    has_parted = conflict(own.next_words, other.next_words) or conflict(*cases)
+    has_parted = conflict(own.next_words, other.next_words) or conflict(own.case, other.case)
     return not conflict(own.trial, other.trial) and (trial.has_id or not has_parted)
 
 

@@ -74,9 +74,9 @@ class InputStorer:
             unlink_messages(self._store, merged)
         for page in staged.pages():
             known = evaluations_by_id(self._store, (each.message.id for each in page))
-            for id, stored in known.items():
-                self._known_ids.add(id)
-                self._known_agents.add(stored.message.agent)
+            for message in (each.message for each in page if each.message.id in known):
+                self._known_ids.add(message.id)
+                self._known_agents.add(message.agent)
             fresh = (each for each in page if each.message.id not in known)
             new = [
                 new_message(each.message, self._reader.measure(each.message.content), followed=each.followed)

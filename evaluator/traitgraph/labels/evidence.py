@@ -1,7 +1,8 @@
 """Decides which sampled labels may correct a trait's figure, for which messages, and how many each stands for."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 from traitgraph.labels.sampled import Answered, SampleWork
 from traitgraph.rubric.scales import Value
@@ -11,6 +12,9 @@ from traitgraph.store.reading.cells import Cell
 from traitgraph.store.samples import RecordedSample
 
 FEWEST_LABELS = 10
+
+Chances: TypeAlias = tuple[tuple[str, str, float], ...]
+"""For each sample that could have put a message to a rater: its id, the stratum, and the chance."""
 
 
 def covers(drawn_from: Selection, wanted: Selection) -> bool:
@@ -64,20 +68,41 @@ class TraitEvidence:
     def samples(self) -> list[RecordedSample]:
         return [sample for sample, _ in self._used]
 
+    def has(self, id: str) -> bool:
+        """Say whether a message was labelled or skipped."""
+        return id in self.labels or id in self.skipped
+
     def is_newer(self, cell: Cell) -> bool:
         """Say whether a cell's messages were stored after all the samples that would have drawn from it."""
         missed = [each.drawn_at in cell.draws_missed for each in self._established if each.could_draw(cell)]
         return bool(missed) and all(missed)
 
-    def chance(self, cell: Cell) -> float:
-        """Return the chance that a message of this cell had of being put to a rater."""
-        shares = (
-            each.reached[stratum] / sample.design.sizes[stratum]
+    def weights(self, messages: Mapping[Cell, int], drawn: Mapping[Cell, int]) -> dict[Cell, float]:
+        """Return how many messages each drawn one stands for, by its cell. A cell that no rater could reach has none.
+
+        Cells that the same draws covered share out their own messages. While some of those have had nothing drawn
+        from them, a message stands for one over its chance.
+        """
+        chances = {cell: self._chances(cell) for cell in messages}
+        sizes: Counter[Chances] = Counter()
+        taken: Counter[Chances] = Counter()
+        for cell, each in chances.items():
+            sizes[each] += messages[cell]
+            taken[each] += drawn[cell]
+        is_all_drawn_from = all(taken[each] for each in sizes if each)
+        return {
+            cell: sizes[each] / taken[each] if is_all_drawn_from else 1 / min(1.0, sum(share for *_, share in each))
+            for cell, each in chances.items()
+            if each
+        }
+
+    def _chances(self, cell: Cell) -> Chances:
+        return tuple(
+            (sample.id, stratum, each.reached[stratum] / sample.design.sizes[stratum])
             for sample, each in self._used
             if sample.could_draw(cell) and sample.drawn_at not in cell.draws_missed
-            if (stratum := sample.design.stratum_of(cell) or "") in sample.design.sizes
+            if (stratum := sample.design.stratum_of(cell) or "") in sample.design.sizes and each.reached[stratum]
         )
-        return min(1.0, sum(shares))
 
 
 def _labels_in(answered: Sequence[tuple[RecordedSample, Answered]]) -> int:

@@ -17,6 +17,7 @@ from traitgraph.review.reading import MessageInContext, read_message
 from traitgraph.runs.corrections import read_answer
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import read_evaluations
+from traitgraph.store.labels import rater_named
 from traitgraph.store.samples import read_samples
 from traitgraph.store.selecting import resolve
 from traitgraph.store.sightings import note_seen
@@ -34,7 +35,12 @@ class Review:
     def __init__(self, connection: StoreConnection, view: StoreView, judges: JudgeChoice, rater: str) -> None:
         if not (name := trimmed(rater)):
             raise InputError("a rater needs a name.")
-        self._connection, self._view, self._judges, self._rater = connection, view, judges, name
+        self._connection, self._view, self._judges, self._rater = (
+            connection,
+            view,
+            judges,
+            rater_named(view.store, name),
+        )
 
     def outline(self) -> Outline:
         """Return the rubric's questions, and the names that messages can be filtered by."""
