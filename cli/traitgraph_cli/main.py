@@ -11,7 +11,7 @@ from traitgraph import InputError, QueryError, TraitgraphError
 from traitgraph_cli import next_steps, signals, terminal
 
 _SECTIONS = {
-    "Get started": {"demo": "demo", "init": "rubric", "ingest": "scoring"},
+    "Get started": {"demo": "demo", "init": "rubric", "ingest": "scoring", "discover": "discover"},
     "Read the results": {"review": "review", "query": "query", "show": "messages", "report": "report", "deep": "deep"},
     "Check the judge": {"sample": "numbers", "calibrate": "quality", "correct": "numbers", "audit": "quality"},
     "Improve the rubric": {

@@ -8,6 +8,7 @@ from traitgraph_cli.terminal import Part, line
 USUAL = {
     "init": ("status", "shows what an edit makes stale"),
     "ingest": ("status", "shows what is scored"),
+    "discover": ("show ID --conversation", "shows a conversation with its notes"),
     "status": ("review", "shows the messages beside their scores"),
     "try": ("status", "shows what is stale"),
     "rescore": ("report scores.html", "draws the scores"),

@@ -20,6 +20,9 @@ from .comparing.shifts import Comparison as Comparison
 from .comparing.shifts import Mover as Mover
 from .database import Database as Database
 from .database import DatabaseStatus as DatabaseStatus
+from .discovery.adopting import Adoption as Adoption
+from .discovery.running import Discovery as Discovery
+from .discovery.running import DiscoveryPlan as DiscoveryPlan
 from .documents import as_document as as_document
 from .errors import InputError as InputError
 from .errors import QueryError as QueryError
@@ -53,6 +56,7 @@ from .queries.conversations import ConversationTurn as ConversationTurn
 from .queries.export import write_csv as write_csv
 from .queries.files import Parameter as Parameter
 from .queries.files import Query as Query
+from .queries.modes import FailureMode as FailureMode
 from .queries.requests import SentRequest as SentRequest
 from .queries.show import Evaluation as Evaluation
 from .queries.show import ShownLabel as ShownLabel
@@ -93,6 +97,7 @@ from .settings import Settings as Settings
 from .signals.measure import Signals as Signals
 from .stats.shifts import Projection as Projection
 from .stats.shifts import Shift as Shift
+from .store.notes import Note as Note
 from .store.runs import Run as Run
 from .trying.cases import CaseResult as CaseResult
 from .trying.cases import CaseResults as CaseResults

@@ -57,6 +57,16 @@ class TrialArguments(TypedDict, total=False):
     labelled: bool
 
 
+class DiscoveryArguments(TypedDict, total=False):
+    """The keywords of `Project.plan_discovery`."""
+
+    size: int
+    seed: int
+    about: str | None
+    batch: bool
+    select: Selection
+
+
 class TuningArguments(TypedDict, total=False):
     """Those of `Project.plan_tuning`."""
 

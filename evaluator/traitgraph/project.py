@@ -11,6 +11,7 @@ from traitgraph.agreement.calibrating import Calibration, calibrate
 from traitgraph.arguments import (
     AuditArguments,
     DeepArguments,
+    DiscoveryArguments,
     IngestArguments,
     ReadArguments,
     RescoreArguments,
@@ -23,6 +24,9 @@ from traitgraph.comparing.diff import diff
 from traitgraph.comparing.reruns import WhichTrials
 from traitgraph.comparing.shifts import Comparison
 from traitgraph.database import Database
+from traitgraph.discovery.adopting import Adoption, adopt
+from traitgraph.discovery.editing import edit_modes
+from traitgraph.discovery.running import Discovery, DiscoveryPlan, plan_discovery
 from traitgraph.dispatch.throttle import ApproveSpending
 from traitgraph.errors import InputError
 from traitgraph.gate.check import GateResult, check
@@ -37,6 +41,7 @@ from traitgraph.queries.answering import QueryResult, answer
 from traitgraph.queries.conversations import Conversation, show_conversation
 from traitgraph.queries.export import ExportFormat, ExportOrder, export, format_for
 from traitgraph.queries.files import Query, find_query, library
+from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
@@ -61,7 +66,7 @@ from traitgraph.store.catalog import load_version
 from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.reading.conversations import names_a_conversation
 from traitgraph.store.runs import Run, find_run, list_runs
-from traitgraph.store.selecting import resolve, selected_ids
+from traitgraph.store.selecting import cypher_filter, resolve, selected_ids
 from traitgraph.trying import deep
 from traitgraph.trying.cases import CaseResults, CasesPlan, plan_cases
 from traitgraph.trying.deep import DeepPlan
@@ -277,6 +282,41 @@ class Project:
     def tune(self, trait: str, **options: Unpack[TuningArguments]) -> Tuning:
         """Search for a better wording, and test it on held-out labels: `plan_tuning`, applied. No score changes."""
         return self.apply(self.plan_tuning(trait, **options))
+
+    def plan_discovery(
+        self,
+        *,
+        size: int = 100,
+        seed: int = 0,
+        about: str | None = None,
+        batch: bool = False,
+        select: Selection = EVERYTHING,
+    ) -> DiscoveryPlan:
+        """Work out what reading a sample of conversations for their failure modes would take. It needs no rubric.
+
+        `about` says what the product is for, and what counts as bad. The store keeps it for later runs.
+        """
+        return plan_discovery(self._view(), self._context, select, size=size, seed=seed, about=about, batch=batch)
+
+    def discover(self, **options: Unpack[DiscoveryArguments]) -> Discovery:
+        """Note what went wrong in a sample, and group the notes: `plan_discovery`, applied. No score changes."""
+        return self.apply(self.plan_discovery(**options))
+
+    def edit_modes(
+        self,
+        *,
+        rename: Mapping[str, str] | None = None,
+        merge: Mapping[str, str] | None = None,
+        dismiss: str | Sequence[str] = (),
+    ) -> list[FailureMode]:
+        """Rename failure modes, merge each key of `merge` into its value, or dismiss some. Returns those that stand."""
+        store = self._connection.required_store()
+        edit_modes(store, rename=rename or {}, merge=merge or {}, dismiss=_names(dismiss))
+        return modes_of_selection(store, cypher_filter(store, EVERYTHING))
+
+    def adopt(self, modes: str | Sequence[str]) -> Adoption:
+        """Write failure modes into the rubric as traits. With no rubric it starts one, which a new `Project` uses."""
+        return adopt(self._view(), _names(modes))
 
     def lint(self, rubric: str | Path | None = None) -> list[Finding]:
         """Return the wording in a rubric that is known to mislead a judge. This calls none, and starts no server."""

@@ -64,6 +64,11 @@ def ingest(
     )
     assert plan.intake
     intake.problems(plan.intake)
+    if plan.suggests_discovery:
+        notice(
+            f"These conversations use tools, and the default rubric, {plan.rubric}, asks nothing about getting a task "
+            "done. To learn what to ask, store them with --judge none, and run `traitgraph discover`."
+        )
     if dry_run:
         if not as_json:
             intake.preview(plan.intake)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from traitgraph_cli.render import discovery
 from traitgraph_cli.render.words import answer, count, excerpt, short
 from traitgraph_cli.terminal import Part, line, notice, say
 
@@ -51,6 +52,9 @@ def _turn(turn: "ConversationTurn", shown: "Conversation", remarks: Mapping[str,
         text = f"{text[:_LONGEST_RESULT]}… [{count(len(text) - _LONGEST_RESULT, 'more character')}]"
     if text:
         say((text, "dim" if turn.kind.startswith("tool") else ""), indent=2)
+    for each in shown.notes:
+        if turn.position == each.position or (each.position is None and turn.message == each.message):
+            discovery.note(each, indent=2, with_turn=False)
     for name, trait in shown.traits.items():
         if trait.went_wrong_at == turn.position:
             say((f"^ {name} went wrong here: ", "yellow"), f'"{trait.quote}" {trait.why or ""}', indent=2, hang=2)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from traitgraph_cli.render import discovery
 from traitgraph_cli.render.words import answer, count, dollars, moment
 from traitgraph_cli.terminal import Part, line, say
 
@@ -39,6 +40,8 @@ def evaluation(shown: "Evaluation") -> None:
     line()
     for name, trait in shown.traits.items():
         _trait(name, trait)
+    for each in shown.notes:
+        discovery.note(each)
     for failure in shown.failures:
         cost = failure["cost_usd"]
         spent = dollars(cost if isinstance(cost, float) else None)

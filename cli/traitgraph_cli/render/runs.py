@@ -30,6 +30,11 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
     steps = [f"{listed(plan.traits) or 'all traits'} on {what}{reuse}"]
     if to_locate := getattr(plan, "to_locate", 0):
         steps = [*steps * bool(plan.messages), f"find the turn of {count(to_locate, 'failure')}"]
+    if (already := getattr(plan, "already_read", None)) is not None:
+        steps = [
+            f"read {what}" + (f" ({already:,} of the sample are read already)" if already else ""),
+            "group the new notes",
+        ]
     say(("Plan: ", "bold"), f"{', then '.join(steps)}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)

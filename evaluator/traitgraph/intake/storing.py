@@ -22,6 +22,7 @@ from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
 from traitgraph.store.writing.conversations import settle_conversations
 from traitgraph.store.writing.new_messages import NewMessage, add_messages, new_message
+from traitgraph.store.writing.notes import sync_notes_if_any
 from traitgraph.store.writing.pipeline import Pipeline
 from traitgraph.store.writing.promotion import commit
 from traitgraph.store.writing.redacting import redact_stored
@@ -96,6 +97,8 @@ class InputStorer:
                     intake,
                 )
         settle_conversations(self._store, lambda *_: report(0))
+        if self._known_agents and (intake.new or intake.updated):
+            sync_notes_if_any(self._store)
         intake.known = intake.read - intake.new
         return intake
 

@@ -37,6 +37,7 @@ from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph.store.samples import RecordedSample
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.updates import EvaluationUpdate
+from traitgraph.store.writing.notes import sync_notes_if_any
 from traitgraph.store.writing.promotion import commit
 from traitgraph_graph.store import Store
 
@@ -144,6 +145,7 @@ def forget_rater(store: Store, rater: str) -> None:
         advice = did_you_mean(rater, raters) or f" The store has: {', '.join(raters) or 'none'}."
         raise InputError(f'there is no rater "{rater}".{advice}')
     delete_labels(store, rater)
+    sync_notes_if_any(store)
 
 
 def is_prefilled(label: Value, message: StoredEvaluation, rubric: Rubric, trait: Trait) -> bool:

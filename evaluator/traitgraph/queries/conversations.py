@@ -9,6 +9,7 @@ from traitgraph.rubric.scales import ScaleType, Value
 from traitgraph.store.history import read_histories
 from traitgraph.store.judgments import read_judgments
 from traitgraph.store.locations import BranchEnd, read_branch_ends
+from traitgraph.store.notes import Note, read_notes
 from traitgraph.store.properties import META, NodeScores
 from traitgraph.store.reading.conversations import keys_of_conversations, message_in_conversation, messages_beside
 from traitgraph.transcript import calls_by_result, has_failed, tool_call_in, transcript_of
@@ -62,6 +63,7 @@ class Conversation:
     turns: Sequence[ConversationTurn]
     traits: Mapping[str, ConversationScore]
     """Those about the whole conversation."""
+    notes: Sequence[Note]
     types: Mapping[str, ScaleType]
     """Of every trait that has a score here."""
     other_branches: Sequence[str]
@@ -93,6 +95,7 @@ def show_conversation(view: StoreView, id: str) -> Conversation:
         reference=context.reference,
         turns=_turns(end, [rows[id]["properties"] for id in branch], traits),
         traits=_scores(store, end, {name: scores.score(name) for name in whole}),
+        notes=[note for note in read_notes(store, given) if note.message in branch],
         types={name: trait.scale.type for name, trait in traits.items()},
         other_branches=[id for id in last_ids if id != branch[-1]],
         namesakes=[key for key in keys_of_conversations(store, last["conversation"]) if key != last["key"]],

@@ -13,6 +13,7 @@ from traitgraph.store.evaluations import WholeEvaluation, read_whole
 from traitgraph.store.history import Promotion
 from traitgraph.store.judgments import Judgment
 from traitgraph.store.labels import LabelsAndControls, read_labels_and_controls
+from traitgraph.store.notes import Note, read_notes
 from traitgraph.store.selecting import resolve
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
@@ -95,6 +96,8 @@ class Evaluation:
     traits: Mapping[str, ShownTrait]
     failures: Sequence[Mapping[str, object]]
     """The calls that gave no score, or not all that were wanted."""
+    notes: Sequence[Note]
+    """Those on its conversation."""
 
 
 def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
@@ -136,6 +139,7 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
         derived=whole.derived,
         intent=intents[-1] if intents else {},
         traits=traits,
+        notes=read_notes(store, message.id),
         failures=[
             {"run": each.run, "cause": each.cause, "cost_usd": each.receipt and each.receipt.cost_usd}
             for each in whole.judgments

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from traitgraph.audit import AuditFinding
 from traitgraph.comparing.shifts import Comparison
 from traitgraph.gate.estimates import TraitEstimate
+from traitgraph.queries.modes import FailureMode
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
@@ -190,5 +191,6 @@ class Contents:
     rankings: Sequence[Ranking]
     trends: Sequence[Trend]
     change: LastChange | None
+    modes: Sequence[FailureMode]
     findings: Sequence[AuditFinding]
     samples: Sequence[EmbeddedMessage]

@@ -12,6 +12,7 @@ from traitgraph.audit import audit_findings
 from traitgraph.errors import InputError
 from traitgraph.gate.estimates import biases_in, peoples_figures
 from traitgraph.progress import OnProgress
+from traitgraph.queries.modes import modes_of_selection
 from traitgraph.report import provenance
 from traitgraph.report.contents import (
     Contents,
@@ -112,6 +113,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         rankings=rankings,
         trends=trends,
         change=change and _with_movers_among(samples, change),
+        modes=[replace(each, examples=each.examples[:most]) for each in modes_of_selection(store, within)],
         findings=findings.result(),
         samples=samples,
     )

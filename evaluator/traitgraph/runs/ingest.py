@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from traitgraph.deleted_replies import all_turns
 from traitgraph.intake.clashes import named_from
 from traitgraph.intake.counts import Intake, filtered
 from traitgraph.intake.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
@@ -133,6 +134,7 @@ def plan_ingest(
         obstacle=obstacle(context, judge, rubric, batch=batch),
         refreshes=needs_refresh(view.catalog, view.sourced, context.settings.filler_phrases),
         abstained=tuple(name for name in rubric.traits if judge and name not in traits),
+        suggests_discovery=_suggests_discovery(view, staged),
         resumes=earlier.id if earlier else None,
         _job=job,
     )
@@ -143,6 +145,14 @@ def plan_ingest(
         forecast_run(plan, job, spec, decide_all(store, spec, evaluations), store, context)
     deque(evaluations, maxlen=0)
     return plan
+
+
+def _suggests_discovery(view: StoreView, staged: StagedMessages) -> bool:
+    """Say whether the input is an agent's work with tools, and nobody has chosen what to ask of it."""
+    if view.is_rubric_chosen or view.catalog.rubrics:
+        return False
+    contexts = (each.message.context for each in next(staged.pages(), []))
+    return any(turn.is_tool for context in contexts for turn in all_turns(context))
 
 
 def _importable(view: StoreView) -> dict[str, Trait]:

@@ -37,6 +37,8 @@ class Plan(Forecast[Outcome]):
     abstained: tuple[str, ...] = ()
     refreshes: bool = False
     """Whether derived values or signals are to be recomputed."""
+    suggests_discovery: bool = False
+    """Whether the input is an agent's work with tools, and the rubric only the default, which is about character."""
     resumes: str | None = None
     """The unfinished run that this continues."""
     batch_rounds: int | None = None

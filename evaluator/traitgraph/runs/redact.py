@@ -15,8 +15,10 @@ from traitgraph.signals.measure import SignalReader
 from traitgraph.store.catalog import read_catalog
 from traitgraph.store.gaps import change_gaps, read_gaps
 from traitgraph.store.leases import announce_change
+from traitgraph.store.notes import edit_mode, read_about, read_modes, remember_about
 from traitgraph.store.selecting import pages
 from traitgraph.store.writing.conversations import settle_conversations
+from traitgraph.store.writing.notes import sync_notes_if_any
 from traitgraph.store.writing.redacting import (
     find_redactions,
     hidden_texts,
@@ -77,6 +79,10 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
 
     if not dry_run:
         settle_conversations(store, context.on_progress)
+        sync_notes_if_any(store)
+        remember_about(store, redactor.words(read_about(store), removed))
+        for mode in read_modes(store):
+            edit_mode(store, mode.name, question=redactor.words(mode.question, removed))
         change_gaps(store, (gap for gap, _ in gaps))
         rewrite_answers(context.connection.home.spool_folder(catalog).parent, without_them)
     return result

@@ -28,10 +28,12 @@ Purpose: TypeAlias = Literal[
     "proposal",
     "case",
     "location",
+    "notes",
+    "grouping",
 ]
-UNATTACHED: tuple[Purpose, ...] = ("proposal", "case")
+UNATTACHED: tuple[Purpose, ...] = ("proposal", "case", "grouping")
 """The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""
-FOUND_BY_REQUEST: tuple[Purpose, ...] = (*UNATTACHED, "location")
+FOUND_BY_REQUEST: tuple[Purpose, ...] = (*UNATTACHED, "location", "notes")
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]
 """`escalated` has scores that the deep tier was asked to better, and `assessed` is that tier's first step."""
 

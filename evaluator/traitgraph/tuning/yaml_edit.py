@@ -7,7 +7,7 @@ from the parser, and splices.
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -64,6 +64,24 @@ class YamlText:
             self._splice(value.end, value.end, f"{gap}{key}: ")
         else:
             self._add_lines(value.end, f"{gap}{key}:")
+
+    def add_entries(self, path: Sequence[str], entries: Mapping[str, object]) -> None:
+        """Add keys with their values at the end of a mapping."""
+        mapping = self._mapping(path)
+        key, value = mapping.children[-2:]
+        if mapping.in_flow:
+            self._splice(value.end, value.end, f", {json.dumps(entries, ensure_ascii=False)[1:-1]}")
+        else:
+            self._add_lines(value.end, "\n" + textwrap.indent(as_block(entries), " " * key.column).rstrip())
+
+    def add_item(self, path: Sequence[str], key: str, item: str) -> None:
+        """Add a word at the end of a key's list."""
+        listed = self._mapping(path).entries[key][1]
+        last = listed.children[-1]
+        if listed.in_flow:
+            self._splice(last.end, last.end, f", {item}")
+        else:
+            self._add_lines(last.end, "\n" + self.text[self.text.rfind("\n", 0, last.start) + 1 : last.start] + item)
 
     def set_text(self, path: Sequence[str], key: str, text: str) -> None:
         """Give a key a text, in the style of its old one where that can hold it. Line breaks may stand for spaces."""
@@ -151,6 +169,11 @@ class YamlText:
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self.text = self.text[:start] + text + self.text[end:]
+
+
+def as_block(entries: Mapping[str, object]) -> str:
+    """Return a mapping as YAML, in the order of its keys and with short lists in brackets."""
+    return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, default_flow_style=None, width=_NARROWEST + 20)
 
 
 def _quoted(text: str, old: _Located) -> str:

@@ -22,6 +22,11 @@ class StoreView:
         self._choice = choice
         self._from_file = choice.from_file()
 
+    @property
+    def is_rubric_chosen(self) -> bool:
+        """Whether a flag or a setting names the rubric."""
+        return self._choice.path_or_name is not None
+
     @cached_property
     def existing_store(self) -> Store | None:
         """The store, if there is one."""

@@ -8,6 +8,7 @@ from traitgraph.store.context import detach_context, remove_unneeded
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.tunings import forget_proposals
 from traitgraph.store.writing.conversations import settle_conversations, unsettle
+from traitgraph.store.writing.notes import blank_notes, sync_notes_if_any
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -59,6 +60,7 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
         unsettle(transaction, page)
         released = detach_context(transaction, page)
         forget_proposals(transaction, page)
+        blank_notes(transaction, page)
         deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
         remove_unneeded(transaction, released)
         return deleted
@@ -66,4 +68,5 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
     deleted = sum(store.transact(partial(delete, page)) for page in in_pages(sorted(ids)))
     store.write("deleting/forget")
     settle_conversations(store, after_deleting=True)
+    sync_notes_if_any(store)
     return deleted

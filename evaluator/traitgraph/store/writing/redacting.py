@@ -20,6 +20,7 @@ from traitgraph.store.restamping import Restamping
 from traitgraph.store.tunings import forget_proposals
 from traitgraph.store.writing.conversations import unsettle
 from traitgraph.store.writing.editor import Editor, edit
+from traitgraph.store.writing.notes import blank_notes
 from traitgraph_graph.store import Row, Store, Transaction
 
 _FREE_TEXT = ("assessment", "note", "cause", "source")
@@ -123,6 +124,7 @@ def redact_stored(
         unsettle(transaction, (each.old.id for each in changed))
         relink_context(transaction, [each.new for each in changed if each.new.context != each.old.context])
         forget_proposals(transaction, [each.old.id for each in changed])
+        blank_notes(transaction, [each.old.id for each in found])
         transaction.write("redacting/write", rows=[each.edits for each in found])
         for each in changed:
             editor.nodes[each.new.id].redact(each.new, measure(each.new.content), each.restamping)

@@ -12,6 +12,7 @@ from traitgraph.store.properties import EXPLANATION, INTENT
 from traitgraph.store.tunings import forget_proposals
 from traitgraph.store.writing.conversations import is_in_conversation, unsettle
 from traitgraph.store.writing.editor import Editor, LockedEvaluation, edit
+from traitgraph.store.writing.notes import blank_notes
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -83,3 +84,4 @@ def _forget_words(transaction: Transaction, nodes: Mapping[str, LockedEvaluation
             rows.append({"evaluation": row["evaluation"], "judgment": row["judgment"], "properties": properties})
     transaction.write("evaluations/forget_words", rows=rows, ids=list(reworded))
     forget_proposals(transaction, list(nodes))
+    blank_notes(transaction, list(nodes))

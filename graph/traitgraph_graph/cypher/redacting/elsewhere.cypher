@@ -7,6 +7,8 @@ CALL (text) {
   UNION
   MATCH (v:TgRubricVersion) WHERE v.files CONTAINS text RETURN 'a rubric' AS place
   UNION
+  MATCH (m:TgFailureMode) WHERE m.name CONTAINS text RETURN "a failure mode's name" AS place
+  UNION
   MATCH (r:TgRun) WHERE r.filters CONTAINS text RETURN "a sample's filter" AS place
 }
 RETURN DISTINCT place

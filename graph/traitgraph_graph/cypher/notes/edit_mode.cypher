@@ -1,0 +1,3 @@
+// Rename, reword, dismiss or restore a mode.
+MATCH (m:TgFailureMode {name: $name})
+SET m += $properties
