@@ -15,8 +15,6 @@ endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 
-RECOVERY_TEST := tests/graph/test_private_server.py::test_from_a_torn_log_to_a_damaged_one_and_a_restore
-
 .PHONY: demo test lint pytest test-recovery test-lts test-local bench
 
 demo: $(VENV)/.installed-base
@@ -32,11 +30,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 pytest: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --dist worksteal --deselect $(RECOVERY_TEST)
+	$(BIN)/pytest -n 2 --dist worksteal -m "not restarts_servers"
 
-# It takes three minutes, as it starts server after server, and twice waits for Neo4j to give up.
+# These take five minutes, as they start server after server, and twice wait for Neo4j to give up.
 test-recovery: $(VENV)/.installed-dev
-	$(BIN)/pytest $(RECOVERY_TEST)
+	$(BIN)/pytest -m restarts_servers
 
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev

@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
@@ -20,15 +22,19 @@ class ForkedCommand:
         with out, err, out_end, err_end:
             self._process.start()
             self.stdout, self.stderr = (os.fdopen(os.dup(each.fileno())) for each in (out, err))
-        self.pid = self._process.pid
+        self.pid, self._asking = self._process.pid, threading.Lock()
 
     def poll(self):
-        return self._process.exitcode
+        # The fork server tells the exit code only once, so two threads must not both ask for it.
+        with self._asking:
+            return self._process.exitcode
 
     returncode = property(poll)
 
     def wait(self, timeout=None):
-        self._process.join(timeout)
+        started = time.monotonic()
+        while self.poll() is None and (timeout is None or time.monotonic() - started < timeout):
+            time.sleep(0.01)
         if self.returncode is None:
             raise subprocess.TimeoutExpired("traitgraph", timeout)
         return self.returncode
@@ -38,7 +44,7 @@ class ForkedCommand:
             os.kill(self.pid, number)
 
     def kill(self):
-        self._process.kill()
+        self.send_signal(signal.SIGKILL)
 
     def communicate(self, timeout=None):
         self.wait(timeout)

@@ -41,7 +41,7 @@ def test_calibrate_and_audit_say_how_many_more_failures_it_takes(cli, project, c
 
 
 @pytest.mark.parametrize(("column", "has_interval"), [("case", False), ("conversation", False), ("prompt", True)])
-def test_five_cases_or_conversations_are_too_few_for_an_interval(cli, rubric, column, has_interval):
+def test_five_cases_or_conversations_are_too_few_for_an_interval(graph, cli, rubric, column, has_interval):
     rubric.write(RUBRIC)
     rows = [{"id": at, "content": f"Reply {at}.", "group": at % 5, "trait_ok": at % 2} for at in range(40)]
     cli("ingest", write_csv("messages.csv", rows), "--map", f"{column}=group", "--judge", "none")

@@ -53,7 +53,7 @@ def chat(id, *replies):
         ("argilla.jsonl", 6, {"u1": 0, "u2": 1}),
     ],
 )
-def test_tools_exports_give_the_right_labels_once(cli, rubric, name, labels, kappas):
+def test_tools_exports_give_the_right_labels_once(graph, cli, rubric, name, labels, kappas):
     data = PUBLIC_DATA / "label-files"
     rubric.write((data / "rubric.yaml").read_text())
     cli("ingest", data / "messages.csv", "--judge", "none")
@@ -164,7 +164,7 @@ def test_two_people_who_agree_on_everything_stay_two_raters(project, ingest):
     assert [project.calibrate(files).raters for _ in range(2)] == [["labels", "bo/labels"]] * 2
 
 
-def test_each_raters_rows_are_a_sample_of_their_own_and_their_rates_are_shown(cli, ingest):
+def test_each_raters_rows_are_a_sample_of_their_own_and_their_rates_are_shown(graph, cli, ingest):
     ingest([{"id": at, "content": f"Reply {at}.", "trait_polite": at % 2, "trait_timely": 1} for at in range(8)])
     rows = [{"id": at, "who": "ana", "polite": at % 2, "timely": "" if at else "not_applicable"} for at in range(8)]
     rows += [{"id": at, "who": "bo", "polite": 1, "timely": ""} for at in range(4)]

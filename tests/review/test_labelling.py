@@ -92,7 +92,7 @@ def test_no_response_holds_a_score_an_explanation_or_an_agent_while_the_interval
     tab.shows("#result", f"{store.estimate(select=Selection(agent='agent-new')).traits['pushy'].judged:.3f}")
 
 
-def test_a_label_given_after_seeing_the_score_is_marked_and_never_corrects_a_rate(browse, store):
+def test_a_label_given_after_seeing_the_score_is_marked_and_counts(browse, store):
     sample = store.review("ana").draw(size=4, traits=["ok"], select=Selection(agent="agent-old"))
     ids = [store.review("ana").samples(sample)[0].question(number).id for number in range(1, 5)]
     tab, other_tab = browse(), browse("Ana")
@@ -103,9 +103,9 @@ def test_a_label_given_after_seeing_the_score_is_marked_and_never_corrects_a_rat
     other_tab.go(f"message?id={ids[1]}")
     tab.press("p")
     tab.shows("#progress", "after seeing the score")
-    other_tab.go(f"messages?text={ids[2]}")
+    other_tab.go(f"message?id={ids[2]}")
     tab.page.reload()
-    tab.shows("#question", "You have seen this message's scores")
+    tab.shows("#question", "You have opened this message before")
     tab.press("p", "b", "b", "b")
     tab.submit("text=See the judge's scores")
     tab.page.go_back()
@@ -116,7 +116,7 @@ def test_a_label_given_after_seeing_the_score_is_marked_and_never_corrects_a_rat
         [("ana", 1, None, False)],
         [("ana", 1, None, False)],
     ]
-    assert store.estimate(select=Selection(agent="agent-old")).traits["ok"].labelled == 1
+    assert store.estimate(select=Selection(agent="agent-old")).traits["ok"].labelled == 3
     tab.go(f"message?id={ids[0]}&trait=ok")
     assert tab.texts("#trait-ok .labels li") == ["pass by ana blind", "fail by ana after seeing the score"]
 

@@ -132,7 +132,7 @@ def test_a_score_shows_its_quote_explanation_and_the_wording_that_made_it(browse
 
     assert tab.texts("#message .said mark.fault") == ["Act now"]
     shown = tab.text("#trait-pushy")
-    assert shown.startswith(f"pushy stale 0.85 {shop.EXPLANATION} on pushy.")
+    assert shown.startswith(f"pushy stale lower is better 0.85 {shop.EXPLANATION} on pushy.")
     assert "PSH-DEADLINE Invents a deadline." in shown
     assert shown.index("scored under Does it press") < shown.index("Today's wording Does it lean")
 
@@ -146,7 +146,7 @@ def test_a_score_is_corrected_with_a_reason_and_put_back(browse, store):
 
     page.fill("#trait-pushy [name=why]", "The offer does end today.")
     tab.submit("#trait-pushy >> text=Correct the score")
-    assert tab.text("#trait-pushy summary") == "pushy corrected by hand 0.3 The offer does end today."
+    assert tab.text("#trait-pushy summary") == "pushy corrected by hand lower is better 0.3 The offer does end today."
     assert tab.texts("#trait-pushy .history li")[0].startswith("0.3 by ana")
     assert store.show(id).traits["pushy"].score == 0.3
 

@@ -218,7 +218,8 @@ def test_a_conversation_is_asked_about_once_and_its_score_moves_as_it_grows(
     assert (scored, len(claude.requests), states(project, "current")) == (
         {"Answer 21", "Answer 22"},
         3,
-        {"resolved": 2},
+        # Read whole, the log parts from the one that ended in thanks, and so is a conversation of its own.
+        {"resolved": 2 if only_the_new_message else 3},
     )
 
 

@@ -34,7 +34,7 @@ def evaluation(shown: "Evaluation") -> None:
     for title, values in (("Derived", shown.derived), ("Signals", shown.signals), ("Intent", shown.intent)):
         if values:
             say((f"{title}: ", "bold"), _pairs(values), hang=2)
-        if title == "Derived" and any(name.startswith("dim_") for name in values):
+        if title == "Derived" and any(isinstance(value, float) for value in values.values()):
             say(("A dimension runs from 0 to 1, and 1 is best, even if it is named after a fault.", "dim"), indent=2)
     line()
     for name, trait in shown.traits.items():

@@ -15,7 +15,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, ScaleType, Value
 from traitgraph.selection import Selection
 from traitgraph.stats.estimation import (
     UNSCORED,
-    Answer,
+    JudgesAnswer,
     LabelledScore,
     corrected_mean,
     corrected_rate,
@@ -275,7 +275,7 @@ def _figure(
     drawn: Sequence[tuple[JudgedMessage, float]],
 ) -> TraitEstimate:
     """Return the estimate of a trait's mean, or of one choice's share. Each drawn message comes with its weight."""
-    verdicts, alone = Counter[Answer]({UNSCORED: plain.unscored}), bool(evidence.earlier_wording)
+    verdicts, alone = Counter[JudgesAnswer]({UNSCORED: plain.unscored}), bool(evidence.earlier_wording)
     for answer, messages in answers.items():
         verdicts[UNSCORED if alone else _as_number(answer, choice)] += messages
     total = sum((_as_number(answer, choice) or 0.0) * messages for answer, messages in answers.items())

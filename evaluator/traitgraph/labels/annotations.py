@@ -14,7 +14,7 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, first, objects, parsed
 from traitgraph.readers.values.reading import BadRecord
 
-Cells: TypeAlias = Mapping[str, object]
+NamedCells: TypeAlias = Mapping[str, object]
 
 RESPONSES = ".responses"
 """Argilla's flat export has a question's answers in a column that ends so."""
@@ -30,7 +30,7 @@ _NO_STATUS = (
 class Annotation:
     """One rater's answers about one message."""
 
-    answers: Cells
+    answers: NamedCells
     """By question."""
     rater: object = None
     """As the tool names them. In a plain table, one of the answers may."""
@@ -42,7 +42,7 @@ class Annotation:
 class Task:
     """One record of a label file."""
 
-    about: Cells
+    about: NamedCells
     """What the raters were given. A tool's task may hold the judge's scores here, which are no labels."""
     annotations: Sequence[Annotation] = ()
     unfinished: int = 0
@@ -50,7 +50,7 @@ class Task:
     notice: str | None = None
 
 
-def task_in(record: Cells) -> Task:
+def task_in(record: NamedCells) -> Task:
     """Return what a record holds, whichever tool wrote it. Raises `BadRecord` if its parts do not fit together."""
     if isinstance(record.get("data"), Mapping) and isinstance(record.get("annotations"), list):
         return _label_studio(record)
@@ -76,7 +76,7 @@ def answer_in(cell: object) -> object:
     return value
 
 
-def _label_studio(task: Cells) -> Task:
+def _label_studio(task: NamedCells) -> Task:
     """Read a task of the full JSON export. Of a rater's several annotations, the latest counts."""
     given = objects(task["annotations"])
     finished = [each for each in given if not first(each, "was_cancelled", "skipped")]
@@ -97,7 +97,7 @@ def _label_studio(task: Cells) -> Task:
     return Task(about=as_object(task["data"]), annotations=list(latest.values()), unfinished=len(given) - len(finished))
 
 
-def _argilla(about: Cells, responses: Iterable[tuple[str, Cells]], notice: str | None = None) -> Task:
+def _argilla(about: NamedCells, responses: Iterable[tuple[str, NamedCells]], notice: str | None = None) -> Task:
     """Gather the responses, each to one question, by the user who gave them."""
     by_user: dict[str | None, dict[str, object]] = defaultdict(dict)
     unfinished = set()
@@ -111,7 +111,7 @@ def _argilla(about: Cells, responses: Iterable[tuple[str, Cells]], notice: str |
     return Task(about=about, annotations=annotations, unfinished=len(unfinished), notice=notice)
 
 
-def _flat_responses(record: Cells) -> Iterator[tuple[str, Cells]]:
+def _flat_responses(record: NamedCells) -> Iterator[tuple[str, NamedCells]]:
     for name in record:
         if name.endswith(RESPONSES) and (values := _items(record[name])):
             users, statuses = (
@@ -136,7 +136,7 @@ def _items(cell: object) -> Sequence[object]:
     return value if isinstance(value, list) else [] if storable.is_blank(value) else [value]
 
 
-def _nested_argilla(record: Cells) -> Task:
+def _nested_argilla(record: NamedCells) -> Task:
     """Read a record whose responses are by question, as in Argilla 2, or by user, as in Argilla 1."""
     ids = {"id": first(record, "external_id", "id")}
     about = {**ids, **as_object(record.get("metadata")), **as_object(record["fields"])}
@@ -154,9 +154,9 @@ def _nested_argilla(record: Cells) -> Task:
     return _argilla(about, ((question, {"status": status, **each}) for question, each in responses), _NO_STATUS)
 
 
-def _responses_by_question(cells: Cells) -> Iterator[tuple[str, Cells]]:
+def _responses_by_question(cells: NamedCells) -> Iterator[tuple[str, NamedCells]]:
     return ((name, each) for name, cell in cells.items() for each in objects(cell) if _is_response(each))
 
 
-def _is_response(value: Cells) -> bool:
+def _is_response(value: NamedCells) -> bool:
     return "user_id" in value and "value" in value

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from traitgraph.labels.sampled import Answered, SampleWork
+from traitgraph.labels.sampled import SampleWork, TraitLabels
 from traitgraph.rubric.scales import Value
 from traitgraph.selection import Selection
 from traitgraph.store.labels import consensus
@@ -39,7 +39,9 @@ class TraitEvidence:
             if not (each.earlier_wording and each.earlier_wording.other_question)
         ]
         current = [(sample, each) for sample, each in usable if tuned_on or not each.earlier_wording]
-        self._used: list[tuple[RecordedSample, Answered]] = current if _labels_in(current) >= FEWEST_LABELS else usable
+        self._used: list[tuple[RecordedSample, TraitLabels]] = (
+            current if _labels_in(current) >= FEWEST_LABELS else usable
+        )
         self.left_out = _labels_in(every) - _labels_in(self._used)
         """How many labels are not used, since they answer another wording."""
         self.earlier_wording = (
@@ -105,5 +107,5 @@ class TraitEvidence:
         )
 
 
-def _labels_in(answered: Sequence[tuple[RecordedSample, Answered]]) -> int:
+def _labels_in(answered: Sequence[tuple[RecordedSample, TraitLabels]]) -> int:
     return sum(len(each.labels) for _, each in answered)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from traitgraph.errors import InputError, did_you_mean
-from traitgraph.labels.annotations import Annotation, Cells, Task, answer_in, task_in
+from traitgraph.labels.annotations import Annotation, NamedCells, Task, answer_in, task_in
 from traitgraph.labels.columns import ColumnFinder, LabelColumns
 from traitgraph.readers.detect.json_document import json_records
 from traitgraph.readers.files.decoding import TextFile, decode
@@ -137,14 +137,14 @@ def _add_rows(
             file.rows.append(row)
 
 
-def _rater(cells: Cells, annotation: Annotation, columns: LabelColumns, mapping: Mapping[str, str]) -> str | None:
+def _rater(cells: NamedCells, annotation: Annotation, columns: LabelColumns, mapping: Mapping[str, str]) -> str | None:
     by_tool = None if "rater" in mapping else storable.name(annotation.rater)
     name = by_tool or (storable.name(cells.get(columns.rater)) if columns.rater else None)
     # Data frames write 1 as 1.0 as soon as one row has none.
     return name and re.sub(r"^(\d+)\.0$", r"\1", name)
 
 
-def _note(cells: Cells, annotation: Annotation, columns: LabelColumns) -> str | None:
+def _note(cells: NamedCells, annotation: Annotation, columns: LabelColumns) -> str | None:
     """Return what is in the column of notes, or else in the text boxes that answer no trait."""
     boxes = [name for name in annotation.free_text if name not in columns.traits.values()]
     texts = []
@@ -162,7 +162,7 @@ def _note_unused(reading: Reading, unused: Iterable[str], rubric: Rubric, found:
             reading.notice(f"the column {quoted(column)} names no trait and was passed over.{guess}")
 
 
-def _id(cells: Cells, columns: LabelColumns) -> str | None:
+def _id(cells: NamedCells, columns: LabelColumns) -> str | None:
     """Return a row's id, which it needs only if it has no text."""
     cell = cells.get(columns.id) if columns.id else None
     if isinstance(cell, float) and abs(cell) >= 1e15:
@@ -172,7 +172,7 @@ def _id(cells: Cells, columns: LabelColumns) -> str | None:
     return id
 
 
-def _labels(cells: Cells, columns: Mapping[str, str], rubric: Rubric) -> dict[str, Value]:
+def _labels(cells: NamedCells, columns: Mapping[str, str], rubric: Rubric) -> dict[str, Value]:
     labels = {}
     for name, column in columns.items():
         scale, cell = rubric.traits[name].scale, answer_in(cells.get(column))

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.hashing import digest
 from traitgraph.labels.files import LabelFile
-from traitgraph.labels.matching import Match, Matcher
+from traitgraph.labels.matching import Matcher, RowMatch
 from traitgraph.labels.membership import declare_random, samples_behind
 from traitgraph.readers.values.reading import Rejected, quoted
 from traitgraph.readers.values.storable import well_formed
@@ -202,7 +202,9 @@ def _place(rejected: Rejected) -> tuple[int, str]:
     return len(rejected.where), rejected.where
 
 
-def _add(own: _RaterLabels, match: Match, rubric: Rubric, given: _Given, rater: str | None, source: str) -> str | None:
+def _add(
+    own: _RaterLabels, match: RowMatch, rubric: Rubric, given: _Given, rater: str | None, source: str
+) -> str | None:
     """Add a row's labels, or return why they cannot be.
 
     A label is one judgment, so it goes on one occurrence of a message. A further row goes on the next.

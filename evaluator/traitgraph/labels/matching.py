@@ -21,7 +21,7 @@ _IDS_A_SCAN = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Match:
+class RowMatch:
     """A row's labels, and what they are about."""
 
     row: LabelRow
@@ -46,7 +46,7 @@ class Matcher:
         self._ids_are_wrong = wrong > 1 and wrong * 2 > len(checked)
         self._by_start = self._look_up_texts(row for row in file.rows if row.content and not self._is_confirmed(row))
 
-    def matches(self) -> Iterator[Match | Rejected]:
+    def matches(self) -> Iterator[RowMatch | Rejected]:
         """Yield what each row is about, or why that cannot be told."""
         for row in self._file.rows:
             for part, on_last in self._parts(row):
@@ -57,7 +57,7 @@ class Matcher:
                     yield Rejected(self._file.source, row.where, f"{error}{kept}")
                 else:
                     messages = [self._messages[each.id] for each in found]
-                    yield Match(row=part, messages=messages, by_text=found[0] not in self._named(row))
+                    yield RowMatch(row=part, messages=messages, by_text=found[0] not in self._named(row))
 
     def _parts(self, row: LabelRow) -> list[tuple[LabelRow, bool]]:
         """Part the labels that belong on a conversation's last message from the others."""

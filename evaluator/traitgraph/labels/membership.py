@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from traitgraph.selection import Selection
-from traitgraph.store.reading.cells import Cells
+from traitgraph.store.reading.cells import CellSorter
 from traitgraph.store.samples import Design, RecordedSample, population_of, read_samples, record_sample
 from traitgraph.store.selecting import cypher_filter
 from traitgraph_graph.store import Store
@@ -31,7 +31,7 @@ def samples_behind(store: Store, labelled: Set[str]) -> tuple[dict[str, Recorded
 def declare_random(store: Store, labelled: Set[str], selection: Selection) -> None:
     """Record those of the labelled messages that are selected as a random sample of the selection, once."""
     selection = replace(selection, since=selection.since_utc)
-    population = dict(population_of(store, cypher_filter(store, selection), Cells((), ())))
+    population = dict(population_of(store, cypher_filter(store, selection), CellSorter((), ())))
     ids = population.keys() & labelled
     if ids and not any(ids <= each.ids and each.selection == selection for each in read_samples(store)):
         record_sample(store, ids, selection, Design().counting(population.values()))

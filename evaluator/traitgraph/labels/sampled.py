@@ -11,7 +11,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import Value
 from traitgraph.store.catalog import load_version
 from traitgraph.store.labels import LabelsAndControls, read_labels_and_controls
-from traitgraph.store.reading.cells import Cell, Cells
+from traitgraph.store.reading.cells import Cell, CellSorter
 from traitgraph.store.samples import RecordedSample, cells_of_drawn, in_order_of_the_sheet, versions_labelled_under
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import Store
@@ -28,7 +28,7 @@ class EarlierWording:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answered:
+class TraitLabels:
     """One sample's labels on one trait."""
 
     labels: Mapping[str, Mapping[str, Value]]
@@ -50,17 +50,17 @@ class SampleWork:
     """A sample, and its labels on each trait that has any."""
 
     sample: RecordedSample
-    answered: Mapping[str, Answered]
+    answered: Mapping[str, TraitLabels]
 
 
-def cells_for(rubric: Rubric, samples: Sequence[RecordedSample], by: str | None = None) -> Cells:
+def cells_for(rubric: Rubric, samples: Sequence[RecordedSample], by: str | None = None) -> CellSorter:
     """Return cells that are fine enough for these samples, the rubric's traits, and a split of the figures."""
     required = {part for trait in rubric.traits.values() for part in view_of(rubric, trait).required}
     required = required.union(*(each.design.parts for each in samples))
-    return Cells([by, *(each.design.by for each in samples)], required, (each.drawn_at for each in samples))
+    return CellSorter([by, *(each.design.by for each in samples)], required, (each.drawn_at for each in samples))
 
 
-def read_work(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], cells: Cells) -> list[SampleWork]:
+def read_work(store: Store, rubric: Rubric, samples: Sequence[RecordedSample], cells: CellSorter) -> list[SampleWork]:
     """Return what has been done on each sample."""
     versions, load = versions_labelled_under(store) if samples else {}, cache(lambda id: load_version(store, id))
     work = []
@@ -86,7 +86,7 @@ def _answered(
     drawn: Mapping[str, Cell],
     opinions: Mapping[str, LabelsAndControls],
     earlier: EarlierWording | None,
-) -> Answered | None:
+) -> TraitLabels | None:
     required = view_of(rubric, trait).required
     unaskable = {id for id, cell in drawn.items() if not cell.lacks.isdisjoint(required)}
     own: dict[str, dict[str, Value]] = {}
@@ -107,7 +107,7 @@ def _answered(
     )
     if not (labels_by_id := {id: any_label[id] for id in sorted(reached & done)}):
         return None
-    return Answered(
+    return TraitLabels(
         labels=labels_by_id,
         skipped=reached - done - unaskable,
         unaskable=unaskable,

@@ -15,7 +15,7 @@ from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait, Unit
 from traitgraph.selection import Selection
 from traitgraph.store.evaluations import evaluations_by_id
-from traitgraph.store.reading.cells import Cells, property_to_split_by
+from traitgraph.store.reading.cells import CellSorter, property_to_split_by
 from traitgraph.store.samples import (
     Design,
     RecordedSample,
@@ -110,7 +110,7 @@ def choose_sample(
     design = Design(
         by=by, required=[list(parts) for parts in sorted({(*view_of(rubric, each).required,) for each in asked})]
     )
-    selected = dict(population_of(store, cypher_filter(store, selection), Cells([by], design.parts)))
+    selected = dict(population_of(store, cypher_filter(store, selection), CellSorter([by], design.parts)))
     if not selected:
         raise InputError("no message is selected, so there is nothing to sample.")
     design, strata = (

@@ -11,7 +11,7 @@ from traitgraph.rubric.scales import Scale
 from traitgraph.stats.agreement import Array, Interval
 from traitgraph.stats.basics import ALPHA, least_margin, student_t
 
-Answer: TypeAlias = float | Literal["unscored"] | None
+JudgesAnswer: TypeAlias = float | Literal["unscored"] | None
 """What the judge said. `None` says that the trait does not apply."""
 
 UNSCORED: Final = "unscored"
@@ -24,7 +24,7 @@ _LARGER_SAMPLES = (1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 8.0)
 class LabelledScore:
     """One sampled message. A score or a label of `None` says that the trait does not apply."""
 
-    score: Answer
+    score: JudgesAnswer
     label: float | None
     cluster: Hashable
     weight: float = 1.0
@@ -44,7 +44,7 @@ class CorrectedFigure:
 
 
 def corrected_rate(
-    verdicts: Mapping[Answer, int], sample: Sequence[LabelledScore], *, times: float = 1.0
+    verdicts: Mapping[JudgesAnswer, int], sample: Sequence[LabelledScore], *, times: float = 1.0
 ) -> CorrectedFigure:
     """Return the share of ones that people would find, given how many messages got each of the judge's verdicts.
 
@@ -70,7 +70,7 @@ def corrected_rate(
     return CorrectedFigure(value, (min(value, float(low)), max(value, float(high))))
 
 
-def labels_to_halve_rate(verdicts: Mapping[Answer, int], sample: Sequence[LabelledScore]) -> int:
+def labels_to_halve_rate(verdicts: Mapping[JudgesAnswer, int], sample: Sequence[LabelledScore]) -> int:
     """Return about how many more labels would halve the interval of `corrected_rate`."""
     wanted = corrected_rate(verdicts, sample).width / 2
     enough = (times for times in _LARGER_SAMPLES if corrected_rate(verdicts, sample, times=times).width <= wanted)

@@ -10,7 +10,7 @@ from traitgraph.hashing import digest
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import save_version
-from traitgraph.store.reading.cells import Cell, Cells
+from traitgraph.store.reading.cells import Cell, CellSorter
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph_graph.store import CypherFilter, Store
 from traitgraph_graph.values import plain
@@ -73,7 +73,7 @@ def in_order_of_the_sheet(ids: Iterable[str], seed: int) -> list[str]:
     return sorted(ids, key=lambda id: digest(["order", seed, id]))
 
 
-def population_of(store: Store, within: CypherFilter, cells: Cells) -> Iterator[tuple[str, Cell]]:
+def population_of(store: Store, within: CypherFilter, cells: CellSorter) -> Iterator[tuple[str, Cell]]:
     """Yield each selected message's id and cell."""
     known: dict[Cell, Cell] = {}
     for row in store.stream_as_sent("samples/population", within, **cells.parameters):
@@ -82,7 +82,7 @@ def population_of(store: Store, within: CypherFilter, cells: Cells) -> Iterator[
             yield id, known.setdefault(cell, cell)
 
 
-def cells_of_drawn(store: Store, sample: RecordedSample, cells: Cells) -> dict[str, Cell]:
+def cells_of_drawn(store: Store, sample: RecordedSample, cells: CellSorter) -> dict[str, Cell]:
     """Return the cell of each message that a sample drew."""
     rows = store.read("samples/drawn", id=sample.id, **cells.parameters)
     return {row["id"]: cells.of(row["agent"], row["cell"]) for row in rows}

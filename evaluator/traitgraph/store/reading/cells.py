@@ -29,7 +29,7 @@ class Cell(NamedTuple):
         return dict(self.groups)[by] if by else NO_GROUP
 
 
-class Cells:
+class CellSorter:
     """One way to sort messages: by their agent and these columns, the parts that they lack, and these draws."""
 
     def __init__(self, by: Iterable[str | None], required: Iterable[str], draws: Iterable[datetime] = ()) -> None:

@@ -11,7 +11,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.history import History
 from traitgraph.store.judgments import JudgmentOutcome
 from traitgraph.store.properties import FINGERPRINT, FLAGS, SCORE, VERDICT, NodeScores
-from traitgraph.store.reading.cells import Cell, Cells
+from traitgraph.store.reading.cells import Cell, CellSorter
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import Measure, choice_parameters, of_trait, on_scale
 from traitgraph.store.selecting import in_pages
@@ -51,7 +51,7 @@ class AnswerCount:
 
 
 def count_plain_answers(
-    store: Store, within: CypherFilter, traits: Sequence[Trait], census: Census, cells: Cells
+    store: Store, within: CypherFilter, traits: Sequence[Trait], census: Census, cells: CellSorter
 ) -> Iterator[AnswerCount]:
     """Count the answers on the plain messages: those with no correction, and no score on another scale."""
     described = [of_trait(each).as_parameter() | {"graded": each.scale.type == "scale"} for each in traits]
@@ -68,7 +68,7 @@ def stream_judges_own(
     within: CypherFilter,
     traits: Sequence[Trait],
     census: Census,
-    cells: Cells,
+    cells: CellSorter,
     ids: Iterable[str],
     *,
     others: bool,
