@@ -22,6 +22,7 @@ def test_released_migrations_never_change():
         "0003_removals_and_gaps.cypher": "969fb3fe6775",
         "0004_conversations.cypher": "905f5e87dd9f",
         "0005_sampled_populations.cypher": "819775fbdc43",
+        "0006_notes.cypher": "9355c16e9ff2",
     }
 
 
