@@ -16,7 +16,7 @@ QUESTION = "Did the agent book a flight that was full?"
 
 
 def sent(seen):
-    return "".join(block["text"] for block in seen.body["messages"][0]["content"])
+    return seen.body["messages"][0]["content"]
 
 
 def problem(what, turn, quote, changed=True):

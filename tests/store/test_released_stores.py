@@ -14,7 +14,8 @@ from traitgraph import Project
 FILES = ("chat.jsonl", "session.jsonl", "scored.csv", "posts.csv", "spooled.csv", "batched.csv")
 
 COUNTED_ANEW = re.compile(
-    r"status .*/resolved/|estimate --agent v1 .*/caveats:|compare .*/(cluster_by|detectable|caveats):|show .*/dim_questions:"
+    r"status .*/resolved/|estimate --agent v1 .*/caveats:|compare .*/(cluster_by|detectable|caveats):"
+    r"|show .*/dim_questions:"
 )
 """The figures that a later release works out in another way, as its changelog says."""
 

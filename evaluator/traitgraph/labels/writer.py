@@ -35,8 +35,13 @@ class LabelWriter:
         self._run = digest([_SOURCE, rater, sample, version_of(rubric)], 10)
         self._recorded_in: Store | None = None
 
-    def save(self, message: StoredEvaluation, trait: str, label: Value, note: str | None) -> bool:
-        """Store one label, and say whether it was blind: given for a sample, by a rater who had not opened it."""
+    def save(
+        self, message: StoredEvaluation, trait: str, label: Value, note: str | None, *, has_blind: bool = False
+    ) -> bool:
+        """Store one label, and say whether it was blind: given for a sample, by a rater who had not opened it.
+
+        Where the rater `has_blind` label there, one that they give after seeing the score leaves that in the sample.
+        """
         id = message.message.id
 
         def add(editor: Editor) -> bool:
@@ -44,13 +49,14 @@ class LabelWriter:
                 raise InputError(f"the message {id[:10]} has been deleted, so the label was not saved.")
             # Under the message's lock, and not from memory: another tab may have just shown its scores.
             blind = self._sample is not None and not seen_among(editor.transaction, self._rater, [id])
-            editor.nodes[id].add_judgment(self._judgment(message, {trait: label}, note, blind=blind))
+            sample = self._sample if blind or not has_blind else None
+            editor.nodes[id].add_judgment(self._judgment(message, {trait: label}, note, blind, sample))
             return blind
 
         return edit(self._store(), [id], add, (), self._run)
 
     def _judgment(
-        self, message: StoredEvaluation, labels: Mapping[str, Value], note: str | None, *, blind: bool
+        self, message: StoredEvaluation, labels: Mapping[str, Value], note: str | None, blind: bool, sample: str | None
     ) -> Judgment:
         return Judgment(
             run=self._run,
@@ -63,7 +69,7 @@ class LabelWriter:
             source=_SOURCE,
             source_digest="",
             note=note,
-            sample=self._sample,
+            sample=sample,
             blind=blind,
         )
 

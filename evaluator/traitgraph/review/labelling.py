@@ -72,6 +72,7 @@ class Labelling:
         self._messages = {each.message.id: each for each in read_evaluations(store, order)}
         self._seen = seen_among(store, rater, order)
         self._labels: dict[tuple[str, str], ShownLabel] = {}
+        self._has_blind: set[tuple[str, str]] = set()
         self._questions: list[tuple[str, str]] = []
         self._answered = Counter[str]()
         for page in in_pages(self._messages):
@@ -92,6 +93,8 @@ class Labelling:
             return
         self._questions.append((id, trait.name))
         self._answered.update(given.keys())
+        if sampled.blind.get(self._rater):
+            self._has_blind.add((id, trait.name))
         if (rater := self._rater) in given:
             blind = opinions.blind[rater] is not False
             note = (sampled if blind else opinions).notes[rater]
@@ -140,8 +143,10 @@ class Labelling:
         if (id, trait) not in self._numbers:
             raise InputError(f'the sample does not ask "{trait}" of that message, so the label was not saved.')
         value, note = read_answer(self._rubric, trait, label), trimmed(note)
-        blind = self._writer.save(self._messages[id], trait, value, note)
-        if not blind:
+        blind = self._writer.save(self._messages[id], trait, value, note, has_blind=(id, trait) in self._has_blind)
+        if blind:
+            self._has_blind.add((id, trait))
+        else:
             self._seen.add(id)
         self._labels[id, trait] = self._own_label(value, note, blind=blind)
         return self.question(self._numbers[id, trait])
