@@ -61,7 +61,11 @@ def _as_trait(mode: StoredMode) -> dict[str, object]:
         "type": "pass_fail",
         "unit": "conversation",
         "sees": ["system", "history", "tools"],
-        "description": f"{mode.question} Fail if so. Pass if not, or if the occasion never arose.",
+        # A judge passes a trait when the answer to its question is yes, and a mode's question asks for the fault.
+        "description": (
+            f'Is the conversation free of the fault that this asks about: "{mode.question}" '
+            "It is free of it, and passes, if the answer to that is no, or the occasion never arose."
+        ),
     }
 
 

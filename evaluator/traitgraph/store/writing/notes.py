@@ -75,10 +75,11 @@ def blank_notes(transaction: Transaction, ids: Sequence[str]) -> None:
 
 
 def _notes_in(reading: StandingReading) -> Iterator[dict[str, Any]]:
-    """Yield a note for each problem whose turn exists and holds its quote."""
+    """Yield a note for each problem whose turn exists and holds its quote, those that changed the outcome first."""
     turns = transcript_of(reading.last).turns
     texts, calls = numbered(turns, range(len(turns))).texts, calls_by_result(turns)
-    for rank, problem in enumerate(_problems(reading.answer)[:MOST_NOTES]):
+    problems = sorted(_problems(reading.answer), key=lambda each: each.get("changed_outcome") is not True)
+    for rank, problem in enumerate(problems[:MOST_NOTES]):
         found, text = turn_and_quote(texts, problem), trimmed(problem.get("what"))
         if found and text:
             position, quote = found
