@@ -167,8 +167,8 @@ reading_options = together(
         "mapping",
         multiple=True,
         metavar="ROLE=COLUMN",
-        help="Which column holds the content, prompt, agent, id, time, conversation, case, evidence, reference, "
-        "history or system prompt (system=).",
+        help="Which column holds the content, prompt, agent, id, time, conversation, case, evidence, speaker, "
+        "reference, history or system prompt (system=).",
     ),
     _kept(
         "reading",

@@ -62,6 +62,7 @@ class _ReadJob:
         self._scratch, self._numbers = Scratch(), count()
         self._agent, self._meta = storable.name(options.set.get("agent")), overrides.meta_to_set(options)
         self._with_spans: list[Reading] = []
+        self._holding_back: list[Reading] = []
 
     def start(self, source: str, format: str = "empty") -> Reading:
         """Return the `Reading` for the next file."""
@@ -79,8 +80,16 @@ class _ReadJob:
         if reading.holds_spans:
             reading.redactor.forget()
             self._with_spans.append(reading)
+        elif reading.held_back:
+            self._holding_back.append(reading)
         else:
             yield reading.finished(messages)
+
+    def held_back(self) -> Iterator[ReadItem]:
+        """Yield the messages that have waited for the rest of the input."""
+        for reading in self._holding_back:
+            messages, reading.held_back = reading.held_back() if reading.held_back else (), None
+            yield from self.counted(reading, messages)
 
     def traced(self) -> Iterator[ReadItem]:
         """Yield what the files of spans hold. It comes last, since a trace may be spread over them all."""
@@ -127,6 +136,7 @@ def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOpti
         else:
             for source in stretch:
                 yield from _read_path(str(source), job)
+    yield from job.held_back()
     yield from job.traced()
 
 

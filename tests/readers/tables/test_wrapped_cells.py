@@ -106,7 +106,7 @@ def test_records_may_be_keyed_by_id(write, value):
     "envelope",
     [
         {"request_id": "r1", "data": {"utterance": "It leaves at ten."}},
-        [{"who": "caller", "says": "When does the ferry leave?"}, {"who": "desk", "says": "It leaves at ten."}],
+        {"usage": {"tokens": 9}, "data": [{"says": "It leaves at ten."}]},
     ],
 )
 def test_envelopes_are_refused_with_a_flag_that_gives_the_text(write, envelope):

@@ -8,7 +8,15 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
 
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
-_OTHER_CALLS = ("tool_call", "tool-call", "custom_tool_call", "local_shell_call", "web_search_call", "mcp_call")
+_OTHER_CALLS = (
+    "tool_call",
+    "tool-call",
+    "toolCall",
+    "custom_tool_call",
+    "local_shell_call",
+    "web_search_call",
+    "mcp_call",
+)
 _OTHER_RESULTS = ("tool_call_response", "tool-result", "custom_tool_call_output", "local_shell_call_output")
 CALL_TYPES = ("function_call", *_OTHER_CALLS)
 RESULT_TYPES = ("function_call_output", *_OTHER_RESULTS)
@@ -34,11 +42,20 @@ def tool_turns(content: object) -> Iterator[Turn]:
     """Yield a turn for each tool call and tool result among a `content`'s blocks."""
     for block in objects(content):
         kind = as_text(block.get("type"))
-        if kind.endswith("tool_use") or kind == "function_call":
-            yield tool_call(block.get("name"), first(block, "input", "arguments"), call_id_in(block))
+        if kind == "text" and len(block) == 2:
+            continue
+        if kind == "server_tool_call":
+            call = tool_call(block.get("name"), block.get(kind), call_id_in(block))
+            yield replace(call, hashed="", is_hosted=True)
+        elif kind == "server_tool_call_response":
+            yield replace(tool_result(block.get(kind), call_id=call_id_in(block)), hashed="", is_hosted=True)
+        elif kind.endswith("tool_use") or kind == "function_call":
+            call = tool_call(block.get("name"), first(block, "input", "arguments"), call_id_in(block))
+            yield replace(call, is_hosted=True) if kind.endswith("_tool_use") else call
         elif kind.endswith("tool_result") or kind == "function_call_output":
             output, failed = first(block, "content", "output"), bool(block.get("is_error"))
             turn = tool_result(text_of(output), failed=failed, call_id=call_id_in(block))
+            turn = replace(turn, is_hosted=True) if kind.endswith("_tool_result") else turn
             # A result that is data and not text, such as a search's, is still context.
             yield replace(turn, text=tool_result(output, failed=failed).text) if _is_data(output) else turn
         elif other := _other_tool_turn(kind, block):

@@ -6,11 +6,22 @@ from dataclasses import replace
 from itertools import groupby
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, tool_turns
+from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, texts_of, tool_turns
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import response_in, tool_definitions_in
 from traitgraph.readers.chats.references import reference_in
-from traitgraph.readers.chats.turns import ROLES, Turn, action, calls_among, error_text, tool_call, tool_result
+from traitgraph.readers.chats.turn_shapes import mended
+from traitgraph.readers.chats.turns import (
+    ROLES,
+    Turn,
+    action,
+    agent_name,
+    calls_among,
+    error_text,
+    tool_call,
+    tool_result,
+)
+from traitgraph.readers.chats.written_calls import calls_written_in
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.dates import time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, reach
@@ -25,6 +36,9 @@ _REPLY_KEYS = ("chosen", "response", "completion", "output")
 _NOT_META = {*_TURN_KEYS, *_NAME_KEYS, *_AGENT_KEYS, *_TIME_KEYS, *_REPLY_KEYS, "rejected", "system", "tools"}
 # Ids hash a reply without this form of thinking, and with any other.
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+
+_TOOLS_RESULT = re.compile(r"\[(\w+)(?: [^\n]*)?\] Result:")
+_TYPED = re.compile(r"<(task|feedback|answer|user_message)>\s*(.*?)\s*</\1>", re.DOTALL)
 
 
 def recognises(record: Mapping[str, object]) -> bool:
@@ -43,23 +57,42 @@ def is_chat(value: object) -> bool:
 
 def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Message]:
     """Return the replies in a record that holds a list of `role` and `content`."""
-    said = list(_said(record))
+    said = mended(_said(record))
     # Preference pairs and request logs keep the last reply, or else the prompt, outside the list.
     if said and as_object(said[-1]).get("role") != "assistant":
         reply = reply_in(first(record, *_REPLY_KEYS) or at(record, "choices", "0", "message"))
+        response = response_in(first(record, *_REPLY_KEYS) or record)
+        last: Sequence[object] = response or ()
         if isinstance(reply, str) and reply.strip():
-            said.append({"role": "assistant", "content": reply})
-        elif response := response_in(first(record, *_REPLY_KEYS) or record):
-            said += response
-        elif not reply and any(key in record for key in _REPLY_KEYS):
-            said.append({"role": "assistant", "content": None})
+            last = [{"role": "assistant", "content": reply}]
+        elif not (reply or response) and any(key in record for key in _REPLY_KEYS):
+            last = [{"role": "assistant", "content": None}]
+        if "chosen" not in record and (response or (last and "call_type" in record)):
+            return messages_of(reading, record, last, history=said)
+        said += last
     elif len(said) == 1 and (prompt := record.get("prompt")):
         said[:0] = as_list(prompt) if is_chat(prompt) else [{"role": "user", "content": prompt}]
     return messages_of(reading, record, said)
 
 
-def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[object]) -> list[Message]:
-    """Return the replies among the turns. The record around them gives their conversation, agent, time and meta."""
+def messages_of(
+    reading: Reading, record: Mapping[str, object], said: Iterable[object], history: Sequence[object] = ()
+) -> list[Message]:
+    """Return the replies among the turns. `history` is what a logged request sent before them: only context."""
+    conversation = collector_for(reading, record, is_request=bool(history))
+    for turn in turns_in(history):
+        conversation.add(replace(turn, is_recalled=turn.role == "assistant"))
+    is_awaited = True
+    for turn in turns_in(said):
+        conversation.add(turn)
+        is_awaited = turn.role != "assistant" or not turn.text.strip()
+    if is_awaited and (error := error_text(record.get("error"))):
+        conversation.add(Turn("assistant", "", error=error))
+    return conversation.take_record()
+
+
+def collector_for(reading: Reading, record: Mapping[str, object], *, is_request: bool = False) -> TurnCollector:
+    """Start the conversation in a record, which gives its name, agent, time, meta and system prompt."""
     mapping = reading.options.mapping
 
     def value_for(role: str, *usual_keys: str) -> object:
@@ -73,11 +106,13 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
         return value
 
     value_for("reference")
-    agent = storable.name(value_for("agent", *_AGENT_KEYS))
+    agent = agent_name(value_for("agent", *_AGENT_KEYS))
     conversation = TurnCollector(
         reading,
         name=storable.name(value_for("id")) or storable.name(value_for("conversation", *_NAME_KEYS)),
         agent=agent,
+        overrules_turns=bool(mapping.get("agent") or isinstance(record.get("agent"), Mapping)),
+        is_request=is_request,
         time=time_or_none(value_for("time", *_TIME_KEYS)),
         meta=storable.meta(
             {
@@ -91,13 +126,7 @@ def messages_of(reading: Reading, record: Mapping[str, object], said: Iterable[o
         tool_definitions=tool_definitions_in(record),
     )
     conversation.add(Turn("system", text_of(value_for("system", "system")), hashed=text_of(record.get("system"))))
-    is_awaited = True
-    for turn in turns_in(said):
-        conversation.add(replace(turn, agent=agent) if mapping.get("agent") and agent else turn)
-        is_awaited = turn.role != "assistant" or not turn.text.strip()
-    if is_awaited and (error := error_text(record.get("error"))):
-        conversation.add(Turn("assistant", "", error=error))
-    return conversation.take_record()
+    return conversation
 
 
 def turns_in(said: Iterable[object]) -> Iterator[Turn]:
@@ -147,12 +176,16 @@ def turns_of(message: object) -> Iterator[Turn]:
             langchain = arguments is None and function.get("args")
             shown = tool_call(name, langchain, call_id_in(call)) if langchain else hashed
             tools.append(replace(shown, hashed=hashed.hashed) if langchain else shown)
+        # Ids still hash the text of calls that were written as a reply.
+        written = [replace(call, hashed="") for call in calls_written_in(text)]
+        tools = tools or written
         yield Turn(
             role,
-            text,
+            "" if written else text,
+            hashed=text if written else None,
             calls=calls_among(tools),
             source_id=storable.name(message.get("id")),
-            agent=storable.name(first(message, "model", "name")),
+            agent=agent_name(first(message, "model", "name")),
             time=time_or_none(first(message, *_TIME_KEYS)),
         )
         yield from tools
@@ -160,7 +193,20 @@ def turns_of(message: object) -> Iterator[Turn]:
         results = list(tool_turns(content))
         yield from results
         if (text := text_of(content)).strip() or not results:
-            yield Turn(role, text)
+            yield _in_the_users_name(text, content) if role == "user" else Turn(role, text)
+
+
+def _in_the_users_name(text: str, content: object) -> Turn:
+    """Return a user's turn, without what Cline and its forks send in it: a tool's result, and the editor's state."""
+    if not isinstance(content, list) or not (text.startswith("[") or "<environment_details>" in text):
+        return Turn("user", text)
+    typed = "\n\n".join(part for part in texts_of(content) if not part.startswith("<environment_details>"))
+    if result := _TOOLS_RESULT.match(typed):
+        if feedback := _TYPED.search(typed):
+            return Turn("user", feedback[2], hashed=text)
+        return tool_result(typed[result.end() :], tool=result[1])
+    task = _TYPED.fullmatch(typed)
+    return Turn("user", task[2] if task else typed, hashed=text)
 
 
 def reply_in(cell: object) -> object:

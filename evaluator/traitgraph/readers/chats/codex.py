@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
+from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import CALL_TYPES, texts_of
+from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, error_text
@@ -39,7 +42,28 @@ def read_session(reading: Reading, records: Iterable[Record | Rejected]) -> Iter
                 session.add([as_object(line.value) for line in lines if isinstance(line, Record)])
             except BadRecord as error:
                 yield reading.reject(lines[0].where, error)
-    yield from session.conversation.take_messages()
+    messages = session.conversation.take_messages()
+    reading.scratch.run("CREATE TABLE IF NOT EXISTS codex_replies (id TEXT PRIMARY KEY)")
+    if session.fork:
+        reading.held_back = partial(_own_replies, reading, session.fork, messages)
+        return
+    for message in messages:
+        _is_new(reading, message)
+        yield message
+
+
+def _is_new(reading: Reading, message: Message) -> bool:
+    """Note a reply, and return whether no other session of the input has had it."""
+    return reading.scratch.run("INSERT OR IGNORE INTO codex_replies VALUES (?)", (message.id,)).rowcount == 1
+
+
+def _own_replies(reading: Reading, fork: str, messages: list[Message]) -> list[Message]:
+    """Return a fork's replies without those that it copied. Nothing in its file marks where the copy ends."""
+    own = {message.id: message for message in messages if _is_new(reading, message)}
+    return [
+        replace(message, conversation=fork, follows=message.follows if message.follows in own else None)
+        for message in own.values()
+    ]
 
 
 def _is_call(record: Record | Rejected) -> bool:
@@ -51,14 +75,25 @@ class _CodexSession:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._model, self._is_left_out = reading, "codex", False
         self.conversation = TurnCollector(reading)
+        self.fork: str | None = None
+        """The session's name, if it opens with a copy of another session."""
+        self._about: Mapping[str, object] = {}
+        self._before_prompts: list[Branch] = []
 
     def add(self, lines: Sequence[Mapping[str, object]]) -> None:
         """Add one line, or several that are calls."""
         kind, payload = lines[0].get("type"), as_object(lines[0].get("payload"))
         if kind is None:
             raise BadRecord("not a line of a Codex session: it has no type")
-        if kind == "session_meta" and self.conversation.tip is self.conversation.root:
+        if kind == "session_meta" and self._about.get("forked_from_id") and not self._before_prompts:
+            # The copied replies get the ids that they have in the session that they are from.
+            self.fork = storable.name(self._about.get("id"))
+            self._start({**self._about, "id": payload.get("id"), "base_instructions": payload.get("base_instructions")})
+        elif kind == "session_meta" and self.conversation.tip is self.conversation.root:
             self._start(payload)
+            self._about = payload
+        elif kind == "event_msg" and payload.get("type") == "thread_rolled_back":
+            self._roll_back(payload.get("num_turns"))
         elif kind == "turn_context":
             self._model = storable.name(payload.get("model")) or self._model
         elif kind == "event_msg" and payload.get("type") == "error" and self.conversation.tip.prompt:
@@ -68,7 +103,14 @@ class _CodexSession:
             time = time_or_none(lines[0].get("timestamp"))
             said = _typed(payload) if payload.get("role") == "user" else turns_in(line.get("payload") for line in lines)
             for turn in said:
+                if turn.role == "user":
+                    self._before_prompts.append(self.conversation.tip)
                 self.conversation.add(replace(turn, agent=self._model, time=time))
+
+    def _roll_back(self, turns: object) -> None:
+        if isinstance(turns, int) and turns > 0 and (taken_back := self._before_prompts[-turns:]):
+            self.conversation.go_back(taken_back[0])
+            del self._before_prompts[-turns:]
 
     def _start(self, about: Mapping[str, object]) -> None:
         is_subagent = "subagent" in as_object(about.get("source"))

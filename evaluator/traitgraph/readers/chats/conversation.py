@@ -61,11 +61,19 @@ class TurnCollector:
         trial_key: str | None = None,
         case: str | None = None,
         tool_definitions: str | None = None,
+        overrules_turns: bool = False,
+        is_request: bool = False,
+        turns_have_ids: bool = False,
     ) -> None:
         """Start a conversation. Its `reference` is the answer that its last reply should give.
 
         `trial_key` is for a conversation that is one trial as a whole. Otherwise each prompt begins a trial.
+        `overrules_turns` makes `agent` the agent even of turns that name their own.
+        `is_request` is for one call in a log of them, whose history may repeat the responses before it.
+        `turns_have_ids` says that every reply brings its own id, so that there is no history to hash.
         """
+        self._hashes_history = not turns_have_ids
+        self._overrules_turns, self._is_request = overrules_turns, is_request
         self._trial_key, self._own_name = trial_key, name
         self._blanks: dict[str, tuple[str, _HeldMessage]] = {}
         """By the hash of the prompts so far: each empty reply that nothing has made up for yet, and its place."""
@@ -83,7 +91,7 @@ class TurnCollector:
         branch, turn = after or self.tip, as_seen(turn)
         evidence = storable.trimmed(turn.evidence)
         text = None if evidence else storable.trimmed(turn.text)
-        if hashed := text if turn.hashed is None else storable.trimmed(turn.hashed):
+        if self._hashes_history and (hashed := text if turn.hashed is None else storable.trimmed(turn.hashed)):
             agent = self._agent_of(turn) if turn.role == "assistant" else None
             history = ids.history_id(branch.history, "tool" if evidence else turn.role, agent, hashed)
             branch = replace(branch, history=history)
@@ -97,7 +105,7 @@ class TurnCollector:
             branch = branch.asked(None)
         elif evidence:
             branch = branch.with_evidence(safely_cut(evidence, turn, self._reading.redactor))
-        elif turn.is_recalled:
+        elif turn.is_recalled and not self._was_a_response(text, branch):
             branch = replace(branch, answered=branch.answered or text is not None)
         elif turn.role == "assistant" and text is not None:
             branch = self._add_reply(turn, text, branch)
@@ -143,6 +151,10 @@ class TurnCollector:
         """Begin another trial under the same name. Its ids go on from the last one's, as stored ids rest on that."""
         self.tip = replace(self.root, history=self.tip.history, prompts=self.tip.prompts)
 
+    def go_back(self, branch: Branch) -> None:
+        """Go on from an earlier branch, as after turns were taken back. Ids still hash those turns."""
+        self.tip = replace(branch, history=self.tip.history)
+
     def drop_gaps(self) -> bool:
         """Forget the empty replies, for a reader that notes its gaps itself, and return whether there were any."""
         blanks, self._blanks = self._blanks, {}
@@ -165,13 +177,19 @@ class TurnCollector:
         return (self._drafts[count].branch if count < len(self._drafts) else self.tip).before_prompt
 
     def _agent_of(self, turn: Turn) -> str | None:
-        return self._reading.agent(turn.agent or self._agent)
+        return self._reading.agent((self._agent if self._overrules_turns else None) or turn.agent or self._agent)
+
+    def _was_a_response(self, text: str | None, branch: Branch) -> bool:
+        """Say whether a reply in a request's history is an earlier record's message, which this record continues."""
+        return self._is_request and text is not None and branch.history in self._reading.responses
 
     def _add_reply(self, turn: Turn, text: str, branch: Branch) -> Branch:
         message_id = turn.id or branch.history
         # A conversation with no name takes one from its first reply, which stays the same as it grows.
         self._name = self._name or message_id[:16]
         self._blanks.pop(branch.prompts, None)
+        if self._is_request:
+            self._reading.responses.add(message_id)
         self._keep(_HeldMessage(message_id, text, turn, branch, is_reply=True))
         return replace(branch, latest=message_id, latest_reply=message_id, answered=True, has_just_replied=True)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from traitgraph.readers.values.json_values import as_object, objects, parsed
+from traitgraph.readers.values.json_values import as_object, at, objects, parsed
 from traitgraph.readers.values.storable import plain
 
 
@@ -34,8 +34,11 @@ def is_envelope(value: object) -> bool:
     return any(len(turns) > 1 and all(map(_is_turn, turns)) for turns in lists)
 
 
-def path_to_text(values: Sequence[object], *, named_as_text: bool = False) -> str | None:
-    """Return the dotted path that most likely holds the reply, among those that give text in most of the values."""
+def path_to_text(values: Sequence[object], *, named_as_text: bool = False, in_any_item: bool = False) -> str | None:
+    """Return the dotted path that most likely holds the reply, among those that give text in most of the values.
+
+    Only with `in_any_item` may it pick one item from a list of several: as advice, that would lose the others.
+    """
     found: Counter[tuple[str, ...]] = Counter()
     length: Counter[tuple[str, ...]] = Counter()
     for value in values:
@@ -47,14 +50,10 @@ def path_to_text(values: Sequence[object], *, named_as_text: bool = False) -> st
             ):
                 found[path] += 1
                 length[path] += len(leaf) * (3 if " " in leaf else 1)
-    usable = [path for path in found if path and found[path] * 2 > len(values)]
+    usual = [path for path in found if path and found[path] * 2 > len(values)]
+    usable = [path for path in usual if in_any_item or not any(_picks_one_of_many(value, path) for value in values)]
     named = [path for path in usable if plain(path[-1]) in _TEXTS]
-    # In a list of turns the reply comes after the prompt.
-    best = max(
-        named if named or named_as_text else usable,
-        key=lambda path: (_is_in_second_item(path), length[path]),
-        default=None,
-    )
+    best = max(named if named or named_as_text else usable, key=length.__getitem__, default=None)
     return ".".join(best) if best else None
 
 
@@ -63,8 +62,18 @@ def _is_bookkeeping(path: tuple[str, ...]) -> bool:
     return not any(map(str.isdecimal, path[1:])) and bool(_BOOKKEEPING.intersection(map(plain, path[:3])))
 
 
-def _is_in_second_item(path: tuple[str, ...]) -> bool:
-    return len(path) > 1 and path[-2] == "1"
+def _picks_one_of_many(value: object, path: tuple[str, ...]) -> bool:
+    """Return whether the path takes a fixed item from a list of several, or from one of turns or spans."""
+    for key in path:
+        value = parsed(value)
+        if isinstance(value, list) and (len(value) > 1 or any(map(_is_turn_or_span, objects(value)))):
+            return True
+        value = at(value, key)
+    return False
+
+
+def _is_turn_or_span(item: Mapping[str, object]) -> bool:
+    return any(plain(str(key)) in (*_SPEAKERS, "spanid") for key in islice(item, _WIDEST))
 
 
 def _is_turn(item: Mapping[str, object]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from traitgraph.readers.chats.blocks import text_of
+from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.turns import Turn, calls_among, tool_call, tool_result
 from traitgraph.readers.values import ids, storable
@@ -39,9 +40,17 @@ def read_sessions(reading: Reading, records: Iterable[Record | Rejected]) -> Ite
         if "sessionId" in line and line["sessionId"] != session.get("sessionId"):
             yield from _messages(reading, session, said.values())
             session, said = line, {}
-        for message in [line] if "type" in line else objects(line.get("messages") or at(line, "$set", "messages")):
+        messages = objects(line.get("messages") or at(line, "$set", "messages"))
+        if said and any(map(_is_summary, messages)):
+            # Compression restates the latest turns under new ids.
+            messages = [message for message in messages if as_text(message.get("id")) in said]
+        for message in [line] if "type" in line or "$rewindTo" in line else messages:
             said[as_text(message.get("id")) or f"#{len(said)}"] = Record(record.where, message)
     yield from _messages(reading, session, said.values())
+
+
+def _is_summary(message: Mapping[str, object]) -> bool:
+    return message.get("type") == "user" and text_of(message.get("content")).lstrip().startswith("<state_snapshot>")
 
 
 def _messages(reading: Reading, session: Mapping[str, object], said: Iterable[Record]) -> Iterator[MessageOrRejection]:
@@ -51,8 +60,18 @@ def _messages(reading: Reading, session: Mapping[str, object], said: Iterable[Re
     name = storable.name(session.get("sessionId"))
     conversation = TurnCollector(reading, name=name, meta={"subagent": True} if is_subagent else {})
     agent: str | None = "gemini-cli"
+    before: dict[str, Branch] = {}
+    follows_summary = False
     for record in said:
         reading.where, message = record.where, as_object(record.value)
+        if branch := before.get(as_text(message.get("$rewindTo")) or "no id"):
+            conversation.go_back(branch)
+        before[as_text(message.get("id"))] = conversation.tip
+        # The program itself answers a summary, in the model's name.
+        is_canned = follows_summary and text_of(message.get("content")).startswith("Got it. Thanks for the additional")
+        follows_summary = _is_summary(message)
+        if is_canned:
+            continue
         try:
             for turn in _turns(message, name):
                 conversation.add(turn)

@@ -1,19 +1,23 @@
-"""Plain text: the whole file is one message."""
+"""Plain text: the whole file is one message, unless it is a transcript."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from traitgraph.context import Context
 from traitgraph.errors import InputError
 from traitgraph.message import Message
+from traitgraph.readers.chats.chat_messages import messages_of
 from traitgraph.readers.chats.thinking import notice_stray_tag, without_thinking
+from traitgraph.readers.chats.transcripts import has_users_label, labelled_turns
 from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import ids, limits, storable
-from traitgraph.readers.values.reading import MessageOrRejection, Reading
+from traitgraph.readers.values.reading import MessageOrRejection, Reading, UnknownFormat, quoted
+
+_LONGEST_HEADING = 300
 
 
 def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
-    """Yield the whole file as one message, or nothing if it is blank."""
+    """Yield the whole file as one message, or the replies in it if it is a transcript."""
     reading.format = "text"
     with file.open() as stream:
         text = stream.read(limits.MESSAGE_CHARACTERS + 1)
@@ -26,6 +30,10 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
         yield reading.reject(reading.where, damage_advice(file.encoding))
         return
     if (written := storable.trimmed(re.sub(r"\r\n?", "\n", text))) is None:
+        return
+    if reading.options.format != "text" and (said := _transcript(reading, written)):
+        reading.notice("it is a transcript, so each reply is a message; --format text makes the whole file one")
+        yield from messages_of(reading, {}, said)
         return
     notice_stray_tag(reading, written)
     message = Message(
@@ -40,3 +48,20 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
         yield message
     else:
         reading.gaps.add(reading.where, message)
+
+
+def _transcript(reading: Reading, text: str) -> Sequence[object]:
+    """Return the turns of a text that is a transcript. Raises `UnknownFormat` if it may as well only quote one."""
+    opening, said = labelled_turns(text)
+    roles = [turn["role"] for turn in said]
+    prompts, replies = roles.count("user"), roles.count("assistant")
+    is_heading = len(opening) < _LONGEST_HEADING and not opening.endswith((".", ":", "!", "?"))
+    if prompts and replies and is_heading:
+        return said
+    if (prompts > 1 and replies > 1) or (prompts and is_heading and has_users_label(text)):
+        raise UnknownFormat(
+            f"{reading.source} seems to be a transcript, but its replies cannot be told from the rest: it begins "
+            f'{quoted(text)}. Open it with the first turn, and each turn with "User:" or "Assistant:". '
+            "To read the whole file as one message, pass --format text."
+        )
+    return ()

@@ -82,11 +82,21 @@ def request_in(value: object) -> list[ApiMessage] | None:
         filter(None, (turn_list(request.get(key)) for key in ("messages", "contents", "input", "prompt"))), None
     )
     system = first(request, *_SYSTEM_KEYS) or first(as_object(request.get("config")), *_SYSTEM_KEYS)
-    if said is None and (system or "model" in request) and (asked := text_of(first(request, "prompt", "input"))):
+    if (
+        said is None
+        and (system or "model" in request)
+        and (asked := text_of(first(request, "prompt", "input") or _bare(request)))
+    ):
         said = [{"role": "user", "content": asked}]
     if said is None and (parts := [turn["parts"] for turn in objects(request.get("contents")) if "parts" in turn]):
         said = [{"role": "user", "content": each} for each in parts]
     return said and [*([{"role": "system", "content": at(system, "parts") or system}] if system else []), *said]
+
+
+def _bare(request: Mapping[str, object]) -> list[str]:
+    """Return Gemini's `contents` where they are bare text, and not turns."""
+    contents = request.get("contents")
+    return [text for text in as_list(contents) or [contents] if isinstance(text, str)]
 
 
 def response_in(value: object) -> list[ApiMessage] | None:
@@ -112,7 +122,8 @@ def response_in(value: object) -> list[ApiMessage] | None:
 
 def tool_definitions_in(request: object) -> str | None:
     """Return the tools that a request offers, as a JSON list, or `None` if it defines none."""
-    outer = as_object(parsed(request))
+    if not (outer := as_object(parsed(request))):
+        return None
     holders = (outer, *(as_object(outer.get(key)) for key in ("body", "params", "config", "toolConfig")))
     offered = (as_list(parsed(holder.get(key))) for holder in holders for key in ("tools", "functions"))
     tools = next(filter(None, (objects([*map(parsed, each)]) for each in offered)), None)

@@ -8,6 +8,10 @@ _TAGS = "think|thinking|thought"
 _MARK = re.compile(rf"```|</?(?:{_TAGS})>|\[/?THINK\]")
 # Chat templates put the opening tag of these in the prompt. Any other that closes nothing may follow a real reply.
 _OPENED_BY_TEMPLATES = ("</think>", "[/THINK]")
+# Open WebUI folds thinking into a block of its page, and promptfoo writes Claude's before the reply.
+_SHOWN_THINKING = re.compile(
+    r'\A(?:\s*<details type="reasoning".*?(?:</details>|\Z)|Thinking: .*?\nSignature: \S*(?:\n\n|\Z))+\s*', re.DOTALL
+)
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 
 
@@ -16,6 +20,8 @@ def without_thinking(text: str) -> str:
 
     A tag counts only where it opens a line, outside a code block: a reply may well speak of such tags.
     """
+    if shown := _SHOWN_THINKING.match(text):
+        text = text[shown.end() :]
     if "<" not in text and "THINK]" not in text:
         return text
     kept: list[str] = []

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal, TypeAlias
 
 from traitgraph.context import TurnKind
 from traitgraph.message import MetaValue
 from traitgraph.readers.chats.thinking import without_thinking
 from traitgraph.readers.values import limits, storable
-from traitgraph.readers.values.json_values import at
+from traitgraph.readers.values.json_values import at, first
 from traitgraph.redaction import without_secrets
 from traitgraph.redactor import Redactor
 from traitgraph.rubric.scales import Value
@@ -47,6 +48,8 @@ class Turn:
     tool: str | None = None
     call_id: str | None = None
     """With `tool`, what the source gives to tell which call a result answers."""
+    is_hosted: bool = False
+    """Whether the provider ran the tool itself, within the model call that gave the reply."""
     interjects: bool = False
     """Whether the user typed this while the agent worked, so that it adds to the prompt and ends no turn."""
     is_recalled: bool = False
@@ -63,6 +66,13 @@ class Turn:
     reference: str | None = None
     meta: Mapping[str, MetaValue] = field(default_factory=dict)
     scores: Mapping[str, Value] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[type["Turn"], tuple[object, ...]]:
+        # Traces put millions of turns aside, and a frozen class's own way of pickling is several times as slow.
+        return Turn, _values_of(self)
+
+
+_values_of = attrgetter(*(each.name for each in fields(Turn)))
 
 
 def tool_call(name: object, arguments: object, call_id: object = None) -> Turn:
@@ -84,6 +94,15 @@ def error_text(error: object) -> str | None:
         return None
     said = at(error, "message") or at(error, "error", "message") or error
     return storable.as_written(said).strip()
+
+
+def agent_name(value: object) -> str | None:
+    """Return the name of an agent or a model, which a source may give as an object that describes it."""
+    if not isinstance(value, Mapping):
+        return storable.name(value)
+    # A model's id is its name for programs. An agent's is often a number.
+    has_models_id = isinstance(value.get("id"), str) and "model_name" not in value
+    return storable.name(value["id"] if has_models_id else first(value, "name", "model", "model_name", "id") or value)
 
 
 def calls_among(turns: Iterable[Turn]) -> tuple[str, ...]:

@@ -5,11 +5,17 @@ from functools import partial
 
 from traitgraph.errors import InputError
 from traitgraph.readers.chats import inspect_log, promptfoo
+from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.chat_messages import is_chat
+from traitgraph.readers.chats.nested import holds_conversation, is_tree
 from traitgraph.readers.chats.providers import dialogue_in
+from traitgraph.readers.chats.turn_shapes import are_turns
 from traitgraph.readers.detect.records import is_conversation, is_readable, is_whole_document, read_records
 from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.files.json_stream import Cursor, Malformed
+from traitgraph.readers.tables.chat_log import usual_speaker_column
+from traitgraph.readers.tables.columns import content_column, is_exchange
+from traitgraph.readers.tables.table import split_sample
 from traitgraph.readers.values.json_values import as_list, as_object, at, objects
 from traitgraph.readers.values.reading import MessageOrRejection, Reading, Record, Rejected, listed, quoted
 
@@ -39,7 +45,25 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejecti
         return read_records(reading, partial(_transposed, reading, file))
     if _is_keyed_by_id(reading, outline):
         return read_records(reading, partial(_keyed_records, reading, file))
-    return read_records(reading, partial(json_records, reading, file, _path_to_records(reading, outline)))
+    path = _path_to_records(reading, outline)
+    if path and _needs_its_wrapper(reading, json_records(reading, file, path)):
+        path = ()
+    return read_records(reading, partial(json_records, reading, file, path))
+
+
+def _needs_its_wrapper(reading: Reading, records: Iterator[Record | Rejected]) -> bool:
+    """Return whether the records are the turns of a conversation that the object around them describes.
+
+    A plain table of speakers and texts is read without it, since stored ids rest on that.
+    """
+    mapping = reading.options.mapping
+    rows = objects([record.value for record in split_sample(records)[0] if isinstance(record, Record)])
+    content = content_column({column for row in rows for column in row}, mapping)
+    if usual_speaker_column(rows) and content and any(text_of(row.get(content)) for row in rows):
+        return is_tree(rows) and holds_conversation(rows, mapping)
+    if is_exchange(rows, mapping) or any(is_whole_document(reading.options, row) for row in rows):
+        return False
+    return are_turns(rows, mapping) or (is_tree(rows) and holds_conversation(rows, mapping))
 
 
 def json_records(reading: Reading, file: TextFile, path: Sequence[str]) -> Iterator[Record | Rejected]:
@@ -78,6 +102,11 @@ def _path_to_records(reading: Reading, outline: Mapping[str, object]) -> Sequenc
     wrapping = {"message", *(path[0] for path in readable)} if readable and "role" not in outline else set()
     own = {key: value for key, value in outline.items() if key not in wrapping}
     if is_whole_document(options, outline) or is_readable(options, own):
+        return ()
+    if not readable and len(tables) == 1 and not holds_conversation(at(outline, *tables[0]), options.mapping):
+        # The one list may be beside a conversation that lies deeper.
+        tables = [] if holds_conversation(outline, options.mapping) else tables
+    if len(readable) > 1 and any(are_turns(objects(at(outline, *path)), options.mapping) for path in readable):
         return ()
     if len(readable) > 1:
         raise InputError(

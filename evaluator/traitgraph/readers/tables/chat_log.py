@@ -5,13 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.cells import reply_text
 from traitgraph.readers.chats.conversation import TurnCollector
+from traitgraph.readers.chats.nested import holds_conversation
 from traitgraph.readers.chats.providers import response_in
 from traitgraph.readers.chats.references import reference_text
+from traitgraph.readers.chats.speakers import SpeakerField, UnclearSpeakers
+from traitgraph.readers.chats.turn_shapes import TurnShape, runs_backwards, shape_with, turn_shape
 from traitgraph.readers.chats.turns import ROLES, Turn
+from traitgraph.readers.tables.columns import is_exchange
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_text
 from traitgraph.readers.values.reading import Reading, quoted
@@ -23,8 +28,31 @@ _SPEAKER_NAMES = ("role", "sender", "speaker", "from", "authorrole", "messagerol
 _OPEN_CONVERSATIONS = 10_000
 
 
-def speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
-    """Return the column that says who spoke, if the table has one.
+def shape_of_rows(reading: Reading, sample: Sequence[Mapping[str, object]]) -> TurnShape | None:
+    """Return the shape of rows that are turns, or `None` if each is a message. Raises `InputError` if it is unclear."""
+    mapping = reading.options.mapping
+    column = None if "speaker" in mapping else usual_speaker_column(sample)
+    if not (column or mapping.get("speaker")) and is_exchange(sample, mapping):
+        return None
+    if not column and all(holds_conversation(row, mapping) for row in sample[:3]):
+        return None
+    try:
+        shape = turn_shape(sample, mapping)
+    except UnclearSpeakers as error:
+        raise InputError(f"{reading.source}: {error}.") from None
+    if column and not (shape and shape.speaker.path == (column,)):
+        return shape_with(SpeakerField((column,)), sample, mapping.get("content"))
+    return shape
+
+
+def refuse_newest_first(reading: Reading, shape: TurnShape, sample: Sequence[Mapping[str, object]]) -> None:
+    """Raise an error if the turns run backwards, since each reply would get the prompt that came after it."""
+    if shape.speaker.voice_of(sample[0]) == "assistant" and runs_backwards(sample):
+        raise InputError(f"{reading.source} has its newest turn first. Sort it by time, with the oldest first.")
+
+
+def usual_speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:
+    """Return the column that says who spoke by its name as well as by its values, if the table has one.
 
     A `role` column of job titles is not one: most of its values must be roles in a chat, and on both sides.
     """
@@ -44,8 +72,10 @@ class ChatLog:
     UNUSED_ROLES = ("prompt", "evidence", "history")
     """The other rows give these."""
 
-    def __init__(self, reading: Reading, speaker: str) -> None:
-        self._reading, self._speaker = reading, speaker
+    def __init__(self, reading: Reading, shape: TurnShape) -> None:
+        speaker = shape.speaker.name
+        self._reading, self._shape, self._speaker = reading, shape, speaker
+        reading.roles_filled.add("speaker")
         self._open: OrderedDict[str | None, TurnCollector] = OrderedDict()
         self._trials: dict[str | None, str] = {}
         """By open conversation, the trial that its latest rows are from."""
@@ -54,19 +84,25 @@ class ChatLog:
         if reading.mapping.get("agent") == speaker:
             del reading.mapping["agent"]
         reading.notice(f"{quoted(speaker)} says who spoke: the assistant's rows are messages, the user's are prompts")
+        if shape.speaker.names_agents:
+            reading.notice("speakers with other names are taken for agents")
+        if "speaker" not in reading.options.mapping and plain(speaker) not in _SPEAKER_NAMES:
+            reading.notice("if every row is a reply, pass --map speaker=")
 
     def read(
         self,
         row: Mapping[str, object],
+        content: str | None,
         cell: Mapping[str, object],
         time: datetime | None,
         meta: Mapping[str, MetaValue],
         scores: Mapping[str, Value],
     ) -> list[Message]:
-        """Add a row's turns to its conversation, and return the messages that are now complete."""
-        said = {"role": row.get(self._speaker), "content": cell.get("content"), "tool_calls": row.get("tool_calls")}
-        said |= {"tool_call_id": row.get("tool_call_id")}
-        turns = list(chat_messages.turns_of(said))
+        """Add a row's turns to its conversation, and return the messages that are now complete.
+
+        `content` is the column that holds the text, if one has a usual name or is mapped.
+        """
+        turns = list(chat_messages.turns_in(self._shape.said(row, content)))
         for turn in turns:
             storable.whole(turn.evidence or turn.text)
         if turns and turns[0].role == "assistant" and response_in(cell.get("content")):
@@ -85,11 +121,11 @@ class ChatLog:
         if (system := storable.trimmed(cell.get("system"))) and system not in (conversation.tip.system or ""):
             conversation.add(Turn("system", system, hashed=""))
         for turn in turns:
+            if turn.role == "system" and "parts" in row and turn.text.strip() in (conversation.tip.system or ""):
+                continue
             if turn.role == "assistant":
-                turn = replace(
-                    turn, agent=agent, source_id=source_id, time=time, meta=meta, scores=scores, reference=reference
-                )
-                turn = replace(turn, case=case_name(cell.get("case")))
+                turn = replace(turn, source_id=source_id, time=time, meta=meta, scores=scores, reference=reference)
+                turn = replace(turn, agent=agent or turn.agent, case=case_name(cell.get("case")))
             before, after = conversation.tip, conversation.add(turn)
             # Under `--final-only` a message takes its place when the next prompt shows that it ended its turn.
             final_only = self._reading.options.final_only

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.readers.chats.envelopes import path_to_text
 from traitgraph.readers.chats.references import usual_reference_key
-from traitgraph.readers.values.json_values import reach
+from traitgraph.readers.values.json_values import as_text, reach
 from traitgraph.readers.values.options import CONTEXT_ROLES, ROLES_KEPT_AS_META
 from traitgraph.readers.values.reading import UnknownFormat, listed, map_flag, quoted
-from traitgraph.readers.values.storable import plain, snake_case
+from traitgraph.readers.values.storable import is_blank, plain, snake_case
 
 
 def _names(words: str) -> tuple[str, ...]:
@@ -40,6 +40,7 @@ _USUAL = {
     ),
     "evidence": _names("evidence tool_results tool_output tool_calls"),
 }
+_ANYONES_TEXT = (*_CONTENT_RANKS[3], "content", "utterance", "post", "comment")
 _KNOWN = frozenset(name for names in (*_CONTENT_RANKS, *_USUAL.values()) for name in names)
 
 
@@ -53,9 +54,34 @@ def _known(columns: Iterable[object]) -> list[str]:
 
 def has_content(columns: Iterable[object], mapping: Mapping[str, str]) -> bool:
     """Return whether one of the columns holds the messages, by `mapping` or else by its name."""
+    return content_column(columns, mapping) is not None
+
+
+def content_column(columns: Iterable[object], mapping: Mapping[str, str]) -> str | None:
+    """Return the column that is mapped as the messages, or else the first with a usual name for them."""
     if "content" in mapping:
-        return _named(mapping["content"], _known(columns)) is not None
-    return bool(_content_candidates(_known(columns)))
+        return _named(mapping["content"], _known(columns))
+    return next(iter(_content_candidates(_known(columns))), None)
+
+
+def has_prompt(columns: Iterable[str], mapping: Mapping[str, str]) -> bool:
+    """Return whether one of the columns is mapped as the prompt, or has a usual name for it."""
+    return any(plain(column) in _USUAL["prompt"] or column == mapping.get("prompt") for column in columns)
+
+
+def is_exchange(rows: Sequence[Mapping[str, object]], mapping: Mapping[str, str]) -> bool:
+    """Return whether each row has a reply of its own, so that a column of "human" and "ai" names no speakers.
+
+    Such rows have a prompt beside their text, or keep it under a name that only a reply would have.
+    """
+    columns = _known(dict.fromkeys(column for row in rows for column in row))
+    if (content := content_column(columns, mapping)) is None:
+        return False
+    prompts = [column for column in columns if has_prompt([column], mapping)]
+    is_reply = plain(content) in _KNOWN and plain(content) not in _ANYONES_TEXT
+    filled = [row for row in rows if not is_blank(row.get(content))]
+    whole = [row for row in filled if is_reply or any(as_text(row.get(column)).strip() for column in prompts)]
+    return len(whole) * 4 > len(rows) * 3
 
 
 def recognised(columns: Iterable[object], mapping: Mapping[str, str]) -> int:
@@ -79,7 +105,13 @@ def with_mapped_names(header: Sequence[object], mapping: Mapping[str, str]) -> l
 
 
 def require_columns(
-    source: str, columns: Collection[str], mapping: Mapping[str, str], noun: str, rows: Sequence[Mapping[str, object]]
+    source: str,
+    columns: Collection[str],
+    mapping: Mapping[str, str],
+    noun: str,
+    rows: Sequence[Mapping[str, object]],
+    *,
+    needs_content: bool = True,
 ) -> None:
     """Raise an error for a table that lacks a column that was mapped, or any column for the message.
 
@@ -91,15 +123,21 @@ def require_columns(
                 f"{source} has no {noun} {quoted(wanted)} for --map {role}.{did_you_mean(wanted, columns)} "
                 f"Its {noun}s are {listed(columns)}."
             )
-    if not has_content(columns, mapping):
+    if needs_content and not has_content(columns, mapping):
         # The prompt is text too, but is not what is looked for.
         taken = find_roles(source, columns, mapping).values()
         path = path_to_text([{key: cell for key, cell in row.items() if key not in taken} for row in rows])
-        advice = f"Name it, as in {map_flag('content', path)}" if path else "None of them seems to hold a reply's text"
+        advice = f"Name it, as in {content_flag(path, rows)}" if path else "None of them seems to hold a reply's text"
         raise NoContentColumn(
             f"{source}: cannot tell which {noun} holds the messages. Its {noun}s are {listed(columns)}. "
             f"{advice if rows else 'Name it with --map content=NAME'}."
         )
+
+
+def content_flag(path: str, rows: Sequence[Mapping[str, object]]) -> str:
+    """Return the flag that takes the messages from a path, with the first text that it would give."""
+    text = next((text for row in rows if not is_blank(text := reach(row, path))), "")
+    return f"{map_flag('content', path)}, which gives {quoted(text)}"
 
 
 def find_roles(
@@ -107,7 +145,7 @@ def find_roles(
 ) -> dict[str, str]:
     """Return the column for each role that has one. Columns in `passed_over` get a role only by being mapped."""
     mapped = {role: column for role, wanted in mapping.items() if wanted and (column := _named(wanted, columns))}
-    roles = {role: column for role, column in mapped.items() if role not in ROLES_KEPT_AS_META}
+    roles = {role: column for role, column in mapped.items() if role not in (*ROLES_KEPT_AS_META, "speaker")}
     free = [column for column in _known(columns) if column not in roles.values() and column not in passed_over]
     if "content" not in mapping and (candidates := _content_candidates([c for c in free if c not in mapped.values()])):
         if len(candidates) > 1:

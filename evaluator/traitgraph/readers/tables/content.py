@@ -4,12 +4,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from traitgraph.errors import InputError
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
-from traitgraph.readers.chats.providers import dialogue_in, response_in, turn_list
-from traitgraph.readers.tables.columns import NoContentColumn
+from traitgraph.readers.chats.nested import holds_conversation, is_tree
+from traitgraph.readers.chats.providers import api_message, dialogue_in, response_in, turn_list
+from traitgraph.readers.tables.columns import NoContentColumn, content_column, content_flag, has_prompt
 from traitgraph.readers.tables.layout import Layout
-from traitgraph.readers.values.json_values import parsed
-from traitgraph.readers.values.reading import Reading, listed, map_flag, quoted
-from traitgraph.readers.values.storable import is_blank
+from traitgraph.readers.values.json_values import as_object, parsed
+from traitgraph.readers.values.reading import Reading, UnknownFormat, listed, map_flag, quoted
+from traitgraph.readers.values.storable import is_blank, plain
+
+_ROWS_SEARCHED = 20
+_RATINGS = {"score", "value", "rating"}
+_RATED = {"traceid", "observationid", "runid", "spanid"}
 
 
 def content_by_values(source: str, rows: Sequence[Mapping[str, object]]) -> str | None:
@@ -27,6 +32,35 @@ def content_by_values(source: str, rows: Sequence[Mapping[str, object]]) -> str 
     return None
 
 
+def holds_nested(rows: Sequence[Mapping[str, object]], mapping: Mapping[str, str]) -> bool:
+    """Return whether the rows hold conversations that no one cell gives as a table's cell would."""
+    columns = dict.fromkeys(column for row in rows for column in row)
+    content = content_column(columns, mapping)
+    cells = [content] if content else [] if "content" in mapping else columns
+    if "speaker" not in mapping and any(_mostly(rows, column, _is_known_wrapping, share=0.25) for column in cells):
+        return False
+    if content and not is_tree(rows):
+        # Beside a column of replies, a list of turns is only their history.
+        is_logged_call = "content" not in mapping and _mostly(rows, content, _wraps_response)
+        # A reply to a prompt may well be a dialogue that the agent wrote.
+        holds_turns = not has_prompt(columns, mapping) and _mostly(
+            rows, content, lambda cell: holds_conversation({content: cell}, mapping)
+        )
+        if not (is_logged_call or holds_turns):
+            return False
+    return any(holds_conversation(row, mapping) for row in rows[:_ROWS_SEARCHED])
+
+
+def _is_known_wrapping(cell: object) -> bool:
+    if said := dialogue_in(cell):
+        return all("role" in turn or api_message(turn) for turn in said)
+    return bool(response_in(cell)) and not holds_conversation(cell, {})
+
+
+def _wraps_response(cell: object) -> bool:
+    return any(map(response_in, as_object(parsed(cell)).values())) and is_envelope(cell)
+
+
 def holds_wrapped(layout: Layout, rows: Sequence[Mapping[str, object]]) -> bool:
     """Return whether the column of messages holds conversations or responses, and not only a reply that quotes one."""
     column = layout.roles.get("content")
@@ -41,6 +75,12 @@ def guard_content(reading: Reading, layout: Layout, rows: Sequence[Mapping[str, 
     column = layout.roles.get("content")
     if column is None or layout.exported:
         return
+    names = {plain(name) for name in rows[0]}
+    if plain(column) == "comment" and names & _RATINGS and names & _RATED and "content" not in reading.options.mapping:
+        raise UnknownFormat(
+            f"{reading.source} holds ratings of traces, and a rater's comment is no reply. "
+            f"To score the comments all the same, pass {map_flag('content', column)}."
+        )
     _notice_unused_chats(reading, layout.meta.keys() - layout.context.values(), column, rows)
     if not _mostly(rows, column, _is_unknown_json):
         return
@@ -49,9 +89,7 @@ def guard_content(reading: Reading, layout: Layout, rows: Sequence[Mapping[str, 
     path = path_to_text(cells, named_as_text=True) or (are_envelopes and path_to_text(cells))
     if are_envelopes and "content" not in reading.options.mapping:
         advice = (
-            f"The text is probably at {map_flag('content', f'{column}.{path}')}"
-            if path
-            else "No key in them holds text"
+            f"The text is probably at {content_flag(f'{column}.{path}', rows)}" if path else "No key in them holds text"
         )
         raise NoContentColumn(
             f"{reading.source}: most values of {quoted(column)} are JSON envelopes or lists of turns, not replies. "
@@ -60,7 +98,7 @@ def guard_content(reading: Reading, layout: Layout, rows: Sequence[Mapping[str, 
     if path:
         reading.notice(
             f"most messages are JSON, and will be judged as they are. "
-            f"If the reply is only the text inside, pass {map_flag('content', f'{column}.{path}')}"
+            f"If the reply is only the text inside, pass {content_flag(f'{column}.{path}', rows)}"
         )
     elif are_envelopes:
         reading.notice("most messages are JSON envelopes with no text in them, and will be judged as they are")
@@ -79,7 +117,7 @@ def _notice_unused_chats(
 
 
 def _is_listed_dialogue(cell: object) -> bool:
-    return bool(turn_list(cell) and dialogue_in(cell))
+    return isinstance(parsed(cell), list) and holds_conversation(cell, {})
 
 
 def _is_unknown_json(cell: object) -> bool:

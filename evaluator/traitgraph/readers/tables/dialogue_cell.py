@@ -9,6 +9,7 @@ from traitgraph.readers.chats.chat_messages import reply_in, turns_in
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import dialogue_in, turn_list
 from traitgraph.readers.chats.references import reference_text
+from traitgraph.readers.chats.turn_shapes import mended
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.reading import Reading
@@ -20,9 +21,9 @@ def turns_in_cell(cell: object, prompt: str | None) -> list[Turn] | None:
     The row's prompt opens a list in which the user does not speak.
     """
     if said := dialogue_in(cell):
-        return list(turns_in(said))
+        return list(turns_in(mended(said)))
     if len(said := turn_list(cell) or []) > 1 or any(turn.get("role") == "user" for turn in said):
-        return [Turn("user", prompt or ""), *turns_in(said)]
+        return [Turn("user", prompt or ""), *turns_in(mended(said))]
     return None
 
 

@@ -9,19 +9,20 @@ from typing import TypeAlias
 
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
-from traitgraph.readers.chats import chat_messages
+from traitgraph.readers.chats import chat_messages, nested
 from traitgraph.readers.chats.cells import calls_in, is_bare_text, prompt_text, reply_text
 from traitgraph.readers.chats.providers import response_field, response_in, turn_list
 from traitgraph.readers.chats.row_context import NO_CONTEXT, context_of_row
 from traitgraph.readers.chats.thinking import notice_stray_tag
-from traitgraph.readers.chats.turns import error_text
-from traitgraph.readers.tables.chat_log import ChatLog, speaker_column
+from traitgraph.readers.chats.turn_shapes import TurnShape
+from traitgraph.readers.chats.turns import agent_name, error_text
+from traitgraph.readers.tables.chat_log import ChatLog, refuse_newest_first, shape_of_rows
 from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
-from traitgraph.readers.tables.content import content_by_values, guard_content, holds_wrapped
+from traitgraph.readers.tables.content import content_by_values, guard_content, holds_nested, holds_wrapped
 from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
 from traitgraph.readers.tables.export import exported_gap, exported_message, under_its_agent
 from traitgraph.readers.tables.exported_context import ContextReader
-from traitgraph.readers.tables.layout import EXPORT_CONTEXT, EXPORT_GAP, META_PREFIX, Cells, Layout, lay_out
+from traitgraph.readers.tables.layout import EXPORT_CONTEXT, EXPORT_GAP, EXPORT_ID, META_PREFIX, Cells, Layout, lay_out
 from traitgraph.readers.values import dates, ids, numerals, storable
 from traitgraph.readers.values.json_values import as_object, parsed
 from traitgraph.readers.values.reading import (
@@ -80,17 +81,25 @@ def read_table(
     sample, rest = split_sample(records)
     mapping, content = reading.options.mapping, None
     rows = [_row(each.value, mapping) for each in sample if isinstance(each, Record) and as_object(each.value)]
-    if rows:
+    is_export = any(EXPORT_ID in row for row in rows)
+    shape = None if is_export or not rows or nested.is_tree(rows) else shape_of_rows(reading, rows)
+    if not (is_export or shape) and holds_nested(rows, mapping):
+        yield from _read_nested(reading, chain(sample, rest), is_alone=len(sample) == 1)
+        return
+    if shape and not any(mapping.values()):
+        refuse_newest_first(reading, shape, rows)
+    elif rows:
         columns = dict.fromkeys(column for row in rows for column in row)
-        if "content" not in mapping and not has_content(columns, mapping):
+        if not shape and "content" not in mapping and not has_content(columns, mapping):
             content = content_by_values(reading.source, rows)
         named = {**mapping, "content": content} if content else mapping
-        require_columns(reading.source, columns, named, "key" if cells == "typed" else "column", rows)
+        noun = "key" if cells == "typed" else "column"
+        require_columns(reading.source, columns, named, noun, rows, needs_content=shape is None)
     elif stray := [record for record in sample if isinstance(record, Record) and record.value != {}]:
         raise UnknownFormat(
             f"{reading.source}, {stray[0].where}: expected objects with named keys, found {quoted(stray[0].value)}."
         )
-    table = _Table(reading, rows, again or (lambda: iter(sample)), cells, content)
+    table = _Table(reading, rows, again or (lambda: iter(sample)), cells, content, shape)
     for record in chain(sample, rest):
         if isinstance(record, Rejected):
             yield record
@@ -100,6 +109,23 @@ def read_table(
         except BadRecord as error:
             yield reading.reject(record.where, error)
     yield from table.close()
+
+
+def _read_nested(
+    reading: Reading, records: Iterator[Record | Rejected], *, is_alone: bool
+) -> Iterator[MessageOrRejection]:
+    """Yield the replies of records that hold conversations. A fault in a file's only record refuses the file."""
+    for record in records:
+        if isinstance(record, Rejected):
+            yield record
+            continue
+        reading.where = record.where
+        try:
+            yield from nested.read_record(reading, as_object(record.value))
+        except BadRecord as error:
+            if is_alone:
+                raise UnknownFormat(f"{reading.source}: {error}.") from None
+            yield reading.reject(record.where, error)
 
 
 def _row(value: object, mapping: Mapping[str, str]) -> TableRow:
@@ -120,7 +146,13 @@ def _error_in(row: TableRow) -> str | None:
 
 class _Table:
     def __init__(
-        self, reading: Reading, sample: Sequence[TableRow], again: RecordSource, cells: Cells, content: str | None
+        self,
+        reading: Reading,
+        sample: Sequence[TableRow],
+        again: RecordSource,
+        cells: Cells,
+        content: str | None,
+        shape: TurnShape | None,
     ) -> None:
         self._reading, self._again, self._cells, self._content = reading, again, cells, content
         self._layouts: dict[tuple[str, ...], Layout] = {}
@@ -132,11 +164,10 @@ class _Table:
         self._sample = sample
         # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
         layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
-        if layouts:
+        if layouts and not shape:
             guard_content(reading, layouts[0], sample)
         self._holds_wrapped = bool(content or (layouts and holds_wrapped(layouts[0], sample)))
-        speaker = None if any(layout.exported for layout in layouts) else speaker_column(sample)
-        self._chat_log = ChatLog(reading, speaker) if speaker else None
+        self._chat_log = ChatLog(reading, shape) if shape else None
         self._numeric: set[str] = set()
         self._doubtful: dict[str, str] = {}
 
@@ -154,7 +185,9 @@ class _Table:
             if not storable.is_blank(cell.get(role)) and not (self._chat_log and role in ChatLog.UNUSED_ROLES):
                 self._reading.roles_filled.add(role)
         if self._chat_log:
-            return self._chat_log.read(row, cell, time, self._meta(layout, row), layout.scores(row))
+            return self._chat_log.read(
+                row, layout.roles.get("content"), cell, time, self._meta(layout, row), layout.scores(row)
+            )
         if layout.exported and not storable.is_blank(row.get(EXPORT_GAP)):
             self._reading.gaps.keep(record.where, exported_gap(self._reading, row, layout, time))
             return ()
@@ -207,7 +240,7 @@ class _Table:
             prompt=prompt,
             evidence=storable.trimmed(cell.get("evidence")),
             context=NO_CONTEXT,
-            agent=agent,
+            agent=self._reading.agent(agent_name(cell["agent"])) if isinstance(cell.get("agent"), dict) else agent,
             source=self._reading.source,
             source_id=source_id,
             conversation=conversation,

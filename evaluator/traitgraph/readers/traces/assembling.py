@@ -86,7 +86,14 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
 def _put_aside(scratch: Scratch, calls: Sequence[tuple[Reading, ModelCall]]) -> None:
     stretches: defaultdict[str | None, list[tuple[int, ModelCall]]] = defaultdict(list)
     for reading, call in calls:
-        if call.request_was_cut and call.replies:
+        if call.lost_turns:
+            reading.notice("some requests have a turn whose role is not known; it is left out of the context")
+        if call.request_was_cut and call.lost_attributes and call.replies:
+            reading.notice(
+                "some replies have no context, as their spans say that attributes were dropped. "
+                "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
+            )
+        elif call.request_was_cut and call.replies:
             reading.notice("some replies have no prompt or context, as their requests were cut short or cannot be read")
         if call.has_too_many_attributes:
             reading.notice(f"some spans have over {limits.ATTRIBUTES} attributes of their own; the rest are left out")

@@ -31,8 +31,9 @@ def split_request(request: Sequence[Turn]) -> tuple[HistoryKeys | None, Sequence
     if last is None:
         return None, request
     turn = request[last]
-    new = [later for later in request[last + 1 :] if later.role != "tool_call"]
-    return _keys(request[:last], turn.text, turn.calls), new
+    after = [later for later in request[last + 1 :] if not later.is_hosted]
+    calls = [later.text for later in after if later.role == "tool_call"]
+    return _keys(request[:last], turn.text, calls), [later for later in after if later.role != "tool_call"]
 
 
 def _keys(before: Sequence[Turn], text: str, calls: Sequence[str]) -> HistoryKeys:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from traitgraph.message import MetaValue
+from traitgraph.readers.chats.blocks import text_of
 from traitgraph.readers.chats.providers import response_field
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.traces import payloads
@@ -33,6 +34,9 @@ class ModelCall:
     request: list[Turn]
     """Without the system prompt. Empty when it was not recorded."""
     request_was_cut: bool
+    lost_turns: bool = False
+    """Whether turns of the request were left out, because their speakers are not known."""
+    lost_attributes: bool = False
     asked_of_agent: list[Turn]
     """What the span above it took in, for when the request does not hold the prompt."""
     replies: list[str]
@@ -42,6 +46,8 @@ class ModelCall:
     """From the spans of the tools that ran before the next call."""
     tools_before: list[Turn] = field(default_factory=list)
     """The tools that ran before a trace's first call, if its request does not hold their results."""
+    hosted_tools: list[Turn] = field(default_factory=list)
+    """The calls that the provider ran itself before it replied, and their results."""
     failed: bool = False
     with_thinking: list[str] = field(default_factory=list)
     """The replies from which thinking was taken out, as they came."""
@@ -69,16 +75,20 @@ def has_words(turns: Iterable[Turn]) -> bool:
 
 def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) -> ModelCall:
     """Return the call that a span records. An agent's span has `said` in place of a response."""
-    request, was_cut = [], False
+    request, was_cut, lost_turns = [], False, False
     try:
-        request = payloads.asked_of_agent(node) if said else payloads.request_turns(payloads.input_of(node))
+        if said:
+            request = payloads.asked_of_agent(node)
+        else:
+            request, lost_turns = payloads.request_turns(payloads.input_of(node))
     except BadRecord:
         was_cut = True
     said = said or payloads.response_turns(response)
     is_whole = any(turn.role == "user" and turn.text.strip() for turn in request)
     asked = [] if is_whole and request[0].role == "system" else payloads.asked_of_agent(node.root)
     systems = [turn.text for turn in request if turn.role == "system" and turn.text.strip()]
-    systems = systems or [as_text(response_field(response, "instructions"))]
+    instructions = as_text(response_field(response, "instructions"))
+    systems = systems or [instructions or text_of(parsed(node.span.get("gen_ai.system_instructions")))]
     model = storable.name(response_field(response, "model", "model_name")) or name_labelled(node.span, "model")
     return ModelCall(
         trace_id=node.span.trace_id,
@@ -94,9 +104,12 @@ def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) 
         has_too_many_attributes=len(node.own_attributes) > limits.ATTRIBUTES,
         request=[turn for turn in request if turn.role != "system"] if has_words(request) else [],
         request_was_cut=was_cut,
+        lost_turns=lost_turns,
+        lost_attributes=node.span.lost_attributes,
         asked_of_agent=[] if is_whole else [turn for turn in asked if turn.role == "user"][-1:],
         replies=[text for turn in said if turn.role == "assistant" and (text := storable.trimmed(turn.text))],
-        calls=[turn for turn in said if turn.role == "tool_call"],
+        calls=[turn for turn in said if turn.role == "tool_call" and not turn.is_hosted],
+        hosted_tools=[turn for turn in said if turn.is_hosted],
         failed=node.span.failed,
         with_thinking=[turn.hashed for turn in said if turn.role == "assistant" and turn.hashed],
     )

@@ -1,28 +1,48 @@
 """Turns what a span took in and gave out into turns, whichever provider's shape it has."""
 
+import marshal
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from traitgraph.readers.chats.blocks import output_of
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
 from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in, tool_definitions_in
-from traitgraph.readers.chats.turns import Turn, as_seen, tool_call, tool_result
+from traitgraph.readers.chats.transcripts import labelled_turns
+from traitgraph.readers.chats.turn_shapes import mended
+from traitgraph.readers.chats.turns import ROLES, Turn, as_seen, tool_call, tool_result
+from traitgraph.readers.chats.written_calls import calls_written_in
 from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder, unflattened
 from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
 from traitgraph.readers.traces.tree import PlacedSpan
 from traitgraph.readers.values import storable
-from traitgraph.readers.values.json_values import as_object, at, first
+from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
 from traitgraph.readers.values.reading import BadRecord, listed, quoted
 
 _WHOLE_REQUESTS = ("input.value", "langfuse.observation.input", "mlflow.spanInputs", "gcp.vertex.agent.llm_request")
+_TURN_BY_TURN = ("llm.input_messages.", "gen_ai.prompt.")
+# What a tracer writes when it prints an output that is not there.
+_NOTHING = ("None", "null", "undefined")
+_REMEMBERED_BYTES = 50_000
 _ASKED_KEYS = ("prompt", "question", "query", "input", "message", "user_input", "user_message")
 _ANSWERED_KEYS = ("output", "answer", "response", "result", "text", "content", "final_output")
 
 
 def input_of(node: PlacedSpan) -> object:
     """Return what the span took in, or `None` if it is not recorded. Raises `CutShort` if it is not whole."""
+    if _may_lack_turns(node):
+        whole = decoded(node.span.get(*_WHOLE_REQUESTS, "gen_ai.input.messages"))
+        if not request_in(whole):
+            raise CutShort("")
+        return whole
     return _first_recorded(node, lambda convention: convention.input(node.span))
+
+
+def _may_lack_turns(node: PlacedSpan) -> bool:
+    """Return whether a span that has an attribute for each turn of its request has lost some attributes."""
+    return node.span.lost_attributes and any(name.startswith(_TURN_BY_TURN) for name in node.span.attributes)
 
 
 def output_given(node: PlacedSpan) -> object:
@@ -44,23 +64,41 @@ def tools_offered(node: PlacedSpan, response: object) -> str | None:
     return next(filter(None, map(tool_definitions_in, holders)), None)
 
 
-def request_turns(request: object) -> list[Turn]:
-    """Return the turns that a model was sent."""
-    said = request_in(request) or ([{"role": "user", "content": request}] if isinstance(request, str) else [])
+def request_turns(request: object) -> tuple[list[Turn], bool]:
+    """Return the turns that a model was sent, and whether any was left out because its speaker is not known."""
+    said = request_in(request) or (_said_in_text(request) if isinstance(request, str) else [])
     # Langfuse's LangChain handler lists the tools on offer as if they were results.
-    return _turns(turn for turn in said if not (turn.get("role") == "tool" and at(turn, "content", "function")))
+    sent = mended(
+        [turn for turn in said if not (turn.get("role") == "tool" and at(turn, "content", "function"))],
+        names_agents=False,
+    )
+    known = [
+        turn for turn in objects(sent) if as_text(turn.get("role")) in ROLES or ("type" in turn and "role" not in turn)
+    ]
+    return _sent_turns(known), len(known) < len(sent)
+
+
+def _said_in_text(request: str) -> list[ApiMessage]:
+    """Return the turns of a request that was recorded as text: one of the user's, unless it is a transcript."""
+    opening, said = labelled_turns(request)
+    if opening or len(said) < 2 or not any(turn["role"] == "user" for turn in said):
+        return [{"role": "user", "content": request}]
+    # A prompt may end with the label that the model is to go on from.
+    return [turn for turn in said if turn["content"] not in ("", *_NOTHING)]
 
 
 def response_turns(response: object) -> list[Turn]:
     """Return the turns that a model gave. Raises `BadRecord` for an envelope of no known shape."""
-    if response is None:
+    if response is None or _unwrapped(response) in _NOTHING:
         return []
     if said := response_in(response) or response_in(at(response, "messages")):
         return _turns(said)
+    if calls := calls_written_in(_unwrapped(response)):
+        return [Turn("assistant", ""), *calls]
     if isinstance(text := _unwrapped(response), str):
         return _turns([{"role": "assistant", "content": text}])
     if is_envelope(response):
-        if (path := path_to_text([response], named_as_text=True)) is None:
+        if (path := path_to_text([response], named_as_text=True, in_any_item=True)) is None:
             return []
         keys = listed(as_object(response), 8)
         raise BadRecord(f"its output is in no known shape. Its keys are {keys}, and the text may be in {quoted(path)}")
@@ -71,7 +109,7 @@ def asked_of_agent(node: PlacedSpan | None) -> list[Turn]:
     """Return the prompt, and any system prompt, that an agent or a whole trace took in."""
     try:
         request = node and input_of(node)
-        turns = request_turns(request)
+        turns, _ = request_turns(request)
     except BadRecord:
         return []
     arguments = as_object(at(request, "kwargs")) or as_object(request)
@@ -88,7 +126,8 @@ def answer_of_agent(node: PlacedSpan) -> list[Turn]:
     except BadRecord:
         return []
     text = first(output, *_ANSWERED_KEYS) if isinstance(output, Mapping) else output
-    return replies[-1:] or (_turns([{"role": "assistant", "content": text}]) if isinstance(text, str) else [])
+    is_text = isinstance(text, str) and text not in _NOTHING
+    return replies[-1:] or (_turns([{"role": "assistant", "content": text}]) if is_text else [])
 
 
 def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
@@ -113,6 +152,26 @@ def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
 def _unwrapped(given: object) -> object:
     """Return what a tracer has wrapped as `{"output": ...}`. Any other value is returned as it is."""
     return at(given, "output") if as_object(given).keys() == {"output"} else given
+
+
+def _sent_turns(said: list[ApiMessage]) -> list[Turn]:
+    """Return what `_turns` does. Each request repeats the one before it, so the latest messages are remembered."""
+    try:
+        keys = [marshal.dumps(dict[str, Any](message), 2) for message in said]
+    except ValueError:
+        return _turns(said)
+    if not all("role" in message for message in said):
+        return _turns(said)
+    return [
+        turn
+        for key, message in zip(keys, said, strict=True)
+        for turn in (_remembered_turns(key) if len(key) < _REMEMBERED_BYTES else _turns([message]))
+    ]
+
+
+@lru_cache(maxsize=256)
+def _remembered_turns(message: bytes) -> list[Turn]:
+    return _turns([marshal.loads(message)])
 
 
 def _turns(said: Iterable[ApiMessage]) -> list[Turn]:

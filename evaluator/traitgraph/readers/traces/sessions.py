@@ -32,7 +32,7 @@ class TracedConversation:
     """Collects a conversation's model calls, in the order in which they started."""
 
     def __init__(self, reading: Reading, name: str) -> None:
-        self._conversation = TurnCollector(reading, name=name)
+        self._conversation = TurnCollector(reading, name=name, turns_have_ids=True)
         self._lanes: dict[str | None, _Lane] = {}
         self._read_from: dict[str, Reading] = {}
         self._trial_keys: dict[str, str] = {}
@@ -48,7 +48,7 @@ class TracedConversation:
         if opens_trace:
             lane.trace_id, lane.before_trace = call.trace_id, lane.tip
         branch = self._extended(*self._lead_up(call, lane, opens_trace=opens_trace))
-        branch = self._extended(branch, call.tools_before)
+        branch = self._extended(branch, [*call.tools_before, *call.hosted_tools])
         system = storable.trimmed(within_limit(call.system or ""))
         if (system or call.request) and system != branch.system:
             branch = replace(branch, system=system)
@@ -89,10 +89,9 @@ class TracedConversation:
 
     def _extended(self, branch: Branch, turns: Iterable[Turn]) -> Branch:
         for turn in turns:
-            # Messages are named by their spans, so there is no history to hash.
             is_only_context = turn.role != "assistant" or turn.is_recalled
             text = within_limit(turn.text) if is_only_context else turn.text
-            branch = self._conversation.add(replace(turn, text=text, hashed=""), branch)
+            branch = self._conversation.add(turn if text is turn.text else replace(turn, text=text), branch)
         return branch
 
     def _replies(self, call: ModelCall, reading: Reading, *, is_known: bool) -> list[Turn]:

@@ -39,6 +39,8 @@ class Span:
     """Nanoseconds since 1970, like `end`. 0 when it is not known."""
     end: int = 0
     failed: bool = False
+    lost_attributes: bool = False
+    """Whether it says that some of its attributes were dropped, as happens past a limit on their number."""
     attributes: Mapping[str, object] = field(default_factory=dict)
     events: Sequence[SpanEvent] = ()
 
@@ -68,6 +70,7 @@ def joined(parts: Sequence[Span]) -> Span:
         start=max(part.start for part in parts),
         end=ranked[-1].end,
         failed=any(part.failed for part in parts),
+        lost_attributes=any(part.lost_attributes for part in parts),
         attributes={key: value for part in ranked for key, value in part.attributes.items() if value is not None},
         events=events,
     )

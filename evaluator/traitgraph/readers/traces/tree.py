@@ -13,6 +13,8 @@ from traitgraph.readers.traces.span import WHOLE_TRACE, Span
 from traitgraph.readers.values import storable
 
 _AROUND_AN_AGENTS_NAME = re.compile(r"\Ainvoke_agent |\Aagent_run \[|(?<=\w)\]\Z|\.agent\Z")
+_ENVIRONMENTS = ("deployment.environment.name", "langfuse.environment")
+_LANGFUSES_JUDGE = "langfuse-llm-as-a-judge"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True, eq=False)
@@ -66,6 +68,7 @@ def _place(span: Span, parent: PlacedSpan | None) -> PlacedSpan:
     is_served = parent is not None and parent.kind in ("tool", "check")
     # A framework may keep a call's span open while its tools run, and their model calls are not that call.
     outer_call = parent.outer_call if parent and not is_served and kind != "agent" else None
+    served = (parent.span.id if is_served else parent.served) if parent else None
     return PlacedSpan(
         span=span,
         kind=kind,
@@ -78,7 +81,7 @@ def _place(span: Span, parent: PlacedSpan | None) -> PlacedSpan:
         root=None if is_served or parent is None else parent.root or (parent if _has_input(parent) else None),
         agent_span=span if kind == "agent" else (parent.agent_span if parent else None),
         outer_call=outer_call or (span.id if kind == "model_call" else None),
-        served=(parent.span.id if is_served else parent.served) if parent else None,
+        served=served or (span.id if span.get(*_ENVIRONMENTS) == _LANGFUSES_JUDGE else None),
     )
 
 

@@ -1,5 +1,6 @@
 """Looks into JSON values whose shape is only promised: a part of the wrong type counts as absent."""
 
+import ast
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -7,17 +8,20 @@ from collections.abc import Mapping, Sequence
 from traitgraph.readers.values import limits
 
 _DECODER = json.JSONDecoder(strict=False)
+_LISTS = (list, tuple)
+_OBJECTS = (dict, Mapping)
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
 def as_object(value: object) -> Mapping[str, object]:
     """Return the value if it is an object, else an empty one."""
-    return value if isinstance(value, Mapping) else {}
+    # Asking whether a value is a `Mapping` is slow, and nearly all are answered sooner.
+    return value if isinstance(value, dict) or (value is not None and isinstance(value, Mapping)) else {}
 
 
 def as_list(value: object) -> Sequence[object]:
     """Return the value if it is a list, else an empty one."""
-    return value if isinstance(value, list | tuple) else ()
+    return value if isinstance(value, _LISTS) else ()
 
 
 def as_text(value: object) -> str:
@@ -27,13 +31,15 @@ def as_text(value: object) -> str:
 
 def objects(value: object) -> list[Mapping[str, object]]:
     """Return the items of a list that are objects."""
-    return [item for item in as_list(value) if isinstance(item, Mapping)]
+    return [item for item in value if isinstance(item, _OBJECTS)] if isinstance(value, _LISTS) else []
 
 
 def at(value: object, *path: str) -> object:
     """Return the value at a path of keys, in which a number picks from a list."""
     for key in path:
-        if isinstance(value, list | tuple) and key.isdecimal():
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, _LISTS) and key.isdecimal():
             value = value[int(key)] if len(key) < 10 and int(key) < len(value) else None
         else:
             value = as_object(value).get(key)
@@ -42,7 +48,10 @@ def at(value: object, *path: str) -> object:
 
 def first(record: Mapping[str, object], *keys: str) -> object:
     """Return the value of the first of these keys that is neither missing, null nor an empty string."""
-    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
+    for key in keys:
+        if (value := record.get(key)) is not None and value != "":
+            return value
+    return None
 
 
 def parsed(value: object) -> object:
@@ -54,6 +63,15 @@ def parsed(value: object) -> object:
     except (ValueError, RecursionError):
         return value
     return value if value.count("[") + value.count("{") > limits.NESTING_DEPTH and is_too_deep(structure) else structure
+
+
+def python_literal(text: str) -> object:
+    """Return the list or object that a text spells as Python prints it. Any other text is returned as it is."""
+    try:
+        value = ast.literal_eval(text.strip())
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return text
+    return value if isinstance(value, list | dict) else text
 
 
 def reach(record: Mapping[str, object], path: str) -> object:

@@ -16,12 +16,12 @@ JSON_SHAPES = (
     *("claude-code", "codex", "gemini-cli", "chatgpt", "claude-ai", "messages", "sharegpt"),
     *("inspect", "promptfoo", "batch", "mt-bench"),
 )
-TRACE_FORMATS = ("otlp", "spans", "langfuse", "langsmith", "phoenix", "mlflow", "agents-sdk")
+TRACE_FORMATS = ("otlp", "spans", "langfuse", "langsmith", "phoenix", "mlflow", "agents-sdk", "jaeger")
 FORMATS: tuple[str, ...] = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "text", *JSON_SHAPES, *TRACE_FORMATS)
 CONTEXT_ROLES = ("reference", "history", "system")
 ROLES_KEPT_AS_META = ("case", *CONTEXT_ROLES)
 """Their columns change no id."""
-ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", *ROLES_KEPT_AS_META)
+ROLES = ("content", "prompt", "agent", "id", "time", "conversation", "evidence", "speaker", *ROLES_KEPT_AS_META)
 
 
 @dataclass(frozen=True, kw_only=True)

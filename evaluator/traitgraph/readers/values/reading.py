@@ -1,7 +1,7 @@
 """What reading a file gives besides messages, and the ways in which it can fail."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -15,6 +15,7 @@ from traitgraph.readers.values.options import CONTEXT_ROLES, ReadOptions
 from traitgraph.readers.values.scratch import Scratch
 from traitgraph.redaction import without_secrets
 from traitgraph.redactor import Redactor
+from traitgraph.scratch import ScratchSet
 
 _SCANNED_FOR_A_QUOTE = 5000
 
@@ -93,6 +94,8 @@ class Reading:
     """The file's place in the input."""
     holds_spans: bool = False
     """Whether its messages are known only when all the input has been read."""
+    held_back: Callable[[], Iterable[Message]] | None = None
+    """Gives the messages that must wait for the rest of the input, as a fork waits for the session that it copies."""
     where: str = "whole file"
     """The place of the record that is being read."""
     records: int = 0
@@ -106,6 +109,11 @@ class Reading:
     def redactor(self) -> Redactor:
         """What replaces and counts the file's secrets."""
         return Redactor(all_secrets=not self.options.keep_secrets)
+
+    @cached_property
+    def responses(self) -> ScratchSet:
+        """In a log of requests, the ids of the responses so far."""
+        return ScratchSet()
 
     def new_record(self, *, has_id: bool) -> RecordKey:
         """Return the key of the file's next row or conversation."""

@@ -22,7 +22,11 @@ def well_formed(text: str) -> str:
     """Return the text with each lone surrogate replaced by U+FFFD."""
     if text.isascii():
         return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
 
 
 def is_blank(value: object) -> bool:
@@ -72,6 +76,10 @@ def whole(text: str) -> str:
 
 def trimmed(value: object) -> str | None:
     """Return the value as text without the space around it, or `None` if it is blank."""
+    if value is None:
+        return None
+    if type(value) is str and value.isascii():
+        return None if value.isspace() else whole(value.strip(" \t\r\n")) or None
     return None if is_blank(value) else whole(as_written(value).strip(" \t\r\n\xa0")) or None
 
 
@@ -81,7 +89,9 @@ def name(value: object) -> str | None:
     A long one is shortened in a way that keeps it distinct.
     """
     text = trimmed(value)
-    return None if text is None else indexable(unicodedata.normalize("NFC", text))
+    if text is None or (text.isascii() and len(text) <= limits.NAME_BYTES):
+        return text
+    return indexable(unicodedata.normalize("NFC", text))
 
 
 def indexable(text: str) -> str:
@@ -98,7 +108,7 @@ def meta_value(value: object) -> MetaValue | None:
         return None
     if isinstance(value, bool):
         return value
-    if isinstance(value, Integral) and -(2**63) <= int(value) < 2**63:
+    if isinstance(value, int | Integral) and -(2**63) <= int(value) < 2**63:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, Integral) and isfinite(value):
         return float(value)

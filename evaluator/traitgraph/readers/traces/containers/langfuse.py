@@ -7,6 +7,7 @@ from traitgraph.readers.traces.span import WHOLE_TRACE, Span, id_or_none, nanose
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects, parsed
 
 _TYPES = ("GENERATION", "AGENT", "TOOL", "SPAN", "CHAIN", "EVENT", "RETRIEVER", "EMBEDDING", "EVALUATOR", "GUARDRAIL")
+_SYSTEM = "gen_ai.system_instructions"
 
 
 def recognises(record: Mapping[str, object]) -> bool:
@@ -57,6 +58,8 @@ def _is_observation(record: Mapping[str, object]) -> bool:
 def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
     trace_id = required_id(fields.get("traceid"), "trace")
     usage = as_object(parsed(first(fields, "usagedetails", "usage")))
+    # Langfuse keeps there those of a span's attributes that it has no column for.
+    system = at(parsed(at(parsed(fields.get("metadata")), "attributes")), _SYSTEM)
     if about := vendor_attributes(agent=fields.get("tracename")):
         yield Span(trace_id=trace_id, id=WHOLE_TRACE, attributes=about)
     yield Span(
@@ -77,5 +80,6 @@ def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
             input_tokens=usage.get("input") or fields.get("inputusage") or None,
             output_tokens=usage.get("output") or fields.get("outputusage") or None,
             **_said_by_the_application(fields),
-        ),
+        )
+        | ({_SYSTEM: system} if system else {}),
     )

@@ -1,12 +1,11 @@
 """Arize Phoenix: the spans of its REST API, and its data frames, which have a column for each attribute."""
 
-import ast
 from collections.abc import Iterator, Mapping
 
 from traitgraph.readers.traces.containers import span_list
 from traitgraph.readers.traces.containers.fields import by_plain_name
 from traitgraph.readers.traces.span import Span
-from traitgraph.readers.values.json_values import parsed
+from traitgraph.readers.values.json_values import parsed, python_literal
 from traitgraph.readers.values.storable import is_blank
 
 _PREFIX = "attributes."
@@ -31,9 +30,4 @@ def spans(record: Mapping[str, object]) -> Iterator[Span]:
 
 def _literal(cell: object) -> object:
     """Return the list in a cell, which a data frame saves to CSV as Python writes it."""
-    if not isinstance(value := parsed(cell), str):
-        return value
-    try:
-        return ast.literal_eval(value)
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return value
+    return python_literal(value) if isinstance(value := parsed(cell), str) else value

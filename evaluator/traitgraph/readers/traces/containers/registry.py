@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from traitgraph.readers.traces.containers import agents_sdk, langfuse, langsmith, mlflow, otlp, phoenix, span_list
+from traitgraph.readers.traces.containers import (
+    agents_sdk,
+    jaeger,
+    langfuse,
+    langsmith,
+    mlflow,
+    otlp,
+    phoenix,
+    span_list,
+)
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.values.json_values import as_list, as_object
 from traitgraph.readers.values.reading import BadRecord
@@ -38,6 +47,7 @@ _CONTAINERS = (
     Container(
         "langsmith", langsmith.recognises, langsmith.spans, "Unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS"
     ),
+    Container("jaeger", jaeger.recognises, jaeger.spans),
     Container("mlflow", mlflow.recognises, mlflow.spans),
     Container("phoenix", phoenix.recognises, phoenix.spans),
     Container("spans", span_list.recognises, span_list.spans),

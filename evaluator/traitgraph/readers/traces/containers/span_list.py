@@ -32,6 +32,7 @@ def span_from(record: Mapping[str, object], shared: Mapping[str, object]) -> Spa
         start=nanoseconds(first(fields, "starttimeunixnano", "starttime")),
         end=nanoseconds(first(fields, "endtimeunixnano", "endtime")),
         failed=status == 2 or as_text(status).upper().endswith("ERROR"),
+        lost_attributes=first(fields, "droppedattributescount", "droppedattributes") not in (None, 0, "0"),
         attributes={**shared, **attributes_in(parsed(fields.get("attributes")))},
         events=[event_from(event) for event in objects(parsed(first(fields, "events", "spanevents")))],
     )

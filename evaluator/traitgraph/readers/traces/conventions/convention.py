@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.values import limits
-from traitgraph.readers.values.json_values import as_text, parsed
+from traitgraph.readers.values.json_values import as_text, parsed, python_literal
 from traitgraph.readers.values.reading import BadRecord
 
 SpanKind: TypeAlias = Literal["model_call", "tool", "agent", "chain", "check"]
@@ -75,7 +75,7 @@ def decoded(value: object) -> object:
         except ValueError:
             break
     value = parsed(value)
-    if isinstance(value, str) and _OPENS_MESSAGES.match(value):
+    if isinstance(value, str) and _OPENS_MESSAGES.match(value) and isinstance(value := python_literal(value), str):
         raise CutShort(value)
     return None if is_placeholder(value) else value
 
