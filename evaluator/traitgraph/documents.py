@@ -70,4 +70,5 @@ def _with_intake(run: Plan | Outcome, intake: Intake | None) -> dict[str, Any]:
         document["preview"] = preview
     else:
         document.pop("preview", None)
+        document.pop("preview_turns", None)
     return {key: value for key, value in document.items() if key != "intake"}

@@ -27,6 +27,11 @@ def preview(intake: "Intake") -> None:
         if message.prompt:
             line((f"> {excerpt(message.prompt, 76)}", "dim"))
         say(excerpt(message.content, 150))
+    if intake.preview_turns:
+        line()
+        line(("The first conversation, as it was understood:", "bold"))
+    for speaker, text in intake.preview_turns:
+        line((f"  {excerpt(speaker.replace('_', ' '), 40)}: ", "dim"), excerpt(text, 70))
     line()
 
 
@@ -53,6 +58,13 @@ def problems(intake: "Intake") -> None:
             f"Not taken: {count(intake.clashing, 'message')} that another source has with other values "
             f"({'; '.join(intake.clashes)}). If they are another agent's or version's, pass --set agent=NAME. "
             "If they are corrections, ingest them alone with --replace-text."
+        )
+    if intake.vanished:
+        more = " and the others that --json lists as vanished_ids" if intake.vanished > _SHOWN else ""
+        notice(
+            f"The store keeps {count(intake.vanished, 'message')} that these files once gave and no longer do. "
+            "If a file was misread then, or has been corrected since, remove them: "
+            f"traitgraph delete {' '.join(id[:12] for id in intake.vanished_ids[:_SHOWN])}{more}"
         )
     if intake.deleted:
         notice(f"Left out: {count(intake.deleted, 'reply')} that had been deleted from a stored conversation.")

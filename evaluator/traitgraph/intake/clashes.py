@@ -45,12 +45,18 @@ def new_origins(new: Message, old: Message, origins: Mapping[str, str]) -> dict[
 
 def named_from(root: Path, items: Iterable[ReadItem]) -> Iterator[ReadItem]:
     """Name the source of each message and gap from the project's folder, so that two files never share a name."""
-    here = Path.cwd()
+    is_elsewhere = Path.cwd() != root
     for item in items:
-        if here != root and isinstance(item, Message | MissingReply) and item.source and _is_relative(item.source):
-            yield replace(item, source=os.path.relpath(here / item.source, root))
+        if is_elsewhere and isinstance(item, Message | MissingReply) and item.source:
+            yield replace(item, source=stored_name(item.source, root))
         else:
             yield item
+
+
+def stored_name(source: str, root: Path) -> str:
+    """Return the name under which a file's messages are stored."""
+    here = Path.cwd()
+    return os.path.relpath(here / source, root) if here != root and _is_relative(source) else source
 
 
 def _is_relative(source: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
+from traitgraph.context import in_order
 from traitgraph.errors import InputError
 from traitgraph.message import Message, MissingReply
 from traitgraph.readers import FileRead, ReadItem, Rejected
@@ -11,6 +12,7 @@ from traitgraph.readers.values.absent_agent import noting_absent_agent
 from traitgraph.selection import Selection
 
 _PREVIEW = 3
+_TURNS_PREVIEWED = 60
 _DAWN = datetime.min.replace(tzinfo=UTC)
 _REJECTIONS_KEPT = 1000
 
@@ -52,6 +54,12 @@ class Intake:
     """The first thousand."""
     files: list[FileRead] = field(default_factory=list)
     preview: list[Message] = field(default_factory=list)
+    preview_turns: list[tuple[str, str]] = field(default_factory=list)
+    """The first conversation as it was understood: each turn's speaker and text. A long one has only its start."""
+    vanished: int = 0
+    """Stored messages that came from one of these files, and that it no longer gives."""
+    vanished_ids: list[str] = field(default_factory=list)
+    """The first thousand."""
 
 
 def count_read(intake: Intake, item: ReadItem) -> None:
@@ -69,6 +77,22 @@ def count_read(intake: Intake, item: ReadItem) -> None:
         intake.read += 1
         if intake.read <= _PREVIEW:
             intake.preview.append(replace(item, context=None))
+        if item.conversation == intake.preview[0].conversation and len(intake.preview_turns) < _TURNS_PREVIEWED:
+            intake.preview_turns = _turns_up_to(item, intake.preview_turns)
+
+
+def _turns_up_to(message: Message, so_far: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Return the speakers and texts of a message's conversation. `so_far` names the earlier agents."""
+    context = message.context
+    if not (context and context.before and message.conversation):
+        return so_far
+    agents = {text: speaker for speaker, text in so_far if speaker.startswith("assistant")}
+    before, after = (
+        [(agents.get(turn.text, turn.kind) if turn.kind == "assistant" else turn.kind, turn.text) for turn in turns]
+        for turns in (in_order(context.before), in_order(context.after))
+    )
+    own = (f"assistant ({message.agent})" if message.agent else "assistant", message.content)
+    return [*[("system", context.system or "")] * bool(context.system), *before, own, *after][:_TURNS_PREVIEWED]
 
 
 def filtered(items: Iterable[ReadItem], selection: Selection) -> Iterator[ReadItem]:

@@ -123,6 +123,10 @@ class StagedMessages:
         """Yield the messages' ids in the order of the input."""
         return (id for (id,) in self._database.execute("SELECT id FROM messages ORDER BY number"))
 
+    def has(self, id: str) -> bool:
+        """Say whether the input holds the message with this id."""
+        return self._database.execute("SELECT 1 FROM messages WHERE id = ?", (id,)).fetchone() is not None
+
     def gaps(self) -> Iterator[MissingReply]:
         """Yield the input's empty replies and crashed trials."""
         return (pickle.loads(body) for (body,) in self._database.execute("SELECT body FROM gaps ORDER BY rowid"))
@@ -160,6 +164,7 @@ class StagedMessages:
         self._mend, self.count = mended, self.count - len(left_out)
         self.intake.deleted, self.intake.read = len(left_out), self.intake.read - len(left_out)
         self.intake.preview = [each for each in self.intake.preview if each.id not in ids]
+        self.intake.preview_turns = [] if left_out else self.intake.preview_turns
         return left_out
 
     def followed_elsewhere(self) -> Iterator[str]:

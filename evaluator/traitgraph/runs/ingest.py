@@ -14,6 +14,7 @@ from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.staging import StagedMessages
 from traitgraph.intake.storing import InputStorer
 from traitgraph.intake.storing_meanwhile import StoringMeanwhile
+from traitgraph.intake.vanished import count_vanished
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem, ReadOptions, read
 from traitgraph.redactor import Redactor
@@ -28,7 +29,7 @@ from traitgraph.scoring.decide import decide_all
 from traitgraph.scoring.forecast import obstacle
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
-from traitgraph.selection import Selection
+from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.reading.census import take_census
@@ -54,7 +55,11 @@ def read_input(
     """Read all of the input, with the scores that it has for any rubric that the store could take them for."""
     scales = {name: trait.scale for name, trait in _importable(view).items()}
     items = filtered(read(sources, replace(options, scales=scales)), selection)
-    return stage(view, with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
+    staged = stage(view, with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
+    # A part of a file says nothing about the rest of it.
+    if selection == EVERYTHING and not (options.final_only or options.set):
+        count_vanished(staged, view.existing_store, view.root)
+    return staged
 
 
 def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -> StagedMessages:

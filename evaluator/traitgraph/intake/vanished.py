@@ -1,0 +1,23 @@
+"""Finds the stored messages that their file no longer gives, as after a misreading of it was put right."""
+
+from pathlib import Path
+
+from traitgraph.intake.clashes import stored_name
+from traitgraph.intake.staging import StagedMessages
+from traitgraph.store.selecting import all_of
+from traitgraph_graph.store import Store
+
+_IDS_KEPT = 1000
+
+
+def count_vanished(staged: StagedMessages, store: Store | None, root: Path) -> None:
+    """Count in the intake the stored messages that are from the input's files, and are not in the input."""
+    intake = staged.intake
+    sources = [stored_name(file.source, root) for file in intake.files if file.source not in ("python", "stdin")]
+    if store is None or not sources:
+        return
+    for row in store.stream("evaluations/ids_by_conversation", all_of({"sources": sources})):
+        if not staged.has(row["id"]):
+            intake.vanished += 1
+            if intake.vanished <= _IDS_KEPT:
+                intake.vanished_ids.append(row["id"])
