@@ -4,7 +4,7 @@ from pathlib import Path
 
 from traitgraph.intake.clashes import stored_name
 from traitgraph.intake.staging import StagedMessages
-from traitgraph.store.selecting import all_of
+from traitgraph.store.selecting import all_of, in_conversation_order
 from traitgraph_graph.store import Store
 
 _IDS_KEPT = 1000
@@ -16,8 +16,8 @@ def count_vanished(staged: StagedMessages, store: Store | None, root: Path) -> N
     sources = [stored_name(file.source, root) for file in intake.files if file.source not in ("python", "stdin")]
     if store is None or not sources:
         return
-    for row in store.stream("evaluations/ids_by_conversation", all_of({"sources": sources})):
-        if not staged.has(row["id"]):
+    for id in in_conversation_order(store, all_of({"sources": sources})):
+        if not staged.has(id):
             intake.vanished += 1
             if intake.vanished <= _IDS_KEPT:
-                intake.vanished_ids.append(row["id"])
+                intake.vanished_ids.append(id)

@@ -11,6 +11,7 @@ from traitgraph.errors import InputError
 
 ASKED, ANSWERED = "When does the ferry leave?", "It leaves at ten."
 PAIR = [(ASKED, ANSWERED)]
+TURNS = [{"source": "user", "text": ASKED}, {"source": "agent", "text": ANSWERED}]
 SPELLINGS = {
     "user": ["user", "Human", "USER", "customer", "user_message", "HumanMessage"],
     "assistant": ["assistant", "AI", "bot", "agent", "model", "AIMessage", "agent_response", "Purser"],
@@ -71,6 +72,13 @@ def test_a_disguised_conversation_is_read_rightly_or_refused(write):
         ("a.csv", f'id,text\n1,"User: {ASKED}\nAgent: {ANSWERED}"\n'),
         ("a.md", f"# Ferries\n\n## User\n\n{ASKED}\n\n## Assistant\n\n{ANSWERED}\n"),
         ("a.txt", f"You said:\n{ASKED}\nChatGPT said:\n{ANSWERED}\n"),
+        ("a.csv", f"inbound,text\nTrue,{ASKED}\nFalse,{ANSWERED}\n"),
+        (
+            "a.jsonl",
+            lines({"sent": [{"role": "user", "content": ASKED}], "got": {"role": "model", "content": ANSWERED}}),
+        ),
+        ("a.json", json.dumps({"message": "ok", "data": TURNS})),
+        ("a.jsonl", lines({"log": [*TURNS, {"source": "error", "text": "The line was lost."}]})),
         ("a.jsonl", lines({"chat": [["user", ASKED], ["bot", ANSWERED]]})),
         ("a.jsonl", lines({"chat": [{"user": ASKED}, {"bot": ANSWERED}]})),
         ("a.jsonl", lines({"top": {"role": "prompter", "text": ASKED, "replies": [{"role": "ai", "text": ANSWERED}]}})),
@@ -123,6 +131,9 @@ def test_doubt_about_who_spoke_is_refused_until_a_flag_settles_it(write, table, 
     [
         ("a.csv", f"type,content\ntext,{ANSWERED}\ntool_result,ten\n", "not all of them are agents"),
         ("a.csv", f"role,text,time\nbot,{ANSWERED},2026-01-02\nuser,{ASKED},2026-01-01\n", "newest turn first"),
+        ("a.jsonl", lines({"role": "user", "home": "Elm Road"}, {"role": "admin", "home": "Pier 4"}), "no field has"),
+        ("a.md", f"## Message 1 - User\n{ASKED}\n## Message 2 - Agent\n{ANSWERED}", "seems to be a transcript"),
+        ("a.csv", f"type,text\nthinking,I should look.\ntext,{ANSWERED}\n", "not all of them are agents"),
         ("a.txt", f"User: {ASKED}\nMaya: {ANSWERED}\n", "seems to be a transcript"),
     ],
 )
@@ -145,6 +156,23 @@ def test_replies_that_only_resemble_turns_stay_whole(write, name, content, messa
 
     assert (len(outcome.messages), outcome.notices) == (messages, "")
     assert content.strip('"\n').endswith(outcome.contents[-1])
+
+
+def test_turns_of_several_conversations_in_one_list_are_kept_apart(write):
+    turns = [{"source": "user", "text": "And the bus?", "chat_id": 2}, TURNS[1] | {"chat_id": 1}]
+
+    outcome = read_all(write("a.json", json.dumps({"log": [TURNS[0] | {"chat_id": 1}, *turns]})))
+
+    assert outcome.pairs == PAIR
+
+
+def test_a_trajectory_in_which_only_the_agent_speaks_keeps_its_name_and_tools(write):
+    call = {"tool_calls": [{"function_name": "timetable"}], "observation": {"results": [{"content": "10:00"}]}}
+    steps = [{"step_id": 1, "source": "agent", **call}, {"step_id": 2, "source": "agent", "message": ANSWERED}]
+
+    message = read_all(write("a.json", json.dumps({"agent": {"name": "purser"}, "steps": steps}))).only
+
+    assert (message.agent, message.evidence) == ("purser", "call: timetable\nresult: 10:00")
 
 
 def test_an_empty_reply_is_a_gap_and_no_other_column_stands_in_for_it(write):

@@ -10,24 +10,31 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_list, at, first, parsed
 from traitgraph.readers.values.reading import BadRecord
 
-Conversation: TypeAlias = tuple[Mapping[str, object], list[object]]
+ConversationInRow: TypeAlias = tuple[Mapping[str, object], list[object]]
 """What a row says about a conversation, and its turns as `role` and `content`."""
 
 _SIDES = ("a", "b")
 _SAID = ("response", "answer", "output", "completion", "conversation")
 
 
-def conversations_in_row(row: Mapping[str, object], mapping: Mapping[str, str]) -> list[Conversation]:
+def is_eval_row(row: Mapping[str, object]) -> bool:
+    """Return whether the row has two models' replies, or is one of the harness's samples."""
+    return ("doc_id" in row and "resps" in row) or _paired_column(row) is not None
+
+
+def conversations_in_row(row: Mapping[str, object], mapping: Mapping[str, str]) -> list[ConversationInRow]:
     """Return the conversations in such a row, and none for any other record or where `--map` names the content."""
-    if "content" in mapping:
+    if "content" in mapping or not is_eval_row(row):
         return []
-    if "doc_id" in row and "resps" in row:
-        return _harness_sample(row)
-    name = next((name for name in _SAID if all(f"{name}_{side}" in row for side in _SIDES)), None)
-    return [_one_side(row, name, side) for side in _SIDES] if name else []
+    name = _paired_column(row)
+    return [_one_side(row, name, side) for side in _SIDES] if name else _harness_sample(row)
 
 
-def _one_side(row: Mapping[str, object], name: str, side: str) -> Conversation:
+def _paired_column(row: Mapping[str, object]) -> str | None:
+    return next((name for name in _SAID if all(f"{name}_{side}" in row for side in _SIDES)), None)
+
+
+def _one_side(row: Mapping[str, object], name: str, side: str) -> ConversationInRow:
     asked, answered = first(row, "prompt", "question", "instruction", "input"), row[f"{name}_{side}"]
     said: list[object] = list(turn_list(answered) or ())
     if not said:
@@ -49,7 +56,7 @@ def _text(reply: object) -> str | None:
     return None if storable.is_blank(reply) else storable.as_written(reply)
 
 
-def _harness_sample(row: Mapping[str, object]) -> list[Conversation]:
+def _harness_sample(row: Mapping[str, object]) -> list[ConversationInRow]:
     replies = as_list(at(row, "resps", "0"))
     if len(as_list(row["resps"])) != 1 or not all(isinstance(reply, str) for reply in replies):
         raise BadRecord("the sample holds the likelihoods of given answers, and no text that the model wrote")

@@ -1,5 +1,6 @@
 """Conversations in records of no known shape, however deep they lie: as lists, as trees, or as a logged request."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.chat_messages import collector_for, messages_of, turns_in
 from traitgraph.readers.chats.eval_rows import conversations_in_row
 from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in
-from traitgraph.readers.chats.speakers import Path, SpeakerField, UnclearSpeakers, voice_in
+from traitgraph.readers.chats.speakers import FieldPath, SpeakerField, UnclearSpeakers, voice_in
 from traitgraph.readers.chats.transcripts import dialogue_in_text
 from traitgraph.readers.chats.turn_shapes import TurnShape, has_prose, id_in, runs_backwards, turn_shape
 from traitgraph.readers.chats.turns import ROLES
@@ -19,6 +20,10 @@ from traitgraph.readers.values.reading import BadRecord, Reading, listed, quoted
 
 _DEEPEST = 8
 _PARENT_KEYS = ("parentId", "parent_id", "parentMessageId", "parent_message_id", "parent")
+_CONVERSATION_KEYS = (
+    *("conversation_id", "session_id", "thread_id", "chat_id", "dialogue_id"),
+    *("conversationId", "sessionId", "threadId", "chatId"),
+)
 _CHILD_KEYS = ("children", "replies")
 _LABELLED = TurnShape(SpeakerField(("role",)))
 
@@ -27,7 +32,7 @@ _LABELLED = TurnShape(SpeakerField(("role",)))
 class _Found:
     """A list of turns, and where it lies in its record."""
 
-    path: Path
+    path: FieldPath
     about: Mapping[str, object]
     """The fields of the objects around it. The nearest has the last word."""
     turns: Sequence[Mapping[str, object]]
@@ -67,7 +72,7 @@ def read_record(reading: Reading, record: Mapping[str, object]) -> list[Message]
     found = _without_copies(list(_conversations(record, mapping)))
     if not found:
         raise BadRecord(f"not a conversation like the others; its keys are {listed(record)}")
-    messages = []
+    messages: list[Message] = []
     for conversation in found:
         speaker = conversation.shape.speaker
         named = ", and those with other names are taken for agents" if speaker.names_agents else ""
@@ -75,8 +80,21 @@ def read_record(reading: Reading, record: Mapping[str, object]) -> list[Message]
         who = "" if conversation.shape is _LABELLED else f", in which {quoted(speaker.name)} says who spoke{named}"
         reading.notice(f"{quoted(place) if place else 'it'} holds conversations{who}: each reply is a message")
         reading.roles_filled.update(["speaker", "content"])
-        messages += _messages(reading, conversation)
+        messages += (message for part in _by_conversation(conversation) for message in _messages(reading, part))
     return messages
+
+
+def _by_conversation(found: _Found) -> list[_Found]:
+    """Return a list of turns as several conversations, if its turns say that they belong to several."""
+    turns: defaultdict[str | None, list[Mapping[str, object]]] = defaultdict(list)
+    for turn in found.turns:
+        turns[storable.name(first(turn, *_CONVERSATION_KEYS))].append(turn)
+    if len(turns.keys() - {None}) < 2:
+        return [found]
+    return [
+        _Found(found.path, {**found.about, "conversation_id": name}, own, found.shape, _flattened(own)[1])
+        for name, own in turns.items()
+    ]
 
 
 def _messages(reading: Reading, found: _Found) -> list[Message]:
@@ -111,7 +129,9 @@ def _conversations(value: object, mapping: Mapping[str, str]) -> list[_Found]:
     return [_Found((key,), about, said, _LABELLED) for key, said in transcripts.items() if said]
 
 
-def _search(value: object, path: Path, about: Mapping[str, object], mapping: Mapping[str, str]) -> Iterator[_Found]:
+def _search(
+    value: object, path: FieldPath, about: Mapping[str, object], mapping: Mapping[str, str]
+) -> Iterator[_Found]:
     value = parsed(value)
     if len(path) > _DEEPEST or not isinstance(value, list | tuple | Mapping):
         return
@@ -149,12 +169,15 @@ def _spelled_out(items: Sequence[object]) -> list[ApiMessage]:
 
 
 def _as_conversation(
-    records: Sequence[Mapping[str, object]], path: Path, about: Mapping[str, object], mapping: Mapping[str, str]
+    records: Sequence[Mapping[str, object]], path: FieldPath, about: Mapping[str, object], mapping: Mapping[str, str]
 ) -> _Found | None:
     turns, parents = _flattened(records)
     try:
         shape = turn_shape(turns, mapping)
     except UnclearSpeakers:
+        if turns[0].get("type") in ("text", "thinking") and response_in(turns):
+            # These are the blocks of one reply.
+            return None
         # A request, or a draft that the user has not sent, is no conversation by itself.
         if all(turn.get("role") in ("user", "system", "developer") for turn in turns) or not has_prose(turns):
             return None
@@ -189,7 +212,7 @@ def _flattened(records: Sequence[Mapping[str, object]]) -> tuple[list[Mapping[st
 def _with_usual_names(about: Mapping[str, object]) -> Mapping[str, object]:
     settings = (as_object(value).get("model") for value in about.values())
     usual = {
-        "conversation_id": first(about, "conversation_id", "conversationId", "sessionId", "threadId", "chatId"),
+        "conversation_id": first(about, *_CONVERSATION_KEYS),
         "model": first(about, "model", "model_name", "modelId") or next(filter(None, settings), None),
     }
     return {**about, **{key: value for key, value in usual.items() if value}}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import messages_of
+from traitgraph.readers.chats.turn_shapes import mended
 from traitgraph.readers.values.json_values import as_list, objects
 from traitgraph.readers.values.reading import Reading
 
@@ -25,7 +26,7 @@ def read_conversation(reading: Reading, record: Mapping[str, object]) -> list[Me
     said = list(_said(record))
     if chosen := record.get("chosen"):
         said += [{"from": "gpt", "value": chosen}] if isinstance(chosen, str) else as_list(chosen)[-1:] or [chosen]
-    return messages_of(reading, record, map(_as_api_message, said))
+    return messages_of(reading, record, mended([_as_api_message(turn) for turn in said]))
 
 
 def _as_api_message(turn: object) -> object:

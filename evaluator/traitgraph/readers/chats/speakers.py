@@ -13,7 +13,7 @@ from traitgraph.readers.values.json_values import at
 from traitgraph.readers.values.reading import BadRecord, listed, map_flag, quoted
 from traitgraph.readers.values.storable import plain, snake_case
 
-Path: TypeAlias = tuple[str, ...]
+FieldPath: TypeAlias = tuple[str, ...]
 Voice: TypeAlias = Role | Literal["thinking"]
 
 
@@ -21,12 +21,16 @@ def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_PEOPLE = _words("user human customer prompter usr enduser client visitor caller seeker patient student you me 用户")
-_AGENTS = _words("assistant gpt chatgpt model ai bot agent claude gemini copilot chatbot llm asst 助手")
-_PROGRAMS = _words("environment env observation terminal computer executor")
+_PEOPLE = _words("""user human customer prompter usr enduser client visitor caller seeker patient student you me 用户
+    inbound incoming""")
+_AGENTS = _words(
+    "assistant gpt chatgpt model ai bot agent claude gemini copilot chatbot llm asst 助手 outbound outgoing"
+)
+_PROGRAMS = _words("environment env observation terminal computer")
 _TOOLS = _words("tool tools function")
 _CALLS = _words("call calls use request start invocation")
 _RESULTS = _words("result results output response return execution summary end error complete")
+_ASIDES = _words("info error warning notice status event exit control log meta metadata debug")
 _THOUGHTS = _words("thinking thought thoughts reasoning")
 # Words that may stand beside a role's own, as in `HumanMessage`, `user-prompt` and `AuthorRole.USER`.
 _FILLERS = _words("""message msg turn text input output prompt query question request response reply answer utterance
@@ -70,8 +74,10 @@ def voice_in(field: str, value: object) -> Voice | None:
     """Return whose turn a field's value marks. It may be a word, or a truth value under a name such as `is_user`."""
     if isinstance(value, str) and len(value) > _LONGEST_NAME:
         return None
+    if isinstance(value, str) and value.lower() == "developer" and plain(field) in ("agent", "agentname", "name"):
+        return None
     is_flag = isinstance(value, bool) or (isinstance(value, str) and value.lower() in ("true", "false"))
-    if (is_flag or value in (0, 1, "0", "1")) and snake_case(field).startswith(("is_", "from_", "by_")):
+    if (is_flag or value in (0, 1, "0", "1")) and snake_case(field).startswith(("is_", "from_", "by_", "inbound")):
         if (named := voice_named(field)) not in ("user", "assistant"):
             return None
         return "user" if (named == "user") == (str(value).lower() in ("true", "1")) else "assistant"
@@ -89,7 +95,7 @@ def marked_voice(record: Mapping[str, object]) -> Voice | None:
     return None
 
 
-def fields_of(record: Mapping[str, object], path: Path = ()) -> Iterator[tuple[Path, object]]:
+def fields_of(record: Mapping[str, object], path: FieldPath = ()) -> Iterator[tuple[FieldPath, object]]:
     """Yield a record's values with their paths, looking into objects but not into lists."""
     for key, value in islice(record.items(), _WIDEST):
         if not isinstance(key, str) or len(key) > _WIDEST:
@@ -104,7 +110,7 @@ def fields_of(record: Mapping[str, object], path: Path = ()) -> Iterator[tuple[P
 class SpeakerField:
     """The field that says who spoke."""
 
-    path: Path
+    path: FieldPath
     names_agents: bool = False
     """Whether a value that is no role is the name of an agent."""
     system_replies: bool = False
@@ -127,6 +133,10 @@ class SpeakerField:
         # A result stays one, though its `type` may name the call that it answers.
         return voice if voice == "tool_result" else marked_voice(record) or voice
 
+    def is_aside(self, record: Mapping[str, object]) -> bool:
+        """Return whether the record is a program's note about the conversation, and no turn of it."""
+        return str(at(record, *self.path)).lower() in _ASIDES
+
     def agent_of(self, record: Mapping[str, object]) -> str | None:
         """Return the speaker's name, if it is an agent's and not only a role."""
         value = at(record, *self.path)
@@ -139,7 +149,7 @@ def find_speaker(records: Sequence[Mapping[str, object]], wanted: str | None = N
 
     Raises `UnclearSpeakers` where a guess could make a reply of what a user, the system or a tool said.
     """
-    values: defaultdict[Path, list[object]] = defaultdict(lambda: [None] * len(records))
+    values: defaultdict[FieldPath, list[object]] = defaultdict(lambda: [None] * len(records))
     for position, record in enumerate(records if wanted != "" else ()):
         for path, value in fields_of(record):
             if isinstance(value, int) or (isinstance(value, str) and len(value) <= _LONGEST_NAME and value.strip()):
@@ -170,7 +180,7 @@ def find_speaker(records: Sequence[Mapping[str, object]], wanted: str | None = N
     return best.field
 
 
-def _as_mapped(path: Path, column: Sequence[object]) -> SpeakerField:
+def _as_mapped(path: FieldPath, column: Sequence[object]) -> SpeakerField:
     voices = [voice_in(path[-1], value) for value in column if value is not None]
     answers_the_user = ("user", "system") in pairwise(voices)
     return SpeakerField(path, names_agents=True, system_replies=answers_the_user and {*voices} == {"user", "system"})
@@ -187,15 +197,17 @@ class _Candidate:
         return any({*pair} == {"user", "assistant"} for pair in zip(self.voices, other.voices, strict=True))
 
 
-def _candidate(path: Path, column: Sequence[object]) -> _Candidate | None:
+def _candidate(path: FieldPath, column: Sequence[object]) -> _Candidate | None:
     """Return the field as a candidate if its values are speakers, and some of them are no agents."""
     voices = [voice_in(path[-1], value) for value in column]
     heard, key = set(voices) - {None}, plain(path[-1])
-    if not heard & {"user", "system", "tool_result"} or "label" in plain(path[0]):
+    # By itself, "reasoning" is as likely a kind of task.
+    is_thinking = "thinking" in heard and ("assistant" in heard or "thinking" in column) and key in _FIELDS_OF_KINDS
+    if not (heard & {"user", "system", "tool_result"} or is_thinking) or "label" in plain(path[0]):
         return None
     known, filled = len(voices) - voices.count(None), len(column) - column.count(None)
     is_usual = key in _FIELDS_OF_NAMES | _FIELDS_OF_KINDS or any(isinstance(value, bool) for value in column)
-    # Beside an assistant, another `role` is more likely a program's, such as "info", than a second agent.
+    # Beside an assistant, another `role` is more likely a program's, such as "narrator", than a second agent.
     may_be_names = key in _FIELDS_OF_NAMES and not (key == "role" and "assistant" in heard)
     names_agents = may_be_names and known < filled and "user" in heard
     if "assistant" in heard:
@@ -204,7 +216,9 @@ def _candidate(path: Path, column: Sequence[object]) -> _Candidate | None:
     else:
         # One of many authors may happen to be called "me".
         is_clear = names_agents and (_opens_with_user(voices) or voices.count("user") * 10 >= len(voices))
-        is_suspect = _marks_others_turns(column, voices) or path in (("role",), ("speaker",), ("sender",))
+        is_suspect = (
+            is_thinking or _marks_others_turns(column, voices) or path in (("role",), ("speaker",), ("sender",))
+        )
     if not (is_clear or is_suspect):
         return None
     return _Candidate(SpeakerField(path, names_agents), voices, (is_clear, is_usual, known, -len(path)))

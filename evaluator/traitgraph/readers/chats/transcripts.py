@@ -14,6 +14,8 @@ _LABEL = re.compile(
 _NOT_LABELS = ("environment", "env", "terminal", "computer", "function", "tools", "developer", "reasoning")
 _TEMPLATE_LABEL = re.compile(r"<\|im_start\|>(\w+)\s|### (Human|Assistant):")
 _USER_LABEL = re.compile(r"^[#*_ ]*(?:User|Human|You)(?:[*_]*:|[*_]*$)", re.MULTILINE | re.IGNORECASE)
+_HEADING = r"^#{1,4} .{0,30}[-:|(] ?\W{0,6}(?:%s)\W{0,4}$"
+_HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Human", "Assistant|Agent|AI|Bot")]
 _AIDER = "# aider chat started at "
 
 
@@ -40,6 +42,11 @@ def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
 def has_users_label(text: str) -> bool:
     """Return whether a line opens with a label that could head nothing but a user's turn."""
     return bool(_USER_LABEL.search(text))
+
+
+def has_speakers_in_headings(text: str) -> bool:
+    """Return whether headings end in both speakers, as in `## Message 1 - User`."""
+    return all(heading.search(text) for heading in _HEADINGS)
 
 
 def dialogue_in_text(text: str) -> list[ApiMessage]:

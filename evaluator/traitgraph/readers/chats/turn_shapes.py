@@ -9,7 +9,7 @@ from traitgraph.readers.chats.agent_events import is_event, said_in_event
 from traitgraph.readers.chats.blocks import call_id_in, text_of, tool_turns
 from traitgraph.readers.chats.providers import ApiMessage
 from traitgraph.readers.chats.speakers import (
-    Path,
+    FieldPath,
     SpeakerField,
     UnclearSpeakers,
     Voice,
@@ -20,7 +20,7 @@ from traitgraph.readers.chats.speakers import (
 from traitgraph.readers.chats.turns import ROLES
 from traitgraph.readers.values.dates import is_time, time_or_none
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, reach
-from traitgraph.readers.values.reading import BadRecord, listed
+from traitgraph.readers.values.reading import BadRecord, listed, map_flag, quoted
 from traitgraph.readers.values.storable import is_blank, plain
 
 _TEXT_NAMES = ("content", "text", "message", "parts", "value", "body", "utterance", "msg", "mes", "messagetext")
@@ -42,7 +42,7 @@ class TurnShape:
     """Where the turns of one list keep their speaker and their text."""
 
     speaker: SpeakerField
-    prose: frozenset[Path] = frozenset()
+    prose: frozenset[FieldPath] = frozenset()
     """The fields that may hold the text, for turns that have none with a usual name."""
     mapped_text: str | None = None
 
@@ -54,7 +54,7 @@ class TurnShape:
         if is_event(record):
             return said_in_event(record)
         voice, speaker = self.speaker.voice_of(record), at(record, *self.speaker.path)
-        if voice == "thinking":
+        if voice == "thinking" or self.speaker.is_aside(record):
             return []
         if voice == "tool_call" and (calls := _calls_in(record) or _own_calls(record)):
             return [{"role": "assistant", "content": None, "tool_calls": calls}, *_results_in(record, calls)]
@@ -106,8 +106,30 @@ def turn_shape(records: Sequence[Mapping[str, object]], mapping: Mapping[str, st
     """Return the shape of records that are turns, or `None` if they are not. May raise `UnclearSpeakers`."""
     if mapping.get("speaker") is None and (event := next(filter(is_event, records), None)):
         return TurnShape(SpeakerField(("source" if "source" in event else "kind",)))
+    if mapping.get("speaker") is None and records and all(map(_is_atif_step, records)):
+        return TurnShape(SpeakerField(("source",)))
     speaker = find_speaker(records, mapping.get("speaker"))
-    return shape_with(speaker, records, mapping.get("content")) if speaker else None
+    if speaker is None:
+        return None
+    shape = shape_with(speaker, records, mapping.get("content"))
+    if mapping.get("speaker") or mapping.get("content") or any(map(_has_usual_text, records)):
+        return shape
+    if shape.prose and speaker.names_agents:
+        # A list of accounts has a "user" among other roles too.
+        raise UnclearSpeakers(
+            f"{quoted(speaker.name)} seems to say who spoke, but no field has a usual name for what was said. "
+            f"If these are turns, pass {map_flag('speaker', speaker.name)}"
+        )
+    return shape if shape.prose else None
+
+
+def _is_atif_step(record: Mapping[str, object]) -> bool:
+    """Return whether the record is a step of an ATIF trajectory, in which the agent may be the only one to speak."""
+    return "step_id" in record and record.get("source") in ("user", "agent", "system")
+
+
+def _has_usual_text(record: Mapping[str, object]) -> bool:
+    return any(plain(path[-1]) in _TEXT_NAMES for path, _ in fields_of(record))
 
 
 def are_turns(records: Sequence[Mapping[str, object]], mapping: Mapping[str, str]) -> bool:
@@ -125,7 +147,7 @@ def has_prose(records: Sequence[Mapping[str, object]]) -> bool:
 
 def shape_with(speaker: SpeakerField, records: Sequence[Mapping[str, object]], text: str | None = None) -> TurnShape:
     """Return the shape of turns whose speaker's field is known. `text` is `--map content`."""
-    texts: defaultdict[Path, set[str]] = defaultdict(set)
+    texts: defaultdict[FieldPath, set[str]] = defaultdict(set)
     for record in records:
         for path, value in _text_fields(record):
             if (
@@ -208,7 +230,7 @@ def _holds_turn(content: object) -> bool:
     return bool(text_of(content).strip()) or any(tool_turns(content))
 
 
-def _text_fields(record: Mapping[str, object]) -> Iterator[tuple[Path, object]]:
+def _text_fields(record: Mapping[str, object]) -> Iterator[tuple[FieldPath, object]]:
     for path, value in fields_of(record):
         if not (is_blank(value) or isinstance(value, bool) or any(_NOT_TEXT.fullmatch(plain(key)) for key in path)):
             yield path, value

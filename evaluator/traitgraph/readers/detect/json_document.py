@@ -46,7 +46,9 @@ def read_document(reading: Reading, file: TextFile) -> Iterator[MessageOrRejecti
     if _is_keyed_by_id(reading, outline):
         return read_records(reading, partial(_keyed_records, reading, file))
     path = _path_to_records(reading, outline)
-    if path and _needs_its_wrapper(reading, json_records(reading, file, path)):
+    # Beside a key such as "message", the object would be taken for a row.
+    is_bare = content_column(outline.keys() - path[:1], {}) is None
+    if path and is_bare and _needs_its_wrapper(reading, json_records(reading, file, path)):
         path = ()
     return read_records(reading, partial(json_records, reading, file, path))
 

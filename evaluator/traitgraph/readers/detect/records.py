@@ -17,6 +17,7 @@ from traitgraph.readers.chats import (
     promptfoo,
     sharegpt,
 )
+from traitgraph.readers.chats.nested import holds_conversation
 from traitgraph.readers.tables.columns import has_content, with_mapped_paths
 from traitgraph.readers.tables.layout import EXPORT_ID, Cells
 from traitgraph.readers.tables.table import RecordSource, read_table, split_sample
@@ -140,6 +141,8 @@ def _rows(records: Iterable[Record | Rejected], *, bare_text: bool) -> Iterator[
     for record in records:
         if isinstance(record, Record) and isinstance(record.value, str) and bare_text:
             yield Record(record.where, {"content": record.value})
+        elif isinstance(record, Record) and isinstance(record.value, list) and holds_conversation(record.value, {}):
+            yield Record(record.where, {"turns": record.value})
         else:
             yield record
 

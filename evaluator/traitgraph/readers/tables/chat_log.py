@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages
 from traitgraph.readers.chats.cells import reply_text
@@ -16,7 +15,7 @@ from traitgraph.readers.chats.references import reference_text
 from traitgraph.readers.chats.speakers import SpeakerField, UnclearSpeakers
 from traitgraph.readers.chats.turn_shapes import TurnShape, runs_backwards, shape_with, turn_shape
 from traitgraph.readers.chats.turns import ROLES, Turn
-from traitgraph.readers.tables.columns import is_exchange
+from traitgraph.readers.tables.columns import NoContentColumn, is_exchange
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_text
 from traitgraph.readers.values.reading import Reading, quoted
@@ -29,7 +28,7 @@ _OPEN_CONVERSATIONS = 10_000
 
 
 def shape_of_rows(reading: Reading, sample: Sequence[Mapping[str, object]]) -> TurnShape | None:
-    """Return the shape of rows that are turns, or `None` if each is a message. Raises `InputError` if it is unclear."""
+    """Return the shape of rows that are turns, or `None` if each is a message. Raises an error if it is unclear."""
     mapping = reading.options.mapping
     column = None if "speaker" in mapping else usual_speaker_column(sample)
     if not (column or mapping.get("speaker")) and is_exchange(sample, mapping):
@@ -39,7 +38,7 @@ def shape_of_rows(reading: Reading, sample: Sequence[Mapping[str, object]]) -> T
     try:
         shape = turn_shape(sample, mapping)
     except UnclearSpeakers as error:
-        raise InputError(f"{reading.source}: {error}.") from None
+        raise NoContentColumn(f"{reading.source}: {error}.") from None
     if column and not (shape and shape.speaker.path == (column,)):
         return shape_with(SpeakerField((column,)), sample, mapping.get("content"))
     return shape
@@ -48,7 +47,7 @@ def shape_of_rows(reading: Reading, sample: Sequence[Mapping[str, object]]) -> T
 def refuse_newest_first(reading: Reading, shape: TurnShape, sample: Sequence[Mapping[str, object]]) -> None:
     """Raise an error if the turns run backwards, since each reply would get the prompt that came after it."""
     if shape.speaker.voice_of(sample[0]) == "assistant" and runs_backwards(sample):
-        raise InputError(f"{reading.source} has its newest turn first. Sort it by time, with the oldest first.")
+        raise NoContentColumn(f"{reading.source} has its newest turn first. Sort it by time, with the oldest first.")
 
 
 def usual_speaker_column(sample: Sequence[Mapping[str, object]]) -> str | None:

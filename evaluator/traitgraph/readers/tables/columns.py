@@ -45,7 +45,7 @@ _KNOWN = frozenset(name for names in (*_CONTENT_RANKS, *_USUAL.values()) for nam
 
 
 class NoContentColumn(UnknownFormat):
-    """An error for a table in which no column has a usual name for the message."""
+    """An error for a table in which the messages cannot be told from the rest without help."""
 
 
 def _known(columns: Iterable[object]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from traitgraph.errors import InputError
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
+from traitgraph.readers.chats.eval_rows import is_eval_row
 from traitgraph.readers.chats.nested import holds_conversation, is_tree
 from traitgraph.readers.chats.providers import api_message, dialogue_in, response_in, turn_list
 from traitgraph.readers.tables.columns import NoContentColumn, content_column, content_flag, has_prompt
@@ -36,6 +37,8 @@ def holds_nested(rows: Sequence[Mapping[str, object]], mapping: Mapping[str, str
     """Return whether the rows hold conversations that no one cell gives as a table's cell would."""
     columns = dict.fromkeys(column for row in rows for column in row)
     content = content_column(columns, mapping)
+    if "content" not in mapping and content is None and any(map(is_eval_row, rows)):
+        return True
     cells = [content] if content else [] if "content" in mapping else columns
     if "speaker" not in mapping and any(_mostly(rows, column, _is_known_wrapping, share=0.25) for column in cells):
         return False

@@ -11,7 +11,7 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.chats import chat_messages, nested
 from traitgraph.readers.chats.cells import calls_in, is_bare_text, prompt_text, reply_text
-from traitgraph.readers.chats.providers import response_field, response_in, turn_list
+from traitgraph.readers.chats.providers import request_in, response_field, response_in, turn_list
 from traitgraph.readers.chats.row_context import NO_CONTEXT, context_of_row
 from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turn_shapes import TurnShape
@@ -257,8 +257,17 @@ class _Table:
 
     def _messages(self, written: Message, row: TableRow, layout: Layout, cell: TableRow) -> list[Message]:
         """Return what the row's cell holds: one reply, out of any wrapping, or those of a whole conversation."""
-        prompt = _prompt(prompt_text(cell.get("prompt")), row, layout)
         said = parsed(cell["content"])
+        if (
+            self._content
+            and "prompt" not in cell
+            and "prompt" not in self._reading.options.mapping
+            and response_in(said)
+        ):
+            # The request is known by its values, as the response was. The id does not hash it.
+            requests = [row[column] for column in layout.meta if request_in(row[column])]
+            cell = {**cell, "prompt": requests[0]} if len(requests) == 1 else cell
+        prompt = _prompt(prompt_text(cell.get("prompt")), row, layout)
         if (self._holds_wrapped or turn_list(said)) and (turns := turns_in_cell(said, prompt)):
             self._reading.notice(f"{quoted(layout.roles['content'])} holds conversations: each reply is a message")
             messages = replies_in_cell(self._reading, turns, written, cell, was_a_row=not self._content)
