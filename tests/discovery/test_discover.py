@@ -107,7 +107,7 @@ def test_edits_hold_in_later_runs_and_peoples_notes_join_in(logs, claude, cli):
     logs.discover()
     cli("discover", "--rename", "books_full_flights=overbooks", "--dismiss", "greets_twice")
     cli("ingest", write_lines("more.jsonl", runs(4, start=8)), "--judge", "none")
-    cli("correct", logs.ids()[0], "compassion=0", "--why", "Booked without asking.", "--rater", "ana")
+    cli("correct", next(logs.ids()), "compassion=0", "--why", "Booked without asking.", "--rater", "ana")
 
     found = logs.discover()
     assert ([each.name for each in found.modes], found.modes[0].changed_outcome, found.dismissed) == (

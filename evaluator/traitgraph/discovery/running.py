@@ -26,6 +26,7 @@ from traitgraph.scoring.outcome import Outcome
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection, draw
+from traitgraph.store.judgments import Judgment
 from traitgraph.store.locations import read_branch_ends
 from traitgraph.store.notes import (
     Note,
@@ -104,7 +105,7 @@ class _DiscoveryJob(Job[Discovery]):
                 # This collects the batches that have ended, and sends none.
                 session.ask(replace(self.spec, batch=True), [])
             for requests in self.pages_of_requests(store):
-                session.ask(self.spec, requests)
+                self._ask(session, self.spec, requests)
             sync_notes(store)
             outcome = session.outcome
             done, messages = outcome.done, outcome.messages
@@ -114,6 +115,15 @@ class _DiscoveryJob(Job[Discovery]):
             outcome.done, outcome.messages = done, messages
         return summarise(store, self.last_messages, self.seed, outcome)
 
+    def _ask(self, session: RunSession, spec: RunSpec, requests: Sequence[WritingRequest]) -> list[Judgment | None]:
+        """Return the answers, and count those that failed. A refusal counts only in the run that met it."""
+        answers = session.ask(spec, requests)
+        for each in filter(None, answers):
+            if not each.assessment and (each.run == self.run or each.outcome == "failed"):
+                session.outcome.failed += 1
+                session.outcome.causes[each.cause or "the judge gave no answer"] += 1
+        return answers
+
     def _group_some(self, session: RunSession, store: Store) -> bool:
         """Group the next promptful of notes, and say whether that was done."""
         notes, modes = next_notes(read_notes(store)), read_modes(store)
@@ -121,7 +131,7 @@ class _DiscoveryJob(Job[Discovery]):
             record_grouping(store, self.run, [note.id for note in notes], [])
             return False
         session.begin_task("Grouping", 1)
-        (answer,) = session.ask(self.grouping, [request_to_group(describe(notes), modes, self.about)])
+        (answer,) = self._ask(session, self.grouping, [request_to_group(describe(notes), modes, self.about)])
         if answer and answer.assessment:
             session.start(self.grouping)
             found = list(modes_in(store, answer.assessment, notes, modes))

@@ -157,7 +157,7 @@ def _labels(opinions: LabelsAndControls, trait: Trait) -> list[ShownLabel]:
     found = []
     for rater in opinions.labels_for(trait):
         sample = samples.get(rater)
-        if sample and opinions.blind[rater] is False:
+        if sample and opinions.blind[rater] is False and opinions.sampled[sample].blind[rater] is not False:
             found += [shown(opinions.sampled[sample], rater, sample), shown(opinions, rater, None)]
         else:
             found.append(shown(opinions, rater, sample))
