@@ -10,7 +10,7 @@ from traitgraph.hashing import digest
 from traitgraph.rubric.model import Rubric
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import save_version
-from traitgraph.store.reading.cells import Cell, CellSorter
+from traitgraph.store.reading.cells import NO_GROUP, Cell, CellSorter
 from traitgraph.store.runs import finish_run, new_run_id, start_run
 from traitgraph_graph.store import CypherFilter, Store
 from traitgraph_graph.values import plain
@@ -36,11 +36,16 @@ class Design:
             return None
         # Beside traits of replies, one of whole conversations would get few labels, so their ends are drawn apart.
         is_apart = "ending" in self.parts and "ending" not in cell.lacks
-        return f"{'end' if is_apart else 'any'} {cell.group(self.by)}"
+        return _stratum(cell.group(self.by), is_apart=is_apart)
 
     def counting(self, cells: Iterable[Cell]) -> "Design":
         """Return the design with its sizes, given the cell of each selected message."""
         return replace(self, sizes=dict(Counter(filter(None, map(self.stratum_of, cells)))))
+
+
+def _stratum(group: str, *, is_apart: bool) -> str:
+    """Return a stratum's name. It is a hash, since a column's value may have to be redacted or deleted later."""
+    return digest([group, is_apart], 12)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,7 +130,7 @@ def read_samples(store: Store) -> list[RecordedSample]:
             # Format 2 kept each agent's size, and no seed. Unless one was given, that was the sample's number.
             sizes = Counter[str]()
             for agent, size in zip(node["agents"], node["agent_sizes"], strict=True):
-                sizes[f"any {agent if node['by_agent'] else ''}"] += size
+                sizes[_stratum(agent if node["by_agent"] else NO_GROUP, is_apart=False)] += size
             design = {"by": "agent" if node["by_agent"] else None, "required": [[]], "sizes": dict(sizes)}
         samples.append(
             RecordedSample(
