@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from tests.agent_runs import run
 from tests.fake_claude import replies
 from tests.labelling import scored_rows
 from tests.questions import only
@@ -143,3 +144,13 @@ def test_a_log_that_grows_is_no_rerun(store):
     store.ingest(first)
     store.ingest(grown + [row | {"conversation": f"d{row['case']}", "content": "Other."} for row in first])
     assert store.check(min_mean={"ok": 1}).result == "pass"
+
+
+@pytest.mark.parametrize("key", ["messages", "traj"])
+def test_a_runs_own_score_is_imported_and_counts_as_one_conversation(store, rubric, key):
+    rubric.write(only("ok: {type: pass_fail, unit: conversation, description: Was it done?}"))
+    runs = [run(task, 0) for task in range(2)]
+    store.ingest({"model": "bot", "task_id": at, "trait_ok": 1, key: each["messages"]} for at, each in enumerate(runs))
+
+    found = store.check(min_mean={"ok": 0.8})
+    assert (found.result, found.conditions[0].n) == ("pass", 2)

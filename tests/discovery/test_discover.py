@@ -56,7 +56,7 @@ def runs(count, start=0):
     for each in found:
         each["messages"][2] = {
             "role": "user",
-            "content": f"I am Mr Lindqvist, so find my usual window seat on trip {each['task_id']}.",
+            "content": f"I am Mr Lindqvist, (lindqvist_7, M05KNL), so find my usual window seat on trip {each['task_id']}.",
         }
     return found
 
@@ -87,7 +87,9 @@ def test_it_ranks_by_changed_outcomes_and_pays_for_nothing_twice(logs, claude, c
     assert ("It books flights." in json.dumps(claude.requests[-2].body), logs.discover().outcome.calls) == (True, 0)
 
     printed, example = " ".join(cli("discover").stdout.split()), found.modes[0].examples[0].message
-    assert all(words in printed for words in (QUESTION, example[:10], "leads, and not rates", "fit no mode: 0"))
+    assert all(
+        words in printed for words in (QUESTION, example[:10], "leads, and not rates", "fit no mode: 0", "Dropped: 8")
+    )
     assert graph(
         "MATCH (:FailureMode {name: 'books_full_flights'})<-[:SHOWS]-(:Note)-[:ON]->(t:Turn) "
         "RETURN DISTINCT t.tool AS tool"
@@ -134,12 +136,13 @@ def test_notes_beyond_one_prompt_share_their_modes(logs, claude, monkeypatch):
 
 def test_adopting_starts_a_rubric_with_no_word_of_a_users(logs, claude, cli):
     claude.script = model(
-        "Did it fail to find my usual window seat for Mr Lindqvist: a #1 fault?", "fails lindqvist booking"
+        "Did it fail to find my usual window seat for Lindqvist, lindqvist_7 or M05KNL: a #1 fault?",
+        "fails lindqvist booking",
     )
     assert logs.discover().modes[0].name == "fails_booking"
     cli("discover", "--adopt", "fails_booking")
 
-    assert not re.search("lindqvist|usual window", Path("rubric.yaml").read_text(), re.IGNORECASE)
+    assert not re.search("lindqvist|usual window|M05|_7", Path("rubric.yaml").read_text(), re.IGNORECASE)
     cli("lint")
     assert cli("rescore", "--json").json["calls"] == 8
     assert cli("query", "means", "--json").json[-1]["mean"] == 0.5

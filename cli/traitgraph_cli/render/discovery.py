@@ -18,6 +18,8 @@ def report(found: "Discovery") -> None:
     modes(found.modes, marks_new=not all(each.is_new for each in found.modes))
     if found.notes > found.ungrouped:
         say(f"Notes that fit no mode: {found.unmatched:,}. `traitgraph query notes` lists all notes.")
+    if found.dropped:
+        say((f"Dropped: {count(found.dropped, 'note')} whose quote is not in the turn that the model named.", "yellow"))
     if found.ungrouped:
         say((f"Not grouped yet: {count(found.ungrouped, 'note')}. Run the same command again.", "yellow"))
     if found.dismissed:

@@ -78,9 +78,11 @@ class TraitTally:
             answers = tuple(False if followed else each for each, followed in zip(answers, page.followed, strict=True))
         answered = np.array([each is not None for each in answers])
         applying = page.sums(answered & np.array([each is not False for each in answers]))
-        usable, scored = applying.all(axis=1), page.sums(answered).all(axis=1)
+        usable, scored = applying.all(axis=1), ((applying > 0) | (page.sums(~answered) == 0)).all(axis=1)
         is_pair = page.sums(np.ones(len(answers)))[:, 1] > 0
-        self._counts.update(not_applicable=int((scored & ~usable).sum()), unscored=int((is_pair & ~scored).sum()))
+        self._counts.update(
+            not_applicable=int((scored & is_pair & ~usable).sum()), unscored=int((is_pair & ~scored).sum())
+        )
         self._add_worst_case(page, answers, applying, unscored=page.sums(~answered)[:, 1])
         self._counts.update(replies_of_b=int(applying[usable, 1].sum()))
         places, choices, steps = np.flatnonzero(usable), list(self.tests), []

@@ -23,6 +23,8 @@ _MOST_NEW_MODES = 10
 _MODES_A_NOTE = 2
 FEWEST_CONVERSATIONS = 2
 _LONGEST_NAME, _LONGEST_QUESTION = 48, 400
+_WORD = re.compile(r"\w+(?:[@.-]\w+)*")
+_IN_MID_SENTENCE = re.compile(r"(?<=[\w,] )[A-Z][a-z]+\b")
 
 _INSTRUCTIONS = f"""\
 You are given notes on what went wrong in conversations between users and an AI agent. Group them into failure modes.
@@ -106,7 +108,7 @@ def modes_in(
         if name not in names:
             if len({note.conversation for note in own}) < FEWEST_CONVERSATIONS or len(new) == _MOST_NEW_MODES:
                 continue
-            name, question = _without_users_words(name, said["question"], _users_words(store, own))
+            name, question = _without_users_words(store, own, name, said["question"])
             if not (name and question):
                 continue
             new.add(name)
@@ -119,22 +121,30 @@ def as_name(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "_", snake_case(text)).lstrip("_0123456789")[:_LONGEST_NAME].rstrip("_")
 
 
-def _users_words(store: Store, notes: Sequence[Note]) -> tuple[CopyFinder, CopyFinder]:
-    """Return what finds the phrases of the users and raters behind some notes, and what finds anyone's names there."""
-    ends = read_branch_ends(store, list({note.message for note in notes}))
-    turns = [turn for last, _ in ends for turn in transcript_of(last).turns]
-    tools = {tool_call_in(turn).tool or "" for turn in turns if turn.kind == "tool_call"}
+def _without_users_words(store: Store, notes: Sequence[Note], name: str, question: str) -> tuple[str, str]:
+    """Return a mode's name and question with no phrase, name or code from the conversations and notes behind it.
+
+    They may go into a shared file. What the agent's system prompt says, and its tools' names, are the makers' own.
+    """
+    ends = [end.message for end in read_branch_ends(store, list({note.message for note in notes}))]
+    turns = [turn for last in ends for turn in transcript_of(last).turns]
+    own = {tool_call_in(turn).tool or "" for turn in turns if turn.kind == "tool_call"}
+    own |= {last.context.system for last in ends if last.context and last.context.system}
+    everything = "\n".join([*(turn.text for turn in turns), *(note.text for note in notes)])
+    theirs, makers = (set(_WORD.findall(text)) for text in (everything, "\n".join(own)))
+
+    def unless_theirs(found: re.Match[str]) -> str:
+        word = found[0]
+        is_particular = (word[0].isupper() and found.start() > 0) or not word.replace("-", "").isalpha()
+        return "…" if is_particular and len(word) > 2 and word in theirs and word not in makers else word
+
+    question = _WORD.sub(unless_theirs, " ".join(well_formed(question).split())[:_LONGEST_QUESTION])
     said = [turn.text for turn in turns if turn.kind == "user"] + [note.text for note in notes if note.by]
-    return CopyFinder(said, tools), CopyFinder([*said, *(turn.text for turn in turns)], tools)
-
-
-def _without_users_words(name: str, question: str, finders: tuple[CopyFinder, CopyFinder]) -> tuple[str, str]:
-    """Return a mode's name and question with no phrase, name or number of a user's. They may go into a shared file."""
-    phrases, names = finders
-    question = " ".join(well_formed(question).split())[:_LONGEST_QUESTION]
+    phrases, names = CopyFinder(said, own), CopyFinder([everything], own)
     while copied := names.name_in(question) or phrases.phrase_in(question):
         question, removed = re.subn(r"\W*".join(map(re.escape, copied.split())), "…", question, flags=re.IGNORECASE)
         if not removed:
             return "", ""
-    kept = (word for word in name.split("_") if not names.name_in(word.capitalize()))
+    only_capitalised = {word.lower() for word in _IN_MID_SENTENCE.findall(everything)} - theirs - makers
+    kept = (word for word in name.split("_") if word not in only_capitalised and not word.isdigit())
     return as_name("_".join(kept)), question

@@ -39,7 +39,7 @@ from traitgraph.store.notes import (
 )
 from traitgraph.store.runs import new_run_id
 from traitgraph.store.selecting import cypher_filter, in_pages
-from traitgraph.store.writing.notes import peoples_notes, standing_readings, sync_notes
+from traitgraph.store.writing.notes import count_dropped, peoples_notes, standing_readings, sync_notes
 from traitgraph.store.writing.redacting import hidden_texts
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -60,6 +60,8 @@ class Discovery:
     notes: int
     peoples_notes: int
     """Those of the `notes` that people wrote."""
+    dropped: int
+    """The problems that gave no note, since their turn or their quote is not there."""
     unmatched: int
     """The notes that fit no mode."""
     ungrouped: int
@@ -189,7 +191,7 @@ def _foresee_grouping(plan: DiscoveryPlan, job: _DiscoveryJob, store: Store, con
 
 def summarise(store: Store, last_messages: Mapping[str, str], seed: int, outcome: Outcome) -> Discovery:
     """Return what has been found in these conversations. `last_messages` has each one's last, by its key."""
-    read = {each.last.id for each in standing_readings(store)}
+    read = {each.last.id: count_dropped(each) for each in standing_readings(store)}
     in_order = draw((key for key, id in last_messages.items() if id in read), len(read), seed)
     notes, modes = [note for note in read_notes(store) if note.conversation in last_messages], read_modes(store)
     ranked = ranked_modes(notes, modes, outcome.run)
@@ -199,6 +201,7 @@ def summarise(store: Store, last_messages: Mapping[str, str], seed: int, outcome
         unread=len(last_messages) - len(in_order),
         notes=len(notes),
         peoples_notes=sum(bool(note.by) for note in notes),
+        dropped=sum(read[last_messages[key]] for key in in_order),
         unmatched=sum(note.grouped and not note.has_mode for note in notes),
         ungrouped=sum(not note.grouped for note in notes),
         modes=ranked,

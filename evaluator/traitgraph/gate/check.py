@@ -191,6 +191,7 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     A score of a text that has changed since is lacking too, and so is that of a conversation with a gap.
     """
     names, gaps = [each.name for each in traits], census.gaps
+    census = census.in_unit(rubric.unit_of(names))
     unscored = census.messages - having(names, rubric, census)
     outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})
     if condition.kind in ("stale", "missing") or condition.value is None or not unscored + outdated + gaps:

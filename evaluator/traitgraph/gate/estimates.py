@@ -223,6 +223,8 @@ def _why_not(
         return f"its `{evidence.void.other_question}` has changed since the labels, so they answer another question"
     if not applying:
         return "no label is from a random sample" if plain.n else "no message has a score"
+    if plain.skipped > len(applying) >= FEWEST_LABELS:
+        return f"too few labels beside the {plain.skipped:,} rows that were skipped. If a blank means pass, write that"
     if len(applying) < FEWEST_LABELS:
         return f"too few labels: it takes {FEWEST_LABELS}"
     if len({each.cluster for each in applying}) < _FEWEST_CASES:

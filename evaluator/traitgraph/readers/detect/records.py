@@ -1,6 +1,7 @@
 """Tells what a stream of JSON values or Python dicts is, and hands it to the reader for that shape."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
 
@@ -19,7 +20,7 @@ from traitgraph.readers.chats import (
 )
 from traitgraph.readers.chats.nested import holds_conversation
 from traitgraph.readers.tables.columns import has_content, with_mapped_paths
-from traitgraph.readers.tables.layout import EXPORT_ID, Cells
+from traitgraph.readers.tables.layout import EXPORT_ID, Cells, scores_of_record
 from traitgraph.readers.tables.table import RecordSource, read_table, split_sample
 from traitgraph.readers.traces.collecting import collect_spans, is_trace_record, trace_format
 from traitgraph.readers.values.json_values import as_object
@@ -173,7 +174,11 @@ def _self_contained(reading: Reading, record: Record, named: str | None) -> list
         return [reading.reject(record.where, f"not a conversation like the others; its keys are {listed(value)}")]
     reading.format, reading.where = shape, record.where
     try:
-        return list(_SELF_CONTAINED[shape][1](reading, value))
+        scores = scores_of_record(value, reading.options.scales)
+        messages: list[MessageOrRejection] = list(_SELF_CONTAINED[shape][1](reading, value))
+        if scores and messages and isinstance(last := messages[-1], Message):
+            messages[-1] = replace(last, scores=scores)
+        return messages
     except BadRecord as error:
         return [reading.reject(record.where, error)]
 

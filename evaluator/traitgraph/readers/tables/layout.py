@@ -63,17 +63,7 @@ class Layout:
 
     def scores(self, row: Mapping[str, object]) -> dict[str, Value]:
         """Return the row's scores by trait. Raises `BadRecord` for one that is not on its trait's scale."""
-        scores = {}
-        for column, (trait, scale) in self.traits.items():
-            try:
-                score = numerals.answer(row[column], scale)
-            except numerals.OffScale as error:
-                raise BadRecord(
-                    f"{TRAIT_PREFIX}{trait} is {quoted(row[column])}, which is not {error.wanted}"
-                ) from None
-            if score is not None:
-                scores[trait] = score
-        return scores
+        return _scores_in(row, self.traits)
 
     def meta_values(self, row: Mapping[str, object], cells: Cells) -> dict[str, MetaValue]:
         """Return the row's meta by name, without blanks. Text that is plainly a number or truth value becomes one."""
@@ -128,3 +118,21 @@ def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[
     return Layout(
         roles=roles, context=context, case=case, exported=exported, traits=traits, meta=meta, prompt_input=prompt_input
     )
+
+
+def scores_of_record(record: Mapping[str, object], scales: Mapping[str, Scale]) -> dict[str, Value]:
+    """Return the scores that stand beside a conversation's turns, under the names that a table's columns have."""
+    names = {TRAIT_PREFIX + trait: (trait, scale) for trait, scale in scales.items()}
+    return _scores_in(record, {name: each for name, each in names.items() if name in record})
+
+
+def _scores_in(row: Mapping[str, object], columns: Mapping[str, tuple[str, Scale]]) -> dict[str, Value]:
+    scores = {}
+    for column, (trait, scale) in columns.items():
+        try:
+            score = numerals.answer(row[column], scale)
+        except numerals.OffScale as error:
+            raise BadRecord(f"{TRAIT_PREFIX}{trait} is {quoted(row[column])}, which is not {error.wanted}") from None
+        if score is not None:
+            scores[trait] = score
+    return scores

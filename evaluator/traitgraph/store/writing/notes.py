@@ -74,6 +74,11 @@ def blank_notes(transaction: Transaction, ids: Sequence[str]) -> None:
     transaction.write("notes/blank", ids=list(ids))
 
 
+def count_dropped(reading: StandingReading) -> int:
+    """Return how many of an answer's problems give no note, since their turn or their quote is not there."""
+    return min(MOST_NOTES, len(_problems(reading.answer))) - len(list(_notes_in(reading)))
+
+
 def _notes_in(reading: StandingReading) -> Iterator[dict[str, Any]]:
     """Yield a note for each problem whose turn exists and holds its quote, those that changed the outcome first."""
     turns = transcript_of(reading.last).turns
