@@ -73,7 +73,7 @@ def _long_conversations(claude: FakeClaude) -> Iterator[Result]:
     for turns in (200, 2000):
         claude.requests.clear()
         with _project(f"sees: [history]\n{_PASS_FAIL}") as project:
-            assert project.ingest(_conversations(1, turns // 2), max_cost=1000).calls == turns // 2
+            assert project.ingest(_conversations(1, turns // 2)).calls == turns // 2
             project.export("all.jsonl", force=True)
         uncached.append(_not_from_the_cache(claude))
         exported.append(Path("all.jsonl").stat().st_size)

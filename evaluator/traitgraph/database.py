@@ -87,7 +87,10 @@ class Database:
 
     def migrate(self) -> list[str]:
         """Create the store or bring it up to date, and return the names of the migrations that were applied."""
-        return [each.name for each in migrate(self._connection.database())]
+        applied = [each.name for each in migrate(self._connection.database())]
+        # Opening the store does the part that Cypher cannot.
+        self._connection.store()
+        return applied
 
     def browse(self) -> str:
         """Serve Neo4j Browser on the private server, and return its address. The page can reach no other host."""

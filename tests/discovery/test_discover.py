@@ -56,7 +56,7 @@ def runs(count, start=0):
     for each in found:
         each["messages"][2] = {
             "role": "user",
-            "content": f"I am Mr Lindqvist, (lindqvist_7, M05KNL), so find my usual window seat on trip {each['task_id']}.",
+            "content": f"Mr Lindqvist (lindqvist_7, M05KNL), so find my usual window seat, trip {each['task_id']}.",
         }
     return found
 
