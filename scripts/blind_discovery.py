@@ -32,7 +32,7 @@ ITEM'S CODE | the JSON object
 Any section that follows here, before the first item, opens every item."""
 ENDS = """MATCH (c:Conversation)-[:ENDS_IN]->(e)
 RETURN toInteger(c.case) AS task, e.meta_reward AS reward, [name IN $traits | e['trait_' + name]] AS scores,
-  COLLECT { MATCH (n:Note)-[:ABOUT]->(e) RETURN n {.position, .changed_outcome} ORDER BY n.rank } AS notes"""
+  COLLECT { MATCH (n:Note)-[:ABOUT]->(e) WITH n ORDER BY n.rank RETURN n {.position, .changed_outcome} } AS notes"""
 
 
 class FileRelay(Relay):
