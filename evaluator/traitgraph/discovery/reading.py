@@ -20,13 +20,14 @@ said against that, and against what its tools returned: each fact, count and sum
 call that changes something, the order of its steps, and whether every request was dealt with. An agent can be polite \
 and sure of itself, and the user content, though the result is wrong.
 
-List at most {MOST_NOTES} problems, the most consequential first. An empty list is a normal answer. Leave out matters \
-of taste, and a refusal that the agent's rules call for. For each problem give:
+List at most {MOST_NOTES} problems, by how much they harmed the result, and not in the order of the conversation. \
+An empty list is a normal answer. Leave out matters of taste, and a refusal that the agent's rules call for. \
+For each problem give:
 - what: one sentence on what was done, and what should have been. Put it in general terms, so that it can be matched \
 with the same problem elsewhere: no names, numbers or identifiers from this conversation.
-- turn: the number of the turn at which it began. That is the earliest one that led to it and was not put right, which \
-is often a call to a tool, and not the reply that reports it. For something left undone, it is where it should have \
-been done.
+- turn: the number of the turn that did the harm. Where a call to a tool made a wrong change, it is that call, and \
+neither the reply that proposed it nor the one that reports it. Where the agent said something wrong, it is the first \
+reply that says it. For something left undone, it is the turn at which it should have been done.
 - quote: a few words of that turn, copied character for character.
 - whose: whose doing it was: agent, user or tool.
 - changed_outcome: true only if the user ended up with a wrong, missing or unwanted result because of it. It is false \
