@@ -108,7 +108,7 @@ def write_wording(file: Path, rubric: Rubric, edited: Rubric) -> None:
                 draft.write_bytes((text.removesuffix(body) + _with_line_ends_of(body, old, new)).encode(encoding))
             return
     raise TraitgraphError(
-        f"{file} was edited while the command ran, so it was not written. Every answer is saved: run the same "
+        f"{file} was edited while the tuning ran, so it was not written. Every answer is saved: run the same "
         "command again, which pays only for what the edit changed."
     )
 
