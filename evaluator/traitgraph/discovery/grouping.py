@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from traitgraph.discovery.reading import list_of, with_about
 from traitgraph.hashing import digest
@@ -59,11 +60,13 @@ def next_notes(notes: Sequence[Note]) -> list[Note]:
     # Mixed, so that every call sees a fair share of each mode, and the same each time, so that an answer is reused.
     ordered = sorted(notes, key=lambda note: (digest(note.conversation), note.id))
     new = [note for note in ordered if not note.grouped]
-    calls = -(-len(new) // NOTES_A_CALL)
+    if not new:
+        return []
+    calls = ceil(len(new) / NOTES_A_CALL)
     leftovers = sorted(
         (note for note in ordered if note.grouped and not note.has_mode), key=lambda n: not n.changed_outcome
     )
-    return [*new[: -(-len(new) // calls)], *leftovers[:_LEFTOVERS_A_CALL]] if new else []
+    return [*new[: ceil(len(new) / calls)], *leftovers[:_LEFTOVERS_A_CALL]]
 
 
 def request_to_group(described: Sequence[str], modes: Sequence[StoredMode], about: str) -> WritingRequest:

@@ -128,8 +128,10 @@ class _DiscoveryJob(Job[Discovery]):
 
     def _group_some(self, session: RunSession, store: Store) -> bool:
         """Group the next promptful of notes, and say whether that was done."""
-        notes, modes = next_notes(read_notes(store)), read_modes(store)
-        if not (modes and notes) and len({note.conversation for note in notes}) < FEWEST_CONVERSATIONS:
+        if not (notes := next_notes(read_notes(store))):
+            return False
+        modes = read_modes(store)
+        if not modes and len({note.conversation for note in notes}) < FEWEST_CONVERSATIONS:
             record_grouping(store, self.run, [note.id for note in notes], [])
             return False
         session.begin_task("Grouping", 1)

@@ -40,8 +40,9 @@ def ranked_modes(notes: Iterable[Note], modes: Iterable[StoredMode], run: str | 
 
 def modes_of_selection(store: Store, within: CypherFilter) -> list[FailureMode]:
     """Return the ranked modes of the conversations that have a selected message."""
-    modes = read_modes(store)
-    selected = dict(last_messages_by_conversation(store, within)) if modes else {}
+    if not (modes := read_modes(store)):
+        return []
+    selected = dict(last_messages_by_conversation(store, within))
     return ranked_modes((note for note in read_notes(store) if note.conversation in selected), modes)
 
 
