@@ -47,7 +47,7 @@ WITH e, row UNWIND row.found AS found
 MATCH (i:TgIndicator {trait: found.trait, id: found.indicator})
 CREATE (e)-[:DETECTED {quote: found.quote, confidence: found.confidence}]->(i)"""
 _INGEST = f"""MATCH (r:TgRun {{id: $run}}) UNWIND $rows AS row
-MERGE (e:TgEvaluation {{id: row.id}}) SET e:Evaluation, e += row.text, e += row.scores
+MERGE (e:TgEvaluation {{id: row.id}}) SET e:Evaluation, e += row.text, e += row.scores, e.stored_at = datetime()
 MERGE (a:TgAgent {{name: row.agent}}) CREATE (a)-[:WROTE]->(e) {_JUDGE}"""
 _RESCORE = f"""MATCH (r:TgRun {{id: $run}}) UNWIND $rows AS row
 MATCH (e:TgEvaluation {{id: row.id}}) SET e += row.scores

@@ -22,7 +22,12 @@ _SECTIONS = {
         "lint": "rubric",
         "test": "rubric",
     },
-    "Measure an agent, and gate it in CI": {"estimate": "numbers", "compare": "numbers", "check": "quality"},
+    "Measure an agent, and gate it in CI": {
+        "estimate": "numbers",
+        "compare": "numbers",
+        "replay": "replay",
+        "check": "quality",
+    },
     "Look back, or go back": {"runs": "history", "diff": "history", "undo": "history"},
     "Manage your data": {"export": "messages", "redact": "messages", "delete": "messages", "db": "db"},
 }

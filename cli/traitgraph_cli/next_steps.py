@@ -21,6 +21,7 @@ USUAL = {
     "correct": ("show ID", "shows a message's scores and their history"),
     "estimate": ("check --corrected --min-mean TRAIT=X", "holds a figure to a threshold"),
     "compare": ("show ID", "shows one of the replies in full"),
+    "replay": ("review", "shows the old and the new turns side by side"),
     "check": ("report scores.html", "draws the scores"),
     "runs": ("diff RUN", "shows what a run changed"),
     "diff": ("undo RUN", "puts the old scores back"),

@@ -150,6 +150,13 @@ paying_options = together(
     _kept("settings", "--allow-code", is_flag=True, default=None, help="Let the rubric's Python checks run."),
     yes_option,
 )
+timeout_option = _kept(
+    "settings",
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="The time allowed for one call (default 600).",
+)
 input_filters = together(
     _kept("filters", "--agent", metavar="NAME", help="Only this agent's messages."),
     _kept("filters", "--since", type=_moment, metavar="TIME", help="Only messages from this date on, or 12h, 7d, 2w."),

@@ -32,13 +32,13 @@ def can_ask() -> bool:
 
 
 def approve(
-    project: "Project", plan: "Forecast[Any]", *, yes: bool, show: bool = True
+    project: "Project", plan: "Forecast[Any]", *, yes: bool, show: bool = True, is_shown: bool = False
 ) -> Callable[[float], float | None] | None:
     """Show what a paid run will take, and ask if that is much. Return what is to watch its spending, if anything is."""
     if plan.obstacle:
         raise InputError(plan.obstacle)
     approval = project.approval_for(plan, can_ask=can_ask())
-    if approval.is_paid and (show or approval.is_much):
+    if approval.is_paid and (show or approval.is_much) and not is_shown:
         render.forecast(plan, err=True)
     if yes:
         return None

@@ -64,6 +64,12 @@ from .queries.show import ShownTrait as ShownTrait
 from .queries.show import Step as Step
 from .readers import FileRead as FileRead
 from .readers import Rejected as Rejected
+from .replay.results import PointFigures as PointFigures
+from .replay.results import ReplayedPoint as ReplayedPoint
+from .replay.results import ReplayedTrait as ReplayedTrait
+from .replay.results import ReplayedTurn as ReplayedTurn
+from .replay.results import ReplayResult as ReplayResult
+from .replay.running import ReplayPlan as ReplayPlan
 from .report.write import Report as Report
 from .review.browsing import ListedMessage as ListedMessage
 from .review.labelling import Labelling as Labelling

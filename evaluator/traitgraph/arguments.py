@@ -1,10 +1,11 @@
 """The keyword arguments that several of `Project`'s methods share, so that editors and type checkers know them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
 from traitgraph.message import MetaValue
+from traitgraph.replay.targets import NamedTarget
 from traitgraph.runs.ingest import Source
 from traitgraph.selection import Selection
 
@@ -64,6 +65,18 @@ class DiscoveryArguments(TypedDict, total=False):
     seed: int
     about: str | None
     batch: bool
+    select: Selection
+
+
+class ReplayArguments(TypedDict, total=False):
+    """Those of `Project.plan_replay`."""
+
+    control: NamedTarget | None
+    failing: str | None
+    traits: str | Sequence[str]
+    repeat: int
+    system: str | Path | None
+    tools: str | Path | None
     select: Selection
 
 

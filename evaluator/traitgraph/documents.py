@@ -10,6 +10,7 @@ from traitgraph.agreement.calibrating import Calibration
 from traitgraph.audit import Audit
 from traitgraph.discovery.running import Discovery
 from traitgraph.intake.counts import Intake
+from traitgraph.replay.results import ReplayResult
 from traitgraph.runs.plan import Plan
 from traitgraph.scoring.outcome import Outcome
 from traitgraph.trying.cases import CaseResults
@@ -30,7 +31,7 @@ def as_document(result: object, *, last_only: bool = False) -> Any:
             return _plain(result) | spent | _some(result, "spillover")
         case Audit():
             return _plain(result) | _some(result.outcome, "run", "calls", "reused", "failed", "cost_usd")
-        case Tuning() | Discovery():
+        case Tuning() | Discovery() | ReplayResult():
             return _plain(result) | _some(result.outcome, "run", "calls", "failed", "cost_usd")
         case Survey():
             return _plain(result.last if last_only else result) | _some(result.outcome, "judge", "cost_usd")

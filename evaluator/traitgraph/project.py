@@ -14,6 +14,7 @@ from traitgraph.arguments import (
     DiscoveryArguments,
     IngestArguments,
     ReadArguments,
+    ReplayArguments,
     RescoreArguments,
     TrialArguments,
     TuningArguments,
@@ -45,6 +46,9 @@ from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.readers import ReadOptions
+from traitgraph.replay.results import ReplayResult
+from traitgraph.replay.running import ReplayPlan, plan_replay, read_result
+from traitgraph.replay.targets import NamedTarget, agents_for
 from traitgraph.report.write import Report, write_report
 from traitgraph.review.reviewing import Review
 from traitgraph.rubric.lint import Finding, lint
@@ -65,6 +69,7 @@ from traitgraph.settings import HOME, Environment, Settings, find_root, load_set
 from traitgraph.store.catalog import load_version
 from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.reading.conversations import names_a_conversation
+from traitgraph.store.replays import replay_names
 from traitgraph.store.runs import Run, find_run, list_runs
 from traitgraph.store.selecting import cypher_filter, resolve, selected_ids
 from traitgraph.trying import deep
@@ -454,6 +459,44 @@ class Project:
             trials=trials,
             top=top,
         )
+
+    def plan_replay(
+        self,
+        target: NamedTarget,
+        *,
+        name: str,
+        control: NamedTarget | None = None,
+        failing: str | None = None,
+        traits: str | Sequence[str] = (),
+        repeat: int = 3,
+        system: str | Path | None = None,
+        tools: str | Path | None = None,
+        select: Selection = EVERYTHING,
+    ) -> ReplayPlan:
+        """Work out what asking an agent again, at stored points, would take. A named function is imported now.
+
+        `target` and `control` are functions, `MODULE:FUNCTION` or addresses. `system` and `tools` are files.
+        """
+        view = self._view()
+        agents = agents_for(
+            target, control, system=system, tools=tools, folder=self._folder, environment=self._environment
+        )
+        return plan_replay(
+            view, self._context, agents, select, name=name, failing=failing, traits=_names(traits), repeat=repeat
+        )
+
+    def replay(self, target: NamedTarget, *, name: str, **options: Unpack[ReplayArguments]) -> ReplayResult:
+        """Test a new version of an agent against the old one: `plan_replay`, applied. No message's score changes."""
+        return self.apply(self.plan_replay(target, name=name, **options))
+
+    def replays(self) -> list[str]:
+        """Return the names that replayed turns are stored under, the latest first."""
+        return replay_names(self._connection.required_store())
+
+    def show_replay(self, name: str) -> ReplayResult:
+        """Return the result of the latest replay under a name. This calls neither an agent nor a judge."""
+        view = self._view()
+        return read_result(view.store, name, view.rubric, trusts_the_screen=self._judges.names_the_screen)
 
     def check(
         self, *, trials: WhichTrials | None = None, select: Selection = EVERYTHING, **thresholds: object

@@ -74,6 +74,8 @@ class Environment(BaseSettings):
     traitgraph_maven_mirror: str | None = None
     traitgraph_java_options: str = ""
     traitgraph_allow_code: bool = False
+    traitgraph_target_key: SecretStr | None = None
+    traitgraph_control_key: SecretStr | None = None
     ca_bundle: str | None = Field(
         default=None, validation_alias=AliasChoices("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
     )

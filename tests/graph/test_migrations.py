@@ -23,6 +23,7 @@ def test_released_migrations_never_change():
         "0004_conversations.cypher": "905f5e87dd9f",
         "0005_sampled_populations.cypher": "819775fbdc43",
         "0006_notes.cypher": "9355c16e9ff2",
+        "0007_replays.cypher": "2495879071d4",
     }
 
 

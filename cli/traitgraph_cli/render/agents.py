@@ -1,8 +1,8 @@
 """One agent against another: for the terminal, as Markdown and as JUnit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from traitgraph_cli import terminal
 from traitgraph_cli.render import ci
@@ -12,18 +12,19 @@ from traitgraph_cli.terminal import Part, line, say, table
 if TYPE_CHECKING:
     from traitgraph import AgentComparison, ChangedPair, ComparedReply, TraitDifference
 
+Differences: TypeAlias = Mapping[str, "TraitDifference"]
+
 _HEADER = ("trait", "pairs", "A", "B", "B - A", "95% interval", "B is")
 _STYLES: Mapping[str, str] = {"worse": "bold red", "better": "bold green", "changed": "bold"}
-_NOTHING_COMPARED = "no pair has a score on both sides, so nothing was compared."
+NOTHING_COMPARED = "no pair has a score on both sides, so nothing was compared."
 
 
 def report(found: "AgentComparison") -> None:
     say(_pairing(found))
     line()
-    rows: list[list[Part]] = [[*row[:-1], (row[-1], _STYLES.get(row[-1], "dim"))] for row in _rows(found)]
-    table(_HEADER, rows)
+    show_table(_HEADER, found.traits)
     line()
-    for doubt in _doubts(found):
+    for doubt in doubts(found.traits):
         say((doubt, "bold yellow"), hang=2)
     for remark in _remarks(found):
         say(remark, hang=2)
@@ -46,24 +47,24 @@ def failure(found: "AgentComparison") -> None:
     """Say why the gate failed, on stderr, so that a CI log names the cause under `--json` too."""
     worse = [name for name, each in found.traits.items() if each.verdict == "worse"]
     for name in worse:
-        say(("Failed: ", "bold red"), _cause(found, name), hang=8, err=True)
-    for doubt in _doubts(found):
+        say(("Failed: ", "bold red"), loss(found.a, found.b, name, found.traits[name]), hang=8, err=True)
+    for doubt in doubts(found.traits):
         say(doubt, hang=8, err=True)
     if not any(each.pairs for each in found.traits.values()):
-        terminal.error(_NOTHING_COMPARED)
+        terminal.error(NOTHING_COMPARED)
 
 
 def as_markdown(found: "AgentComparison") -> str:
     worse = [name for name, each in found.traits.items() if each.verdict == "worse"]
-    undecided = "cannot tell" if any(_doubts(found)) else f"cannot tell, as {_NOTHING_COMPARED}"
+    undecided = "cannot tell" if any(doubts(found.traits)) else f"cannot tell, as {NOTHING_COMPARED}"
     verdict = {"fail": f"worse on {', '.join(worse)}", "pass": "nothing is shown to be worse"}.get(
         found.result, undecided
     )
     parts = [
         "## " + ci.escaped(f"{found.b} against {found.a}: {verdict}"),
         ci.escaped(_pairing(found)),
-        ci.markdown_table(_HEADER, _rows(found)),
-        *map(ci.escaped, (*_doubts(found), *_remarks(found), *found.caveats)),
+        ci.markdown_table(_HEADER, rows_of(found.traits)),
+        *map(ci.escaped, (*doubts(found.traits), *_remarks(found), *found.caveats)),
     ]
     for title, changes in _grouped_changes(found):
         rows = (
@@ -90,13 +91,15 @@ def as_junit(found: "AgentComparison") -> str:
                 for change in found.changes
                 if change.trait == name
             ),
-            failure=_cause(found, name) if each.verdict == "worse" else each.doubt and f"cannot tell: {each.doubt}.",
+            failure=loss(found.a, found.b, name, found.traits[name])
+            if each.verdict == "worse"
+            else each.doubt and f"cannot tell: {each.doubt}.",
             skipped=None if each.pairs or each.doubt else "no pair has a score on both sides",
         )
         for name, each in found.traits.items()
     ]
     if not any(each.pairs for each in found.traits.values()):
-        cases.append(ci.JUnitCase(name="something is compared", failure=_NOTHING_COMPARED))
+        cases.append(ci.JUnitCase(name="something is compared", failure=NOTHING_COMPARED))
     return ci.junit(f"traitgraph compare {found.a} {found.b}", cases)
 
 
@@ -108,32 +111,37 @@ def _pairing(found: "AgentComparison") -> str:
     return f"A is {found.a}, and B is {found.b}: {count(found.pairs, 'pair')} by {found.pair_by}{within}.{repeats}"
 
 
-def _figures(found: "AgentComparison") -> Iterator[tuple[str, "TraitDifference"]]:
+def show_table(header: Sequence[str], traits: Differences) -> None:
+    rows: list[list[Part]] = [[*row[:-1], (row[-1], _STYLES.get(row[-1], "dim"))] for row in rows_of(traits)]
+    table(header, rows)
+
+
+def _figures(traits: Differences) -> Iterator[tuple[str, "TraitDifference"]]:
     """Yield each trait, or for one with choices each choice."""
-    for name, each in found.traits.items():
+    for name, each in traits.items():
         yield from ((f"{name}.{choice}", one) for choice, one in each.shares.items()) if each.shares else [(name, each)]
 
 
-def _rows(found: "AgentComparison") -> Iterator[list[str]]:
-    for name, each in _figures(found):
+def rows_of(traits: Differences) -> Iterator[list[str]]:
+    for name, each in _figures(traits):
         ends = between(each.interval, each.type, signed=True)
         means = [figure(each.a, each.type), figure(each.b, each.type), figure(each.difference, each.type, signed=True)]
         verdict: str = each.verdict or ("unclear" if each.difference else "level" if each.pairs else "-")
-        verdict = "cannot tell" if found.traits[name.partition(".")[0]].doubt else verdict
+        verdict = "cannot tell" if traits[name.partition(".")[0]].doubt else verdict
         yield [name, f"{each.pairs:,}", *means, ends or "-", verdict]
 
 
-def _doubts(found: "AgentComparison") -> Iterator[str]:
+def doubts(traits: Differences) -> Iterator[str]:
     """Yield why the gate cannot tell. Traits with the same reason are named together."""
     together: dict[str, list[str]] = {}
-    for name, each in found.traits.items():
+    for name, each in traits.items():
         if each.doubt:
             together.setdefault(each.doubt, []).append(name)
     return (f"Cannot tell for {listed(names)}: {doubt}." for doubt, names in together.items())
 
 
 def _remarks(found: "AgentComparison") -> Iterator[str]:
-    sizes = [f"{name} {figure(each.detectable, each.type)}" for name, each in _figures(found) if each.detectable]
+    sizes = [f"{name} {figure(each.detectable, each.type)}" for name, each in _figures(found.traits) if each.detectable]
     if sizes:
         yield f"Smallest difference that would be found four times in five: {', '.join(sizes)}."
     if absent := [f"{name} {each.not_applicable:,}" for name, each in found.traits.items() if each.not_applicable]:
@@ -159,10 +167,10 @@ def _reason(reply: "ComparedReply") -> str:
     return excerpt(reply.explanation or "none was recorded", 300)
 
 
-def _cause(found: "AgentComparison", name: str) -> str:
-    each = found.traits[name]
+def loss(a: str, b: str, name: str, each: "TraitDifference") -> str:
+    """Return the sentence that B is worse than A on a trait."""
     return (
-        f"{found.b} is worse than {found.a} on {name}: {figure(each.b, each.type)} against "
+        f"{b} is worse than {a} on {name}: {figure(each.b, each.type)} against "
         f"{figure(each.a, each.type)}. Of {count(each.pairs, 'pair')}, {each.worse:,} got worse and "
         f"{each.better:,} better."
     )

@@ -14,7 +14,7 @@ from traitgraph_cli.terminal import harmless
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$!#]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub makes a link of an address, a mention or an issue's number, whether or not it is escaped.
 _LINKS = re.compile(r"[@#]|:(?=//)|www(?=\.)", re.IGNORECASE)
-_OUR_MARKDOWN = re.compile(rb"## traitgraph check: |## .+ against .+\s+A is .+, and B is ")
+_OUR_MARKDOWN = re.compile(rb"## traitgraph (check|replay): |## .+ against .+\s+A is .+, and B is ")
 _OUR_JUNIT = re.compile(rb'<\?xml[^>]*>\s*<testsuites>\s*<testsuite [^>]*name="traitgraph ')
 
 
@@ -61,14 +61,14 @@ def junit(suite: str, cases: Sequence[JUnitCase]) -> str:
 
 
 def refuse_to_overwrite(markdown: str | None, junit: str | None) -> None:
-    """Raise an error if either file holds anything but an earlier result of `check` or `compare`."""
+    """Raise an error if either file holds anything but an earlier result of `check`, `compare` or `replay`."""
     for name, opening in ((markdown, _OUR_MARKDOWN), (junit, _OUR_JUNIT)):
         if name and not _is_step_summary(name) and (file := Path(name).expanduser()).is_file():
             with file.open("rb") as held:
                 start = held.read(4096)
             if start.strip() and not opening.match(start):
                 raise InputError(
-                    f"{name} is there already and is not a result of check or compare, so nothing was written. "
+                    f"{name} is there already and is not a result of check, compare or replay, so nothing was written. "
                     "Choose another name, or pass --force to replace it."
                 )
 

@@ -17,7 +17,6 @@ _CAUSES_SHOWN = 5
 
 
 def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
-    calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
     reuse = f"; earlier answers are reused for {plan.reused - plan.equal:,}" if plan.reused > plan.equal else ""
     what = _counted(plan.messages, plan.conversations, plan.unit)
     if sample := getattr(plan, "sample", None):
@@ -26,7 +25,7 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
         )
         reuse = ", reusing earlier answers" if plan.reused else ""
     if search_rounds := getattr(plan, "rounds", None):
-        what, calls = _labels_to_tune_on(plan, search_rounds), f"At most {calls}"
+        what = _labels_to_tune_on(plan, search_rounds)
     steps = [f"{listed(plan.traits) or 'all traits'} on {what}{reuse}"]
     if to_locate := getattr(plan, "to_locate", 0):
         steps = [*steps * bool(plan.messages), f"find the turn of {count(to_locate, 'failure')}"]
@@ -38,6 +37,13 @@ def forecast(plan: "Forecast[Any]", *, err: bool = False) -> None:
     say(("Plan: ", "bold"), f"{', then '.join(steps)}.", hang=6, err=err)
     for remark in _remarks_on(plan):
         say(remark, indent=6, err=err)
+    price(plan, err=err)
+
+
+def price(plan: "Forecast[Any]", *, err: bool) -> None:
+    """Say, under a plan's first line, how many calls go to which judge, and what they cost."""
+    calls = span(f"{plan.calls:,}", f"{plan.calls_max:,}") + (" call" if plan.calls_max == 1 else " calls")
+    calls = f"At most {calls}" if getattr(plan, "rounds", None) else calls
     if not plan.calls:
         say("No call is needed.", indent=6, err=err)
     elif plan.judge and plan.judge.kind == "offline":

@@ -6,15 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDifference
-from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill, worst_of
+from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill
+from traitgraph.comparing.failure import Loss, account_of_failure
 from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
 from traitgraph.comparing.pairing import Pairing, check_field, choose_pairing
+from traitgraph.comparing.picked import doubt_of_the_filter, doubt_of_the_unpaired, doubt_of_the_unselected
 from traitgraph.comparing.reruns import WhichTrials, check_trials, doubt_of_reruns, without_earlier
+from traitgraph.comparing.verdicts import doubted, doubted_unless_worse, gate_result, verdicts
 from traitgraph.errors import InputError
 from traitgraph.queries.answering import require_agent
-from traitgraph.rubric.model import META_PART, Trait
+from traitgraph.rubric.model import META_PART
 from traitgraph.selection import Selection
-from traitgraph.stats.paired import differing
 from traitgraph.store.evaluations import evaluations_by_id
 from traitgraph.store.gaps import read_gaps
 from traitgraph.store.ingests import earlier_trials
@@ -26,9 +28,6 @@ from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
-
-_FEWEST_CASES = 6
-"""With fewer, not even a loss on every one of them passes the test."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +76,17 @@ class AgentComparison:
     changes: Sequence[ChangedPair]
     """The largest of each trait in each direction, the worse ones first."""
     caveats: Sequence[str]
+
+    def assert_no_worse(self) -> None:
+        """Raise an `AssertionError` that lists what got worse, or why that cannot be told, unless it has `passed`."""
+        __tracebackhide__ = True
+        examples = [
+            Loss(each.trait, each.b.id, each.prompt or each.key, each.b.content, each.b.explanation)
+            for each in self.changes
+            if each.direction == "worse"
+        ]
+        if not self.passed:
+            raise AssertionError(account_of_failure(self.a, self.b, self.traits, examples))
 
 
 def compare_agents(
@@ -128,31 +138,18 @@ def compare_agents(
             tally.add(page)
     if cluster_by.startswith(META_PART) and not pairing.clustered:
         raise InputError(f"--cluster-by: no paired reply has {cluster_by}. `traitgraph show ID` lists a message's.")
-    tests = {
-        (name, choice): test for name, each in tallies.items() for choice, test in each.tests.items() if test.pairs
-    }
-    moved = differing(tests)
-    found = {
-        name: each.result({choice for trait, choice in moved if trait == name}, tests) for name, each in tallies.items()
-    }
-    moved_at_worst = differing(
-        tests | {(name, None): each.at_worst for name, each in tallies.items() if each.at_worst.pairs}
-    )
-    for trait in chosen:
-        unlike = doubt_of_unlike_judges(of_a, of_b, trait)
-        unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [trait]))
-        doubt = unsound or _doubt_of_gaps(tallies[trait.name], b, fails_at_worst=(trait.name, None) in moved_at_worst)
-        each = found[trait.name]
-        # A gain that may be the judge's, or that the replies which B lacks could undo, is not reported as one.
-        doubt = None if each.verdict == "worse" else doubt or _doubt_of_too_few(each, trait, b)
-        # Nor is a loss that may be that of a version which has since been replaced.
-        if doubt := reruns or doubt:
-            found[trait.name] = replace(each, doubt=doubt, verdict=None, moved=False)
-    result = worst_of(
-        "fail" if each.verdict == "worse" else "cannot_tell" if each.doubt else "pass"
-        for each in found.values()
-        if each.pairs or each.doubt
-    )
+    found = verdicts(tallies, b, _how_to_fill)
+    is_partial = pairing.unanswered > gaps.total()
+    for name, tally in tallies.items():
+        unlike = doubt_of_unlike_judges(of_a, of_b, tally.trait)
+        unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [tally.trait]))
+        picked = doubt_of_the_filter(selection, rubric, tally.trait)
+        picked = picked or (doubt_of_the_unpaired(tally, a, b) if is_partial else None)
+        if found[name].verdict and not picked:
+            picked = doubt_of_the_unselected(store, selection, rubric, tally, agents, of_b.messages)
+        # A gain may be the judge's. Even a loss may be chance's, or that of a version which has since been replaced.
+        found[name] = doubted(doubted_unless_worse(found[name], unsound), reruns or picked)
+    result = gate_result(found.values())
     return AgentComparison(
         passed=result == "pass",
         result=result,
@@ -171,33 +168,9 @@ def compare_agents(
     )
 
 
-def _doubt_of_too_few(found: TraitDifference, trait: Trait, b: str) -> str | None:
-    """Return why B cannot be said to be no worse, if it is lower on so few cases that no test could fail it."""
-    is_lower = (found.difference or 0.0) * (1 if trait.polarity == "positive" else -1) < 0
-    if is_lower and found.clusters < _FEWEST_CASES:
-        return (
-            f"{b} does less well, and it takes {_FEWEST_CASES} cases to tell that from chance, where "
-            f"{found.clusters} can be paired. To settle it, run both agents on more"
-        )
-    return None
-
-
-def _doubt_of_gaps(tally: TraitTally, b: str, *, fails_at_worst: bool) -> str | None:
-    """Return why B cannot be said to be no worse, if that hangs on the scores that it lacks."""
-    lacking = tally.unscored_of_b + tally.absent_of_b
+def _how_to_fill(tally: TraitTally) -> str:
     remedy = how_to_fill(unscored=tally.unscored_of_b, gaps=tally.absent_of_b)
-    if tally.longer_of_b and ((fails_at_worst and tally.is_lower_at_worst) or not tally.applies_to_b):
-        return (
-            f"{tally.longer_of_b:,} conversations of {b} go on after the paired reply, so their scores are in no pair. "
-            "To settle it, pair whole conversations with --pair-by case, opening or meta.KEY"
-        )
-    if tally.applies_to_a and not tally.applies_to_b:
-        return f"no reply of {b} has a score for it. " + (
-            remedy if lacking else "To leave it out, name the others with --traits"
-        )
-    if lacking and fails_at_worst and tally.is_lower_at_worst:
-        return f"{b} lacks {lacking:,} scores, and with the worst it would fail. {remedy}, or filter both sides"
-    return None
+    return f"{remedy}, or filter both sides" if tally.applies_to_b else remedy
 
 
 def _caveats(pairing: Pairing, traits: Mapping[str, TraitDifference]) -> Iterator[str]:

@@ -65,15 +65,17 @@ class TraitTally:
         self.unscored_of_b = self.absent_of_b = self.longer_of_b = 0
         """The replies that B has without a score, those that it lacks, and those that go on, where A has a score."""
         self.applies_to_a = self.applies_to_b = False
+        self.of_a = np.zeros((2, 3))
+        """The count, sum and sum of squares of A's scores: where B has answered too, and where it has not."""
         self.largest: dict[Direction, list[Change]] = defaultdict(list)
-        self._trait, self._column, self._top = trait, column, top
+        self.trait, self._column, self._top = trait, column, top
         self._sign = 1 if trait.polarity == "positive" else -1
         self._counts: Counter[str] = Counter()
 
     def add(self, page: PageOfPairs) -> None:
         """Take some more pairs into account. Where a side has several replies, they are averaged."""
         answers = page.answers[self._column]
-        if self._trait.unit == "conversation":
+        if self.trait.unit == "conversation":
             # Only its last message is asked, whether or not a run has marked the others.
             answers = tuple(False if followed else each for each, followed in zip(answers, page.followed, strict=True))
         answered = np.array([each is not None for each in answers])
@@ -84,6 +86,7 @@ class TraitTally:
             not_applicable=int((scored & is_pair & ~usable).sum()), unscored=int((is_pair & ~scored).sum())
         )
         self._add_worst_case(page, answers, applying, unscored=page.sums(~answered)[:, 1])
+        self._add_scores_of_a(page, answers, applying[:, 0], is_pair)
         self._counts.update(replies_of_b=int(applying[usable, 1].sum()))
         places, choices, steps = np.flatnonzero(usable), list(self.tests), []
         for choice, test in self.tests.items():
@@ -94,7 +97,7 @@ class TraitTally:
         moved_most = np.abs(steps).argmax(axis=0)
         step = np.array(steps)[moved_most, np.arange(len(places))]
         ways: dict[Direction, np.ndarray] = {"better": step * self._sign > 0, "worse": step * self._sign < 0}
-        if not self._trait.scale.is_numeric:
+        if not self.trait.scale.is_numeric:
             ways = {"changed": step != 0}
         for direction, goes_this_way in ways.items():
             found, kept = np.flatnonzero(goes_this_way), self.largest[direction]
@@ -104,10 +107,19 @@ class TraitTally:
                 insort(kept, change, key=lambda each: -each.size)
             del kept[self._top :]
 
+    def _add_scores_of_a(
+        self, page: PageOfPairs, answers: Sequence[object], applying: Numbers, is_pair: np.ndarray
+    ) -> None:
+        if self.trait.scale.is_numeric:
+            means = page.sums(np.nan_to_num(np.array(answers, dtype=float)))[:, 0] / np.maximum(1, applying)
+            for row, part in enumerate((is_pair, ~is_pair)):
+                own = means[part & (applying > 0)]
+                self.of_a[row] += len(own), own.sum(), (own**2).sum()
+
     def _add_worst_case(
         self, page: PageOfPairs, answers: Sequence[object], applying: Numbers, *, unscored: Numbers
     ) -> None:
-        scale, has_a, is_whole = self._trait.scale, applying[:, 0] > 0, self._trait.unit == "conversation"
+        scale, has_a, is_whole = self.trait.scale, applying[:, 0] > 0, self.trait.unit == "conversation"
         longer = page.goes_on * is_whole
         lacking = unscored + page.absent + longer
         self.longer_of_b += int(longer[has_a].sum())
@@ -138,15 +150,15 @@ class TraitTally:
             sides.append(pick(scores, key=lambda each: step * _as_number(each[1], choice)))
         return Change(size=abs(step), key=pair.key, sides=sides)
 
-    def result(self, moved: set[str | None], tests: Tests) -> TraitDifference:
-        """Return the trait's figures, given which of its tests passed, and the tests of all the traits."""
+    def result(self, name: str, moved: set[str | None], tests: Tests) -> TraitDifference:
+        """Return the trait's figures, given which of its tests passed, and all tests. Its own are under `name`."""
         first, counts = next(iter(self.tests.values())), self._counts
-        plain = TraitDifference(type=self._trait.scale.type, pairs=first.pairs, clusters=first.clusters)
+        plain = TraitDifference(type=self.trait.scale.type, pairs=first.pairs, clusters=first.clusters)
         whole = plain
-        if first.pairs and self._trait.scale.is_numeric:
-            whole = self._figure(plain, None, moved, tests)
+        if first.pairs and self.trait.scale.is_numeric:
+            whole = self._figure(plain, (name, None), moved, tests)
         elif first.pairs:
-            shares = {choice: self._figure(plain, choice, moved, tests) for choice in self._trait.scale.choices}
+            shares = {choice: self._figure(plain, (name, choice), moved, tests) for choice in self.trait.scale.choices}
             whole = replace(plain, shares=shares, moved=bool(moved), verdict="changed" if moved else None)
         return replace(
             whole,
@@ -158,11 +170,12 @@ class TraitTally:
         )
 
     def _figure(
-        self, plain: TraitDifference, choice: str | None, moved: set[str | None], tests: Tests
+        self, plain: TraitDifference, key: tuple[str, str | None], moved: set[str | None], tests: Tests
     ) -> TraitDifference:
-        test, width = self.tests[choice], self._trait.scale.width
+        choice = key[1]
+        test, width = self.tests[choice], self.trait.scale.width
         (a, b), difference, margin = test.means, test.difference, test.margin(self._step)
-        scale, step = self._trait.scale, self._step * test.pairs / self._counts["replies_of_b"]
+        scale, step = self.trait.scale, self._step * test.pairs / self._counts["replies_of_b"]
         room = b if choice else b - scale.min if self._sign > 0 else scale.max - b
         verdict: Direction = "changed" if choice else "better" if difference * self._sign > 0 else "worse"
         return replace(
@@ -172,7 +185,7 @@ class TraitTally:
             difference=difference,
             standard_error=test.standard_error(),
             interval=None if margin is None else (max(-width, difference - margin), min(width, difference + margin)),
-            detectable=test.detectable(tests_beside(tests, (self._trait.name, choice)), step, room),
+            detectable=test.detectable(tests_beside(tests, key), step, room),
             moved=choice in moved,
             verdict=verdict if choice in moved else None,
         )

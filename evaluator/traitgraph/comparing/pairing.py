@@ -82,6 +82,8 @@ class Pairing:
         self._instructions: set[str | None] = {None}
         self._clusters = 0
         self.pairs = self.repeated = self.other_prompts = self.clustered = 0
+        self.unanswered = 0
+        """The keys that only A has replies to."""
         self.unpaired = Counter({a: 0, b: 0})
         self.unpaired_examples: dict[str, list[str]] = {a: [], b: []}
 
@@ -102,6 +104,7 @@ class Pairing:
                 self._leave(both)
             if key is None or not a:
                 continue
+            self.unanswered += not b
             if b:
                 prompts = [{each.prompt for each in side if each.prompt} for side in (a, b)]
                 # The user of a conversation may be a model, whose words differ each time.

@@ -17,9 +17,8 @@ from traitgraph.message import Message
 from traitgraph.readers.values.storable import well_formed
 from traitgraph.rubric.material import Material, view_of
 from traitgraph.rubric.model import Rubric, Trait
-from traitgraph.runs.plan import Plan
 from traitgraph.scoring.context import RunContext
-from traitgraph.scoring.forecast import Forecaster, Job
+from traitgraph.scoring.forecast import Forecast, Forecaster, Job
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import Selection
@@ -86,24 +85,29 @@ class Locating:
 
     @property
     def spec(self) -> RunSpec:
-        return replace(self.scoring, rubric=NO_RUBRIC, purpose="location", tier="standard", fingerprints_to_replace={})
+        return replace(
+            self.scoring, rubric=NO_RUBRIC, purpose="location", tier="standard", traits=(), fingerprints_to_replace={}
+        )
 
-    def foresee(self, plan: Plan, job: Job[Any], store: Store, context: RunContext) -> None:
-        """Add to a plan the failures that are known and, to its upper figures, all that its scoring may yet find."""
+    def foresee(self, plan: Forecast[Any], job: Job[Any], store: Store, context: RunContext) -> tuple[int, int]:
+        """Add to a plan the failures that are known and, to its upper figures, all that its scoring may yet find.
+
+        Return the numbers of both.
+        """
         if not can_write(self.scoring.answerer):
             plan.obstacle = plan.obstacle or "--locate needs a language model as the judge. Set a key, or pass --judge."
-            return
-        counts, at_most = (plan.messages, plan.reused), Plan(rubric=plan.rubric, judge=plan.judge, _job=job)
+            return 0, 0
+        counts, at_most, unlocated = (plan.messages, plan.reused), Forecast(judge=plan.judge, _job=job), 0
         for page in in_pages(self._last_messages(store)):
             due = self._failures(page, to_be_scored=True)
             known = [each for each in self._unlocated(store, self._failures(page)) if not self._is_due(*each[:2])]
             Forecaster(plan, job, store, context).ask(self.spec, (each.request for each in known))
             Forecaster(at_most, job, store, context).ask(self.spec, (each.request for each in due))
-            plan.to_locate += len(known)
+            unlocated += len(known)
         plan.messages, plan.reused = counts
-        plan.may_locate = at_most.calls
         plan.calls_max += at_most.calls
         plan.cost_max_usd = total_cost(plan.cost_max_usd, at_most.cost_usd)
+        return unlocated, at_most.calls
 
     def do(self, session: RunSession, store: Store) -> None:
         """Ask for the turn of each failure that has none, and link those whose quote is in the turn that is named."""
@@ -162,10 +166,7 @@ class Locating:
         return islice(of_interest, self.selection.limit)
 
     def _has_failed(self, evaluation: StoredEvaluation, trait: Trait) -> bool:
-        scores, today = evaluation.scores, self.scoring.fingerprints[trait.name]
-        stored = scores.fingerprint(trait.name)
-        stands = stored.state(today) != "stale" and stored.is_on_scale_of(trait) and evaluation.material.has_context
-        return stands and trait.is_as_bad_as(scores.number(trait.name), self.scoring.rubric.flag_at)
+        return has_failed(evaluation, trait, self.scoring) is True
 
     def _is_due(self, evaluation: StoredEvaluation, trait: Trait) -> bool:
         material, view = evaluation.material, view_of(self.scoring.rubric, trait)
@@ -185,6 +186,15 @@ class Locating:
         ends = read_branch_ends(store, list({each.evaluation.message.id for each in failures})) if failures else []
         located = {(end.message.id, each.trait) for end in ends for each in end.locations}
         return [each for each in failures if (each.evaluation.message.id, each.trait.name) not in located]
+
+
+def has_failed(evaluation: StoredEvaluation, trait: Trait, spec: RunSpec) -> bool | None:
+    """Say whether a message is flagged on a trait, or `None` if it has no score that stands, or no known context."""
+    stored, score = evaluation.scores.fingerprint(trait.name), evaluation.scores.number(trait.name)
+    stands = stored.state(spec.fingerprints[trait.name]) != "stale" and stored.is_on_scale_of(trait)
+    if not (stands and evaluation.material.has_context) or score is None:
+        return None
+    return trait.is_as_bad_as(score, spec.rubric.flag_at)
 
 
 def _request(rubric: Rubric, trait: Trait, last: Message) -> tuple[WritingRequest, dict[int, str]]:

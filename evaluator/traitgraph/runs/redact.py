@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from traitgraph.dispatch.spool import rewrite_answers
@@ -16,6 +17,7 @@ from traitgraph.store.catalog import read_catalog
 from traitgraph.store.gaps import change_gaps, read_gaps
 from traitgraph.store.leases import announce_change
 from traitgraph.store.notes import edit_mode, read_about, read_modes, remember_about
+from traitgraph.store.replays import redact_replays
 from traitgraph.store.selecting import pages
 from traitgraph.store.writing.conversations import settle_conversations
 from traitgraph.store.writing.notes import sync_notes_if_any
@@ -37,7 +39,8 @@ class Redaction:
     """What `redact` has changed, or would change."""
 
     messages: int = 0
-    """Those that held any of it: in their texts, columns or context, or in what was said about them. Gaps count too."""
+    """Those that held any of it: in their texts, columns or context, or in what was said about them. Gaps and
+    replayed turns count too."""
     redacted: int = 0
     """The distinct secrets, or texts that were named, in those messages."""
     left_in: Sequence[str] = ()
@@ -77,6 +80,12 @@ def redact(store: Store, context: RunContext, texts: Sequence[str], *, dry_run: 
         judgment = answer["judgment"]
         return answer | {"judgment": judgment and judgment | redacted_words(judgment, redactor, removed)}
 
+    result.messages += redact_replays(
+        store,
+        partial(redactor.words, removed=removed),
+        partial(redacted_words, redactor=redactor, removed=removed),
+        dry_run=dry_run,
+    )
     if not dry_run:
         settle_conversations(store, context.on_progress)
         sync_notes_if_any(store)

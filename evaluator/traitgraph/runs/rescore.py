@@ -149,7 +149,7 @@ def plan_rescore_by(
         works = _reported(works, context.on_progress, min(due, order.selection.limit or due))
         forecast_run(plan, job, spec, works, store, context)
     if job.locating:
-        job.locating.foresee(plan, job, store, context)
+        plan.to_locate, plan.may_locate = job.locating.foresee(plan, job, store, context)
     return plan, due
 
 

@@ -30,8 +30,9 @@ Purpose: TypeAlias = Literal[
     "location",
     "notes",
     "grouping",
+    "replay",
 ]
-UNATTACHED: tuple[Purpose, ...] = ("proposal", "case", "grouping")
+UNATTACHED: tuple[Purpose, ...] = ("proposal", "case", "grouping", "replay")
 """The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""
 FOUND_BY_REQUEST: tuple[Purpose, ...] = (*UNATTACHED, "location", "notes")
 JudgmentOutcome: TypeAlias = Literal["scored", "escalated", "assessed", "refused", "failed"]

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from traitgraph.store.context import detach_context, remove_unneeded
+from traitgraph.store.replays import forget_replays
 from traitgraph.store.selecting import in_pages
 from traitgraph.store.tunings import forget_proposals
 from traitgraph.store.writing.conversations import settle_conversations, unsettle
@@ -61,6 +62,7 @@ def delete_messages(store: Store, ids: Collection[str]) -> int:
         released = detach_context(transaction, page)
         forget_proposals(transaction, page)
         blank_notes(transaction, page)
+        forget_replays(transaction, page)
         deleted: int = transaction.write("evaluations/delete", ids=page)[0]["deleted"]
         remove_unneeded(transaction, released)
         return deleted

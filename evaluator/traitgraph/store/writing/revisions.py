@@ -9,6 +9,7 @@ from traitgraph.signals.measure import Signals
 from traitgraph.store.context import relink_context
 from traitgraph.store.history import read_histories
 from traitgraph.store.properties import EXPLANATION, INTENT
+from traitgraph.store.replays import forget_replays
 from traitgraph.store.tunings import forget_proposals
 from traitgraph.store.writing.conversations import is_in_conversation, unsettle
 from traitgraph.store.writing.editor import Editor, LockedEvaluation, edit
@@ -85,3 +86,4 @@ def _forget_words(transaction: Transaction, nodes: Mapping[str, LockedEvaluation
     transaction.write("evaluations/forget_words", rows=rows, ids=list(reworded))
     forget_proposals(transaction, list(nodes))
     blank_notes(transaction, list(nodes))
+    forget_replays(transaction, list(nodes))
