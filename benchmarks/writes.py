@@ -5,7 +5,7 @@ Both sides are handed their messages and answers ready-made.
 
 import gc
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import Any
 
@@ -16,6 +16,7 @@ from traitgraph.dispatch.retries import Exchange
 from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.staging import StagedMessages
 from traitgraph.intake.storing import InputStorer
+from traitgraph.intake.storing_meanwhile import StoringMeanwhile
 from traitgraph.judges.checking import checked
 from traitgraph.judges.claude.judge import DEFAULT
 from traitgraph.judges.llm.parsing import parse
@@ -110,7 +111,7 @@ def _ours(
     store, staged = project._connection.store(), StagedMessages(items, silent)
     catalog = read_catalog(store)
 
-    def record(changes: list[EvaluationUpdate]) -> None:
+    def record(changes: Iterable[EvaluationUpdate]) -> None:
         recorder = Recorder(store, catalog.derivations(), lambda _: None)
         for change in changes:
             recorder.add(change)
@@ -119,8 +120,12 @@ def _ours(
     storer = InputStorer(
         store, catalog, "first", SignalReader(), Rereading(redactor=Redactor(all_secrets=True), root=project.root)
     )
-    ingest = timed(lambda: storer.store_all(staged, silent)) + timed(lambda: record(first))
-    return [ingest, timed(lambda: record(second))]
+
+    def ingest() -> None:
+        with StoringMeanwhile(storer, staged, silent) as storing:
+            record(change for _, change in zip(storing.ids(), first, strict=True))
+
+    return [timed(ingest), timed(lambda: record(second))]
 
 
 def _plain(

@@ -17,8 +17,9 @@ from traitgraph.judges.protocol import Request
 
 log = logging.getLogger("traitgraph")
 
-# So that one very long conversation still uses several threads.
-_LONGEST_SERIES = 100
+# So that one very long conversation still uses several threads. Each further series pays for its history anew.
+_LONGEST_SERIES = 500
+_MOST_QUESTIONS_HELD = 6_400
 
 
 class Question(Protocol):
@@ -112,7 +113,7 @@ class Dispatcher(Generic[Asked, Kept]):
                 break
             self._pool.submit(partial(self._answers, job))
             self._collect(wait=False)
-            while self._pool.full and not self._throttle.stopped:
+            while (self._pool.full or self._pool.open * len(job) > _MOST_QUESTIONS_HELD) and not self._throttle.stopped:
                 self._collect(wait=True)
         while self._pool.open and not self._throttle.stopped:
             self._collect(wait=True)

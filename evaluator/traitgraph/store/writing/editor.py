@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from traitgraph.judges.protocol import Detection, total_cost
 from traitgraph.message import Message
 from traitgraph.rubric.derived import Derivation
-from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.material import ENDS_LATER, Seen
 from traitgraph.rubric.scales import Value
 from traitgraph.signals.measure import Signals
@@ -79,7 +79,10 @@ class LockedEvaluation:
         for trait, fingerprint in fingerprints.items():
             fresh = self.still_shows(trait, text_hash, seen)
             self._set(trait, judgment.scores[trait], fingerprint if fresh else fingerprint.outdated(), run)
-            self.detections[trait] = judgment.detections_of(trait)
+            self.detections[trait] = []
+        for each in judgment.detections or ():
+            if each.trait in fingerprints:
+                self.detections[each.trait].append(each)
         scores = edge_scores({trait: judgment.scores[trait] for trait in fingerprints})
         self._log(
             **scores,
@@ -159,11 +162,9 @@ class LockedEvaluation:
         self.new_edges.append({"seq": self._promotions + len(self.new_edges), "traits": list(traits), **more})
 
     def _set(self, trait: str, score: Value | None, fingerprint: Fingerprint | None, run: str | None) -> None:
-        if self.scores.fingerprint(trait) != MISSING:
+        if self._properties.get(key := FINGERPRINT.key(trait)):
             self.replaced.append(trait)
-        self._update(
-            {SCORE.key(trait): stored_value(score), FINGERPRINT.key(trait): fingerprint, SET_BY_RUN.key(trait): run}
-        )
+        self._update({SCORE.key(trait): stored_value(score), key: fingerprint, SET_BY_RUN.key(trait): run})
 
     def _update(self, values: Mapping[str, object]) -> None:
         """Note the properties that differ from what is stored. `None` removes one."""
@@ -241,7 +242,7 @@ def edit(
     blind = {trait for derivation in derivations for trait in derivation.blind_to_evidence}
 
     def whole(transaction: Transaction) -> T:
-        locked = transaction.write("evaluations/lock", ids=ordered)
+        locked = transaction.write("evaluations/lock", ids=ordered)[0]["locked"]
         editor = Editor(
             transaction, {row["properties"]["id"]: LockedEvaluation(row, blind) for row in locked}, derivations
         )

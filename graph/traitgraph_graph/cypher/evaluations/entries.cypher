@@ -1,7 +1,7 @@
 // Evaluations with enough of their history to decide what must be asked and what can be reused.
 UNWIND $ids AS id
 MATCH (e:TgEvaluation {id: id})
-RETURN e {.*, created_at: null} AS properties,
+RETURN e {.*, created_at: null, stored_at: null, seen_at: null} AS properties,
   [(e)<-[p:PROMOTED]-(r:TgRun) | p {.*, run: r.id}] AS promotions,
   [(e)<-[:OF]-(j:TgJudgment) | j {
     .id, .run, .purpose, .outcome, .rubric, .judge, .tier, .reason, .wanted, .fingerprints, .scored,
