@@ -15,7 +15,7 @@ endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 
-.PHONY: demo test lint pytest test-recovery test-lts test-local bench
+.PHONY: demo test lint pytest test-recovery test-lts test-services test-local bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -39,6 +39,13 @@ test-recovery: $(VENV)/.installed-dev
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j $(STORE_TESTS) tests/graph/test_migrations.py
+
+# `watch` on real Phoenix and MLflow servers. It needs Linux: Phoenix listens on every interface, so all runs in a
+# network namespace that has only loopback. Neo4j is fetched first.
+test-services: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.services.servers
+	$(BIN)/pytest -q tests/services/test_fakes.py
+	unshare --net --map-root-user sh -c 'ip link set lo up && $(BIN)/pytest tests/services/test_real_services.py'
 
 # The editing loop on a real llama.cpp server. Without llama-server on the PATH, it needs micromamba, mamba or conda.
 test-local: $(VENV)/.installed-local

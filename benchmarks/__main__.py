@@ -5,7 +5,7 @@ python -m benchmarks [NAME ...]
 
 import sys
 
-from benchmarks import client, context, conversations, reads, redaction, replay, review, scale, writes
+from benchmarks import client, context, conversations, reads, redaction, replay, review, scale, watch, writes
 
 USUAL = {
     "startup": scale.startup,
@@ -21,7 +21,7 @@ USUAL = {
     "redaction": redaction.redaction,
     "review": review.review,
 }
-KNOWN = USUAL | {"million": scale.million, "replay": replay.replay}
+KNOWN = USUAL | {"million": scale.million, "replay": replay.replay, "alarm": watch.alarm, "watch": watch.watch}
 
 
 def main(names: list[str]) -> int:

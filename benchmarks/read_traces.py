@@ -68,8 +68,8 @@ def span(number: int, step: int) -> dict[str, object]:
     }
 
 
-def lines(traces: int) -> Iterator[str]:
-    spans = (span(number, step) for step in (1, 2, 0) for number in range(traces))
+def lines(traces: int, first: int = 0) -> Iterator[str]:
+    spans = (span(number, step) for step in (1, 2, 0) for number in range(first, first + traces))
     while batch := list(islice(spans, SPANS_A_LINE)):
         yield json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": batch}]}]}) + "\n"
 

@@ -28,6 +28,7 @@ _SECTIONS = {
         "replay": "replay",
         "check": "quality",
     },
+    "Watch production": {"watch": "watch"},
     "Look back, or go back": {"runs": "history", "diff": "history", "undo": "history"},
     "Manage your data": {"export": "messages", "redact": "messages", "delete": "messages", "db": "db"},
 }

@@ -22,6 +22,7 @@ USUAL = {
     "estimate": ("check --corrected --min-mean TRAIT=X", "holds a figure to a threshold"),
     "compare": ("show ID", "shows one of the replies in full"),
     "replay": ("review", "shows the old and the new turns side by side"),
+    "watch": ("review", "shows each trait by day, under Trends"),
     "check": ("report scores.html", "draws the scores"),
     "runs": ("diff RUN", "shows what a run changed"),
     "diff": ("undo RUN", "puts the old scores back"),

@@ -157,9 +157,13 @@ timeout_option = _kept(
     metavar="SECONDS",
     help="The time allowed for one call (default 600).",
 )
-input_filters = together(
+sample_option = click.option("--sample", metavar="RATE", help="Judge only this share of the conversations, such as 5%.")
+agent_and_time_filters = together(
     _kept("filters", "--agent", metavar="NAME", help="Only this agent's messages."),
     _kept("filters", "--since", type=_moment, metavar="TIME", help="Only messages from this date on, or 12h, 7d, 2w."),
+)
+input_filters = together(
+    agent_and_time_filters,
     _kept("filters", "--limit", type=click.IntRange(1), metavar="N", help="At most this many messages."),
 )
 filters = together(

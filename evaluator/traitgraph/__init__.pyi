@@ -26,6 +26,7 @@ from .discovery.running import DiscoveryPlan as DiscoveryPlan
 from .documents import as_document as as_document
 from .errors import InputError as InputError
 from .errors import QueryError as QueryError
+from .errors import ServiceError as ServiceError
 from .errors import StoreError as StoreError
 from .errors import TraitgraphError as TraitgraphError
 from .gate.check import Condition as Condition
@@ -62,6 +63,7 @@ from .queries.show import Evaluation as Evaluation
 from .queries.show import ShownLabel as ShownLabel
 from .queries.show import ShownTrait as ShownTrait
 from .queries.show import Step as Step
+from .queries.write_back import WrittenBack as WrittenBack
 from .readers import FileRead as FileRead
 from .readers import Rejected as Rejected
 from .replay.results import PointFigures as PointFigures
@@ -99,6 +101,7 @@ from .scoring.forecast import Forecast as Forecast
 from .scoring.outcome import Interrupted as Interrupted
 from .scoring.outcome import Outcome as Outcome
 from .selection import Selection as Selection
+from .services.registry import is_service as is_service
 from .settings import Settings as Settings
 from .signals.measure import Signals as Signals
 from .stats.shifts import Projection as Projection
@@ -122,3 +125,7 @@ from .tuning.running import HeldOut as HeldOut
 from .tuning.running import Tuning as Tuning
 from .tuning.search import TuningRound as TuningRound
 from .tuning.wording import Wording as Wording
+from .watching.alarms import Alarm as Alarm
+from .watching.running import WatchOutcome as WatchOutcome
+from .watching.running import WatchPlan as WatchPlan
+from .watching.state import Baseline as Baseline

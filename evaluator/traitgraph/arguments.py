@@ -33,6 +33,18 @@ class IngestArguments(ReadArguments, total=False):
     take_over: bool
     replace_text: bool
     keep_fingerprints: bool
+    sample: str | float | None
+
+
+class WatchArguments(ReadArguments, total=False):
+    """Those of `Project.plan_watch`."""
+
+    sample: str | float | None
+    daily_budget: float | None
+    by: str | None
+    write_back: bool
+    reset_baseline: bool
+    select: Selection
 
 
 class RescoreArguments(TypedDict, total=False):
@@ -46,6 +58,7 @@ class RescoreArguments(TypedDict, total=False):
     take_over: bool
     replace_corrections: bool
     locate: bool
+    sample: str | float | None
 
 
 class TrialArguments(TypedDict, total=False):

@@ -5,11 +5,15 @@ from difflib import get_close_matches
 
 from traitgraph_graph.errors import QueryError, StoreError, TraitgraphError
 
-__all__ = ["InputError", "QueryError", "StoreError", "TraitgraphError", "did_you_mean"]
+__all__ = ["InputError", "QueryError", "ServiceError", "StoreError", "TraitgraphError", "did_you_mean"]
 
 
 class InputError(TraitgraphError):
     """A file, rubric, setting or argument is wrong. Nothing was done."""
+
+
+class ServiceError(TraitgraphError):
+    """A tracing service or a webhook could not be reached, or refused."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Literal, Self, Unpack
+from typing import IO, Any, Literal, Self, Unpack, cast
 
 from traitgraph import scaffold
 from traitgraph.agreement.calibrating import Calibration, calibrate
@@ -18,6 +18,7 @@ from traitgraph.arguments import (
     RescoreArguments,
     TrialArguments,
     TuningArguments,
+    WatchArguments,
 )
 from traitgraph.audit import Audit, AuditPlan, plan_audit
 from traitgraph.comparing.agents import AgentComparison, compare_agents
@@ -45,6 +46,7 @@ from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
+from traitgraph.queries.write_back import WrittenBack, write_back
 from traitgraph.readers import ReadOptions
 from traitgraph.replay.results import ReplayResult
 from traitgraph.replay.running import ReplayPlan, plan_replay, read_result
@@ -64,8 +66,9 @@ from traitgraph.scoring.approval import Approval, approval_for
 from traitgraph.scoring.context import RunContext
 from traitgraph.scoring.forecast import Forecast, Result
 from traitgraph.scoring.outcome import Outcome
-from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.settings import HOME, Environment, Settings, find_root, load_settings
+from traitgraph.selection import EVERYTHING, Selection, rate_in
+from traitgraph.services.registry import is_service
+from traitgraph.settings import HOME, Environment, Settings, WatchSettings, find_root, load_settings
 from traitgraph.store.catalog import load_version
 from traitgraph.store.gaps import delete_gaps, read_gaps
 from traitgraph.store.reading.conversations import names_a_conversation
@@ -79,6 +82,7 @@ from traitgraph.trying.survey import Survey
 from traitgraph.trying.trial import Trial, TrialPlan, plan_trial
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
 from traitgraph.tuning.running import Tuning
+from traitgraph.watching.running import WatchOutcome, WatchPlan, plan_watch
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.rubrics import RubricChoice
@@ -185,16 +189,18 @@ class Project:
         take_over: bool = False,
         replace_text: bool = False,
         keep_fingerprints: bool = False,
+        sample: str | float | None = None,
         **reading: Unpack[ReadArguments],
     ) -> Plan:
         """Read files, folders or dicts, and work out what storing and scoring them would take.
 
         With `replace_text`, a stored message takes the input's text and context even where they are shorter.
         With `keep_fingerprints`, an export's scores are taken as they were made, and so can go stale.
+        With `sample`, such as `"5%"`, only that share of the conversations is judged.
         """
-        options, view = ReadOptions(**reading), self._view()
+        options, view, rate = ReadOptions(**reading), self._view(), None if sample is None else rate_in(sample)
         staged = read_input(
-            view, _several(sources), options, select, self._on_progress, keep_fingerprints=keep_fingerprints
+            view, _several(sources), options, select, self._context, keep_fingerprints=keep_fingerprints
         )
         return plan_ingest(
             view,
@@ -204,6 +210,7 @@ class Project:
             take_over=take_over,
             replace_text=replace_text,
             keep_secrets=options.keep_secrets,
+            sample=rate,
         )
 
     def plan_rescore(
@@ -218,6 +225,7 @@ class Project:
         take_over: bool = False,
         replace_corrections: bool = False,
         locate: bool = False,
+        sample: str | float | None = None,
     ) -> Plan:
         """Work out what refreshing stale and missing scores would take. `traits` names traits or dimensions.
 
@@ -233,6 +241,7 @@ class Project:
             take_over=take_over,
             replace_corrections=replace_corrections,
             locate=locate,
+            sample=None if sample is None else rate_in(sample),
         )
         return plan_rescore(self._view(), self._context, order)
 
@@ -255,6 +264,32 @@ class Project:
     def rescore(self, traits: str | Sequence[str] = (), **options: Unpack[RescoreArguments]) -> Outcome:
         """Refresh stale and missing scores: `plan_rescore`, applied."""
         return self.apply(self.plan_rescore(traits, **options))
+
+    def plan_watch(
+        self,
+        source: str | Path,
+        *,
+        sample: str | float | None = None,
+        daily_budget: float | None = None,
+        by: str | None = None,
+        write_back: bool = False,
+        reset_baseline: bool = False,
+        select: Selection = EVERYTHING,
+        **reading: Unpack[ReadArguments],
+    ) -> WatchPlan:
+        """Read what is new in a file, a folder or a tracing service, and work out what a pass over it would take.
+
+        `sample`, `daily_budget` and `by` are remembered once the plan is applied.
+        """
+        if daily_budget is not None and not daily_budget >= 0:
+            raise InputError(f"--daily-budget takes 0 or more dollars, not {daily_budget}.")
+        given = WatchSettings(sample=sample, daily_budget=daily_budget, by=by, write_back=write_back)
+        options = ReadOptions(**reading)
+        return plan_watch(self._view(), self._context, str(source), given, options, select, reset=reset_baseline)
+
+    def watch(self, source: str | Path, **options: Unpack[WatchArguments]) -> WatchOutcome:
+        """Store what is new, judge a sample, and test for a change: `plan_watch`, applied."""
+        return cast(WatchOutcome, self.apply(self.plan_watch(source, **options)))
 
     def plan_trial(
         self,
@@ -593,8 +628,10 @@ class Project:
     ) -> int:
         """Write messages and scores as CSV, JSON Lines or Parquet. Returns the number of messages, or of conversations.
 
-        Only with `force` is a file replaced that is no export.
+        Only with `force` is a file replaced that is no export. For a tracing service this is `write_back`.
         """
+        if is_service(target):
+            return self.write_back(str(target), select=select).messages
         target = Path(target) if isinstance(target, str) else target
         order = ExportOrder(
             format=format_for(target, format),
@@ -607,6 +644,14 @@ class Project:
             force=force,
         )
         return export(self._connection.required_store(), target, order, self._on_progress)
+
+    def write_back(self, service: str, *, select: Selection = EVERYTHING) -> WrittenBack:
+        """Put the scores on their spans in a service, such as `phoenix://default`. Only what has changed is sent."""
+        if not is_service(service):
+            raise InputError(f'"{service}" is none of phoenix://PROJECT, langfuse:// and mlflow://EXPERIMENT.')
+        store = self._connection.required_store()
+        ids = selected_ids(store, select)
+        return write_back(store, service, ids, self._context.settings.timeout, self._on_progress)
 
     def report(
         self, file: str | Path, *, select: Selection = EVERYTHING, embed: int = 500, force: bool = False

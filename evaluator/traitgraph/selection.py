@@ -42,6 +42,23 @@ class SelectionWithout(Selection):
 EVERYTHING = Selection()
 
 
+def rate_in(given: str | float) -> float:
+    """Return a sample's rate, from `5%` or `0.05`."""
+    text = str(given).strip()
+    try:
+        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        rate = -1.0
+    if not 0 <= rate <= 1:
+        raise InputError(f'--sample takes a share of the conversations, such as 5% or 0.05; not "{given}".')
+    return rate
+
+
+def place_in_samples(conversation: str) -> float:
+    """Return the rate above which a sample takes a conversation. Stores keep what this decides."""
+    return int(digest(["sample", conversation], 12), 16) / 16**12
+
+
 def draw(ids: Iterable[str], size: int, seed: int) -> list[str]:
     """Return a sample of the ids. Each one's rank depends on the seed alone, so a larger sample holds a smaller."""
     return heapq.nsmallest(size, ids, key=lambda id: digest([seed, id]))

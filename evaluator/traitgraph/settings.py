@@ -33,6 +33,18 @@ class OwnPrice(BaseModel):
     cache_write: Amount | None = None
 
 
+class WatchSettings(BaseModel):
+    """The `[watch]` table. What it leaves out is as the store remembers it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    sample: str | float | None = None
+    daily_budget: float | None = Field(default=None, ge=0)
+    by: str | None = None
+    write_back: bool = False
+    quiet_minutes: Amount = 30.0
+
+
 class Settings(BaseSettings):
     """What `traitgraph.toml` may hold. Each is also `TRAITGRAPH_<NAME>` in the environment."""
 
@@ -55,6 +67,7 @@ class Settings(BaseSettings):
     filler_phrases: list[str] = []
     idle_minutes: Period = 30.0
     check: dict[str, Any] = {}
+    watch: WatchSettings = WatchSettings()
 
     _layers: list[Mapping[str, Any]] = PrivateAttr(default_factory=list)
 
@@ -91,6 +104,18 @@ class Environment(BaseSettings):
     anthropic_config_dir: Path | None = None
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
+    phoenix_collector_endpoint: str | None = None
+    phoenix_api_key: SecretStr | None = None
+    langfuse_base_url: str | None = Field(
+        default=None, validation_alias=AliasChoices("LANGFUSE_BASE_URL", "LANGFUSE_HOST")
+    )
+    langfuse_public_key: SecretStr | None = None
+    langfuse_secret_key: SecretStr | None = None
+    mlflow_tracking_uri: str | None = None
+    mlflow_tracking_token: SecretStr | None = None
+    mlflow_tracking_username: str | None = None
+    mlflow_tracking_password: SecretStr | None = None
+    traitgraph_webhook_url: SecretStr | None = None
     claude_config_dir: Path = Field(default_factory=lambda: Path.home() / ".claude")
 
     @property

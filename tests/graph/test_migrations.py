@@ -24,6 +24,7 @@ def test_released_migrations_never_change():
         "0005_sampled_populations.cypher": "819775fbdc43",
         "0006_notes.cypher": "9355c16e9ff2",
         "0007_replays.cypher": "2495879071d4",
+        "0008_watches.cypher": "17c03a6b16dd",
     }
 
 

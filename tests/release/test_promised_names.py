@@ -61,7 +61,8 @@ def test_each_command_has_the_flags_that_the_reference_gives_it_and_no_others():
         for name, command in by_command.items()
     }
     assert set(own) == set(offered)
-    own["deep"] |= own["ingest"] & offered["deep"]
+    for name in ("deep", "watch"):
+        own[name] |= own["ingest"] & offered[name]
     assert {name: each - own[name] - shared for name, each in offered.items() if each - own[name] - shared} == {}
     # The commands of `db` share their rows.
     assert {name: each - offered[name] for name, each in own.items() if each - offered[name] and name[:2] != "db"} == {}

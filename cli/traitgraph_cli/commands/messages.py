@@ -8,6 +8,7 @@ import click
 from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
 from traitgraph_cli.next_steps import suggest
+from traitgraph_cli.render import watches
 from traitgraph_cli.render.conversation import conversation
 from traitgraph_cli.render.evaluation import evaluation, requests
 from traitgraph_cli.render.words import count
@@ -66,11 +67,20 @@ def export(
     """Write messages and scores as CSV, JSON Lines or Parquet.
 
     FILE appears whole or not at all; - is standard output. Ingesting it gives the same messages and scores.
-    JSON Lines also carries the context.
+    JSON Lines also carries the context. To put the scores on their spans instead, give phoenix://PROJECT, langfuse://
+    or mlflow://EXPERIMENT.
 
     \b
       traitgraph export scores.csv --agent billing-bot
     """
+    from traitgraph import is_service
+
+    if is_service(file):
+        if format or unit != "message" or any(value for name, value in flags.items() if name != "explanations"):
+            raise click.UsageError("A service takes scores with their reasons, so only the filters apply.")
+        sent = options.open_project().write_back(file, select=options.selection())
+        print_json(sent) if as_json else watches.written_back(sent, file)
+        raise click.exceptions.Exit(3 if sent.not_taken or not sent.messages else 0)
     if file == "-" and (as_json or sys.stdout.isatty()):
         # An export holds control characters as they are, which a terminal would obey.
         raise click.UsageError("- writes the export itself to standard output, so it needs a pipe and no --json.")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from traitgraph import Outcome, Plan, Project
 
 _run_options = options.together(
+    options.sample_option,
     options.dry_run_option,
     click.option("--batch", is_flag=True, help="Use Message Batches: half the price, and up to a day's wait."),
     click.option("--wait", is_flag=True, help="With --batch, stay until every batch is collected."),
@@ -42,11 +43,13 @@ def ingest(
     take_over: bool,
     replace_text: bool,
     keep_fingerprints: bool,
+    sample: str | None,
 ) -> None:
     """Store messages, and score what is missing on them.
 
-    PATH is a file, a folder, or - for standard input. The format is detected: tables, chat exports, transcripts, traces
-    and eval logs. A message that is stored already is neither stored nor paid for again.
+    PATH is a file, a folder, - for standard input, phoenix://PROJECT, langfuse:// or mlflow://EXPERIMENT. The format
+    is detected: tables, chat exports, transcripts, traces and eval logs. A message that is stored already is neither
+    stored nor paid for again.
 
     \b
       traitgraph ingest posts.csv --dry-run
@@ -60,6 +63,7 @@ def ingest(
         take_over=take_over,
         replace_text=replace_text,
         keep_fingerprints=keep_fingerprints,
+        sample=sample,
         **options.reading(),
     )
     assert plan.intake
@@ -102,7 +106,14 @@ def ingest(
 @_run_options
 @options.filters
 def rescore(
-    traits: tuple[str, ...], dry_run: bool, batch: bool, wait: bool, yes: bool, as_json: bool, **flags: bool
+    traits: tuple[str, ...],
+    dry_run: bool,
+    batch: bool,
+    wait: bool,
+    yes: bool,
+    as_json: bool,
+    sample: str | None,
+    **flags: bool,
 ) -> None:
     """Judge again what an edit made stale, and nothing else.
 
@@ -113,7 +124,7 @@ def rescore(
       traitgraph rescore --traits pathos --max-cost 5
     """
     project = options.open_project()
-    plan = project.plan_rescore(options.names(traits), select=options.selection(), batch=batch, **flags)
+    plan = project.plan_rescore(options.names(traits), select=options.selection(), batch=batch, sample=sample, **flags)
     if dry_run:
         _show_plan(plan, as_json=as_json, accept=flags["accept"])
         return

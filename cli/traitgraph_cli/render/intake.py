@@ -35,9 +35,12 @@ def preview(intake: "Intake") -> None:
     line()
 
 
-def problems(intake: "Intake") -> None:
+def problems(intake: "Intake", *, may_be_empty: bool = False) -> None:
     """Print what went wrong in reading on stderr, so that it is seen under `--json` too."""
-    said = [(file.source, [*["0 messages"] * (not file.messages), *file.notices]) for file in intake.files]
+    said = [
+        (file.source, [*["0 messages"] * (not file.messages and not may_be_empty), *file.notices])
+        for file in intake.files
+    ]
     said = [(source, texts) for source, texts in said if texts]
     if len(said) > _SHOWN:
         # What is said of every transcript in a folder must not crowd out what is said of one file.
@@ -66,6 +69,8 @@ def problems(intake: "Intake") -> None:
             "If a file was misread then, or has been corrected since, remove them: "
             f"traitgraph delete {' '.join(id[:12] for id in intake.vanished_ids[:_SHOWN])}{more}"
         )
+    if intake.waiting_traces:
+        notice(f"Not read yet: {count(intake.waiting_traces, 'recent trace')} whose spans have not all arrived.")
     if intake.deleted:
         notice(f"Left out: {count(intake.deleted, 'reply')} that had been deleted from a stored conversation.")
     if intake.not_taken:

@@ -39,11 +39,12 @@ def counts(found: "Status") -> None:
     def cell(state: str, number: int) -> Part:
         return (f"{number:,}", "yellow" if state in ("stale", "missing") else "") if number else ("-", "dim")
 
+    states = [*_STATES, *["unsampled"] * any(trait.unsampled for trait in found.traits.values())]
     rows = [
-        [trait.dimension, name, *(cell(state, getattr(trait, state)) for state in _STATES)]
+        [trait.dimension, name, *(cell(state, getattr(trait, state)) for state in states)]
         for name, trait in found.traits.items()
     ]
-    table(["dimension", "trait", *_STATES], rows, left=(0, 1))
+    table(["dimension", "trait", *states], rows, left=(0, 1))
     if whole := [name for name, trait in found.traits.items() if trait.unit == "conversation"]:
         say((f"Counted in conversations: {', '.join(whole)}.", "dim"), hang=2)
     if absent := [f"{name} {trait.not_applicable:,}" for name, trait in found.traits.items() if trait.not_applicable]:

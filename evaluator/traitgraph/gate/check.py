@@ -106,7 +106,7 @@ def check(
         conditions = [replace(each, passed=False, result="cannot_tell", doubt=doubt) for each in conditions]
     notes += biases
     if thresholds.up_to_date:
-        conditions += _on_freshness(census, rubric, judge)
+        conditions += _on_freshness(census.without_unsampled(rubric.judged_traits), rubric, judge)
         if abstained := [name for name, trait in rubric.traits.items() if not judge.covers(trait)]:
             notes.append(f"The offline screen abstains on {', '.join(abstained)}, which does not count as missing.")
     conditions = [_doubted(each, rubric, census, trusts_screen=judges.names_the_screen) for each in conditions]
@@ -191,7 +191,7 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     A score of a text that has changed since is lacking too, and so is that of a conversation with a gap.
     """
     names, gaps = [each.name for each in traits], census.gaps
-    census = census.in_unit(rubric.unit_of(names))
+    census = census.in_unit(rubric.unit_of(names)).without_unsampled(each.name for each in traits if not each.check)
     unscored = census.messages - having(names, rubric, census)
     outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})
     if condition.kind in ("stale", "missing") or condition.value is None or not unscored + outdated + gaps:

@@ -9,6 +9,7 @@ from traitgraph.context import Context
 from traitgraph.intake.counts import Intake
 from traitgraph.message import Message, MissingReply
 from traitgraph.readers import ReadItem
+from traitgraph.services.registry import is_service
 from traitgraph.store.properties import META
 
 _CLASHES_NAMED = 5
@@ -60,7 +61,7 @@ def stored_name(source: str, root: Path) -> str:
 
 
 def _is_relative(source: str) -> bool:
-    return source not in ("python", "stdin") and source[0] not in "/~"
+    return source not in ("python", "stdin") and source[0] not in "/~" and not is_service(source)
 
 
 def _speaker(message: Message) -> str | None:

@@ -56,6 +56,8 @@ class Intake:
     preview: list[Message] = field(default_factory=list)
     preview_turns: list[tuple[str, str]] = field(default_factory=list)
     """The first conversation as it was understood: each turn's speaker and text. A long one has only its start."""
+    waiting_traces: int = 0
+    """Recent traces that are not read yet, as some of their spans have not arrived."""
     vanished: int = 0
     """Stored messages that came from one of these files, and that it no longer gives."""
     vanished_ids: list[str] = field(default_factory=list)

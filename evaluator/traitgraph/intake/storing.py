@@ -58,8 +58,8 @@ class InputStorer:
         self._now = time_of_the_store(store)
         self._known_ids, self._known_agents = ScratchSet(), set[str | None]()
 
-    def store_all(self, staged: StagedMessages, on_progress: OnProgress) -> Intake:
-        """Store the input, and count what that did."""
+    def store_all(self, staged: StagedMessages, on_progress: OnProgress, *, may_be_a_rerun: bool = True) -> Intake:
+        """Store the input, and count what that did. What an overlapping read of a live log brings again is no rerun."""
         intake, done = replace(staged.intake), 0
 
         def report(written: int) -> None:
@@ -85,7 +85,8 @@ class InputStorer:
             ]
             writes.submit(partial(self._store_page, page, new, known, intake))
         writes.finish()
-        self._note_seen_again(intake)
+        if may_be_a_rerun:
+            self._note_seen_again(intake)
         _fill_gaps(self._store, staged)
         for links in staged.links():
             followed = read_evaluations(self._store, link_messages(self._store, links))

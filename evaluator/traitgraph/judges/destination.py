@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from traitgraph.web_address import host_of
+
 
 @dataclass(frozen=True, kw_only=True)
 class Destination:
@@ -20,7 +22,7 @@ class Destination:
 def destination_at(address: str | None, default: str, variable: str | None) -> Destination | None:
     """Return where an address leads, or else the default. One that cannot be called leads nowhere."""
     with suppress(ValueError):
-        if host := urlsplit((address or default).strip()).netloc.rpartition("@")[2].lower():
+        if host := host_of((address or default).strip()):
             return Destination(host=host, variable=variable, is_default=not address)
     return None
 

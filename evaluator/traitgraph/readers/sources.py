@@ -22,6 +22,7 @@ from traitgraph.readers.detect.detection import read_text_file
 from traitgraph.readers.detect.records import read_grid, read_once, read_records
 from traitgraph.readers.files import parquet
 from traitgraph.readers.files.decoding import as_declared
+from traitgraph.readers.files.parts import FilePart, Pulled
 from traitgraph.readers.files.unpacking import Archive, Opener, open_gzip
 from traitgraph.readers.tables import workbook
 from traitgraph.readers.tables.columns import NoContentColumn
@@ -121,21 +122,30 @@ class _ReadJob:
         return reading.redactor.message(message, left_out=left_out)
 
 
-def read(sources: Iterable[str | Path | Mapping[str, object]], options: ReadOptions) -> Iterator[ReadItem]:
+def read(
+    sources: Iterable[str | Path | FilePart | Pulled | Mapping[str, object]], options: ReadOptions
+) -> Iterator[ReadItem]:
     """Yield the messages of files, folders, `-` (standard input), and rows or conversations given as dicts.
 
     A bad row gives a `Rejected`, an empty reply or a crashed trial a `Gap`, and each file ends with a `FileRead`.
     A file that cannot be read raises `InputError`.
     """
     job = _ReadJob(options)
-    for are_rows, stretch in groupby(sources, lambda source: not isinstance(source, str | os.PathLike)):
+    for are_rows, stretch in groupby(
+        sources, lambda source: not isinstance(source, str | os.PathLike | FilePart | Pulled)
+    ):
         if are_rows:
             reading = job.start("python", "rows")
             rows = (Record(f"item {number}", _without_arrays(row)) for number, row in enumerate(stretch, 1))
             yield from job.counted(reading, read_once(reading, rows))
         else:
             for source in stretch:
-                yield from _read_path(str(source), job)
+                if isinstance(source, Pulled):
+                    reading = job.start(source.source)
+                    records = (Record(f"record {number}", each) for number, each in enumerate(source.records, 1))
+                    yield from job.counted(reading, read_once(reading, records))
+                else:
+                    yield from _read_part(source, job) if isinstance(source, FilePart) else _read_path(str(source), job)
     yield from job.held_back()
     yield from job.traced()
 
@@ -176,6 +186,15 @@ def _read_path(given: str, job: _ReadJob) -> Iterator[ReadItem]:
         raise InputError(f"{source}: no such file or folder.") from None
     except OSError as error:
         raise InputError(f"{well_formed(str(error.filename or source))} cannot be read: {error.strerror}.") from None
+
+
+def _read_part(part: FilePart, job: _ReadJob) -> Iterator[ReadItem]:
+    items = _read_bytes(part.source, part.open, part.end - part.start, job, depth=0)
+    for item in _unless_unknown(part.source, items) if part.is_in_folder else items:
+        if isinstance(item, Rejected) and part.start:
+            yield replace(item, where=f"{item.where} after byte {part.start:,}")
+        else:
+            yield item
 
 
 def _standard_input() -> IO[bytes]:
@@ -266,15 +285,20 @@ def _read_many(
     chosen, passed_over = folders.choose(names, job.options.format)
     for name in chosen:
         member = well_formed(f"{source.rstrip('/')}/{name}")
-        try:
-            yield from read_one(name, member)
-        except UnknownFormat as error:
-            # A table is probably meant to be read, and only wants a --map. Folders are full of unrelated JSON.
-            if isinstance(error, NoContentColumn) and folders.suffix_of(name) != ".json":
-                yield Rejected(member, "whole file", str(error).removeprefix(member).lstrip(":, ").rstrip("."))
-            else:
-                yield FileRead(member, "unknown", {}, 0, (f"passed over: {error}",))
+        yield from _unless_unknown(member, read_one(name, member))
     if passed_over:
         yield FileRead(source, kind, {}, 0, (f"passed over as not input: {listed(passed_over, 5)}",))
     elif not chosen:
         yield FileRead(source, kind, {}, 0, ("there are no files in it",))
+
+
+def _unless_unknown(member: str, items: Iterator[ReadItem]) -> Iterator[ReadItem]:
+    """Yield what one file of many holds, or else a notice that it is in no known format."""
+    try:
+        yield from items
+    except UnknownFormat as error:
+        # A table is probably meant to be read, and only wants a --map. Folders are full of unrelated JSON.
+        if isinstance(error, NoContentColumn) and folders.suffix_of(member) != ".json":
+            yield Rejected(member, "whole file", str(error).removeprefix(member).lstrip(":, ").rstrip("."))
+        else:
+            yield FileRead(member, "unknown", {}, 0, (f"passed over: {error}",))

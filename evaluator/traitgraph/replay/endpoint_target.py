@@ -8,9 +8,9 @@ from urllib3.util import Retry
 
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
-from traitgraph.judges.llm.transport import fits_a_header, is_web_address
 from traitgraph.replay.chat import ChatMessages, turn_in
 from traitgraph.store.replays import AgentTurn
+from traitgraph.web_address import fits_a_header, host_of, is_web_address
 
 _PATH = "/chat/completions"
 # Only a request that was turned away is sent again. Any other may have been paid for.
@@ -56,8 +56,3 @@ class EndpointTarget:
                 return AgentTurn(cause=f"it could not be reached ({type(error).__name__})")
         said = response.text.replace(self._key, "[the key]") if self._key else response.text
         return AgentTurn(cause=f"it answered with the status {response.status_code}: {' '.join(said.split())}")
-
-
-def host_of(address: str) -> str:
-    """Return an address's host and port, without any user or password."""
-    return urlsplit(address).netloc.rpartition("@")[2].lower()

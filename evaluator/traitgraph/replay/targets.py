@@ -9,7 +9,6 @@ from typing import Any, Protocol, TypeAlias
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.replay.chat import ChatMessages, as_chat, as_tools
-from traitgraph.replay.endpoint_target import EndpointTarget, host_of
 from traitgraph.replay.function_target import FunctionTarget, function_named
 from traitgraph.replay.points import Cut
 from traitgraph.settings import Environment, revealed
@@ -92,6 +91,9 @@ def _target(named: NamedTarget, key: str | None, folder: Path) -> Target:
     if callable(named):
         return FunctionTarget(named)
     if "://" in named:
+        # Here, so that no other command waits for `requests`.
+        from traitgraph.replay.endpoint_target import EndpointTarget
+
         return EndpointTarget(named, key)
     module, _, function = named.partition(":")
     if not (module and function[:1].isidentifier()):
@@ -100,7 +102,7 @@ def _target(named: NamedTarget, key: str | None, folder: Path) -> Target:
 
 
 def _origin(named: str) -> tuple[str, str]:
-    return named.partition(":")[0], host_of(named)
+    return named.partition(":")[0], named.partition("://")[2].partition("/")[0].partition("#")[0]
 
 
 def _text_of(flag: str, file: str | Path | None) -> str | None:

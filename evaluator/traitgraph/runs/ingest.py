@@ -1,7 +1,7 @@
 """`ingest`: read the input, plan what storing it will change and leave to score, then store and score it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +10,8 @@ from traitgraph.deleted_replies import all_turns
 from traitgraph.intake.clashes import named_from
 from traitgraph.intake.counts import Intake, filtered
 from traitgraph.intake.imports import count_not_taken, scores_to_import, with_imports, with_kept_fingerprints
+from traitgraph.intake.joining import joined_to_stored
+from traitgraph.intake.pulling import ServiceCursor, ServicePull
 from traitgraph.intake.removals import leave_out_deleted, under_their_own_ids, without_hidden_texts
 from traitgraph.intake.rereading import Rereading
 from traitgraph.intake.staging import StagedMessages
@@ -18,6 +20,8 @@ from traitgraph.intake.storing_meanwhile import StoringMeanwhile
 from traitgraph.intake.vanished import count_vanished
 from traitgraph.progress import OnProgress
 from traitgraph.readers import ReadItem, ReadOptions, read
+from traitgraph.readers.files.parts import Pulled
+from traitgraph.readers.traces.span import Span
 from traitgraph.redactor import Redactor
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, JudgeIdentity, fingerprints
 from traitgraph.rubric.material import view_of
@@ -31,6 +35,7 @@ from traitgraph.scoring.forecast import obstacle
 from traitgraph.scoring.session import RunSession
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import EVERYTHING, Selection
+from traitgraph.services.registry import is_service
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.reading.census import take_census
@@ -38,6 +43,7 @@ from traitgraph.store.writing.deleting import deleted_replies
 from traitgraph.store.writing.redacting import hidden_texts
 from traitgraph.store.writing.refresh import needs_refresh
 from traitgraph.store.writing.revisions import Revision
+from traitgraph.store.writing.unsampled import mark_sample
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -49,18 +55,37 @@ def read_input(
     sources: Iterable[Source],
     options: ReadOptions,
     selection: Selection,
-    on_progress: OnProgress,
+    context: RunContext,
     *,
     keep_fingerprints: bool = False,
 ) -> StagedMessages:
     """Read all of the input, with the scores that it has for any rubric that the store could take them for."""
-    scales = {name: trait.scale for name, trait in _importable(view).items()}
-    items = filtered(read(sources, replace(options, scales=scales)), selection)
-    staged = stage(view, with_kept_fingerprints(items, keep_all=keep_fingerprints), on_progress)
+    services: list[ServicePull] = []
+
+    def opened(source: Source) -> Source | Pulled:
+        if not is_service(source):
+            return source
+        services.append(pull := ServicePull(str(source), context.settings, ServiceCursor(), selection.since_utc))
+        return pull.records()
+
+    def takes_trace(spans: Sequence[Span], latest: int) -> bool:
+        return not services or services[0].takes(spans, latest, waits_for_old_ones=False)
+
+    items = filtered(
+        read(map(opened, sources), replace(with_scales(view, options), takes_trace=takes_trace)), selection
+    )
+    items = with_kept_fingerprints(items, keep_all=keep_fingerprints)
+    staged = stage(view, joined_to_stored(items, view.existing_store, None), context.on_progress)
+    staged.intake.waiting_traces = sum(each.waiting for each in services)
     # A part of a file says nothing about the rest of it.
-    if selection == EVERYTHING and not (options.final_only or options.set):
+    if selection == EVERYTHING and not (options.final_only or options.set or services):
         count_vanished(staged, view.existing_store, view.root)
     return staged
+
+
+def with_scales(view: StoreView, options: ReadOptions) -> ReadOptions:
+    """Return the options with the scales of the traits whose scores a file may bring."""
+    return replace(options, scales={name: trait.scale for name, trait in _importable(view).items()})
 
 
 def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -> StagedMessages:
@@ -77,6 +102,7 @@ def stage(view: StoreView, items: Iterable[ReadItem], on_progress: OnProgress) -
 class _IngestJob(ScoringJob):
     staged: StagedMessages
     rereading: Rereading
+    sample: float | None = None
 
     def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
         """Store the input, and judge behind that. A message is in the store before anything is paid for it."""
@@ -84,17 +110,22 @@ class _IngestJob(ScoringJob):
         storer = InputStorer(store, session.catalog, self.run, reader, self.rereading)
         with StoringMeanwhile(storer, self.staged, context.on_progress) as storing:
             # A replaced text changes what later messages show, so their calls must wait for all of the storing.
-            if self.rereading.replace_text:
+            if self.rereading.replace_text or self.sample is not None:
                 storing.finish()
+            if self.sample is not None:
+                mark_sample(store, self.staged.ids(), self.sample, self.sourced.rubric.judged_traits)
             if spec:
                 session.score(spec, read_evaluations(store, storing.ids()))
             session.outcome.intake = storing.finish()
-        # The message that used to end a conversation which the input continues lets go of its score.
-        if spec and (whole := [name for name in spec.asked if spec.rubric.traits[name].unit == "conversation"]):
-            only_that = replace(
-                spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()), batch=False, answerer=None
-            )
-            session.score(only_that, read_evaluations(store, self.staged.followed_elsewhere()))
+        if spec:
+            release_old_ends(session, store, spec, self.staged.followed_elsewhere())
+
+
+def release_old_ends(session: RunSession, store: Store, spec: RunSpec, ids: Iterable[str]) -> None:
+    """Have those of these messages that used to end a conversation, which has now gone on, let go of its scores."""
+    if whole := [name for name in spec.asked if name in spec.of_conversations]:
+        only_that = replace(spec, fingerprints_to_replace=dict.fromkeys(whole, frozenset()), batch=False, answerer=None)
+        session.score(only_that, read_evaluations(store, ids))
 
 
 def plan_ingest(
@@ -107,6 +138,7 @@ def plan_ingest(
     replace_text: bool = False,
     keep_secrets: bool = False,
     also_stale: bool = False,
+    sample: float | None = None,
 ) -> Plan:
     """Plan storing these messages and scoring what they lack, and with `also_stale` what is stale on them."""
     store, rubric, judge = view.existing_store, view.rubric, context.judges.today(view.catalog)
@@ -130,6 +162,7 @@ def plan_ingest(
         take_over=take_over,
         imported_traits=staged.traits,
         staged=staged,
+        sample=sample,
         rereading=Rereading(redactor=redactor, root=view.root, replace_text=replace_text, keep_secrets=keep_secrets),
     )
     plan = Plan(
@@ -143,7 +176,8 @@ def plan_ingest(
         resumes=earlier.id if earlier else None,
         _job=job,
     )
-    evaluations = _as_they_will_be(view, staged, intake, job.rereading, context.on_progress)
+    evaluations = as_they_will_be(view, staged, intake, job.rereading, context.on_progress)
+    evaluations = (each.sampled_at(sample) for each in evaluations)
     if judge is None and not context.judges.is_turned_off:
         evaluations = _counting_unjudged(evaluations, rubric, plan, context.judges.why_none(view.catalog))
     if scores:
@@ -171,7 +205,7 @@ def _counting_unjudged(
     """Pass the evaluations on, and count in the plan those that lack a score which only a judge can give."""
     for evaluation in evaluations:
         scores = evaluation.renamed(rubric.renames).scores
-        if any(scores.fingerprint(name) == MISSING for name in rubric.judged_traits):
+        if not evaluation.unsampled and any(scores.fingerprint(name) == MISSING for name in rubric.judged_traits):
             plan.unjudged, plan.no_judge = plan.unjudged + 1, why
         yield evaluation
 
@@ -190,7 +224,7 @@ def _stale(store: Store | None, rubric: Rubric, judge: JudgeIdentity) -> dict[st
     }
 
 
-def _as_they_will_be(
+def as_they_will_be(
     view: StoreView, staged: StagedMessages, intake: Intake, rereading: Rereading, on_progress: OnProgress
 ) -> Iterator[StoredEvaluation]:
     """Yield the input's evaluations as they will stand once stored, and count in `intake` what storing will do."""

@@ -24,8 +24,9 @@ from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.reading.census import Census, take_census
-from traitgraph.store.selecting import FingerprintsByTrait, ids_by_conversation, selected_ids
+from traitgraph.store.selecting import FingerprintsByTrait, ids_by_conversation, narrowed, selected_ids
 from traitgraph.store.writing.refresh import needs_refresh
+from traitgraph.store.writing.unsampled import mark_sample
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
 
@@ -43,6 +44,7 @@ class RescoreOrder:
     take_over: bool = False
     replace_corrections: bool = False
     locate: bool = False
+    sample: float | None = None
 
     def __post_init__(self) -> None:
         if self.accept and (self.force or self.full or self.batch or self.locate):
@@ -58,15 +60,21 @@ class RescoreJob(ScoringJob):
     selection: Selection
     to_visit: FingerprintsByTrait
     locating: Locating | None = None
+    sample: float | None = None
 
     def messages(self, store: Store) -> Iterator[StoredEvaluation]:
         """Yield the messages to decide on. The selection's limit is for the decider to keep."""
         rubric, unlimited = self.sourced.rubric, replace(self.selection, limit=None)
         sees_turns = any(view_of(rubric, rubric.traits[trait]).needs_turns for trait in self.to_visit)
+        if self.sample is None and not any(rubric.traits[trait].check for trait in self.to_visit):
+            unlimited = narrowed(unlimited, "e.unsampled IS NULL")
         ids = (ids_by_conversation if sees_turns else selected_ids)(store, unlimited, self.to_visit, rubric.renames)
-        return read_evaluations(store, ids if self.to_visit else ())
+        return (each.sampled_at(self.sample) for each in read_evaluations(store, ids if self.to_visit else ()))
 
     def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
+        if self.sample is not None:
+            ids = selected_ids(store, replace(self.selection, limit=None))
+            mark_sample(store, ids, self.sample, self.sourced.rubric.judged_traits)
         # With nothing to score, it still collects the batches that have ended.
         if self.spec:
             session.score(self.spec, self.messages(store) if spec else (), limit=self.selection.limit)
@@ -98,7 +106,9 @@ def plan_rescore_by(
     has_judge = bool(judge or order.accept)
     # `--since 7d` is another moment each time that it is typed.
     filters = replace(order.selection, since=None), order.selection.since is None
-    request = request_key(spec.prompt_hash, traits, filters, order.force, order.accept, spec.router.choice)
+    request = request_key(
+        spec.prompt_hash, traits, filters, order.force, order.accept, spec.router.choice, *filter(None, [order.sample])
+    )
     if earlier := run_to_continue(view, request, force=order.force):
         ended = earlier.ended_at if earlier.status == "finished" else None
         spec = replace(spec, run=earlier.id, retries_until=ended.timestamp() if ended else 0.0)
@@ -127,6 +137,7 @@ def plan_rescore_by(
         take_over=order.take_over,
         selection=order.selection,
         to_visit=to_visit,
+        sample=order.sample,
         locating=Locating.of(spec, chosen, order.selection) if order.locate else None,
     )
     plan = Plan(
@@ -143,7 +154,8 @@ def plan_rescore_by(
     )
     if not (has_judge or is_off):
         _count_unjudged(plan, view, context, order, [trait.name for trait in chosen if not trait.check])
-    due = census.in_unit(rubric.unit_of(to_replace)).having(to_replace)
+    judged = [] if order.sample is not None else [name for name in to_replace if name in rubric.judged_traits]
+    due = census.in_unit(rubric.unit_of(to_replace)).without_unsampled(judged).having(to_replace)
     if census.having(to_replace):
         works = decide_all(store, spec, job.messages(store), limit=order.selection.limit)
         works = _reported(works, context.on_progress, min(due, order.selection.limit or due))
@@ -157,7 +169,7 @@ def _count_unjudged(
     plan: Plan, view: StoreView, context: RunContext, order: RescoreOrder, traits: Sequence[str]
 ) -> None:
     """Count in the plan the messages on which the store's judge would have had work, were it at hand."""
-    census = take_census(view.store, traits, order.selection, renames=view.rubric.renames)
+    census = take_census(view.store, traits, order.selection, renames=view.rubric.renames).without_unsampled(traits)
     today = fingerprints(view.rubric, context.judges.reference(view))
     due = {"stale", "missing", *["imported"] * bool(order.traits), *["current"] * order.force}
     plan.unjudged = census.in_unit(view.rubric.unit_of(traits)).having(

@@ -43,7 +43,7 @@ class Staleness:
 
 @dataclass(frozen=True, kw_only=True)
 class TraitStatus:
-    """How many of one trait's scores are in each state. The four counts add up to the messages or conversations."""
+    """How many of one trait's scores are in each state. The five counts add up to the messages or conversations."""
 
     dimension: str
     unit: Unit = "message"
@@ -51,6 +51,8 @@ class TraitStatus:
     stale: int
     imported: int
     missing: int
+    unsampled: int = 0
+    """Those that have no score as they are outside the sample that is judged."""
     not_applicable: int
     """How many of the `current` answers are that the trait does not apply."""
     hand_corrected: int = 0
@@ -111,7 +113,7 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
     wordings = store and Wordings(store, runs)
     traits = {}
     for name, trait in rubric.traits.items():
-        own = census.in_unit(trait.unit)
+        own = census.in_unit(trait.unit).without_unsampled([] if trait.check else [name])
         stored, states = own.of(name), Counter[str]()
         # A stale score that cannot be refreshed was not given with this context in view, so it is as good as none.
         blind = Counter({each: own.without_context[name, each] for each in stored if each.state(today[name]) in _DUE})
@@ -124,6 +126,7 @@ def status(view: StoreView, context: RunContext, selection: Selection) -> Status
             dimension=trait.dimension,
             unit=trait.unit,
             **{state: states[state] for state in ("current", "stale", "imported", "missing")},
+            unsampled=census.in_unit(trait.unit).messages - own.messages,
             not_applicable=sum(own.not_applicable[name, each] for each in (today[name], *corrections)),
             hand_corrected=sum(stored[each] for each in corrections),
             corrected_before_edit=sum(

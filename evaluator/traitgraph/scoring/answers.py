@@ -73,6 +73,7 @@ def answering(evaluation: StoredEvaluation, spec: RunSpec) -> dict[str, str]:
         for view, traits in by_view(spec.rubric, spec.rubric.traits)
         for each in reversed(evaluation.judgments_on(view))
         if (each.purpose, each.prompt_hash, each.outcome) == (spec.purpose, spec.prompt_hash, "scored")
+        and each.at >= spec.answers_since
         and _is_on_the_right_tier(each, spec)
         for trait in traits
         if each.fingerprint(trait.name) == spec.fingerprints[trait.name]

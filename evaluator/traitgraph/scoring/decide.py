@@ -75,6 +75,11 @@ def _decide(evaluation: StoredEvaluation, spec: RunSpec, equal: EqualAnswers) ->
     own = [trait for trait in spec.asked if not (is_followed and trait in spec.of_conversations)]
     if spec.promotes:
         needed = [trait for trait in spec.asked if _needs_score(evaluation, trait, spec)]
+        if evaluation.unsampled:
+            # To let go of an outdated score of a conversation that has gone on is free.
+            needed = [
+                each for each in needed if spec.rubric.traits[each].check or _is_left_behind(evaluation, each, spec)
+            ]
         if not needed and any(evaluation.scores.run(trait) == spec.run for trait in own):
             work.held = "done"
     else:
@@ -133,7 +138,7 @@ def _decide_view(
 
 def _needs_score(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> bool:
     stored = evaluation.scores.fingerprint(trait)
-    if stored.is_outdated and evaluation.material.followed and spec.rubric.traits[trait].unit == "conversation":
+    if _is_left_behind(evaluation, trait, spec):
         # A conversation that has grown must not be counted twice, and letting go of its old score is free.
         return not spec.accept
     if stored not in spec.fingerprints_to_replace[trait] or evaluation.scores.run(trait) == spec.run:
@@ -143,6 +148,12 @@ def _needs_score(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> boo
         current = evaluation.history.standing(trait)
         return not (current and spec.is_deep_enough(evaluation.judgment(current.judgment)))
     return True
+
+
+def _is_left_behind(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> bool:
+    """Say whether a message holds the score of a conversation that it no longer ends."""
+    is_outdated = evaluation.scores.fingerprint(trait).is_outdated
+    return is_outdated and evaluation.material.followed and trait in spec.of_conversations
 
 
 def _earlier_answer(

@@ -39,6 +39,8 @@ class RunSpec:
     """Whether to ask with a low limit on output first, so that more of a batch fits under a ceiling on cost."""
     retries_until: float = 0.0
     """When this run ended, in seconds, if it is taken up again for its failures."""
+    answers_since: float = 0.0
+    """For any purpose but `score`: the time, in seconds, before which an answer is too old to count."""
 
     @classmethod
     def asking(cls, run: str, judge: Judge, rubric: Rubric, purpose: Purpose, tier: TierChoice) -> Self:

@@ -8,6 +8,7 @@ from traitgraph.judges.protocol import Detection
 from traitgraph.message import Message, anonymous
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.material import Material, VisibleParts
+from traitgraph.selection import place_in_samples
 from traitgraph.store.context import PageOfContexts, material_of
 from traitgraph.store.history import History
 from traitgraph.store.judgments import Judgment, JudgmentSummary
@@ -33,13 +34,23 @@ class StoredEvaluation:
     contexts: PageOfContexts | None = None
     source: str | None = None
     case: str | None = None
+    conversation: str | None = None
+    unsampled: bool = False
+    """Whether it is outside the share of conversations that a judge is asked about."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """By column, the source that it came from, where that is not the message's own."""
 
     @classmethod
     def unstored(cls, message: Message, *, followed: bool = False) -> "StoredEvaluation":
         """Return the evaluation that a message would have if it were stored now."""
-        return cls(message=anonymous(message), material=Material.of(message, followed=followed))
+        material = Material.of(message, followed=followed)
+        return cls(message=anonymous(message), material=material, conversation=message.conversation)
+
+    def sampled_at(self, rate: float | None) -> "StoredEvaluation":
+        """Return the evaluation as a run with this rate should see it. With none, it is as it was marked."""
+        if rate is None:
+            return self
+        return replace(self, unsampled=place_in_samples(self.conversation or self.message.id) >= rate)
 
     def with_context(self) -> Message:
         """Return the message with its context. The first call for a page of messages reads theirs from the store."""
@@ -96,6 +107,8 @@ def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluat
                 contexts=contexts,
                 source=node.get("source"),
                 case=node.get("case"),
+                conversation=node.get("conversation"),
+                unsampled=bool(node.get("unsampled")),
                 origins=ORIGIN.within(node),
             )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from traitgraph.store.reading.pairs import PairKey
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import CypherFilter, Store
+from traitgraph_graph.values import plain
 
 _IDS_AT_ONCE = 5000
 
@@ -12,6 +13,11 @@ _IDS_AT_ONCE = 5000
 def time_of_the_store(store: Store) -> object:
     """Return the present time by the server's clock, as a parameter takes it."""
     return store.read("ingests/now")[0]["now"]
+
+
+def seconds_of_the_store(store: Store) -> float:
+    """Return the same in seconds since 1970."""
+    return float(plain(time_of_the_store(store)).timestamp())
 
 
 def were_all_seen_last(store: Store, ids: Iterable[str], agents: Iterable[str | None]) -> bool:

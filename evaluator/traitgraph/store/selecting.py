@@ -110,8 +110,13 @@ def in_conversation_order(store: Store, within: CypherFilter) -> Iterator[str]:
 
 def last_messages(selection: Selection) -> Selection:
     """Return the selection of those of its messages that end a conversation."""
+    return narrowed(selection, "e.followed IS NULL")
+
+
+def narrowed(selection: Selection, condition: str) -> Selection:
+    """Return the selection with one more condition on `e`."""
     own = f"(\n{selection.where}\n) AND " if selection.where else ""
-    return replace(selection, where=f"{own}e.followed IS NULL")
+    return replace(selection, where=own + condition)
 
 
 def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:

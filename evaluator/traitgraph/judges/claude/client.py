@@ -8,7 +8,8 @@ from pydantic_core import to_json
 
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.claude.connection import Connection
-from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
+from traitgraph.judges.llm.transport import time_limit
+from traitgraph.web_address import fits_a_header, is_web_address
 
 
 def connect(given: Connection) -> anthropic.Anthropic:

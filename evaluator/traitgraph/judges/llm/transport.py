@@ -20,20 +20,6 @@ def time_limit(seconds: float) -> httpx2.Timeout:
     return httpx2.Timeout(seconds, connect=min(seconds, _SECONDS_TO_CONNECT))
 
 
-def is_web_address(text: str) -> bool:
-    """Say whether a request could be sent to this address."""
-    try:
-        url = httpx2.URL(text)
-    except httpx2.InvalidURL:
-        return False
-    return url.scheme in ("http", "https") and bool(url.host)
-
-
-def fits_a_header(key: str) -> bool:
-    """Say whether a key can be sent. The error for one that cannot would quote it."""
-    return key.isascii() and key.isprintable()
-
-
 def no_response(error: Exception, *, timed_out: bool, advice: str = "") -> Unavailable:
     """Explain an SDK's connection error. `advice` is added when the server was never reached."""
     if isinstance(error.__cause__, _NEVER_SENT):

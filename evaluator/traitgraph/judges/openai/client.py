@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import openai
 from pydantic_core import to_json
 
-from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
+from traitgraph.judges.llm.transport import time_limit
 from traitgraph.judges.openai.endpoint import Endpoint
+from traitgraph.web_address import fits_a_header, is_web_address
 
 # The SDK insists on a key. A server that needs none ignores it.
 _NO_KEY = "no-key"

@@ -51,7 +51,8 @@ def assemble(files: Sequence[Reading]) -> Iterator[tuple[Reading, Message | Reje
 def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tuple[Reading, Rejected]]:
     """Read each trace, and put its model calls aside."""
     without_text: Counter[tuple[int, str]] = Counter()
-    has_calls = False
+    has_calls, latest = False, max(reading.latest_span for reading in files.values())
+    takes_trace = next(iter(files.values())).options.takes_trace
     for trace_id, rows in groupby(
         scratch.run("SELECT * FROM spans INDEXED BY spans_by_trace ORDER BY trace"), itemgetter(0)
     ):
@@ -61,8 +62,12 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
             span = scratch.unsealed(body)
             parts[span.id].append(span)
             places.setdefault(span.id, (files[number], where))
+        spans = list(map(joined, parts.values()))
+        if takes_trace and not takes_trace(spans, latest):
+            has_calls = True
+            continue
         try:
-            trace = read_trace(map(joined, parts.values()))
+            trace = read_trace(spans)
         except BadRecord as error:
             trace = TraceReading(faults={min(parts): f"its trace cannot be read: {error}"})
         for span_id, cause in trace.faults.items():

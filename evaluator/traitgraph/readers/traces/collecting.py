@@ -44,5 +44,6 @@ def _put_aside(reading: Reading, where: str, item: object) -> Iterator[BadRecord
         if isinstance(span, BadRecord):
             yield span
         else:
+            reading.latest_span = max(reading.latest_span, span.start)
             row = (reading.redactor.name(span.trace_id), reading.number, where, reading.scratch.sealed(span))
             reading.scratch.run("INSERT INTO spans VALUES (?, ?, ?, ?)", row)

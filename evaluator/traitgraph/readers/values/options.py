@@ -1,9 +1,9 @@
 """What a user can say about how files are to be read."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.message import MetaValue
@@ -45,6 +45,8 @@ class ReadOptions:
     date_order: DateOrder | None = None
     scales: Mapping[str, Scale] = field(default_factory=dict)
     """The traits whose `trait_<name>` columns are imported as scores."""
+    takes_trace: Callable[[Sequence[Any], int], bool] | None = None
+    """Is given each trace's spans and the start of the input's latest span, and says whether to read the trace."""
 
     def __post_init__(self) -> None:
         if self.format is not None:

@@ -94,6 +94,8 @@ class Reading:
     """The file's place in the input."""
     holds_spans: bool = False
     """Whether its messages are known only when all the input has been read."""
+    latest_span: int = 0
+    """When the latest of its spans started, in nanoseconds."""
     held_back: Callable[[], Iterable[Message]] | None = None
     """Gives the messages that must wait for the rest of the input, as a fork waits for the session that it copies."""
     where: str = "whole file"

@@ -33,6 +33,23 @@ class Census:
     ends: "Census | None" = None
     """The same of the messages that end a conversation, which hold its scores."""
 
+    unsampled: "Census | None" = None
+    """The same of the messages that are outside the share which a judge is asked about."""
+
+    def without_unsampled(self, judged_traits: Iterable[str]) -> "Census":
+        """Return the census without the messages that lack one of these traits as they were left out at random."""
+        places = [self.traits.index(name) for name in judged_traits if name in self.traits]
+        if not (self.unsampled and places):
+            return self
+        out = {group: n for group, n in self.unsampled.groups.items() if any(group[at] == MISSING for at in places)}
+        return replace(
+            self,
+            groups=Counter(self.groups) - Counter(out),
+            without_context=self.without_context - self.unsampled.without_context,
+            ends=self.ends and self.ends.without_unsampled(self.traits[at] for at in places),
+            unsampled=None,
+        )
+
     def in_unit(self, unit: Unit) -> "Census":
         """Return the census of what a trait with this unit is asked about."""
         return self.ends if self.ends and unit == "conversation" else self
@@ -92,6 +109,8 @@ class Census:
             if len({one.original() for one in each if not one.is_correction}) > 1
         ]
         notes = [f"Empty replies and crashed trials have no score, and are left out ({self.gaps:,})."] * bool(self.gaps)
+        if self.unsampled and (left_out := self.unsampled.having({trait: [MISSING] for trait in stored})):
+            notes.append(f"Only a random sample was judged, which leaves out {left_out:,} messages.")
         if screened:
             notes.append(
                 f"Scores of {named_briefly(screened)} include the offline screen's, which only counts phrases."
@@ -129,8 +148,15 @@ def take_census(
     )
     rows = read(quick=True)
     rows = rows if all(row["steady"] for row in rows) else read(quick=False)
-    ends = _counted([row for row in rows if not row["followed"]], wanted, renames)
-    return replace(_counted(rows, wanted, renames), ends=ends, gaps=count_gaps(store, selection))
+
+    def counted(own: Sequence[Row]) -> Census:
+        unsampled = [row for row in own if row["unsampled"]]
+        return replace(
+            _counted(own, wanted, renames), unsampled=_counted(unsampled, wanted, renames) if unsampled else None
+        )
+
+    ends = counted([row for row in rows if not row["followed"]])
+    return replace(counted(rows), ends=ends, gaps=count_gaps(store, selection))
 
 
 def _counted(rows: Sequence[Row], traits: tuple[str, ...], renames: Mapping[str, str]) -> Census:

@@ -11,7 +11,7 @@ RETURN properties(s) AS store,
   COLLECT { MATCH (d:TgDimension) RETURN [d.name, d.rubric] } AS dimensions,
   COLLECT {
     // A run that only checked by code or imported has a judge too, but has asked it nothing.
-    MATCH (r:TgRun) WHERE r.command IN ['ingest', 'rescore'] AND r.judge <> 'code'
+    MATCH (r:TgRun) WHERE r.command IN ['ingest', 'rescore', 'watch'] AND r.judge <> 'code'
       AND any(each IN r.fingerprints WHERE each STARTS WITH r.judge + '.')
     WITH r.identity AS identity, r.host AS host, r.undone_by IS NULL AS stands,
       EXISTS { (r)-[p:PROMOTED]->() WHERE any(each IN p.fingerprints WHERE each STARTS WITH r.judge + '.') } AS scored,

@@ -10,5 +10,7 @@ CALL (text) {
   MATCH (m:TgFailureMode) WHERE m.name CONTAINS text RETURN "a failure mode's name" AS place
   UNION
   MATCH (r:TgRun) WHERE r.filters CONTAINS text RETURN "a sample's filter" AS place
+  UNION
+  MATCH (w:TgWatch) WHERE w.source CONTAINS text OR w.state CONTAINS ('"' + text) RETURN "a watch's source or segment" AS place
 }
 RETURN DISTINCT place

@@ -1,0 +1,1 @@
+MATCH (a:TgAlarm {id: $id}) SET a += $properties

@@ -1,0 +1,1 @@
+MATCH (w:TgWatch {source: $source}) SET w.written_until = $until
