@@ -139,6 +139,7 @@ judge_options = together(
     _kept("settings", "--model", metavar="ID", help="The standard tier's model."),
     _kept("settings", "--deep-model", metavar="ID", help="The model that writes the deep tier's assessment."),
     _kept("settings", "--effort", type=click.Choice(["low", "medium", "high", "xhigh", "max"]), help="Of thinking."),
+    _kept("settings", "--temperature", type=click.FloatRange(0, 2), metavar="T", help="For --judge openai."),
     _kept(
         "settings", "--tier", type=click.Choice(["auto", "standard", "deep"]), help="auto goes deep on hard cases only."
     ),

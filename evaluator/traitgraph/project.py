@@ -111,7 +111,7 @@ class Project:
         self._on_progress = on_progress
         self._rubric = RubricChoice(loaded.rubric, explicit=rubric is not None)
         self._connection = StoreConnection(root, environment, idle_minutes=loaded.idle_minutes, on_progress=on_progress)
-        self._judges = JudgeChoice(loaded, providers(loaded, environment, client), own)
+        self._judges = JudgeChoice(loaded, providers(loaded, environment, client, self._connection.home.lessons), own)
         self._context = RunContext(
             judges=self._judges,
             settings=loaded,

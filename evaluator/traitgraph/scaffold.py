@@ -58,7 +58,8 @@ def init(
     named = folder.relative_to(root) if folder.is_relative_to(root) else folder
     settings = _SETTINGS.format(
         rubric=_quoted(named.as_posix() if named.is_absolute() else f"./{named.as_posix()}"),
-        models="\n".join(f"{name} = {_quoted(value)}" for name, value in models_in(vars(judge)).items()),
+        models="\n".join(f"{name} = {_quoted(value)}" for name, value in models_in(vars(judge)).items())
+        + ("" if judge.temperature is None else f"\ntemperature = {judge.temperature}"),
         judge=f"judge = {_quoted(judge.kind)}" if needs_naming else _NO_JUDGE,
         cloud=f"\ncloud = {_quoted(cloud)}" if cloud else "",
     )

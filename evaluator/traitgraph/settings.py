@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     model: str | None = None
     deep_model: str | None = None
     effort: Literal["low", "medium", "high", "xhigh", "max"] | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
     max_output_tokens: int | None = Field(default=None, ge=1)
     tier: Literal["auto", "standard", "deep"] = "auto"
     concurrency: int = Field(default=16, ge=1, le=512)
@@ -87,6 +88,8 @@ class Environment(BaseSettings):
     anthropic_profile: str | None = None
     anthropic_federation_rule_id: str | None = None
     anthropic_config_dir: Path | None = None
+    anthropic_vertex_project_id: str | None = None
+    cloud_ml_region: str | None = None
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
     claude_config_dir: Path = Field(default_factory=lambda: Path.home() / ".claude")

@@ -105,7 +105,7 @@ def test_the_model_that_replied_is_recorded_and_priced(project, claude, caplog, 
     outcome, other = project.ingest(posts(3)), replied == recorded
     assert project.query("MATCH (j:Judgment) RETURN DISTINCT j.model AS model") == [{"model": recorded}]
     assert caplog.text.count("The server answers with") == other
-    assert (outcome.cost_usd == pytest.approx(claude.billed_usd)) != other
+    assert outcome.cost_usd == (None if replied == "qwen3" else pytest.approx(claude.billed_usd))
 
 
 def test_a_long_list_of_indicators_is_not_sent_as_an_enum(graph, claude):
@@ -147,3 +147,9 @@ def test_a_batch_that_is_refused_for_its_size_is_split(project, claude, monkeypa
     assert claude.rejected
     claude.rejected.clear()
     assert (outcome.changed, len(claude.requests), len(claude.batches) > 1) == (32, 8, True)
+
+
+def test_a_batch_with_too_many_json_values_is_split(project, claude):
+    claude.batches_end_at_once, claude.most_json_values = True, 400
+    outcome = project.apply(project.plan_ingest(posts(4), batch=True), wait=True)
+    assert (outcome.changed, len(claude.requests), len(claude.batches) > 1) == (16, 4, True)

@@ -68,6 +68,11 @@ def check_creation(body: dict) -> None:
     require(len({each["custom_id"] for each in requests}) == len(requests), "requests.custom_id: must be unique")
 
 
+def json_values(value: object) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + sum(map(json_values, inner))
+
+
 def page(batches: list[Batch], query: dict[str, str], origin: str) -> dict:
     require_fields(query, "query", (), ("limit", "after_id", "before_id"))
     limit = query.get("limit", "20")

@@ -12,7 +12,13 @@ from zlib import crc32
 from tests.fake_claude.fake import _VERSION, FakeClaude
 from tests.fake_claude.rejection import Rejection, require
 from tests.fake_claude.responses import Response, of_json
+from tests.fake_claude.rules import schema_of
 from tests.fake_claude.server import Call
+
+_POLICY = (
+    "Organization Policy constraint constraints/vertexai.allowedPartnerModelFeatures violated, attempting to use a "
+    "disallowed feature structured_outputs."
+)
 
 
 class _FakeCloud(FakeClaude):
@@ -83,9 +89,21 @@ def _frame(payload: bytes) -> bytes:
 class FakeVertex(_FakeCloud):
     """It also hands out tokens at `/token`, for a service account that names that address."""
 
+    def reset(self) -> None:
+        super().reset()
+        self.allows_schemas = True
+        """An organisation's policy, which by default does not."""
+        self.forbidden = 0
+
+    def _surcharge(self) -> float:
+        return 1 if "/locations/global/" in self.paths[-1] else 1.1
+
     def _respond(self, call: Call) -> Response | None:
         if call.target == "/token":
             return of_json({"access_token": self.key, "expires_in": 3600})
+        if not self.allows_schemas and schema_of(json.loads(call.body)):
+            self.forbidden += 1
+            return self._error(400, _POLICY)
         return super()._respond(call)
 
     def _route(self, call: Call) -> tuple[str, bool]:

@@ -37,6 +37,9 @@ class FakeClaude(ScriptedApi):
             self.max_in_flight = 0
 
             self.ignores_output_config = False
+            self.inference_geo = "global"
+            """A workspace's default. `us` costs a tenth more."""
+            self.most_json_values = 10**9
             self.extra_models: set[str] = set()
             self.keeps_requests = True
             self.batches_end_at_once = False
@@ -129,12 +132,17 @@ class FakeClaude(ScriptedApi):
     def _write(self, seen: Seen, said: Said, lookup: Lookup) -> dict:
         model, answer = _model(seen), answers.answer(seen, self._salt, self.score_with)
         message = messages.compose(seen, said, answer, model, lookup.usage, in_prose=self.ignores_output_config)
+        message["usage"]["inference_geo"] = self.inference_geo
         if messages.is_billed(said):
             seen.usage = message["usage"]
-            seen.cost_usd = models.cost(model, seen.usage, batch=seen.batch is not None)
+            billed_as = models.MODELS.get(said.model, model)
+            seen.cost_usd = models.cost(billed_as, seen.usage, batch=seen.batch is not None) * self._surcharge()
         if self.ignores_output_config:
             message["usage"] = {key: message["usage"][key] for key in ("input_tokens", "output_tokens")}
         return message
+
+    def _surcharge(self) -> float:
+        return 1.1 if self.inference_geo == "us" else 1
 
     def _hang(self, call: Call, cache: PromptCache) -> None:
         """Until the client leaves, or `reset` replaces the cache."""
@@ -153,6 +161,8 @@ class FakeClaude(ScriptedApi):
     def _create_batch(self, call: Call) -> Response | None:
         body = _document(call, batches.MAX_BYTES)
         batches.check_creation(body)
+        if batches.json_values(body) > self.most_json_values:
+            return responses.of_failure(Error(400, "Too many JSON values.", "request_json_values_limit_exceeded"))
         if self.refuse_batch_create:
             return self._instead(self.refuse_batch_create, call)
         batch = Batch(custom_ids=[request["custom_id"] for request in body["requests"]])

@@ -36,6 +36,8 @@ class Error:
     message: str
     code: str | None = None
     retry_after: float | str | None = None
+    more: dict | None = None
+    """Further keys of the error, on the fake of chat completions."""
 
     def body(self) -> dict:
         kind = _ERROR_TYPES.get(self.status, "api_error" if self.status >= 500 else "invalid_request_error")
@@ -97,6 +99,10 @@ def no_credit() -> Error:
 
 def usage_limit() -> Error:
     return Error(400, "You have reached your specified API usage limits.")
+
+
+def no_retention() -> Error:
+    return Error(400, "data retention mode 'default' is not available for this model")
 
 
 def hang() -> Said:

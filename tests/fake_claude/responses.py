@@ -59,7 +59,8 @@ def _events(message: dict) -> Iterator[dict]:
         for delta in _deltas(block):
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
-    totals = {key: value for key, value in usage.items() if key not in ("cache_creation", "service_tier")}
+    only_at_the_start = ("cache_creation", "service_tier", "inference_geo")
+    totals = {key: value for key, value in usage.items() if key not in only_at_the_start}
     yield {"type": "message_delta", "delta": ending, "usage": totals}
     yield {"type": "message_stop"}
 

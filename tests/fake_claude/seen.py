@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tests.fake_claude.rules import blocks, schema_of
 
 _SECTION = re.compile(r"<([\w.]+)-([0-9a-f]{16})>\n(.*?)\n</\1-\2>", re.DOTALL)
+_ASKS_FOR_SCORES_AS_JSON = re.compile(r'nothing else:\n\{.*"scores": \[')
 _FIELDS = ("prompt", "evidence", "message", "assessment")
 _TRAITS = re.compile(r"Score only these traits: (.*)\Z")
 
@@ -31,11 +32,15 @@ class Seen:
 
     @property
     def system(self) -> str:
-        return "\n\n".join(block["text"] for block in blocks(self.body.get("system", [])))
+        return _text(self.body.get("system", []))
+
+
+def _text(content: str | list[dict]) -> str:
+    return "\n\n".join(block["text"] for block in blocks(content))
 
 
 def see(body: dict, *, batch: str | None = None, custom_id: str | None = None) -> Seen:
-    turn = "\n\n".join(block["text"] for block in blocks(body["messages"][-1]["content"]))
+    turn = _text(body["messages"][-1]["content"])
     tagged = [(name, text) for name, _, text in _SECTION.findall(turn)]
     sections = {name: text for name, text in tagged if name in _FIELDS}
     traits = _TRAITS.search(turn)
@@ -43,7 +48,7 @@ def see(body: dict, *, batch: str | None = None, custom_id: str | None = None) -
         body=body,
         model=body["model"],
         traits=tuple(traits.group(1).split(", ")) if traits else (),
-        wants_report=schema_of(body) is None,
+        wants_report=schema_of(body) is None and not _ASKS_FOR_SCORES_AS_JSON.search(_text(body.get("system", []))),
         context=tuple(each for each in tagged if each[0] not in _FIELDS),
         batch=batch,
         custom_id=custom_id,

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.dispatch.storeless import dispatch
 from tests.fake_claude import replies
 from tests.fake_claude.clouds import FakeBedrock, FakeVertex
 from tests.judges.claude.asks import request
@@ -71,8 +72,8 @@ def fake(request, cloud):
     return request.getfixturevalue(cloud)
 
 
-def judge_on(cloud, **models):
-    provider = providers(Settings(cloud=cloud), Environment())["claude"]
+def judge_on(cloud, lessons=None, **models):
+    provider = providers(Settings(cloud=cloud), Environment(), lessons=lessons)["claude"]
     return provider.build(provider.identity(models))
 
 
@@ -162,3 +163,26 @@ def test_a_regional_id_is_sent_as_it_is(bedrock):
 )
 def test_only_models_that_have_adaptive_thinking_are_sent_it(model, thinks):
     assert ("thinking" in judge_on("vertex", model=model).parameters(request())) == thinks
+
+
+def test_a_policy_against_schemas_is_learned_once_and_costs_nothing(vertex, tmp_path):
+    vertex.allows_schemas = False
+    for messages in (3, 1):
+        assert dispatch(judge_on("vertex", lessons=tmp_path / "servers"), messages, tier="deep").scored == messages
+    assert (vertex.forbidden, len(vertex.requests), vertex.rejected) == (1, 8, [])
+
+
+def test_a_region_of_vertex_costs_a_tenth_more(vertex, monkeypatch):
+    worldwide = judge_on("vertex")
+    monkeypatch.setenv("CLOUD_ML_REGION", "europe-west1")
+    regional = judge_on("vertex")
+    assert regional.judge(request()).receipt.cost_usd == pytest.approx(vertex.billed_usd)
+    assert regional.ceiling(request()) == pytest.approx(1.1 * worldwide.ceiling(request()))
+
+
+def test_a_deep_model_that_needs_data_retention_stops_the_run_with_the_way_round(bedrock):
+    bedrock.script = lambda seen: replies.no_retention() if seen.model == "claude-opus-5-6" else None
+    done = dispatch(judge_on("bedrock"), 9, tier="deep")
+    assert (done.stopped, len(bedrock.requests), "--tier standard" in done.cause) == ("judge", 1, True)
+    suggested = done.cause.partition("--deep-model ")[2].split()[0]
+    assert dispatch(judge_on("bedrock", deep_model=suggested), 1, tier="deep").scored == 1

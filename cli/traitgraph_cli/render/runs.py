@@ -192,7 +192,8 @@ def stopping(done: "Outcome", unit: str = "message") -> None:
         notice(f"Waiting in batches: {count(done.waiting, 'request')}. Most batches end within the hour, all in a day.")
         notice("Run the same command again, here or on any machine, to collect them; --wait stays until they end.")
     elif done.stopped:
-        notice(f"Every answer is saved. Run the same command again to do the other {done.messages - done.done:,}.")
+        again = "Once that is put right, run the command" if done.stopped == "judge" else "Run the same command"
+        notice(f"Every answer is saved. {again} again to do the other {done.messages - done.done:,}.")
 
 
 def history(runs: Sequence["Run"]) -> None:

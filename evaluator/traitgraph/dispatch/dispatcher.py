@@ -102,6 +102,7 @@ class Dispatcher(Generic[Asked, Kept]):
                         self._sink.flush()
                     raise
                 self._drain()
+                self._throttle.conclude()
                 self._sink.flush()
         finally:
             self._pool.close()

@@ -2,12 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 from typing import Literal, TypeAlias
 
-from traitgraph.judges.protocol import Unavailable
+from traitgraph.dispatch.losses import Losses
+from traitgraph.judges.protocol import Tier, Unavailable
 
 StopReason: TypeAlias = Literal["budget", "judge", "store", "interrupted"]
 
@@ -26,6 +28,10 @@ class Budget:
         self.cap = cap
         self.committed = 0.0
         self.spent = 0.0
+        self.least_reservation = 0.0
+        """Twice the cost of the dearest call that cost more than it had reserved."""
+        self.losses: dict[Tier, Losses] = {"standard": Losses("standard"), "deep": Losses("deep")}
+        """What has lately been spent for nothing."""
         self._approve = approve
         self._approved = (approve(0.0) or 0.0) if approve else inf
 
@@ -54,6 +60,8 @@ class Budget:
         if cost is not None:
             self.committed += cost - reserved
             self.spent += cost
+            if self.cap is not None and cost > reserved:
+                self.least_reservation = max(self.least_reservation, 2 * cost)
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,7 @@ class Throttle:
         self.stopped: tuple[StopReason, str] | None = None
         self.stopping_status: int | None = None
         """The HTTP status of the response that stopped the run at once, if one did."""
+        self._passed_over: str | None = None
         self._awaits_approval = False
         self._maybe_billed = 0
         self._patience = patience
@@ -96,14 +105,51 @@ class Throttle:
         """Let no more calls start. The first cause is reported. A signal handler may call this: it takes no lock."""
         self.stopped = self.stopped or (why, cause)
 
-    def enter(self, cache: str, ceiling: float) -> Ticket | None:
-        """Wait for a turn. The first call for each prompt `cache` goes alone, so that the rest can read it."""
+    @contextmanager
+    def opening(self, tier: Tier, *, failed_before: bool) -> Iterator[bool]:
+        """Wait until a message may start on a tier, and yield whether it is to be asked about."""
+        losses = self.budget.losses[tier]
+        with self._changed:
+            while not (self.stopped or losses.has_room):
+                self._changed.wait(_POLL_SECONDS)
+            passed_over = losses.skips_old_failures if failed_before else None
+            self._passed_over = passed_over or self._passed_over
+            losses.open_messages += 1
+        try:
+            yield not passed_over
+        finally:
+            with self._changed:
+                losses.open_messages -= 1
+                self._changed.notify_all()
+
+    def count_score(self, tier: Tier) -> None:
+        """Note that a tier has given what it was paid for."""
+        with self._changed:
+            self.budget.losses[tier].clear()
+
+    def count_loss(self, tier: Tier, calls: int, cause: str, *, failed_before: bool) -> None:
+        """Note that some paid calls gave no score, and stop the run if too many in a row have."""
+        with self._changed:
+            if why := self.budget.losses[tier].add(calls, cause, failed_before=failed_before):
+                self.stop("judge", why)
+
+    def conclude(self) -> None:
+        """Mark the run as stopped if it has left out messages that failed before."""
+        if self._passed_over:
+            self.stop("judge", self._passed_over)
+
+    def enter(self, cache: str, ceiling_now: Callable[[], float]) -> Ticket | None:
+        """Wait for a turn. The first call for each prompt `cache` goes alone, so that the rest can read it.
+
+        The most that the call can cost is asked for only then, as the calls before it may show that it is more.
+        """
         with self._changed:
             while not self.stopped:
                 now = time.monotonic()
                 if self.budget.needs_approval:
                     self._awaits_approval = True
                 elif now >= self._paused_until and self._active < int(self._limit) and cache not in self._warming:
+                    ceiling = max(ceiling_now(), self.budget.least_reservation)
                     if self.budget.reserve(ceiling):
                         self._active += 1
                         if cache not in self._warm:

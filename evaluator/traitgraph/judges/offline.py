@@ -54,6 +54,7 @@ class OfflineProvider:
 
     kind = OFFLINE
     models_share_a_server = True
+    takes_temperature = False
     obstacle = None
     destination = None
 

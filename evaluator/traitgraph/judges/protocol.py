@@ -85,6 +85,8 @@ class Receipt:
     """What one call used. The three kinds of input token add up to the prompt."""
 
     model: str | None = None
+    asked_model: str | None = None
+    """The model that was asked for, where the server answered with another."""
     input_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
@@ -158,7 +160,7 @@ class Failed:
     cause: str
     receipt: Receipt = Receipt()
     resend: bool = False
-    """Whether one more try in this run is likely to succeed."""
+    """Whether another try in this run is likely to succeed. There is one for each cause."""
 
 
 @dataclass(frozen=True, kw_only=True)

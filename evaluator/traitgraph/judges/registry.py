@@ -1,6 +1,7 @@
 """The kinds of judge that traitgraph can build by itself. A new kind is one more entry here."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Protocol
 
 from traitgraph.judges.claude.provider import ClaudeProvider
@@ -37,6 +38,10 @@ class Provider(Protocol):
     def models_share_a_server(self) -> bool:
         """Whether a server that has one of this kind's models can be expected to have the others."""
 
+    @property
+    def takes_temperature(self) -> bool:
+        """Whether the setting `temperature` means anything to this kind."""
+
     def owns(self, model: str) -> bool:
         """Say whether a model's name is this kind's alone, and so must never be sent to another kind's server."""
 
@@ -50,11 +55,13 @@ class Provider(Protocol):
         """Say whether a judge built today would stand in for this earlier one, as it would not with another prompt."""
 
 
-def providers(settings: Settings, environment: Environment, client: Any = None) -> dict[str, Provider]:
-    """Return every provider, by its kind."""
+def providers(
+    settings: Settings, environment: Environment, client: Any = None, lessons: Path | None = None
+) -> dict[str, Provider]:
+    """Return every provider, by its kind. `lessons` is the folder for what their judges learn of servers."""
     registered: list[Provider] = [
-        ClaudeProvider(settings, environment, client),
-        OpenAiProvider(settings, environment),
+        ClaudeProvider(settings, environment, client, lessons),
+        OpenAiProvider(settings, environment, lessons),
         OfflineProvider(settings.filler_phrases),
     ]
     return {each.kind: each for each in registered}

@@ -129,7 +129,12 @@ def _edits(
         settings = (
             ("deep model", earlier.identity.deep_model, run.identity.deep_model),
             ("effort", earlier.identity.effort, run.identity.effort),
+            ("temperature", earlier.identity.temperature, run.identity.temperature),
         )
-        edits = [Edit(part, old or "", new or "") for part, old, new in settings if old != new]
+        edits = [
+            Edit(part, *("" if each is None else str(each) for each in (old, new)))
+            for part, old, new in settings
+            if old != new
+        ]
     screens = before.is_screen and not edits
     return [*edits, *(Edit(*each) for each in wordings.edits_since(before, now, now.traits[trait], screen=screens))]

@@ -122,6 +122,11 @@ class JudgeIdentity:
     effort: str | None = None
     version: str = "1"
     """Raised whenever the judge's prompt or method changes."""
+    temperature: float | None = None
+
+    def as_stored(self) -> dict[str, object]:
+        """Return the fields as stores keep and hash them. The temperature is there only if it is set."""
+        return {name: value for name, value in asdict(self).items() if name != "temperature" or value is not None}
 
     def __str__(self) -> str:
         if self.kind == OFFLINE:

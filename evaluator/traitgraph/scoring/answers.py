@@ -1,7 +1,7 @@
 """Finds the stored judgments that answer what a run asks. Every command reads its answers back here."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from traitgraph.hashing import digest
@@ -82,7 +82,7 @@ def answering(evaluation: StoredEvaluation, spec: RunSpec) -> dict[str, str]:
 def key_of(request: WritingRequest, spec: RunSpec) -> str:
     """Return the hash by which the answer to a request is found again. Stores keep it, so it must not change."""
     return digest(
-        [request.instructions, request.text, request.tier, asdict(spec.judge), *filter(None, [request.schema])]
+        [request.instructions, request.text, request.tier, spec.judge.as_stored(), *filter(None, [request.schema])]
     )
 
 

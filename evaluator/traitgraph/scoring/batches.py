@@ -84,6 +84,8 @@ class BatchRun:
         draft: list[_Entry] = []
         size, self._spending.spent = 0, self._outcome.cost_usd or 0.0
         for call in calls:
+            if self._collector.fruitless:
+                raise BatchTrouble(self._collector.fruitless[0])
             if self._spending.needs_approval and (refusal := self._spending.ask_for_more()):
                 self._outcome.stopped, self._outcome.stop_cause = "budget", refusal
                 break

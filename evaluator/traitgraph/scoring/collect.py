@@ -1,14 +1,16 @@
 """Fetch the answers of batches that have ended, and store them under the wording that they were asked with."""
 
 import logging
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
 
+from traitgraph.dispatch.losses import MOST_LOST_CALLS, is_fruitful, is_paid, why_stop
 from traitgraph.dispatch.retries import Exchange
 from traitgraph.judges.capabilities import Batching, BatchService, BatchTrouble
 from traitgraph.judges.checking import checked
-from traitgraph.judges.protocol import NEEDS_MORE_ROOM, NO_RUBRIC, Failed
+from traitgraph.judges.protocol import NEEDS_MORE_ROOM, NO_RUBRIC, Failed, Refused, Tier
 from traitgraph.judges.routing import Router
 from traitgraph.message import Message
 from traitgraph.scoring.calls import PlannedCall, answered
@@ -43,6 +45,8 @@ class Collector:
     recorder: Recorder
     counter: OutcomeCounter
     own_run: str
+    fruitless: list[str] = field(default_factory=list)
+    """For each of its own batches in which a tier was paid for and gave no score, why the run should send no more."""
 
     def collect(self, *, needs_all: bool = False) -> bool:
         """Store the answers of the batches that have ended, and say whether any was closed. This spends nothing.
@@ -112,6 +116,8 @@ class Collector:
         rubric = load_version(self.store, run.rubric_version) if run.rubric_version else NO_RUBRIC
         router = Router(rubric, run.identity, batch.tier)
         asks = {request_id(batch.nonce, ask.number): ask for ask in asks_of(self.store, batch.nonce)}
+        lost: dict[Tier, Counter[str]] = {"standard": Counter(), "deep": Counter()}
+        scoring: set[Tier] = set()
         for page in in_pages(result for result in service.results(id) if result.request_id in asks):
             stored = evaluations_by_id(self.store, (asks[result.request_id].evaluation for result in page))
             for result in page:
@@ -129,4 +135,11 @@ class Collector:
                 call = answered(planned, exchange, id=result.request_id)
                 self.counter.call(call, collected=True)
                 self.recorder.add(call.update)
+                if is_fruitful(request, answer):
+                    scoring.add(request.tier)
+                elif exchange.last and isinstance(answer, Failed | Refused) and is_paid(answer.receipt):
+                    lost[request.tier][answer.cause] += 1
         self.recorder.flush()
+        for tier, causes in lost.items():
+            if run.id == self.own_run and tier not in scoring and causes.total() >= MOST_LOST_CALLS:
+                self.fruitless.append(why_stop(causes, tier))

@@ -97,7 +97,8 @@ def _decide_view(
     """Plan traits that see the same things: earlier answers where they fit, and one call for the rest."""
     judgments, ours = evaluation.judgments_on(view), (spec.rubric.name, spec.judge.kind)
     seen = evaluation.material.seen(view.parts)
-    last = next((each for each in judgments if (each.rubric, each.judge) == ours and each.seen == seen), None)
+    alike = (each for each in judgments if (each.rubric, each.judge) == ours and each.seen == seen)
+    last = next(filter(spec.asks_model_of, alike), None)
     own = last is not None and last.run == spec.run and last.at > spec.retries_until
     refused = last is not None and last.outcome == "refused" and (own or not (spec.force or spec.asks_after_refusal))
     reused = {

@@ -93,7 +93,7 @@ class OutcomeCounter:
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
         self.models: set[str] = set()
-        """The models that have answered."""
+        """The models that have been asked for with success."""
         self.stopping_status: int | None = None
         """The HTTP status of the response that stopped the run at once, if one did."""
         self._calls_left: dict[str, int] = {}
@@ -120,7 +120,7 @@ class OutcomeCounter:
         outcome.output_tokens += receipt.output_tokens
         outcome.dropped_quotes += judgment.dropped_quotes or 0
         if judgment.outcome != "failed" and receipt.model:
-            self.models.add(receipt.model)
+            self.models.add(receipt.asked_model or receipt.model)
         if judgment.cause is not None:
             outcome.failed_cost_usd += receipt.cost_usd or 0.0
         if call.last:

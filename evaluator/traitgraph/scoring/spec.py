@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
-from traitgraph.judges.capabilities import shares_answers
+from traitgraph.judges.capabilities import can_write, shares_answers
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.routing import Router, TierChoice
 from traitgraph.rubric import fingerprint
@@ -87,6 +87,12 @@ class RunSpec:
         return self.router.choice != "deep" or (
             judgment is not None and (judgment.tier == "deep" or judgment.judge == CODE)
         )
+
+    def asks_model_of(self, judgment: JudgmentSummary) -> bool:
+        """Say whether this run may ask the model behind a judgment. One model's refusal does not bind another."""
+        deep_model = None if self.router.choice == "standard" else self.judge.deep_model
+        # A user's own judge may put any name on its receipts.
+        return judgment.asked_model in (None, self.judge.model, deep_model) or not can_write(self.answerer)
 
     def may_reuse(self, judgment: Judgment | JudgmentSummary) -> bool:
         """Say whether this run may take a judgment's scores. A trial's count only under the very same prompt."""

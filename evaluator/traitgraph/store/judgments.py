@@ -177,6 +177,7 @@ class JudgmentSummary:
     seen: Seen
     assessment: str | None
     cause: str | None
+    asked_model: str | None
     at: float
     """When it was made, in seconds."""
 
@@ -186,7 +187,7 @@ class JudgmentSummary:
         wanted, scored = judgment.wanted, list(judgment.scores)
         own = {"wanted": list(wanted), "fingerprints": list(wanted.values()), "scored": scored, "at": 0.0}
         shared: dict[str, Any] = {each.name: getattr(judgment, each.name, None) for each in fields(cls)}
-        shared.update(own)
+        shared.update(own, asked_model=judgment.receipt and (judgment.receipt.asked_model or judgment.receipt.model))
         return cls(**shared)
 
     def fingerprint(self, trait: str) -> Fingerprint | None:

@@ -5,7 +5,7 @@ import json
 import secrets
 import socket
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
@@ -137,7 +137,7 @@ def start_run(
             "judge": judge.kind,
             "model": judge.model,
             "host": host,
-            "identity": json.dumps(asdict(judge)),
+            "identity": json.dumps(judge.as_stored()),
             "fingerprints": list(fingerprints(rubric, judge).values()) if rubric else None,
         }
     _start(store, run, properties, versions)

@@ -1,4 +1,4 @@
-"""The project's own folder, `.traitgraph`, which holds the private server's data and the spool."""
+"""The project's own folder, `.traitgraph`, which holds the private server's data, the spool and what judges learn."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,11 @@ class Home:
     def spool_folder(self, catalog: Catalog) -> Path:
         """Return the folder for one store's spooled answers, so that they are never applied to another."""
         return self.path / "spool" / str(catalog.store_id)
+
+    @property
+    def lessons(self) -> Path:
+        """The folder for what judges learn of their servers."""
+        return self.path / "servers"
 
     @property
     def has_spooled_answers(self) -> bool:

@@ -1,6 +1,7 @@
 """Decides who judges: today, and when scores are compared with the judge that made them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from traitgraph.errors import InputError
 from traitgraph.judges.destination import same_machine
@@ -57,6 +58,8 @@ class JudgeChoice:
         if self._own or self.is_turned_off:
             return self._own
         kind = self._settings.judge if self.is_named else self._unnamed_kind(catalog)
+        if kind and not self._providers[kind].takes_temperature and "temperature" in self._settings.layers[0]:
+            raise InputError(f"the {kind} judge takes no temperature. Leave it out, or pass --judge openai.")
         return self._providers[kind].build(self.identity(kind, catalog)) if kind else None
 
     def _unnamed_kind(self, catalog: Catalog) -> str | None:
@@ -120,7 +123,16 @@ class JudgeChoice:
             # The first model may be on a server that the store has left. `db unpin` lets go of the last one too.
             has_moved_on = past.identity.model != earlier.get("model") and (earlier or not past.scored)
             earlier = models_in(vars(past.identity)) if has_moved_on else earlier
-        return self._providers[kind].identity(self._models.models(kind, earlier))
+        identity = self._providers[kind].identity(self._models.models(kind, earlier))
+        if not self._providers[kind].takes_temperature:
+            return identity
+        temperature = self._settings.temperature
+        # One that has set scores stays with its model, or the next command without the flag would buy them again.
+        last = past.identity if past and past.scored and kind in catalog.pinned_models else None
+        last = like if like and like.kind == kind else last
+        if temperature is None and last and last.model == identity.model:
+            temperature = last.temperature
+        return replace(identity, temperature=temperature)
 
     def settings_for(self, judge: JudgeIdentity, catalog: Catalog) -> dict[str, str]:
         """Return the settings that a command would need, beyond today's, to be judged by this judge."""
@@ -130,6 +142,8 @@ class JudgeChoice:
         models = models_in(vars(judge))
         if self._providers[judge.kind].models_share_a_server or judge.model == usual.model:
             models = {name: value for name, value in models.items() if value != getattr(usual, name)}
+        if judge.temperature not in (None, usual.temperature):
+            models["temperature"] = f"{judge.temperature:g}"
         unnamed = self.must_be_named(judge.kind) and judge.kind != self._settings.judge
         unnamed = unnamed or (judge.kind == DEFAULT_KIND != _kept_kind(catalog) and not self.is_named)
         return {"judge": judge.kind, **models} if unnamed else models

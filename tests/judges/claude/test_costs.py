@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.dispatch.storeless import asking, dispatch
 from tests.fake_claude import replies
 from tests.judges.claude.asks import RUBRIC, TEXT, request
 from traitgraph.judges.capabilities import ObservedUsage
@@ -89,3 +90,30 @@ def test_a_deep_estimate_counts_both_calls(judge):
 
     assert (standard.calls, deep.calls) == (1, 2)
     assert deep.direct > 2 * standard.direct
+
+
+@pytest.mark.parametrize("tier", ["standard", "deep"])
+def test_inference_in_one_region_costs_a_tenth_more_and_stays_under_the_ceiling(fake, judge, tier):
+    fake.inference_geo = "us"
+    fake.queue(replies.stop("max_tokens"))
+    asked = asking(tier=tier)
+
+    assert judge.ceiling(asked) >= judge.judge(asked).receipt.cost_usd == pytest.approx(fake.billed_usd)
+
+
+def test_a_dearer_model_that_answers_in_anothers_place_cannot_take_the_run_over_its_ceiling(fake, judge_with):
+    # The first answer is short, so its cost alone gives no warning of what the others can cost.
+    fake.queue(replies.Said(model="claude-opus-5-6"))
+    fake.script = lambda seen: replies.Said(model="claude-opus-5-6", stop_reason="max_tokens")
+
+    done = dispatch(judge_with(), 20, cap=1.5)
+
+    assert (done.stopped, 1 < fake.billed_usd <= 1.5) == ("budget", True)
+
+
+def test_a_ceiling_stops_the_run_when_a_model_with_no_price_answers(fake, judge_with):
+    fake.script = lambda seen: replies.Said(model="mystery")
+
+    done = dispatch(judge_with(), 20, cap=9)
+
+    assert (done.scored, len(fake.requests), '[prices."mystery"]' in done.cause) == (1, 1, True)

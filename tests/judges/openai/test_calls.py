@@ -104,12 +104,12 @@ def test_what_a_server_rejects_is_left_out_from_then_on(judge_with, openai, monk
     openai.rejected.clear()
 
 
-def test_a_server_that_takes_no_schema_is_not_asked_for_ever(local, openai):
+def test_a_server_that_rejects_every_format_is_not_asked_for_ever(local, openai):
     openai.script = lambda seen: Error(400, "response_format is not supported")
     assert local.judge(request()) == Unavailable(
         cause="the API answered 400: response_format is not supported", remedy="skip"
     )
-    assert len(openai.requests) == 3
+    assert len(openai.requests) == 5
 
 
 def test_the_deep_model_writes_prose_with_no_schema_and_no_effort(judge_with, openai):

@@ -1,12 +1,13 @@
 """Whole commands with the OpenAI-compatible judge, and how it lives beside Claude."""
 
+import json
 import shlex
 
 import pytest
 
 from tests.fake_claude import replies
 from tests.scenario import TRAITS, posts, snapshot, states, without_edge_ids, write_csv
-from traitgraph import InputError, Project
+from traitgraph import InputError, JudgeIdentity, Project
 
 MINI = ("--judge", "openai", "--model", "gpt-5-mini")
 
@@ -124,3 +125,41 @@ def test_a_prompt_that_was_cut_stores_no_score(cli, project, openai):
     openai.cuts_prompt_to = 100
     assert "Raise the server's context size" in flat(cli("ingest", "a.csv", *MINI, "--concurrency", 1, code=1).stderr)
     assert (len(openai.requests), states(project, "missing")) == (1, dict.fromkeys(TRAITS, 3))
+
+
+def test_a_refusal_binds_only_the_model_that_gave_it(cli, project, openai):
+    openai.script = lambda seen: replies.Said(stop_reason="refusal", model="renamed-by-a-gateway")
+    cli("ingest", "a.csv", *MINI, code=3)
+    openai.script = None
+    plans = (cli("rescore", *MINI[:3], model, "--dry-run", "--json").json for model in ("gpt-5-mini", "gpt-4o-mini"))
+    assert [(plan["refused"], plan["calls"]) for plan in plans] == [(3, 0), (0, 3)]
+
+
+def test_a_project_remembers_its_server_its_model_and_its_temperature(cli, project, openai, folder, rubric):
+    openai.local, openai.thinking_tokens = True, 3000
+    openai.script = lambda seen: replies.Said(model="weights.gguf")
+    cli("ingest", "a.csv", "--judge", "openai", "--model", "tiny", "--temperature", 0)
+    assert (len(openai.requests), states(project, "stale")) == (4, {})
+    assert cli("rescore", "--temperature", 0.5, "--dry-run", "--json").json["calls"] == 3
+
+    rubric.reword("honesty")
+    assert cli("rescore", "--json").json["changed"] == 3
+    assert [body["temperature"] for body in openai.bodies] == [0] * 7
+
+    (folder / "traitgraph.toml").unlink()
+    cli("init")
+    assert "temperature = 0.0" in (folder / "traitgraph.toml").read_text()
+    cli("db", "unpin")
+    (folder / "traitgraph.toml").unlink()
+    assert cli("rescore", "--model", "tiny", "--dry-run", "--json").json["judge"]["temperature"] is None
+
+
+def test_claude_takes_no_temperature(cli, claude, monkeypatch):
+    assert "takes no temperature" in cli("deep", "Hello.", "--temperature", 0, code=2).stderr
+    monkeypatch.setenv("TRAITGRAPH_TEMPERATURE", "0")
+    assert cli("deep", "Hello.", "--json").json["judge"]["temperature"] is None
+
+
+def test_without_a_temperature_a_judge_is_stored_and_hashed_as_it_always_was():
+    stored = JudgeIdentity(kind="openai", model="m").as_stored()
+    assert json.dumps(stored) == '{"kind": "openai", "model": "m", "deep_model": null, "effort": null, "version": "1"}'

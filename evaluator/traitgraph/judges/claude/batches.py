@@ -93,10 +93,14 @@ class Batches:
         return Failed(cause=answer.cause) if isinstance(answer, Unavailable) else answer
 
     def _read(self, result: "MessageBatchResult", request: Request) -> Answer:
+        from traitgraph.judges.claude.failures import way_round_retention
+
         if result.type == "succeeded":
             return self._judge.read(result.message, request, batch=True)
         if result.type == "errored":
-            return Failed(cause=f"the batch gave {result.error.error.type}: {result.error.error.message}", receipt=FREE)
+            cause = f"the batch gave {result.error.error.type}: {result.error.error.message}"
+            advice = way_round_retention(cause, deep_model=self._judge.goes_to_deep_model(request))
+            return Failed(cause=f"{cause} ({advice})" if advice else cause, receipt=FREE)
         return Failed(cause=f"the batch's request ended as {result.type}", receipt=FREE)
 
     def _batches(self, *, max_retries: int = 2, timeout: float = 60) -> Any:
@@ -114,11 +118,11 @@ def _listed(batch: "MessageBatch") -> ListedBatch:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    from traitgraph.judges.claude.failures import ERRORS, explain
+    from traitgraph.judges.claude.failures import ERRORS, explain, is_too_large
 
     try:
         yield
     except ERRORS as error:
         failure, status = explain(error), getattr(error, "status_code", 0)
         unclear = (status >= 500 and status != 529) or (isinstance(failure, Unavailable) and failure.maybe_billed)
-        raise BatchTrouble(failure.cause, unclear=unclear, gone=status == 404, too_large=status == 413) from error
+        raise BatchTrouble(failure.cause, unclear=unclear, gone=status == 404, too_large=is_too_large(error)) from error

@@ -17,3 +17,12 @@ class Connection:
     client: Any = None
     """A ready-made client, such as `AnthropicBedrock`."""
     cloud: Cloud | None = None
+    region: str | None = None
+    """Vertex's."""
+
+    @property
+    def is_regional(self) -> bool | None:
+        """Whether calls cost more than the list says, or `None` if each reply tells. Bedrock lists its regions' ids."""
+        if self.cloud is None:
+            return None
+        return self.cloud.name == "vertex" and self.region not in (None, "global")

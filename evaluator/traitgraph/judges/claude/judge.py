@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from traitgraph.judges.claude import models
 from traitgraph.judges.claude.connection import Connection
 from traitgraph.judges.llm import prompt
-from traitgraph.judges.llm.judge import LlmJudge
+from traitgraph.judges.llm.judge import PLAIN_JSON_WARNING, LlmJudge
+from traitgraph.judges.llm.memory import FORGETFUL, ServerMemory
 from traitgraph.judges.llm.parsing import answer_in, cut_off
 from traitgraph.judges.llm.prices import Price, PriceList
 from traitgraph.judges.llm.sections import blocks
@@ -34,9 +35,9 @@ _FRUGAL_THINKING_TOKENS = {"low": 800, "medium": 1_500, "high": 4_000}
 _FRUGAL_TOKENS_PER_TRAIT = 250
 # Users report "compiled grammar is too large" above this. The parser drops a word that is not on the list anyway.
 _LONGEST_ENUM = 100
-_LONGEST_NAME = 200
 # Any other refusal is free when it comes before all output.
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
+_NO_REGION = (None, "", "global", "not_available")
 _STOPS = {
     "model_context_window_exceeded": "the message is too long for the model",
     "schema_enforcement_failed": "the model could not keep to the answer's schema",
@@ -52,10 +53,16 @@ class DirectClaudeJudge(LlmJudge):
         connection: Connection,
         prices: Mapping[str, Price],
         max_output_tokens: int | None = None,
+        memory: ServerMemory = FORGETFUL,
     ) -> None:
-        super().__init__(identity, PriceList(prices, "anthropic", "aws", sells_batches=connection.cloud is None))
+        is_direct, regional = connection.cloud is None, connection.is_regional
+        price_list = PriceList(prices, "anthropic", "aws", sells_batches=is_direct, regional=regional)
+        super().__init__(identity, price_list, memory)
         self._max_output_tokens = max_output_tokens
-        self._warned_of: set[str] = set()
+        self._memory = memory
+        named = filter(None, (identity.model, identity.deep_model))
+        self._without_schema = {model for model in named if memory.recall(model, "plain-json", bool)}
+        """The models for which the server takes no schema."""
         self._connection = connection
         self._client: anthropic.Anthropic | None = None
         self._lock = threading.Lock()
@@ -71,12 +78,27 @@ class DirectClaudeJudge(LlmJudge):
             return self._client
 
     def judge(self, request: Request) -> Answer:
+        from traitgraph.judges.claude.failures import forbids_schema
+
+        model, body = self.model_for(request), self.parameters(request)
+        answer = self._send(body, request)
+        config = body.get("output_config", {})
+        if not (config.pop("format", None) and forbids_schema(answer)):
+            return answer
+        # A rejected request is not billed.
+        answer = self._send({name: value for name, value in body.items() if value}, request)
+        if not isinstance(answer, Unavailable) and model not in self._without_schema:
+            log.warning(PLAIN_JSON_WARNING, model)
+            self._without_schema.add(model)
+            self._memory.remember(model, "plain-json", True)
+        return answer
+
+    def _send(self, body: dict[str, Any], request: Request) -> Answer:
         from traitgraph.judges.claude.client import create
         from traitgraph.judges.claude.failures import ERRORS, explain, explain_sign_in
 
-        body, cloud = self.parameters(request), self._connection.cloud
-        if cloud:
-            body["model"] = cloud.model_id(body["model"])
+        if cloud := self._connection.cloud:
+            body = body | {"model": cloud.model_id(body["model"])}
         try:
             if body["max_tokens"] <= _MAX_TOKENS and not request.wants_assessment:
                 return self.read(create(self.client, self._connection, body), request)
@@ -86,7 +108,7 @@ class DirectClaudeJudge(LlmJudge):
             if cloud and (locked_out := explain_sign_in(error, cloud)):
                 return locked_out
             if isinstance(error, ERRORS):
-                return explain(error, cloud)
+                return explain(error, cloud, deep_model=self.goes_to_deep_model(request))
             raise
 
     def max_tokens(self, request: Request) -> int:
@@ -121,7 +143,7 @@ class DirectClaudeJudge(LlmJudge):
         if models.thinks_adaptively(model):
             body["thinking"] = {"type": "adaptive"}
             body["output_config"] = {"effort": self._effort(request)}
-        if prefix.schema:
+        if prefix.schema and model not in self._without_schema:
             body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": prefix.schema}
         return body
 
@@ -147,32 +169,20 @@ class DirectClaudeJudge(LlmJudge):
         text = "".join(block.text or "" for block in reply.content or () if block.type == "text")
         return answer_in(text, request, receipt)
 
-    def _who_answered(self, request: Request, replied: object) -> str:
-        """Return the model that was asked, unless the reply plainly names another, of which this warns once."""
-        asked = self.model_for(request)
-        named = isinstance(replied, str) and replied.isprintable() and replied[:_LONGEST_NAME]
-        if not (named and models.is_plainly_another(named, asked)):
-            return asked
-        with self._lock:
-            if named not in self._warned_of:
-                self._warned_of.add(named)
-                log.warning("The server answers with %s, and not %s. Calls are recorded and priced so.", named, asked)
-        return named
-
     def _receipt(self, reply: "anthropic.types.Message", request: Request, *, batch: bool) -> Receipt:
-        model = self._who_answered(request, getattr(reply, "model", None))
-        fresh, output = _count(reply.usage, "input_tokens"), _count(reply.usage, "output_tokens")
+        replied, usage = getattr(reply, "model", None), reply.usage
+        fresh, output = _count(usage, "input_tokens"), _count(usage, "output_tokens")
         if fresh is None or output is None:
-            return Receipt(model=model)
-        receipt = Receipt(
-            model=model,
+            return self.receipt(request, replied, None)
+        used = Receipt(
             input_tokens=fresh,
-            cache_read_tokens=_count(reply.usage, "cache_read_input_tokens") or 0,
-            cache_write_tokens=_count(reply.usage, "cache_creation_input_tokens") or 0,
+            cache_read_tokens=_count(usage, "cache_read_input_tokens") or 0,
+            cache_write_tokens=_count(usage, "cache_creation_input_tokens") or 0,
             output_tokens=output,
         )
-        for_an_hour = _count(getattr(reply.usage, "cache_creation", None), "ephemeral_1h_input_tokens") or 0
-        return replace(receipt, cost_usd=self.prices.cost(receipt, batch=batch, written_for_an_hour=for_an_hour))
+        for_an_hour = _count(getattr(usage, "cache_creation", None), "ephemeral_1h_input_tokens") or 0
+        regional = getattr(usage, "inference_geo", None) not in _NO_REGION
+        return self.receipt(request, replied, used, batch=batch, written_for_an_hour=for_an_hour, regional=regional)
 
 
 def _content(request: Request, cache: Mapping[str, str]) -> str | list[dict[str, object]]:

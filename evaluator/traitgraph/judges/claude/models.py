@@ -4,7 +4,6 @@ import re
 
 _SHORTEST_CACHED = {r"opus-4-[56]|haiku-4-5": 4_096, r"opus-4-7": 2_048, r"sonnet-5-[5-9]|(opus|haiku)-5": 512}
 _BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|(haiku|sonnet|opus)-4(-[015]|-2025|@|$))")
-_SELLERS_ADDITIONS = re.compile(r"^.*(?=claude)|[-@]\d{8}.*|-v\d+(:\d+)?$|-(latest|0)$|\W")
 
 
 def thinks_adaptively(model: str) -> bool:
@@ -15,9 +14,3 @@ def thinks_adaptively(model: str) -> bool:
 def shortest_cached(model: str) -> int | None:
     """Return the fewest tokens of prompt that are cached for a model, where that is not the usual number."""
     return next((tokens for pattern, tokens in _SHORTEST_CACHED.items() if re.search(pattern, model)), None)
-
-
-def is_plainly_another(replied: str, asked: str) -> bool:
-    """Say whether a reply names another model than was asked for. A gateway's own alias could stand for any."""
-    one, other = (_SELLERS_ADDITIONS.sub("", name.lower()) for name in (replied, asked))
-    return other.startswith("claude") and one != other

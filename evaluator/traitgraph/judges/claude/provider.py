@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from traitgraph.judges.claude import judge as claude
@@ -10,6 +11,7 @@ from traitgraph.judges.claude.batches import ClaudeJudge
 from traitgraph.judges.claude.clouds import CLOUDS, cloud_of
 from traitgraph.judges.claude.connection import Connection
 from traitgraph.judges.destination import Destination, destination_at
+from traitgraph.judges.llm.memory import ServerMemory
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.protocol import Judge
 from traitgraph.rubric.fingerprint import JudgeIdentity
@@ -25,8 +27,12 @@ class ClaudeProvider:
 
     kind = claude.KIND
     models_share_a_server = True
+    takes_temperature = False
 
-    def __init__(self, settings: Settings, environment: Environment, client: Any = None) -> None:
+    def __init__(
+        self, settings: Settings, environment: Environment, client: Any = None, lessons: Path | None = None
+    ) -> None:
+        self._lessons = lessons
         self._settings = settings
         self._environment = environment
         self._client = client
@@ -54,7 +60,7 @@ class ClaudeProvider:
     def owns(self, model: str) -> bool:
         return bool(_MODEL_NAME.match(model))
 
-    def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
+    def identity(self, models: Mapping[str, Any]) -> JudgeIdentity:
         return replace(claude.DEFAULT, **models)
 
     def build(self, identity: JudgeIdentity) -> Judge:
@@ -65,9 +71,13 @@ class ClaudeProvider:
             timeout=self._settings.timeout,
             client=self._client,
             cloud=self._cloud,
+            region=getattr(self._client, "region", self._environment.cloud_ml_region),
         )
+        # On Vertex, it is a project's policy that allows a schema or not.
+        project = getattr(self._client, "project_id", self._environment.anthropic_vertex_project_id)
+        memory = ServerMemory(self._lessons, f"{self.destination and self.destination.host} {project}")
         judge = claude.DirectClaudeJudge if self._cloud else ClaudeJudge
-        return judge(identity, connection, own_prices(self._settings.prices), self._settings.max_output_tokens)
+        return judge(identity, connection, own_prices(self._settings.prices), self._settings.max_output_tokens, memory)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == claude.DEFAULT.version

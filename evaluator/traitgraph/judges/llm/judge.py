@@ -3,13 +3,19 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 from traitgraph.judges.capabilities import SHORTEST_CACHED, Estimator, ObservedUsage
 from traitgraph.judges.llm import prompt
 from traitgraph.judges.llm.estimates import TokenEstimator
+from traitgraph.judges.llm.memory import FORGETFUL, ServerMemory
 from traitgraph.judges.llm.prices import PriceList
-from traitgraph.judges.protocol import Answer, Request, WritingRequest
+from traitgraph.judges.llm.stand_ins import StandIns
+from traitgraph.judges.protocol import Answer, Receipt, Request, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
+
+PLAIN_JSON_WARNING = "The server takes no schema for %s, so it is asked for plain JSON. Answers are checked as ever."
 
 # What an API adds to a prompt by itself, generously.
 _FRAMING_TOKENS = 1_000
@@ -21,9 +27,10 @@ class LlmJudge(ABC):
     shares_answers = True
     can_write = True
 
-    def __init__(self, identity: JudgeIdentity, prices: PriceList) -> None:
+    def __init__(self, identity: JudgeIdentity, prices: PriceList, memory: ServerMemory = FORGETFUL) -> None:
         self.identity = identity
         self.prices = prices
+        self._stand_ins = StandIns(memory)
         self._prefixes: dict[tuple[int, bool], prompt.Prefix] = {}
 
     @abstractmethod
@@ -33,6 +40,10 @@ class LlmJudge(ABC):
     @abstractmethod
     def max_tokens(self, request: Request) -> int:
         """Return the limit on the answer's length that the request is sent with."""
+
+    def most_output_tokens(self, request: Request) -> int:
+        """Return the most output that the call could be billed for."""
+        return self.max_tokens(request)
 
     def model_for(self, request: Request) -> str:
         """Return the name of the model that answers this request."""
@@ -61,9 +72,25 @@ class LlmJudge(ABC):
         return SHORTEST_CACHED
 
     def ceiling(self, request: Request, *, batch: bool = False) -> float | None:
-        """Return the most that the call can cost: no token is shorter than a byte, and no answer is over its limit."""
+        """Return the most that the call can cost, from its model or any that has answered in that one's place.
+
+        No token is shorter than a byte, and no answer is over its limit.
+        """
+        asked, output = self.model_for(request), self.most_output_tokens(request)
         size = self.prefix(request).size + len(prompt.user_turn(request).encode()) + _FRAMING_TOKENS
-        return self.prices.most(self.model_for(request), size, self.max_tokens(request), batch=batch)
+        models = [asked, *(self.prices.priced_as(asked, each) for each in self._stand_ins.of(asked))]
+        own, *others = (self.prices.most(model, size, output, batch=batch) for model in models)
+        return None if own is None else max([own, *filter(None, others)])
+
+    def receipt(self, request: Request, replied: object, used: Receipt | None, **terms: Any) -> Receipt:
+        """Return a call's receipt, given the model that its reply names and the tokens, if the server counted them.
+
+        `terms` are those of `PriceList.cost`.
+        """
+        asked = self.model_for(request)
+        model = self._stand_ins.who_answered(asked, replied)
+        cost = self.prices.cost(replace(used, model=self.prices.priced_as(asked, model)), **terms) if used else None
+        return replace(used or Receipt(), model=model, asked_model=None if model == asked else asked, cost_usd=cost)
 
     def estimator(self, observed: Mapping[str, ObservedUsage]) -> Estimator:
         """Return an estimator for one run, given each model's recent usage."""

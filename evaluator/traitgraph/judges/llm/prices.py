@@ -11,6 +11,7 @@ from traitgraph.settings import OwnPrice
 _PRICED_AS = {"claude-sonnet-5-6": "claude-sonnet-5-5", "claude-opus-5-6": "claude-opus-5-5"}
 _MILLION = 10**6
 _BATCH_SHARE = 0.5
+_REGIONAL_FACTOR = 1.1
 # Writing to the cache costs 1.25 times the input price for five minutes, and twice that price for an hour.
 _HOUR_FACTOR = 2 / 1.25
 # Some models charge more for a long prompt, from a round number of tokens on.
@@ -43,20 +44,25 @@ def own_prices(given: Mapping[str, OwnPrice]) -> dict[str, Price]:
 class PriceList:
     """The prices of a judge's models. `sellers` are providers' ids in `genai-prices`, and are asked in order."""
 
-    def __init__(self, own: Mapping[str, Price], *sellers: str, sells_batches: bool = True) -> None:
+    def __init__(
+        self, own: Mapping[str, Price], *sellers: str, sells_batches: bool = True, regional: bool | None = False
+    ) -> None:
+        """`regional` says whether calls are kept to one region, which costs more. With `None`, each reply tells."""
         self._sellers = sellers
         self._sells_batches = sells_batches
         self._own = own
+        self._regional = regional
 
-    def cost(self, usage: Receipt, *, batch: bool = False, written_for_an_hour: int = 0) -> float | None:
+    def cost(
+        self, usage: Receipt, *, batch: bool = False, written_for_an_hour: int = 0, regional: bool = False
+    ) -> float | None:
         """Return what these tokens cost in dollars, or `None` for a model with no known price.
 
         `written_for_an_hour` are those of the cache writes that last that long, and cost more.
         """
         model = usage.model or ""
         prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
-        listed = (_listed(seller, model, max(prompt - 1, 0) // _BAND) for seller in self._sellers)
-        price = self._own.get(model) or next(filter(None, listed), None)
+        price = self._own.get(model) or self._list_price(model, prompt)
         if price is None or (batch and not self._sells_batches):
             return None
         total = (
@@ -66,7 +72,15 @@ class PriceList:
             + written_for_an_hour * price.cache_write * (_HOUR_FACTOR - 1)
             + usage.output_tokens * price.output
         )
+        if (regional if self._regional is None else self._regional) and model not in self._own:
+            total *= _REGIONAL_FACTOR
         return total / _MILLION * (_BATCH_SHARE if batch else 1)
+
+    def priced_as(self, asked: str, answered: str) -> str:
+        """Return the model whose price holds when one answers for another. The user's price for an alias stands."""
+        if answered in self._own or asked not in self._own:
+            return answered
+        return answered if self._list_price(asked) and self._list_price(answered) else asked
 
     def batch_cost(self, usage: Receipt) -> float | None:
         """Return what these tokens would cost in a batch, whose cache writes last an hour."""
@@ -79,8 +93,15 @@ class PriceList:
             Receipt(model=model, output_tokens=output, cache_write_tokens=prompt),
             Receipt(model=model, output_tokens=output, cache_read_tokens=prompt),
         )
-        price = self.batch_cost if batch else self.cost
-        return max((cost for usage in usages if (cost := price(usage)) is not None), default=None)
+        costs = (
+            self.cost(usage, batch=batch, written_for_an_hour=usage.cache_write_tokens * batch, regional=True)
+            for usage in usages
+        )
+        return max((cost for cost in costs if cost is not None), default=None)
+
+    def _list_price(self, model: str, prompt: int = 0) -> Price | None:
+        listed = (_listed(seller, model, max(prompt - 1, 0) // _BAND) for seller in self._sellers)
+        return next(filter(None, listed), None)
 
 
 @cache

@@ -8,7 +8,7 @@ have: a server that enforces it can only give a whole answer.
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from traitgraph.judges.openai.dialect import Bounds
+from traitgraph.judges.openai.dialect import AnswerFormat
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
 
@@ -23,11 +23,11 @@ _STEPS_OF_A_SMOOTH_SCALE = 20
 _CONFIDENCES = [tenths / 10 for tenths in range(11)]
 
 
-def bounded(schema: JsonSchema, bounds: Bounds, rubric: Rubric, asked: Sequence[Trait]) -> JsonSchema:
-    """Return a copy of the answer's schema with these bounds."""
-    if bounds == "none":
+def bounded(schema: JsonSchema, format: AnswerFormat, rubric: Rubric, asked: Sequence[Trait]) -> JsonSchema:
+    """Return a copy of the answer's schema with the bounds of this format."""
+    if format not in ("tight", "arrays"):
         return schema
-    tight = bounds == "tight"
+    tight = format == "tight"
     traits = asked if tight else list(rubric.judged_traits.values())
     ids = [indicator.id.lower() for trait in traits for indicator in trait.indicators]
     items = {"scores": len(traits), "indicators": min(len(ids), _INDICATORS_PER_TRAIT * len(traits))}

@@ -1,7 +1,11 @@
 """The SDK's client: building one, and sending a request with it."""
 
+import re
 from collections.abc import Mapping
+from http import HTTPStatus
+from typing import cast
 
+import httpx2
 import openai
 from pydantic_core import to_json
 
@@ -10,6 +14,18 @@ from traitgraph.judges.openai.endpoint import Endpoint
 
 # The SDK insists on a key. A server that needs none ignores it.
 _NO_KEY = "no-key"
+
+
+class ErrorInResponse(openai.APIStatusError):
+    """An error that came inside a response with status 200, as OpenRouter's do once a provider has the request."""
+
+    def __init__(self, error: Mapping[str, object], response: Mapping[str, object], url: httpx2.URL) -> None:
+        code = str(error.get("code"))
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else HTTPStatus.BAD_GATEWAY
+        super().__init__(code, response=httpx2.Response(status, request=httpx2.Request("POST", url)), body=error)
+        self.response_body = response
+        self.had_begun = status >= 500 or bool(response.get("choices") or response.get("usage"))
+        """Whether the model may have been at work, which is billed."""
 
 
 def connect(endpoint: Endpoint) -> openai.OpenAI:
@@ -27,10 +43,14 @@ def connect(endpoint: Endpoint) -> openai.OpenAI:
 
 
 def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
-    """Send one request, and return the response's JSON as plain values.
+    """Send one request, and return the response's JSON as plain values, or raise the error in it.
 
     `chat.completions.create` would double the processor time, by walking and encoding the rubric and schema in Python.
     """
     # Left open, the choice of credential would allow OPENAI_ADMIN_KEY.
     options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-    return client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)
+    response = client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)
+    match response:
+        case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]} if error:
+            raise ErrorInResponse(error, cast(Mapping[str, object], response), client.base_url)
+    return response

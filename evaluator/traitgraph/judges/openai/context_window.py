@@ -17,6 +17,7 @@ _TOKEN_LIKE = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W\d_]+|\d+|[^\w\
 _USUAL_SIZES = [2**power for power in range(11, 21)]
 _NEAR = 4
 _CHARACTERS_PER_TOKEN = 5
+_FEWEST_BYTES_PER_TOKEN = 3
 
 
 def is_refusal_for_length(error: str) -> bool:
@@ -33,6 +34,11 @@ def stated_size(error: str) -> int | None:
 def fewest_tokens(text: str) -> int:
     """Return a count that no usual tokenizer goes below: a token seldom spans a space. Short words count for less."""
     return min(len(text.split()), len(text) // _CHARACTERS_PER_TOKEN)
+
+
+def likely_tokens(text: str) -> int:
+    """Return a count that usual tokenizers stay under, for ordinary text."""
+    return len(text.encode()) // _FEWEST_BYTES_PER_TOKEN
 
 
 def was_cut(system: str, turn: str, tokens_read: int) -> bool:

@@ -12,6 +12,9 @@ _ASSESSMENT_TOKENS_PER_TRAIT = 400
 _THINKING_TOKENS = {None: 6_000, "low": 4_000, "medium": 8_000}
 _HARD_THINKING_TOKENS = 24_000
 
+TOKENS_FOR_A_LOOSE_ANSWER = 1_000
+"""More room for an answer whose length no schema bounds."""
+
 
 def tokens_for_answer(tight_schema: JsonSchema) -> int:
     """Return room for the longest answer that a tightly bounded schema allows."""
@@ -26,6 +29,11 @@ def tokens_for_assessment(traits: int) -> int:
 def tokens_for_thinking(effort: str | None) -> int:
     """Return room for a model's hidden reasoning, which counts as output."""
     return _THINKING_TOKENS.get(effort, _HARD_THINKING_TOKENS)
+
+
+def more_for_thinking(tokens: int) -> int:
+    """Return the next larger room for a model's reasoning, or the same if there is none."""
+    return _THINKING_TOKENS[None] if not tokens else max(tokens, _HARD_THINKING_TOKENS)
 
 
 def _longest(schema: JsonSchema) -> int:

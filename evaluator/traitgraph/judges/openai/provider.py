@@ -1,10 +1,13 @@
 """Builds the OpenAI-compatible judge from the user's settings and environment."""
 
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from traitgraph.errors import InputError
 from traitgraph.judges.destination import Destination, destination_at
 from traitgraph.judges.llm import prompt
+from traitgraph.judges.llm.memory import ServerMemory
 from traitgraph.judges.llm.prices import own_prices
 from traitgraph.judges.openai.endpoint import OPENAI_URL, Endpoint
 from traitgraph.judges.openai.judge import OpenAiJudge
@@ -18,8 +21,10 @@ class OpenAiProvider:
 
     kind = "openai"
     models_share_a_server = False
+    takes_temperature = True
 
-    def __init__(self, settings: Settings, environment: Environment) -> None:
+    def __init__(self, settings: Settings, environment: Environment, lessons: Path | None = None) -> None:
+        self._lessons = lessons
         self._settings = settings
         self._environment = environment
 
@@ -36,7 +41,7 @@ class OpenAiProvider:
     def owns(self, model: str) -> bool:
         return False
 
-    def identity(self, models: Mapping[str, str]) -> JudgeIdentity:
+    def identity(self, models: Mapping[str, Any]) -> JudgeIdentity:
         return JudgeIdentity(kind=self.kind, **{"version": prompt.VERSION, **models})
 
     def build(self, identity: JudgeIdentity) -> Judge:
@@ -47,7 +52,8 @@ class OpenAiProvider:
             api_key=revealed(self._environment.openai_api_key),
             timeout=self._settings.timeout,
         )
-        return OpenAiJudge(identity, endpoint, own_prices(self._settings.prices), self._settings.max_output_tokens)
+        prices, memory = own_prices(self._settings.prices), ServerMemory(self._lessons, endpoint.base_url)
+        return OpenAiJudge(identity, endpoint, prices, self._settings.max_output_tokens, memory)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == prompt.VERSION

@@ -9,7 +9,7 @@ CALL (r) {
 }
 WITH r, j, j.input_tokens + j.cache_read_tokens + j.cache_write_tokens >= $shortest_cached
   AND NOT EXISTS { (r)-[:SUBMITTED]->() } AS could_hit
-RETURN j.model AS model, avg(j.asked) AS traits, avg(j.output_tokens) AS output_tokens,
+RETURN coalesce(j.asked_model, j.model) AS model, avg(j.asked) AS traits, avg(j.output_tokens) AS output_tokens,
   count(CASE WHEN could_hit THEN j END) - count(DISTINCT CASE WHEN could_hit THEN r END) AS cache_tries,
   count(CASE WHEN could_hit AND j.cache_read_tokens > 0 THEN j END) AS cache_hits,
   count(CASE WHEN j.cache_write_tokens > 0 THEN j END) AS cache_writes
