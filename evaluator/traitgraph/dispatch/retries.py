@@ -109,8 +109,7 @@ class RetryingCaller:
                 self.throttle.count_loss(request.tier, 1, answer.cause, failed_before=failed_before)
             self.throttle.leave(ticket, None if answer.maybe_billed else 0.0, answer)
             return answer
-        if priced and answer.receipt.asked_model and answer.receipt.cost_usd is None and answer.receipt.input_tokens:
-            self.throttle.stop("judge", _unpriced(answer.receipt))
+        self._stop_if_unpriced(request, answer.receipt)
         if isinstance(answer, Failed) and answer.resend:
             # The judge may still be finding out how to ask, so a call that went alone is followed by one more.
             self.throttle.hand_back(ticket, answer.receipt.cost_usd)
@@ -118,9 +117,14 @@ class RetryingCaller:
             self.throttle.leave(ticket, answer.receipt.cost_usd, None)
         return answer
 
-
-def _unpriced(receipt: Receipt) -> str:
-    return (
-        f"the server answered with {receipt.model} in place of {receipt.asked_model}, at a cost that is not known, so "
-        f'--max-cost cannot be kept. Give its price in traitgraph.toml, under [prices."{receipt.model}"]'
-    )
+    def _stop_if_unpriced(self, request: Request, receipt: Receipt) -> None:
+        """Stop a run whose limit rests on one model's price, when another that has none answers in its place."""
+        has_no_price = receipt.asked_model and receipt.input_tokens and receipt.cost_usd is None
+        was_priced = has_no_price and isinstance(self.judge, Priced) and self.judge.ceiling(request) is not None
+        if was_priced and self.throttle.budget.is_limited:
+            self.throttle.stop(
+                "judge",
+                f"the server answered with {receipt.model} in place of {receipt.asked_model}. Its price is not known, "
+                f'so the spending cannot be limited. Give it in traitgraph.toml, under [prices."{receipt.model}"], or '
+                "pass --yes and no --max-cost",
+            )

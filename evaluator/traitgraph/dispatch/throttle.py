@@ -36,6 +36,11 @@ class Budget:
         self._approved = (approve(0.0) or 0.0) if approve else inf
 
     @property
+    def is_limited(self) -> bool:
+        """Whether there is a cap, or an amount beyond which the run must ask."""
+        return self.cap is not None or self._approved < inf
+
+    @property
     def needs_approval(self) -> bool:
         """Whether all that was approved has been spent, so that no call may start before `ask_for_more`."""
         return self.spent > 0 and self.spent >= self._approved

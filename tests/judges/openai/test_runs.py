@@ -129,7 +129,7 @@ def test_a_prompt_that_was_cut_stores_no_score(cli, project, openai):
 
 def test_a_refusal_binds_only_the_model_that_gave_it(cli, project, openai):
     openai.script = lambda seen: replies.Said(stop_reason="refusal", model="renamed-by-a-gateway")
-    cli("ingest", "a.csv", *MINI, code=3)
+    cli("ingest", "a.csv", *MINI, "--yes", code=3)
     openai.script = None
     plans = (cli("rescore", *MINI[:3], model, "--dry-run", "--json").json for model in ("gpt-5-mini", "gpt-4o-mini"))
     assert [(plan["refused"], plan["calls"]) for plan in plans] == [(3, 0), (0, 3)]
@@ -163,3 +163,9 @@ def test_claude_takes_no_temperature(cli, claude, monkeypatch):
 def test_without_a_temperature_a_judge_is_stored_and_hashed_as_it_always_was():
     stored = JudgeIdentity(kind="openai", model="m").as_stored()
     assert json.dumps(stored) == '{"kind": "openai", "model": "m", "deep_model": null, "effort": null, "version": "1"}'
+
+
+def test_a_run_that_was_let_through_on_its_price_stops_when_a_model_with_none_answers(cli, project, openai):
+    openai.script = lambda seen: replies.Said(model="mystery")
+    assert '[prices."mystery"]' in cli("ingest", "a.csv", *MINI, code=3).stderr
+    assert len(openai.requests) == 1

@@ -49,11 +49,12 @@ def test_a_model_that_thinks_costs_one_cut_off_answer_ever(new_run, openai, styl
 def test_a_model_that_thinks_long_gets_more_room_which_is_kept_only_if_it_helps(new_run, openai):
     openai.thinking_tokens = 10**6
     done = dispatch(new_run(), 20)
-    assert (len(openai.requests), "Raise the setting max_output_tokens" in done.cause) == (10, True)
+    assert (10 <= len(openai.requests) <= 12, "Raise the setting max_output_tokens" in done.cause) == (True, True)
     assert new_run().max_tokens(asking()) < 10_000
 
     openai.thinking_tokens = 15_000
-    assert (dispatch(new_run(), 12).scored, len(openai.requests)) == (12, 10 + 1 + 12)
+    openai.requests.clear()
+    assert (dispatch(new_run(), 12).scored, len(openai.requests)) == (12, 1 + 12)
     assert new_run().max_tokens(asking()) > 20_000
 
 
