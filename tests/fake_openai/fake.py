@@ -30,6 +30,8 @@ class FakeOpenAi(ScriptedApi):
         """Be a local server: no key, any model's name, and a grammar's keywords in the schema."""
         self.cuts_prompt_to: int | None = None
         """Read no more tokens than this, and say nothing, as Ollama does."""
+        self.ollama_context: int | None = None
+        """Be Ollama with this much context, which it tells at `/api/ps`. It answers past that size without a word."""
         self.refuses: Callable[[dict], Error | None] = lambda body: None
         """What this server, unlike others, does not take: see `servers.py`."""
         self.limit_names = ("max_completion_tokens", "max_tokens")
@@ -42,6 +44,9 @@ class FakeOpenAi(ScriptedApi):
     def _respond(self, call: Call) -> Response | None:
         try:
             require(self.local or call.headers.get("authorization") == f"Bearer {self.key}", "Incorrect API key", 401)
+            if self.ollama_context and (call.method, call.target) == ("GET", "/api/ps"):
+                loaded = {"name": f"{self.bodies[-1]['model']}:latest", "context_length": self.ollama_context}
+                return of_json({"models": [{"name": "another:latest", "context_length": 10**6}, loaded]})
             require((call.method, call.target) == ("POST", "/v1/chat/completions"), "no such route", 404)
             body = json.loads(call.body)
             self.bodies.append(body)
@@ -87,6 +92,7 @@ class FakeOpenAi(ScriptedApi):
             "id": "chatcmpl-fake",
             "object": "chat.completion",
             "created": 0,
+            "system_fingerprint": "fp_ollama" if self.ollama_context else None,
             "model": said.model or seen.model,
             "choices": [{"index": 0, "message": message, "finish_reason": finish}],
             "usage": self._bill(body, seen, said, thought + _tokens(text)),
@@ -95,7 +101,7 @@ class FakeOpenAi(ScriptedApi):
 
     def _bill(self, body: dict, seen: Seen, said: Said, output: int) -> dict:
         prompt = _tokens(seen.system + body["messages"][-1]["content"])
-        prompt = min(prompt, self.cuts_prompt_to or prompt)
+        prompt = min(prompt, self.cuts_prompt_to or self.ollama_context or prompt)
         cached = min(prompt, _tokens(seen.system)) if self.has_cache and seen.system in self._cached else 0
         self._cached.add(seen.system)
         rates = rules.RATES.get(said.model) or rules.RATES.get(seen.model, (0, 0, 0))

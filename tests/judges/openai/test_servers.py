@@ -213,6 +213,15 @@ def test_what_no_message_could_get_past_stops_the_run_at_once(new_run, openai, r
     assert (done.stopped, way_round in done.cause, len(openai.requests)) == ("judge", True, 1)
 
 
+@pytest.mark.parametrize(
+    ("spare", "said"), [(-10, "cut the prompt"), (10, "dropped a part of the prompt"), (900, None)]
+)
+def test_ollama_is_asked_its_context_so_that_even_a_small_loss_gives_no_score(new_run, openai, spare, said):
+    openai.ollama_context = new_run().judge(asking()).receipt.input_tokens + spare
+    answer = new_run().judge(asking())
+    assert said in answer.cause if said else isinstance(answer, Scored)
+
+
 def test_a_temperature_is_sent_only_when_set_and_never_dropped(new_run, openai):
     assert "temperature" not in new_run().parameters(asking())
     assert new_run(temperature=0.0).parameters(asking())["temperature"] == 0

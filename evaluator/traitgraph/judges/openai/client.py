@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
-from typing import cast
+from typing import Any, cast
 
 import httpx2
 import openai
 from pydantic_core import to_json
 
-from traitgraph.judges.llm.transport import fits_a_header, is_web_address, time_limit
+from traitgraph.judges.llm.stand_ins import is_same_model
+from traitgraph.judges.llm.transport import UNREADABLE, fits_a_header, is_web_address, time_limit
 from traitgraph.judges.openai.endpoint import Endpoint
 
 # The SDK insists on a key. A server that needs none ignores it.
 _NO_KEY = "no-key"
+_SECONDS_FOR_A_LOOK = 10
 
 
 class ErrorInResponse(openai.APIStatusError):
@@ -54,3 +57,13 @@ def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
         case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]} if error:
             raise ErrorInResponse(error, cast(Mapping[str, object], response), client.base_url)
     return response
+
+
+def ollama_context_size(client: openai.OpenAI, model: str) -> int | None:
+    """Ask an Ollama server how many tokens of context it has loaded a model with. Its completions do not say."""
+    options: openai.RequestOptions = {"security": {"bearer_auth": True}, "timeout": _SECONDS_FOR_A_LOOK}
+    with suppress(openai.OpenAIError, *UNREADABLE):
+        loaded: Any = client.get(str(client.base_url.join("../api/ps")), cast_to=object, options=options)
+        sizes = (int(each["context_length"]) for each in loaded["models"] if is_same_model(each["name"], model))
+        return max(sizes, default=None)
+    return None

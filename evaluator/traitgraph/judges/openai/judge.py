@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from traitgraph.hashing import digest
@@ -40,6 +41,7 @@ class OpenAiJudge(LlmJudge):
         models = filter(None, (identity.model, identity.deep_model))
         self._habits = {model: ModelHabits(endpoint.seller, model, memory) for model in models}
         self._schemas: dict[tuple[object, ...], tuple[JsonSchema, int]] = {}
+        self._context_sizes: dict[str, int | None] = {}
         self._too_small: dict[tuple[str, str], str] = {}
         """By model and system prompt, the proof that not even the rubric fits the server's context."""
         self._client: openai.OpenAI | None = None
@@ -179,11 +181,7 @@ class OpenAiJudge(LlmJudge):
             return Unavailable(cause="the API's response was not a finished completion", maybe_billed=True)
         used = replies.tokens_used(response)
         receipt = self.receipt(request, completion.model, used)
-        tokens_read = receipt.input_tokens + receipt.cache_read_tokens + receipt.cache_write_tokens
-        if used and context_window.was_cut(self.prefix(request).text, prompt.user_turn(request), tokens_read):
-            cause = f"the server cut the prompt to {tokens_read:,} tokens. {context_window.HOW_TO_RAISE}"
-            failed = Failed(cause=cause, receipt=receipt)
-            self._note_context_size(request, tokens_read, failed)
+        if used and (failed := self._lost_part_of_the_prompt(request, completion, receipt)):
             return failed
         self._habits[self.model_for(request)].learn_from(
             completion, limit, self._effort(request), is_todays_limit=limit == self.max_tokens(request)
@@ -192,6 +190,25 @@ class OpenAiJudge(LlmJudge):
             cause = f"the model's thinking used up its {limit:,} tokens. It gets more from now on"
             return Failed(cause=cause, receipt=receipt, resend=True)
         return replies.read(completion, request, receipt, limit)
+
+    def _lost_part_of_the_prompt(
+        self, request: Request, completion: replies.Completion, used: Receipt
+    ) -> Failed | None:
+        """Return a failure if the model did not have all of the prompt before it, up to the end of its answer."""
+        from traitgraph.judges.openai.client import ollama_context_size
+
+        model, read = self.model_for(request), used.input_tokens + used.cache_read_tokens + used.cache_write_tokens
+        if completion.system_fingerprint == "fp_ollama" and model not in self._context_sizes:
+            self._context_sizes[model] = ollama_context_size(self.client, model)
+        size = self._context_sizes.get(model) or inf
+        if read >= size or context_window.was_cut(self.prefix(request).text, prompt.user_turn(request), read):
+            cause = f"the server cut the prompt to {read:,} tokens. {context_window.HOW_TO_RAISE}"
+            self._note_context_size(request, read, failed := Failed(cause=cause, receipt=used))
+            return failed
+        if read + used.output_tokens > size:
+            cause = f"the server dropped a part of the prompt to fit the answer into {size:,} tokens"
+            return Failed(cause=f"{cause}. {context_window.HOW_TO_RAISE}", receipt=used)
+        return None
 
     def _note_context_size(self, request: Request, tokens: int | None, failure: Failed) -> None:
         """Have the next call stop the run if the rubric alone is over this size, as then no message can fit."""

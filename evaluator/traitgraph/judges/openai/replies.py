@@ -77,6 +77,7 @@ class Completion(BaseModel):
     choices: list[_Ending] = Field(min_length=1)
     usage: _TokenUse | None = None
     model: object = None
+    system_fingerprint: object = None
 
     @property
     def shows_thinking(self) -> bool:
