@@ -15,7 +15,7 @@ endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 
-.PHONY: demo test lint pytest test-recovery test-lts test-local bench
+.PHONY: demo test lint pytest test-recovery test-lts test-local test-live bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -40,10 +40,14 @@ test-recovery: $(VENV)/.installed-dev
 test-lts: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --neo4j=5.26.30 --scheme=neo4j $(STORE_TESTS) tests/graph/test_migrations.py
 
-# The editing loop on a real llama.cpp server. Without llama-server on the PATH, it needs micromamba, mamba or conda.
+# Real llama.cpp and Ollama servers. Unless both are on the PATH, it needs micromamba, mamba or conda.
 test-local: $(VENV)/.installed-local
 	$(BIN)/python -m tests.local.install
-	$(BIN)/pytest -s tests/local/test_llama_cpp.py
+	$(BIN)/pytest -s tests/local/test_real_servers.py
+
+# A dozen calls to the real API, with your key, for at most one dollar.
+test-live: $(VENV)/.installed-base
+	$(BIN)/python -m tests.live
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

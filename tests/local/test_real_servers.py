@@ -1,17 +1,15 @@
-"""The product against a real llama.cpp server. The model is far too small to judge: this tests the wire, not scores."""
+"""The product against real llama.cpp and Ollama. The model is far too small to judge: this tests the wire."""
 
-import socket
-import subprocess
+import json
 from contextlib import contextmanager
 
-import httpx2
 import pytest
 
-from tests.local.install import MODEL_FILE, SERVER
-from tests.scenario import snapshot, states, until, without_edge_ids, write_csv
+from tests.local import servers
+from tests.scenario import snapshot, states, without_edge_ids, write_csv
 from traitgraph import Project
 
-JUDGE = ("--judge", "openai", "--model", "smollm2-135m", "--concurrency", 1)
+JUDGE = ("--judge", "openai", "--model", servers.MODEL, "--temperature", 0, "--concurrency", 1)
 TRAITS = ("warmth", "pressure")
 RUBRIC = """\
 name: small
@@ -37,48 +35,32 @@ traits:
   gives_deadline: {type: pass_fail, applies_if: The reply sells something., description: "Does it set a deadline?"}
   mood: {type: choice, description: "What is its mood?", choices: {calm: At ease., urgent: In a hurry.}}
 """
+WHOLE = """\
+name: whole
+intent: false
+traits:
+  resolved: {type: pass_fail, unit: conversation, sees: [history], description: "Did the user get what they asked?"}
+"""
 # Model-written.
+TURNS = ["Please cancel my order.", "Which order is it?", "The blue lamp.", "It is cancelled, and will be refunded."]
 MESSAGES = [
     {"id": "kind", "content": "I am sorry that the parcel is late. Take your time, and tell me what would help."},
     {"id": "pushy", "content": "Buy it now! The offer ends in five minutes and will never come back."},
 ]
 
 
-@contextmanager
-def llama_server(log, context):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -t 1 -c {context} -np 1 --temp 0 --no-webui --cache-ram 0".split()
-    url = f"http://127.0.0.1:{port}"
-
-    def ready():
-        assert process.poll() is None, log.read_text()
-        try:
-            return httpx2.get(f"{url}/health").is_success
-        except httpx2.TransportError:
-            return False
-
-    with log.open("w") as output:
-        process = subprocess.Popen([SERVER, "-m", MODEL_FILE, *options], stdout=output, stderr=output)
-    try:
-        until(ready)
-        yield f"{url}/v1"
-    finally:
-        process.kill()
-        process.wait()
-
-
-@pytest.fixture
-def serve(graph, rubric, folder, monkeypatch):
-    """Starts a server with this much context and no key, and points the product at it."""
+@pytest.fixture(params=[servers.llama_cpp, servers.ollama])
+def serve(request, graph, rubric, folder, monkeypatch):
+    """Starts each server in turn with this much context, and points the product at it."""
     rubric.write(RUBRIC)
     write_csv("a.csv", MESSAGES)
 
     @contextmanager
     def start(context):
-        with llama_server(folder / "llama.log", context) as url, Project() as project:
+        with request.param(folder, context) as url:
             monkeypatch.setenv("OPENAI_BASE_URL", url)
-            yield project
+            with Project() as project:
+                yield project
 
     return start
 
@@ -113,8 +95,31 @@ def test_pass_fail_and_choices_get_an_answer_that_is_on_their_lists(serve, cli, 
         assert states(project, "current") == {"gives_deadline": 1, "mood": 1}
 
 
-def test_a_prompt_over_the_context_gets_no_score_and_names_the_setting(serve, cli):
+def test_a_conversation_gets_one_answer_on_its_last_message(serve, cli, rubric, folder):
+    rubric.write(WHOLE)
+    turns = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(TURNS)]
+    (folder / "chat.jsonl").write_text(json.dumps({"messages": turns}))
+    with serve(4096) as project:
+        shown(cli("ingest", "chat.jsonl", *JUDGE))
+        assert project.runs()[0].calls == 1
+        scored = project.query("MATCH (e:Evaluation) WHERE e.trait_resolved IS NOT NULL RETURN e.content AS text")
+        assert scored == [{"text": TURNS[-1]}]
+
+
+def test_a_rubric_over_the_context_gets_no_score_and_names_the_setting(serve, cli):
     with serve(256) as project:
         said = " ".join(shown(cli("ingest", "a.csv", *JUDGE, code=1)).stderr.split())
-        assert "too long for its context of 256 tokens. Raise the server's context size (llama.cpp: -c" in said
+        assert "Raise the server's context size (llama.cpp: -c, Ollama: OLLAMA_CONTEXT_LENGTH" in said
         assert states(project, "missing") == dict.fromkeys(TRAITS, 2)
+
+
+def test_a_message_over_the_context_gets_no_score_and_the_next_does(serve, cli, rubric):
+    rubric.write(KINDS)
+    # Only a little too long, for a context of an unusual size, which is the hardest cut to notice.
+    long = " ".join(f"Parcel {number} is late." for number in range(100, 200))
+    write_csv("b.csv", [{"id": "long", "content": long}, MESSAGES[0]])
+    with serve(1500) as project:
+        said = " ".join(shown(cli("ingest", "b.csv", *JUDGE, code=3)).stderr.split())
+        assert "Raise the server's context size" in said
+        scored = project.query("MATCH (e:Evaluation) WHERE e.fp_mood IS NOT NULL RETURN e.source_id AS id")
+        assert scored == [{"id": "kind"}]
