@@ -10,6 +10,7 @@ from traitgraph import InputError, Project
 from traitgraph.scoring.forecast import obstacle
 from traitgraph.store.catalog import Catalog
 
+_PRICES = """ Give it in dollars per million tokens: TRAITGRAPH_PRICES='{"MODEL": {"input": 2, "output": 10}}'"""
 _VERDICTS = {True: "held", False: "FAILED", None: "not tried"}
 
 
@@ -28,7 +29,7 @@ def main(words: list[str]) -> int:
             if not (judge and judge.identity.model):
                 raise InputError("there is no model to call. Set ANTHROPIC_API_KEY, or see docs/judges.md for others.")
             if cause := obstacle(context, judge, CHARACTER):
-                raise InputError(cause.replace("in traitgraph.toml", "as JSON in TRAITGRAPH_PRICES"))
+                raise InputError(cause.partition(" Give it in traitgraph.toml")[0] + _PRICES * ("[prices" in cause))
         except InputError as error:
             say(f"Error: {error}\nNothing was sent.")
             return 2

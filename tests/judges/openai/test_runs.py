@@ -169,3 +169,15 @@ def test_a_run_that_was_let_through_on_its_price_stops_when_a_model_with_none_an
     openai.script = lambda seen: replies.Said(model="mystery")
     assert '[prices."mystery"]' in cli("ingest", "a.csv", *MINI, code=3).stderr
     assert len(openai.requests) == 1
+
+
+@pytest.mark.parametrize("is_project", [True, False])
+def test_a_project_with_no_store_keeps_its_lessons_and_another_folder_is_left_alone(cli, folder, openai, is_project):
+    openai.local, openai.thinking_tokens = True, 7000
+    if is_project:
+        (folder / "traitgraph.toml").touch()
+    for _ in range(2):
+        cli("deep", "Hello.", "--judge", "openai", "--model", "tiny")
+    kept = [each.name for each in folder.glob(".traitgraph/*")]
+    assert (len(openai.requests), kept) == ((3, ["servers"]) if is_project else (4, []))
+    assert (folder / ".traitgraph").exists() == is_project

@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from traitgraph.hashing import digest
+from traitgraph.settings import FILE
 from traitgraph_graph.whole_file import written_whole
 
 Lesson = TypeVar("Lesson")
@@ -22,7 +23,7 @@ class ServerMemory:
     """The lessons about one server, a file each. A lesson that cannot be read or written is just learned again."""
 
     folder: Path | None = None
-    """Nothing is kept unless its parent exists."""
+    """Directly inside a project's `.traitgraph`."""
     address: str = field(default="", repr=False)
     """Only its hash is written, as it may hold a password."""
 
@@ -38,7 +39,8 @@ class ServerMemory:
         if not (file := self._file(model, topic)):
             return
         with suppress(OSError):
-            file.parent.mkdir(exist_ok=True)
+            # A `.traitgraph` makes a project of its folder, so none is made where there is no project yet.
+            file.parent.mkdir(parents=(file.parent.parent.parent / FILE).is_file(), exist_ok=True)
             (file.parent / ".gitignore").write_text("*\n", encoding="utf-8")
             with written_whole(file, durable=False) as draft:
                 draft.write_bytes(TypeAdapter(type(lesson)).dump_json(lesson))
