@@ -15,7 +15,7 @@ endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 
-.PHONY: demo test lint pytest test-recovery test-lts test-services test-local bench
+.PHONY: demo test lint pytest test-recovery test-lts test-services test-local test-live bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -47,10 +47,14 @@ test-services: $(VENV)/.installed-dev
 	$(BIN)/pytest -q tests/services/test_fakes.py
 	unshare --net --map-root-user sh -c 'ip link set lo up && $(BIN)/pytest tests/services/test_real_services.py'
 
-# The editing loop on a real llama.cpp server. Without llama-server on the PATH, it needs micromamba, mamba or conda.
+# Real llama.cpp and Ollama servers. Unless both are on the PATH, it needs micromamba, mamba or conda.
 test-local: $(VENV)/.installed-local
 	$(BIN)/python -m tests.local.install
-	$(BIN)/pytest -s tests/local/test_llama_cpp.py
+	$(BIN)/pytest -s tests/local/test_real_servers.py
+
+# A dozen calls to the real API, with your key, for at most one dollar.
+test-live: $(VENV)/.installed-base
+	$(BIN)/python -m tests.live
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

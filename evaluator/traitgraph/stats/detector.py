@@ -1,6 +1,7 @@
 """Tells when a stream's share of failures has risen: a Shiryaev-Roberts e-detector, whose false alarms are bounded."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import log, sqrt
 from typing import Literal, NamedTuple
 
@@ -13,7 +14,9 @@ FULL = 2_000
 """The size at which a baseline stops growing."""
 
 _BETS = (0.25, 0.5, 1.0, 2.0)
-_Z = 1.645
+_Z_WHEN_FULL = 1.645
+_Z_WHILE_GROWING = 2.576
+"""Larger, as a baseline that starts too low by chance takes all that follows for a change, and so never grows."""
 _DAY = 24 * 3600
 _CALM_TO_END_AN_ALARM = 200
 
@@ -49,9 +52,8 @@ class ChangeDetector:
 
     @property
     def limit(self) -> float:
-        """The baseline's upper 95% bound, by Wilson. That of a rate holds for any figure from 0 to 1."""
-        n, mean = self.size, self.total / self.size
-        return (mean + _Z**2 / (2 * n) + _Z * sqrt(abs(mean * (1 - mean)) / n + _Z**2 / (4 * n * n))) / (1 + _Z**2 / n)
+        """The baseline's upper bound."""
+        return _upper_bound(self.total, self.size)
 
     def add(self, value: float, at: float, detectors: int) -> Rise | None:
         """Take the next conversation, whose time is in seconds, and return the rise if it is now beyond doubt.
@@ -90,6 +92,13 @@ class ChangeDetector:
         elif self.size < FULL:
             self.size, self.total = self.size + self.recent_size, self.total + self.recent_total
         self.recent_size, self.recent_total = 0, 0.0
+
+
+@lru_cache(maxsize=1024)
+def _upper_bound(total: float, n: int) -> float:
+    """Return Wilson's bound, which is 95% for a full baseline. That of a rate holds for any figure from 0 to 1."""
+    z, mean = _Z_WHILE_GROWING if n < FULL else _Z_WHEN_FULL, total / n
+    return (mean + z**2 / (2 * n) + z * sqrt(abs(mean * (1 - mean)) / n + z**2 / (4 * n * n))) / (1 + z**2 / n)
 
 
 def cause_of(rise: float, judged_again: ClusteredPairs) -> Literal["judge", "agent"] | None:

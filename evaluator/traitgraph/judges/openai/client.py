@@ -1,16 +1,35 @@
 """The SDK's client: building one, and sending a request with it."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any, cast
 
+import httpx2
 import openai
 from pydantic_core import to_json
 
-from traitgraph.judges.llm.transport import time_limit
+from traitgraph.judges.llm.stand_ins import is_same_model
+from traitgraph.judges.llm.transport import UNREADABLE, time_limit
 from traitgraph.judges.openai.endpoint import Endpoint
 from traitgraph.web_address import fits_a_header, is_web_address
 
 # The SDK insists on a key. A server that needs none ignores it.
 _NO_KEY = "no-key"
+_SECONDS_FOR_A_LOOK = 10
+
+
+class ErrorInResponse(openai.APIStatusError):
+    """An error that came inside a response with status 200, as OpenRouter's do once a provider has the request."""
+
+    def __init__(self, error: Mapping[str, object], response: Mapping[str, object], url: httpx2.URL) -> None:
+        code = str(error.get("code"))
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else HTTPStatus.BAD_GATEWAY
+        super().__init__(code, response=httpx2.Response(status, request=httpx2.Request("POST", url)), body=error)
+        self.response_body = response
+        self.had_begun = status >= 500 or bool(response.get("choices") or response.get("usage"))
+        """Whether the model may have been at work, which is billed."""
 
 
 def connect(endpoint: Endpoint) -> openai.OpenAI:
@@ -28,10 +47,24 @@ def connect(endpoint: Endpoint) -> openai.OpenAI:
 
 
 def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
-    """Send one request, and return the response's JSON as plain values.
+    """Send one request, and return the response's JSON as plain values, or raise the error in it.
 
     `chat.completions.create` would double the processor time, by walking and encoding the rubric and schema in Python.
     """
     # Left open, the choice of credential would allow OPENAI_ADMIN_KEY.
     options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-    return client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)
+    response = client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)
+    match response:
+        case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]} if error:
+            raise ErrorInResponse(error, cast(Mapping[str, object], response), client.base_url)
+    return response
+
+
+def ollama_context_size(client: openai.OpenAI, model: str) -> int | None:
+    """Ask an Ollama server how many tokens of context it has loaded a model with. Its completions do not say."""
+    options: openai.RequestOptions = {"security": {"bearer_auth": True}, "timeout": _SECONDS_FOR_A_LOOK}
+    with suppress(openai.OpenAIError, *UNREADABLE):
+        loaded: Any = client.get(str(client.base_url.join("../api/ps")), cast_to=object, options=options)
+        sizes = (int(each["context_length"]) for each in loaded["models"] if is_same_model(each["name"], model))
+        return max(sizes, default=None)
+    return None
