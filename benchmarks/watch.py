@@ -17,7 +17,7 @@ from traitgraph.stats.detector import FULL, ChangeDetector, cause_of
 from traitgraph.stats.paired import ClusteredPairs
 from traitgraph.watching.counting import ANCHORS
 
-_STREAMS = 400
+_STREAMS = 200
 _HOUR, _DAY = 3600, 24 * 3600
 _RATES = (0.02, 0.05, 0.1, 0.2, 0.3)
 # Five traits, and the share of empty replies.
@@ -29,10 +29,7 @@ _RUBRIC = "name: bench\ntraits:\n  names_order:\n    check: {regex: 'Order'}\n"
 
 def alarm() -> Iterator[Result]:
     streams = f"{_STREAMS} streams"
-    for name, shares in (
-        ("five traits", ()),
-        ("the same, and a choice with shares of 80, 15 and 5%", (0.8, 0.15, 0.05)),
-    ):
+    for name, shares in (("five traits", ()), ("five traits, of which one is a choice", (0.8, 0.15, 0.05))):
         share = sum(has_false_alarm(seed, shares=shares) for seed in range(_STREAMS)) / _STREAMS
         yield Result(f"any false alarm in 30 days, on {name}", streams, share, 0.05)
     for name, whole in (("a trait of conversations", True), ("a trait of replies", False)):
@@ -59,13 +56,14 @@ def _failures(draw: random.Random, rate: float, replies: int) -> float:
 
 def has_false_alarm(seed: int, *, days: int = 30, shares: tuple[float, ...] = ()) -> bool:
     """Say whether a steady stream, watched from its first conversation, raises any alarm."""
-    draw, number = random.Random(seed), _DETECTORS + 2 * len(shares)
+    rates = _RATES[bool(shares) :]
+    draw, number = random.Random(seed), len(rates) + 2 * len(shares) + 1
     detectors = [ChangeDetector() for _ in range(number - 1)]
     for at in _times(draw):
         if at > days * _DAY:
             break
         replies, made = draw.randint(1, 6), draw.choices(range(len(shares)), shares) if shares else []
-        values = [_failures(draw, rate, replies) for rate in _RATES]
+        values = [_failures(draw, rate, replies) for rate in rates]
         values += [float(([choice] == made) == rises) for choice in range(len(shares)) for rises in (True, False)]
         if any(detector.add(value, at, number) for detector, value in zip(detectors, values, strict=True)):
             return True

@@ -45,6 +45,11 @@ def pytest_addoption(parser):
     parser.addoption("--scheme", default="bolt", help="bolt, or neo4j to go through routing.")
 
 
+def pytest_collection_modifyitems(items):
+    # A change of the schema makes the server forget every statement's plan, so those tests come last.
+    items.sort(key=lambda item: "blank_graph" in item.fixturenames or item.path.name == "test_backup.py")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cleared_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

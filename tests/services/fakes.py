@@ -97,14 +97,16 @@ class FakePhoenix(_Fake):
 
     @staticmethod
     def _shown(span):
+        own = _attributes(span)
+        model = own.get("gen_ai.response.model")
         return {
             "name": span["name"],
             "context": {"trace_id": span["traceId"], "span_id": span["spanId"]},
-            "span_kind": "UNKNOWN",
+            "span_kind": {"chat": "LLM", "invoke_agent": "AGENT", "execute_tool": "TOOL"}[own["gen_ai.operation.name"]],
             "parent_id": span["parentSpanId"] or None,
             "start_time": _time(span["startTimeUnixNano"]).isoformat(),
             "end_time": _time(span["endTimeUnixNano"]).isoformat(),
-            "attributes": _attributes(span),
+            "attributes": own | ({"output.value": json.dumps({"model": model})} if model else {}),
         }
 
 

@@ -45,7 +45,10 @@ def _said(span: Span, side: str) -> object:
             {"role": role or ("user" if side == "input" else "assistant"), "content": content, "tool_calls": calls}
             | {"tool_call_id": message.get("message.tool_call_id")}
         )
-    return said or span.get(f"{side}.value") or at(span.attributes, side, "value")
+    value = said or span.get(f"{side}.value") or at(span.attributes, side, "value")
+    # Phoenix gives a GenAI span an `output.value` that only names the response and its model.
+    keys = as_object(parsed(value)).keys() if span.get("gen_ai.response.id", "gen_ai.response.model") else None
+    return None if keys and keys <= {"id", "model"} and _kind(span) != "tool" else value
 
 
 CONVENTION = Convention(
