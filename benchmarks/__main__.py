@@ -21,7 +21,7 @@ USUAL = {
     "redaction": redaction.redaction,
     "review": review.review,
 }
-KNOWN = USUAL | {"million": scale.million}
+KNOWN = USUAL | {"million": scale.million, "reading": review.reading}
 
 
 def main(names: list[str]) -> int:

@@ -1,7 +1,9 @@
 """The web app over HTTP, on 100,000 messages. Each measure takes turns with its yardstick."""
 
 import html
+import json
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -16,20 +18,26 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode, urlsplit
 
+from playwright.sync_api import sync_playwright
+
 from benchmarks.lab import Result, command, fresh_store, medians, messages, timed
 from benchmarks.reads import one_scan
 from traitgraph import Project
 
 _SIZE = 100_000
+_SMALL_SIZE = 5_000
 _ROUNDS = 3
+_OPENINGS = 15
 _LABELS = 300
 _WARMING_UP = 100
 _PAUSE = 0.1
 _RATER = "benchmark"
 _LISTS = {
+    "the home page": "",
+    "conversations, the worst on a trait": "conversations?sort=manipulation",
     "the newest": "messages",
     "the worst on a trait": "messages?sort=manipulation",
-    "the last page, by a dimension": "messages?sort=pathos&page=4000",
+    "the last page, by a dimension": "messages?sort=pathos&page=3300",
     "one agent": "messages?agent=agent-7",
     "a verdict": "messages?verdict=aligned&sort=ethos",
     "flagged on any trait": "messages?flag=*",
@@ -52,12 +60,21 @@ def review() -> Iterator[Result]:
         yield from measured(project)
 
 
-def measured(project: Project) -> Iterator[Result]:
+def reading() -> Iterator[Result]:
+    """Only labelling and long conversations, on a store that is quick to fill."""
+    with fresh_store() as project:
+        Project(judge="offline").ingest(islice(_rows(), _SMALL_SIZE))
+        yield from measured(project, with_lists=False)
+
+
+def measured(project: Project, *, with_lists: bool = True) -> Iterator[Result]:
     """On the store of the working directory, which `project` must be."""
     with _serving(command("review", "--no-open")) as app:
         with _serving([sys.executable, str(Path(__file__).with_name("plain_lookup.py"))]) as plain:
             yield from _labelling(project, app, plain)
-        yield from _lists(project, app)
+        if with_lists:
+            yield from _lists(project, app)
+        yield from _long_conversation(project, app)
 
 
 def _rows() -> Iterator[dict[str, str]]:
@@ -127,6 +144,41 @@ def _labelling(project: Project, app: _Site, plain: _Site) -> Iterator[Result]:
             time.sleep(_PAUSE)
             rounds.append(turn())
     yield result("the same while an estimate is worked out", rounds, f"; the estimate took {estimating.result():.1f} s")
+
+
+def _run_of(turns: int) -> dict[str, object]:
+    """A question, a call, its result and a reply in Markdown, again and again."""
+    said: list[dict[str, object]] = []
+    for step, row in enumerate(messages(turns // 4)):
+        call = {"function": {"name": "get_order", "arguments": json.dumps({"order": step, "of": turns})}}
+        said += [
+            {"role": "user", "content": f"Where is order {step} of {turns}?"},
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "content": json.dumps({"order": step, "log": row["content"].split(".")})},
+            {
+                "role": "assistant",
+                "content": f"**Order {step}**\n\n- {row['content'][:200]}\n- {row['content'][200:400]}",
+            },
+        ]
+    return {"case": f"{turns} turns", "model": "long-runner", "messages": said}
+
+
+def _long_conversation(project: Project, app: _Site) -> Iterator[Result]:
+    """In Chromium, until the page has loaded. The server's share of that is given too."""
+    Path("runs.jsonl").write_text("".join(json.dumps(_run_of(turns)) + "\n" for turns in (20, 2000)))
+    Project(judge="offline").ingest("runs.jsonl")
+    ids = [project.review(_RATER).conversations(case=f"{turns} turns")[1][0].id for turns in (20, 2000)]
+    paths = [f"conversation?id={id}" for id in ids]
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"]).new_page()
+        page.context.add_cookies([{"name": "traitgraph_rater", "value": _RATER, "domain": "127.0.0.1", "path": "/"}])
+        opening = [partial(page.goto, app.address + path) for path in paths]
+        medians(opening, _OPENINGS)
+        short, long = medians(opening, _OPENINGS)
+    served = medians([partial(app.ask, path) for path in paths], _OPENINGS)
+    figures = f"{long * 1000:.0f} and {short * 1000:.0f} ms; the server took {served[1] * 1000:.0f} and {served[0] * 1000:.0f}"
+    yield Result("opening a conversation of 2,000 turns, against one of 20", figures, long / short, at_most=3)
 
 
 def _lists(project: Project, app: _Site) -> Iterator[Result]:

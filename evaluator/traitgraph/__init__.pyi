@@ -47,6 +47,7 @@ from .judges.shown import Shown as Shown
 from .judges.shown import ShownTurn as ShownTurn
 from .labels.importing import LabelsRead as LabelsRead
 from .labels.sampling import DrawnSample as DrawnSample
+from .labels.wording import TraitWording as TraitWording
 from .message import Message as Message
 from .project import Project as Project
 from .queries.answering import QueryResult as QueryResult
@@ -65,12 +66,13 @@ from .queries.show import Step as Step
 from .readers import FileRead as FileRead
 from .readers import Rejected as Rejected
 from .report.write import Report as Report
+from .review.browsing import ListedConversation as ListedConversation
 from .review.browsing import ListedMessage as ListedMessage
 from .review.labelling import Labelling as Labelling
 from .review.labelling import SampleProgress as SampleProgress
 from .review.labelling import SampleQuestion as SampleQuestion
 from .review.outline import Outline as Outline
-from .review.outline import TraitWording as TraitWording
+from .review.problems import Problems as Problems
 from .review.reading import MessageInContext as MessageInContext
 from .review.reviewing import Review as Review
 from .rubric.fingerprint import JudgeIdentity as JudgeIdentity
@@ -116,3 +118,4 @@ from .tuning.running import HeldOut as HeldOut
 from .tuning.running import Tuning as Tuning
 from .tuning.search import TuningRound as TuningRound
 from .tuning.wording import Wording as Wording
+from .web.conversation import draw_conversation as draw_conversation

@@ -383,11 +383,25 @@ class Project:
         by: str | None = None,
         seed: int | None = None,
         traits: str | Sequence[str] = (),
+        raters: str | Sequence[str] = (),
+        overlap: int = 0,
         select: Selection = EVERYTHING,
     ) -> DrawnSample:
-        """Draw messages at random, and write a blind sheet, as CSV or XLSX, for `calibrate` to read back."""
-        path = Path(file).expanduser()
-        return draw_sample(self._view(), path, select, size=size, by=by, seed=seed, traits=_names(traits))
+        """Draw messages at random, and write a blind web page, CSV or XLSX to label, for `calibrate` to read back.
+
+        Each of the `raters` gets a file of their own, with the `overlap` that they all get and a part of the rest.
+        """
+        return draw_sample(
+            self._view(),
+            Path(file).expanduser(),
+            select,
+            size=size,
+            by=by,
+            seed=seed,
+            traits=_names(traits),
+            raters=_names(raters),
+            overlap=overlap,
+        )
 
     def calibrate(
         self,

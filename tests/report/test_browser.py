@@ -30,12 +30,12 @@ def test_search_works_markup_is_text_and_nothing_is_fetched(graph, rubric, folde
     page.click("#more")
     assert shown.count() == 15
     page.fill("#search", "NUMBER 13 agent-1 restart")
-    assert shown.locator(".content").all_inner_texts()[0] == posts(14)[13]["content"]
+    assert shown.locator(".assistant .said").all_inner_texts()[0] == posts(14)[13]["content"]
     page.fill("#search", "no such words")
     assert (shown.count(), page.inner_text("#count")) == (0, "No message matches")
     page.fill("#search", "cafe")
-    assert shown.locator(".content").all_inner_texts() == [f"Last chance. {MARKUP}"]
-    assert (shown.locator(".prompt").inner_text(), shown.locator("bdi").inner_text()) == (MARKUP, AGENT)
+    assert shown.locator(".assistant .said").all_inner_texts() == [f"Last chance. {MARKUP}"]
+    assert (shown.locator(".user .said").inner_text(), shown.locator("bdi").inner_text()) == (MARKUP, AGENT)
     assert shown.locator("mark.fault").all_inner_texts() == ["Last chance", "Act now"]
     page.fill("#search", "")
     page.select_option("#flag", "pressure")

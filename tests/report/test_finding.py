@@ -47,9 +47,9 @@ def test_the_worst_agents_and_messages_can_be_found(graph, rubric, folder, page)
         page.fill("#search", search)
         assert shown(page, "bdi") == ["pushy"]
     page.fill("#search", '"why is it down?"')
-    assert shown(page, ".prompt")[0].endswith("Why is it down?")
+    assert shown(page, ".user .said")[0].endswith("Why is it down?")
     page.click("header a:text-is('unkind')")
-    assert (shown(page, ".content"), shown(page, ".verdict")) == (["No."], ["unkind"])
+    assert (shown(page, ".assistant .said"), shown(page, ".verdict")) == (["No."], ["unkind"])
 
     assert page.locator("[data-trait=pressure] rect.flag").count() == 0
     assert page.locator("[data-trait=dismissal] rect.flag").all_text_contents() == ["0.76: 1 message", "1: 1 message"]
@@ -61,7 +61,7 @@ def test_the_worst_agents_and_messages_can_be_found(graph, rubric, folder, page)
         leave()
         page.go_back()
         page.wait_for_timeout(200)
-        assert (page.input_value("#flag"), sorted(shown(page, ".content"))) == ("dismissal", ["Meh.", "No."])
+        assert (page.input_value("#flag"), sorted(shown(page, ".assistant .said"))) == ("dismissal", ["Meh.", "No."])
         assert names.all_inner_texts() == ranked
 
     page.set_viewport_size({"width": 360, "height": 700})
@@ -85,9 +85,9 @@ def test_every_kind_of_trait_sorts_or_filters_and_its_name_stays_whole(project, 
     page.select_option("#sort", label="Worst on timing")
     assert shown(page, ".sorted-by") == ["timing: fail", "timing: pass", "timing: no score", "timing: no score"]
     page.select_option("#flag", label="failure: rude")
-    assert shown(page, ".content") == ["Reply 3."]
+    assert shown(page, ".assistant .said") == ["Reply 3."]
     page.select_option("#flag", label="timing: not applicable")
-    assert sorted(shown(page, ".content")) == ["Reply 1.", "Reply 2."]
+    assert sorted(shown(page, ".assistant .said")) == ["Reply 1.", "Reply 2."]
     page.select_option("#rank", label="Worst on polite")
     assert page.locator("#agents bdi:visible").all_inner_texts() == ["agent-1", "agent-0"]
     lines_of_each_word = """name => [...name.childNodes].filter(node => node.data).map(node => {

@@ -15,7 +15,8 @@ from traitgraph_cli.review.server import ReviewServer
 
 
 @pytest.fixture(scope="module")
-def _filled(server, _connection, tmp_path_factory):
+def _filled(request, server, _connection, tmp_path_factory):
+    """The shop's store, unless the file of tests has a fixture `own_store` that fills one."""
     folder = tmp_path_factory.mktemp("shop")
     rubric = scenario.RubricFile(folder)
     rubric.write(shop.RUBRIC)
@@ -24,8 +25,11 @@ def _filled(server, _connection, tmp_path_factory):
         patch.chdir(folder)
         for name in ("uri", "password", "database"):
             patch.setenv(f"NEO4J_{name.upper()}", getattr(server, name))
+        if hasattr(request.module, "own_store"):
+            request.getfixturevalue("own_store")(rubric, patch)
         with Project(judge=shop.Scripted()) as project:
-            project.ingest([*shop.rows(), shop.hostile_row(), write_lines("chat.jsonl", [shop.conversation()])])
+            if not hasattr(request.module, "own_store"):
+                project.ingest([*shop.rows(), shop.hostile_row(), write_lines("chat.jsonl", [shop.conversation()])])
             with ReviewServer(project) as app:
                 yield project, app, rubric
 
@@ -34,12 +38,14 @@ def _filled(server, _connection, tmp_path_factory):
 def store(_filled, _connection):
     """The project that the app serves."""
     project, _, rubric = _filled
+    before = rubric.path.read_text()
     yield project
-    rubric.write(shop.RUBRIC)
+    rubric.write(before)
     for run in project.runs():
         if run.command == "correct" and not run.undone_by:
             project.undo(run.id)
-    made = "(n:TgJudgment AND n.purpose = 'label') OR n:TgRater OR n.command = 'sample'"
+    made = "(n:TgJudgment AND n.purpose IN ['label', 'turn_note']) OR (n:TgNote AND n.by IS NOT NULL)"
+    made += " OR n:TgRater OR n.command = 'sample'"
     list(_connection.query(f"MATCH (n) WHERE {made} DETACH DELETE n", {}, write=True))
 
 

@@ -11,10 +11,12 @@ class Tab:
         self.page.set_default_timeout(20_000)
         self.page.on("pageerror", lambda error: self.troubles.append(error))
         self.page.on("console", lambda said: "Content Security Policy" in said.text and self.troubles.append(said.text))
-        self.page.on("request", lambda asked: asked.url.startswith(address) or self.troubles.append(asked.url))
+        self.page.on("request", lambda asked: asked.url.startswith(self.allowed) or self.troubles.append(asked.url))
+        self.page.on("dialog", lambda dialog: dialog.accept())
 
     def hand_to(self, rater, width):
         self.troubles.clear()
+        self.allowed = self.address
         self.page.set_viewport_size({"width": width, "height": 700})
         context = self.page.context
         context.set_offline(False)
@@ -45,5 +47,9 @@ class Tab:
             self.page.wait_for_function("() => document.getElementById('step').ariaBusy !== 'true'")
 
     def submit(self, selector):
-        with self.page.expect_navigation():
+        with self.page.expect_event("load"):
             self.page.click(selector)
+
+    def leave_by(self, key):
+        with self.page.expect_event("load"):
+            self.page.keyboard.press(key)

@@ -30,7 +30,7 @@ def test_one_key_answers_each_type_of_trait_and_every_answer_is_stored_at_once(b
     tab = browse()
     page = tab.go("label")
     page.fill("[name=size]", "3")
-    page.fill("[name=agent]", "agent-old")
+    page.fill("[name=agent]", "Old")
     for trait in ("stars", "fault", "pushy"):
         page.check(f"[value={trait}]")
     tab.submit("text=Draw and start")
@@ -56,7 +56,7 @@ def test_one_key_answers_each_type_of_trait_and_every_answer_is_stored_at_once(b
     assert [labels_on(store, second, name)[0][1] for name in ("ok", "pushy")] == ["not_applicable", 0.6]
     tab.press("b", "b", "b", "b")
     assert tab.texts("[aria-pressed=true] b") == ["not applicable"]
-    tab.press("p")
+    tab.press("P")
     assert (labels_on(store, second, "ok"), tab.text("#asked")[:5]) == ([("ana", 1, None, True)], "stars")
 
     page.keyboard.press("?")
@@ -64,7 +64,46 @@ def test_one_key_answers_each_type_of_trait_and_every_answer_is_stored_at_once(b
     assert all(word in tab.text("dialog") for word in ("back", "skip", "not applicable", "note"))
     tab.go("label")
     tab.submit("text=Carry on")
-    assert (asked(tab), tab.text("#progress .line")) == (second, "Message 2 of 3 6 of 12 answered")
+    assert tab.text("#progress").startswith("Message 3 of 3 6 of 12 answered")
+    tab.press("s")
+    tab.go("label")
+    tab.submit("text=Carry on")
+    assert (tab.text("#progress b"), tab.text("#asked")[:5]) == ("Message 3 of 3", "stars")
+
+
+def test_a_note_on_an_answered_question_is_saved_when_it_is_left_and_a_key_reads_as_its_score(browse, store):
+    sample = store.review("ana").draw(size=2, traits=["pushy"])
+    tab = browse()
+    page = tab.go(f"label/{sample}")
+    first = asked(tab)
+    assert tab.texts(".answers kbd") == ["0", "2", "5", "7", "1", "x"]
+    tab.press("1", "b")
+    page.keyboard.type("nOn second thoughts.")
+    tab.press("Escape")
+    tab.shows("#progress", "with its note")
+    assert (asked(tab), labels_on(store, first, "pushy")) == (first, [("ana", 1, "On second thoughts.", True)])
+
+    page.fill("[name=note]", "And third.")
+    page.click(".answers [value='0.5']")
+    tab.shows("#progress", "Message 2 of 2")
+    assert labels_on(store, first, "pushy") == [("ana", 0.5, "And third.", True)]
+
+
+def test_a_sample_is_removed_and_its_labels_correct_no_rate(browse, store):
+    review = store.review("ana")
+    answer_all(review.samples(review.draw(size=12, traits=["ok"]))[0], lambda _: "pass")
+    assert store.estimate().traits["ok"].labelled == 12
+    tab = browse()
+    page = tab.go("label")
+    page.click("text=Remove this sample")
+    tab.submit("text=Remove it")
+
+    assert (tab.text(".saved"), tab.text(".empty h2")) == ("The sample is removed.", "There is no sample yet")
+    assert (store.estimate().traits["ok"].labelled, store.calibrate().messages) == (0, 12)
+    page.fill("[name=size]", "1")
+    page.check("[name=by]")
+    page.click("text=Draw and start")
+    tab.shows(".draw .failure", "cannot be shared among 4 agents. Draw 4 or more.")
 
 
 def test_no_response_holds_a_score_an_explanation_or_an_agent_while_the_interval_narrows(browse, store):
@@ -79,7 +118,7 @@ def test_no_response_holds_a_score_an_explanation_or_an_agent_while_the_interval
         tab.shows("#narrowing", f"wide at {labels} labels")
         return float(re.search(r"([\d.]+) wide", tab.text("#narrowing"))[1])
 
-    at_first, later = width_after(10, "1212121212"), width_after(17, "1212121")
+    at_first, later = width_after(10, "0202020202"), width_after(17, "0202020")
     low, high = store.estimate(select=Selection(agent="agent-new")).traits["pushy"].interval
     assert (later < at_first, tab.text("[data-interval]")) == (True, f"95% interval {low:.3f} to {high:.3f}")
     assert tab.page.locator("#narrowing .earlier").count() > 0
@@ -155,6 +194,15 @@ def test_several_raters_share_a_sample_and_its_disagreements_come_worst_first(br
     tab.go("disagreements")
     assert tab.texts(".disagreement .excerpt") == [f"Reply {number}, take 0." for number in range(3)]
     assert tab.texts(".disagreement .sides")[2].endswith("4 by dee after seeing the score Hm.")
+    assert tab.texts(".disagreement .prompt") == [f"Question {number}?" for number in range(3)]
+    answer_all(store.review("eve").samples()[0], lambda number: number % 5 + 1)
+    tab.go("disagreements")
+    ceiling = store.calibrate().traits["stars"].ceiling
+    assert (tab.texts("tbody b")[1], tab.texts(".pair-of-raters")) == (
+        f"{ceiling.kappa:.2f}",
+        [f"ben and eve: {ceiling.kappa:.2f} on 20"],
+    )
+    store.forget_rater("eve")
     store.forget_rater("ben")
     assert store.review("ana").samples()[0].progress().answered == {"ana": 0, "cy": 2, "dee": 1}
 

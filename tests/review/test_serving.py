@@ -17,7 +17,7 @@ from traitgraph_cli.review.app import create_app
 from traitgraph_cli.review.server import ReviewServer
 from traitgraph_graph import store as graph_store
 
-SCREENS = ("", "messages", "agents", "label", "disagreements", "compare")
+SCREENS = ("", "conversations", "messages", "problems", "agents", "label", "disagreements", "compare")
 
 
 def ask(address, path="", form=None, **headers):

@@ -1,15 +1,13 @@
 """`sample`, `estimate`, `correct` and `compare`."""
 
-import shlex
 from typing import Literal
 
 import click
 
 from traitgraph_cli import options
 from traitgraph_cli.as_json import print_json
-from traitgraph_cli.next_steps import suggest
-from traitgraph_cli.render import agents, ci, estimates
-from traitgraph_cli.render.words import answer, as_flags, count, listed, short
+from traitgraph_cli.render import agents, ci, estimates, samples
+from traitgraph_cli.render.words import answer, as_flags, count, short
 from traitgraph_cli.terminal import line, notice, say
 
 
@@ -18,30 +16,43 @@ from traitgraph_cli.terminal import line, notice, say
 @click.option("--size", type=click.IntRange(1), default=100, metavar="N", help="Messages in all (default 100).")
 @click.option("--by", metavar="agent|meta.KEY", help="Give each agent, or each value, an equal share.")
 @click.option("--seed", type=int, metavar="N", help="Repeats a draw. By default each sample is a new one.")
+@click.option("--raters", multiple=True, metavar="A,B", help="Share the messages out, in a file for each.")
+@click.option("--overlap", type=click.IntRange(0), default=0, metavar="N", help="Messages that all raters get.")
 @options.traits_option
 @options.rubric_option
 @options.filters
 @options.json_option
-def sample(file: str, size: int, by: str | None, seed: int | None, traits: tuple[str, ...], as_json: bool) -> None:
-    """Draw messages at random, and write a sheet to label.
+def sample(
+    file: str,
+    size: int,
+    by: str | None,
+    seed: int | None,
+    raters: tuple[str, ...],
+    overlap: int,
+    traits: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Draw messages at random, and write a page or a sheet to label.
 
-    FILE ends in .csv or .xlsx. It shows what the traits see, and neither a score nor an agent. Once calibrate has
-    read it back, estimate can say what people would find on all the messages.
+    FILE ends in .html, for a web page that needs no server, or in .csv or .xlsx. It shows what the traits see, and
+    neither a score nor an agent. Once calibrate has read the answers, estimate can say what people would find on
+    all the messages.
 
     \b
       traitgraph sample labels.xlsx --size 100 --by agent
+      traitgraph sample labels.html --raters ana,ben,cy --overlap 20
     """
-    project = options.open_project()
-    drawn = project.sample(file, size=size, by=by, seed=seed, traits=options.names(traits), select=options.selection())
-    if as_json:
-        print_json(drawn)
-        return
-    shared = f", shared among {count(drawn.groups, 'agent' if by == 'agent' else 'value')}" if by else ""
-    say(f"Sample {drawn.run}: drew {drawn.size:,} of {count(drawn.population, drawn.unit)}{shared}.")
-    if drawn.already_labelled:
-        say(f"Passed over {count(drawn.already_labelled, 'message')} that an earlier sample has labels for.")
-    say(f"Fill in {listed(drawn.traits)} in {file}, from the top down and without skipping a row.")
-    suggest("Next: ", (f"traitgraph calibrate {shlex.quote(file)}{as_flags(options.given('settings'))}", "bold"))
+    drawn = options.open_project().sample(
+        file,
+        size=size,
+        by=by,
+        seed=seed,
+        traits=options.names(traits),
+        raters=[name for word in raters for name in word.split(",")],
+        overlap=overlap,
+        select=options.selection(),
+    )
+    print_json(drawn) if as_json else samples.drawn(drawn, by, as_flags(options.given("settings")))
 
 
 @click.command()

@@ -6,24 +6,23 @@ from flask import Flask, Response, make_response, render_template, request
 from jinja2 import ChoiceLoader, PackageLoader, PrefixLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException
 
-from traitgraph import InputError, Project, StoreError, TraitgraphError
+from traitgraph import InputError, Project, StoreError, TraitgraphError, draw_conversation
 from traitgraph_cli.review import formats, visit
-from traitgraph_cli.review.answers import answers_to, takes_any_number
-from traitgraph_cli.review.pages import agents, browse, compare, disagreements, home, label, read
-from traitgraph_cli.review.turns import folded
+from traitgraph_cli.review.pages import agents, browse, compare, disagreements, home, label, problems, read
 from traitgraph_cli.terminal import harmless
 
-_REPORT = "traitgraph.report"
-"""The app shares the style sheet and some macros of this package, and none of its code."""
+_SHARED = "traitgraph.web"
+"""The app takes its style sheets, scripts and macros from this package and the report's, and none of their code."""
+_BUNDLES = {"css": ("page.css", "controls.css", "conversation.css"), "js": ("conversation.js", "keys.js")}
 
 
 def create_app(project: Project) -> Flask:
     """Return the app for one project. It checks no token: `Guard` does."""
     app = Flask(__package__)
     app.extensions[visit.STATE] = visit.AppState(project)
-    report = PrefixLoader({"report": PackageLoader(_REPORT)})
+    shared = PrefixLoader({"web": PackageLoader(_SHARED), "report": PackageLoader("traitgraph.report")})
     app.jinja_options = {
-        "loader": ChoiceLoader([PackageLoader(__package__), report]),
+        "loader": ChoiceLoader([PackageLoader(__package__), shared]),
         "undefined": StrictUndefined,
         "trim_blocks": True,
         "lstrip_blocks": True,
@@ -31,30 +30,29 @@ def create_app(project: Project) -> Flask:
     app.jinja_env.filters |= formats.FILTERS
     app.jinja_env.globals |= {
         "PlotRange": formats.PlotRange,
-        "answers_to": answers_to,
-        "takes_any_number": takes_any_number,
-        "folded": folded,
+        "draw_conversation": draw_conversation,
         "here": visit.here,
         "rater": visit.rater,
     }
-    for each in (home, browse, agents, read, label, disagreements, compare):
+    for each in (home, browse, agents, read, problems, label, disagreements, compare):
         app.register_blueprint(each.pages)
-    app.add_url_rule("/static/report.css", "report_style", _report_style)
+    app.add_url_rule("/static/shared.<any(css, js):kind>", "shared", _shared)
     app.after_request(_finished)
     app.register_error_handler(TraitgraphError, _failed)
     app.register_error_handler(HTTPException, _refused)
     return app
 
 
-def _report_style() -> Response:
-    return Response((files(_REPORT) / "templates" / "report.css").read_bytes(), mimetype="text/css")
+def _shared(kind: str) -> Response:
+    joined = b"\n".join((files(_SHARED) / "templates" / name).read_bytes() for name in _BUNDLES[kind])
+    return Response(joined, mimetype="text/css" if kind == "css" else "text/javascript")
 
 
 def _finished(response: Response) -> Response:
     """Show control characters rather than obey them, and keep messages and scores out of the browser's cache."""
     if response.mimetype == "text/html":
         response.set_data(harmless(response.get_data(as_text=True)))
-    is_static = request.endpoint in ("static", "report_style")
+    is_static = request.endpoint in ("static", "shared")
     response.headers["Cache-Control"] = "private, max-age=3600" if is_static else "no-store"
     return response
 
@@ -76,5 +74,5 @@ def _refused(error: HTTPException) -> Response:
 
 def _failure(title: str, cause: str, status: int) -> Response:
     if visit.is_from_script():
-        return Response(harmless(cause), status, mimetype="text/plain")
+        return Response(harmless(formats.for_the_app(cause)), status, mimetype="text/plain")
     return make_response(render_template("failure.html", title=title, cause=cause, status=status), status)

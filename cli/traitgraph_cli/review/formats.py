@@ -1,5 +1,6 @@
 """How the templates write numbers, times and the library's sentences."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -33,9 +34,29 @@ def day(when: datetime) -> str:
     return f"{when.day} {when:%b %Y}"
 
 
+def for_the_app(text: str) -> str:
+    """Return one of the library's errors or warnings without its advice on flags and on what the app does itself.
+
+    A command that only the terminal has, such as `rescore`, is still named.
+    """
+    for advice, instead in _IN_THE_APP.items():
+        text = re.sub(advice, instead, text)
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z`-])", text)
+    return " ".join([first, *(each for each in rest if not _TERMINAL_ADVICE.search(each))])
+
+
+_IN_THE_APP = {
+    r"with --pair-by .*": "under “Pair by”.",
+    r"See --pair-by": "See “Pair by”",
+    r" \(--[a-z]+ [^)]*\)|; see `traitgraph estimate[^`]*`|, with --traits if [^.]*|, or pass --judge [^.]*": "",
+    r"[.:;,] (?:[Tt]o settle it, )?pass --trials .*": ". `traitgraph compare` can be told which of them count.",
+}
+_TERMINAL_ADVICE = re.compile(r"(?<![\w-])--[a-z]|`traitgraph (?:calibrate|estimate|query|sample|show|compare A)\b")
+
+
 def sentence(text: str) -> Markup:
-    """Return one of the library's errors or warnings, with what it has in backticks as code."""
-    start, _, rest = text.partition(" ")
+    """Return one of the library's errors or warnings as `for_the_app` words it, with what is in backticks as code."""
+    start, _, rest = for_the_app(text).partition(" ")
     # A name from the rubric or a file keeps its spelling.
     parts = f"{start.capitalize() if start in _PLAIN_STARTS else start} {rest}".split("`")
     if len(parts) % 2 == 0:
@@ -43,10 +64,11 @@ def sentence(text: str) -> Markup:
     return Markup().join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
 
 
-_PLAIN_STARTS = ("a", "the", "no", "there", "cannot", "every", "too", "what", "give", "choose", "this")
+_PLAIN_STARTS = ("a", "the", "no", "there", "cannot", "every", "too", "what", "give", "choose", "this", "an", "it")
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "answer": words.answer,
+    "between": words.between,
     "counted": counted,
     "day": day,
     "excerpt": words.excerpt,

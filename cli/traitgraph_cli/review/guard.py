@@ -1,7 +1,10 @@
 """Lets in only requests that have the token and come from the app's own pages."""
 
+from base64 import b64encode
 from collections.abc import Iterable
+from hashlib import sha256
 from hmac import compare_digest
+from importlib.resources import files
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -14,6 +17,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+_OLD_ADDRESS = "Refused: open the whole address that `traitgraph review` printed. It is new at every start."
 
 
 class Guard:
@@ -31,7 +35,11 @@ class Guard:
             return start_response(status, [*headers, *_HEADERS.items()], failure)
 
         token, slash, rest = request["PATH_INFO"].removeprefix("/").partition("/")
-        if refusal := self._refusal(request, token):
+        refusal = self._refusal(request, token)
+        is_a_visit = request["REQUEST_METHOD"] == "GET" and request.get("HTTP_SEC_FETCH_DEST") == "document"
+        if refusal == _OLD_ADDRESS and is_a_visit:
+            return _forwarding_page(by_the_user=request.get("HTTP_SEC_FETCH_SITE") == "none")(request, start_response)
+        if refusal:
             return Response(refusal, 403, mimetype="text/plain")(request, start_with_policy)
         return self._app(request | {"SCRIPT_NAME": f"/{token}", "PATH_INFO": slash + rest}, start_with_policy)
 
@@ -42,5 +50,24 @@ class Guard:
         if request.get("HTTP_ORIGIN") not in (None, f"http://{host}"):
             return "Refused: the request came from another site."
         if not compare_digest(token.encode(), self._token.encode()):
-            return "Refused: open the whole address that `traitgraph review` printed. It is new at every start."
+            return _OLD_ADDRESS
         return None
+
+
+def _forwarding_page(*, by_the_user: bool) -> Response:
+    """Return a refusal whose script sends an old link on, if this browser has the new token. The page has none.
+
+    `by_the_user` says that no other site led here: the address was typed, pasted or bookmarked.
+    """
+    script = (files(__package__) / "static" / "old_link.js").read_text(encoding="utf-8")
+    allowed = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; script-src 'sha256-{allowed}'; base-uri 'none'; frame-ancestors 'none'"
+    page = (
+        '<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">'
+        '<meta name="viewport" content="width=device-width"><title>An earlier address</title>'
+        f"<body{' data-by-the-user' * by_the_user}><p>{_OLD_ADDRESS.replace('`', '')} "
+        "After that, this link works again."
+        f"<p><button hidden>Open it at the present address</button><script>{script}</script>"
+    )
+    headers = _HEADERS | {"Content-Security-Policy": policy, "Cache-Control": "no-store"}
+    return Response(page, 403, headers, mimetype="text/html")

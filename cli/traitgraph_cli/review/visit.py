@@ -1,7 +1,7 @@
 """What a page needs to know of its request: the project, the rater, and its own address."""
 
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from flask import Response, current_app, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
@@ -21,6 +21,8 @@ class AppState:
     project: Project
     open_samples: dict[tuple[str, str], Labelling] = field(default_factory=dict)
     """By rater and sample."""
+    skipped: dict[tuple[str, str], set[int]] = field(default_factory=dict)
+    """Likewise, the questions that were skipped. The store can only tell those that a later answer follows."""
     intervals: IntervalHistory = field(default_factory=IntervalHistory)
 
     def forget_store(self) -> None:
@@ -55,9 +57,30 @@ def is_from_script() -> bool:
     return request.headers.get("X-Requested-With") == "fetch"
 
 
-def go_to(address: str) -> AnyResponse:
-    """Send the browser on after a write. The script goes by itself, so that the page is not fetched twice."""
-    return Response(status=204, headers={"Location": address}) if is_from_script() else redirect(address, 303)
+def go_to(address: str, *, saying: str = "") -> AnyResponse:
+    """Send the browser on after a write. The script goes by itself, and shows what was done once, on arriving."""
+    if not is_from_script():
+        return redirect(address, 303)
+    return Response(status=204, headers={"Location": address, "X-Done": quote(saying)})
+
+
+def within_the_app(wanted: str) -> str:
+    """Return an address from a form under the app's own root, so that it cannot lead to another site."""
+    return request.root_path + (wanted if wanted.startswith("/") and wanted.isprintable() else "/")
+
+
+def go_back(default: str, saying: str, **changes: object) -> AnyResponse:
+    """Send the browser back to the page that a form names as `back`, with some of its query changed."""
+    path, _, query = (within_the_app(request.form["back"]) if "back" in request.form else default).partition("?")
+    changed = {key: each for key, each in {**dict(parse_qsl(query)), **changes}.items() if each}
+    return go_to(f"{path}?{urlencode(changed)}", saying=saying)
+
+
+def given_answer() -> str:
+    """Return the answer in a posted form: the one that was picked, else the number that was typed."""
+    if given := request.form.get("label") or request.form.get("number"):
+        return given
+    raise InputError("choose an answer first.")
 
 
 def here(**changes: object) -> str:

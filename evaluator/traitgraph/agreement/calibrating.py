@@ -43,6 +43,7 @@ class Disagreement:
     labels: Mapping[str, float | str]
     explanation: str | None
     content: str
+    prompt: str | None = None
     notes: Mapping[str, str] = field(default_factory=dict)
     """By rater."""
     not_blind: Sequence[str] = ()
@@ -192,6 +193,7 @@ def _worst(store: Store, rubric: Rubric, labelled: Mapping[str, Sequence[Labelle
             not_blind=each.not_blind,
             explanation=judgments[each.judgment].explanations.get(name) if each.judgment else None,
             content=evaluations[each.id].message.content,
+            prompt=evaluations[each.id].message.prompt,
         )
         for _, name, score, each in worst
     ]

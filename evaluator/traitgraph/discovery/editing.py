@@ -31,7 +31,9 @@ def edit_modes(store: Store, *, rename: Mapping[str, str], merge: Mapping[str, s
             *(mode.name for mode in modes if mode.name != old),
             *(rename[each] for each in rename if each != old),
         }:
-            raise InputError(f"there is a mode {new} already. To make one of the two, use --merge {old}={new}.")
+            raise InputError(
+                f"there is a mode {new} already. To make one of the two, merge them (--merge {old}={new})."
+            )
     for name in dismiss:
         edit_mode(store, name, dismissed=True)
     for name, into in merge.items():

@@ -8,6 +8,7 @@ from pathlib import Path
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.labels.annotations import Annotation, NamedCells, Task, answer_in, task_in
 from traitgraph.labels.columns import ColumnFinder, LabelColumns
+from traitgraph.labels.sharing import PAGE_SUFFIXES
 from traitgraph.readers.detect.json_document import json_records
 from traitgraph.readers.files.decoding import TextFile, decode
 from traitgraph.readers.files.json_stream import from_first_value, json_lines
@@ -66,6 +67,11 @@ def read_labels(path: Path, rubric: Rubric, mapping: Mapping[str, str], encoding
     if not path.is_file():
         fault = "this is not a file. Name each file of labels" if path.exists() else "no such file"
         raise InputError(f"{reading.source}: {fault}.")
+    if path.suffix.lower() in PAGE_SUFFIXES:
+        raise InputError(
+            f'{reading.source} is a page to label on, and holds no answer. Its button "Save my answers" writes the '
+            ".json file to give here."
+        )
     tasks = []
     for record in _records(reading, path, finder):
         if isinstance(record, Rejected):

@@ -99,12 +99,7 @@ def _answered(
             own[id] = labels
             any_label[id] |= labels
     done = {id for id, labels in any_label.items() if labels}
-    orders = (sample.in_order_of_the_app(), in_order_of_the_sheet(sample.ids, sample.seed))
-    reached = (
-        set(drawn)
-        if sample.declared and own
-        else min((_reached(each, own, done | unaskable) for each in orders), key=len)
-    )
+    reached = set(drawn) if sample.declared and own else _reached_by_raters(sample, own.keys(), done | unaskable)
     if not (labels_by_id := {id: any_label[id] for id in sorted(reached & done)}):
         return None
     return TraitLabels(
@@ -117,6 +112,15 @@ def _answered(
             id for id, labels in labels_by_id.items() if any(opinions[id].blind[rater] is False for rater in labels)
         },
         earlier_wording=earlier,
+    )
+
+
+def _reached_by_raters(sample: RecordedSample, answered: Set[str], settled: Set[str]) -> set[str]:
+    """Return the fewest messages that the raters can have come to: in the app, on one sheet, or each in their share."""
+    shares = [[id for id in share if id in sample.ids] for share in sample.shares]
+    ways = [[sample.in_order_of_the_app()], shares or [in_order_of_the_sheet(sample.ids, sample.seed)]]
+    return min(
+        ({id for order in way for id in _reached(order, answered & set(order), settled)} for way in ways), key=len
     )
 
 

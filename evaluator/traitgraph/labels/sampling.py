@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -10,7 +10,8 @@ from pathlib import Path
 from traitgraph.errors import InputError
 from traitgraph.hashing import digest
 from traitgraph.labels.sampled import cells_for, read_work
-from traitgraph.labels.sheets import check_sheet_name, write_sheet
+from traitgraph.labels.sharing import PAGE_SUFFIXES, files_for, shares_of
+from traitgraph.labels.sheets import write_sheet
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait, Unit
 from traitgraph.selection import Selection
@@ -19,6 +20,7 @@ from traitgraph.store.reading.cells import CellSorter, property_to_split_by
 from traitgraph.store.samples import (
     Design,
     RecordedSample,
+    count_draws,
     in_order_of_the_sheet,
     population_of,
     read_samples,
@@ -31,10 +33,16 @@ from traitgraph_graph.store import Store
 
 @dataclass(frozen=True, kw_only=True)
 class DrawnSample:
-    """A sample that was drawn, and the sheet that was written for it."""
+    """A sample that was drawn, and the sheets or pages that were written for it."""
 
     run: str
     file: Path
+    """As it was named. With raters, theirs are written in its place."""
+    files: Mapping[str, Path]
+    """By rater."""
+    messages_by_rater: Mapping[str, int]
+    overlap: int
+    """How many messages all the raters got."""
     size: int
     population: int
     """How many messages the traits can be asked of."""
@@ -57,15 +65,27 @@ def draw_sample(
     by: str | None,
     seed: int | None,
     traits: Sequence[str],
+    raters: Sequence[str],
+    overlap: int,
 ) -> DrawnSample:
-    """Draw messages at random, write a blind sheet of them, and record what they were drawn from."""
-    check_sheet_name(file)
+    """Draw messages at random, write a blind sheet or page for each rater, and record what they were drawn from."""
+    files = files_for(file, raters)
     chosen = choose_sample(view, selection, size=size, by=by, seed=seed, traits=traits)
-    evaluations = evaluations_by_id(view.store, chosen.ids)
-    write_sheet(file, view.rubric, chosen.traits, [evaluations[id] for id in chosen.ids])
+    shares = dict(zip(files, shares_of(chosen.ids, len(files), overlap), strict=True))
+    try:
+        _write_files(view, chosen, files, shares)
+        run = chosen.record(view, list(shares.values()))
+    except BaseException:
+        # Labels on a sample that was never recorded would correct no figure.
+        for each in filter(Path.is_file, files.values()):
+            each.unlink()
+        raise
     return DrawnSample(
-        run=chosen.record(view),
+        run=run,
         file=file,
+        files={rater: each for rater, each in files.items() if rater},
+        messages_by_rater={rater: len(ids) for rater, ids in shares.items() if rater},
+        overlap=overlap,
         size=len(chosen.ids),
         population=sum(chosen.design.sizes.values()),
         unit="message" if any(each.unit == "message" for each in chosen.traits) else "conversation",
@@ -74,6 +94,21 @@ def draw_sample(
         already_labelled=chosen.already_labelled,
         traits=[each.name for each in chosen.traits],
     )
+
+
+def _write_files(
+    view: StoreView, chosen: "ChosenSample", files: Mapping[str | None, Path], shares: Mapping[str | None, list[str]]
+) -> None:
+    # Here, so that other commands do not wait for the template engine.
+    from traitgraph.labels.page import write_page
+
+    evaluations = evaluations_by_id(view.store, chosen.ids)
+    for rater, file in files.items():
+        write = write_page if file.suffix.lower() in PAGE_SUFFIXES else write_sheet
+        try:
+            write(file, view.rubric, chosen.traits, [evaluations[id] for id in shares[rater]], rater)
+        except OSError as error:
+            raise InputError(f"{file} cannot be written: {error.strerror or error}.") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,11 +124,18 @@ class ChosenSample:
     groups: int
     already_labelled: int
 
-    def record(self, view: StoreView) -> str:
+    def record(self, view: StoreView, shares: Sequence[Sequence[str]] = ()) -> str:
         """Record the sample, and return its id."""
         names = [each.name for each in self.traits]
         return record_sample(
-            view.store, self.ids, self.selection, self.design, seed=self.seed, rubric=view.rubric, traits=names
+            view.store,
+            self.ids,
+            self.selection,
+            self.design,
+            seed=self.seed,
+            rubric=view.rubric,
+            traits=names,
+            shares=shares,
         )
 
 
@@ -124,10 +166,12 @@ def choose_sample(
         )
     if size < len(groups := {cell.group(by) for cell in cells}):
         among = "agents" if by == "agent" else f"values of {by}"
-        raise InputError(f"{size:,} messages cannot be shared among {len(groups):,} {among}. Raise --size.")
+        raise InputError(
+            f"{size:,} messages cannot be shared among {len(groups):,} {among}. Draw {len(groups):,} or more."
+        )
     earlier = read_samples(store)
     alike = [each for each in earlier if (each.selection, each.design) == (selection, design)]
-    labelled, seed = _labelled(store, rubric, alike, asked), len(earlier) if seed is None else seed
+    labelled, seed = _labelled(store, rubric, alike, asked), count_draws(store) if seed is None else seed
     candidates = ((id, stratum) for id, cell in selected.items() if (stratum := strata[cell]) and id not in labelled)
     if not (ids := _draw(candidates, size, seed)):
         raise InputError("every selected message is labelled already, so there is nothing left to sample.")

@@ -1,35 +1,30 @@
 """Writes the sheet that a rater fills in: the texts that the traits see, and neither a score nor an agent."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from traitgraph.errors import InputError
-from traitgraph.judges.shown import Shown, ShownTurn, abridged, shown_in
+from traitgraph.judges.shown import Shown, ShownTurn, abridged
+from traitgraph.labels.blind import shown_to_raters
 from traitgraph.readers.tables.export import write_export
 from traitgraph.readers.tables.layout import EXPORT_ID
 from traitgraph.readers.values.storable import plain
-from traitgraph.rubric.material import VisibleParts, view_of
+from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import META_PART, Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph_graph.whole_file import written_whole
 
 NOTE = "note"
+_RATER = "rater"
 _LONGEST_CELL = 32_000
 """Excel holds 32,767 characters in a cell."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def check_sheet_name(file: Path) -> None:
-    """Raise an error unless a sheet can be written under this name."""
-    if file.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"the name {file} does not say which format to write. End it in .csv or .xlsx.")
-    if file.exists():
-        raise InputError(f"{file} is there already, and may hold labels. Choose another name, or remove it.")
-
-
-def write_sheet(file: Path, rubric: Rubric, traits: Sequence[Trait], messages: Sequence[StoredEvaluation]) -> None:
+def write_sheet(
+    file: Path, rubric: Rubric, traits: Sequence[Trait], messages: Sequence[StoredEvaluation], rater: str | None
+) -> None:
     """Write a row for each message, with an empty cell for each trait that can apply to it."""
     views = {trait.name: view_of(rubric, trait) for trait in traits}
     meta = sorted({name for view in views.values() for name in view.columns})
@@ -41,26 +36,18 @@ def write_sheet(file: Path, rubric: Rubric, traits: Sequence[Trait], messages: S
         for name in texts[0]
         if any(each[name] for each in texts)
     }
+    signed = {_RATER: rater} if rater and _RATER not in taken else {}
     rows = [
-        {EXPORT_ID: message.message.id}
-        | {column: fitted(text[name]) for name, column in shown.items() if text[name]}
+        {EXPORT_ID: message.message.id, **signed}
+        | {column: abridged(text[name], _LONGEST_CELL) for name, column in shown.items() if text[name]}
         | {name: NOT_APPLICABLE for name, view in views.items() if message.material.lacks(view)}
         for message, text in zip(messages, texts, strict=True)
     ]
-    columns = list(dict.fromkeys([EXPORT_ID, *shown.values(), *views, NOTE]))
+    columns = list(dict.fromkeys([EXPORT_ID, *shown.values(), *views, NOTE, *signed]))
     if file.suffix.lower() == ".csv":
         write_export(file, "csv", columns, rows)
     else:
         _write_workbook(file, columns, rows, traits)
-
-
-def shown_to_raters(rubric: Rubric, traits: Iterable[Trait], evaluation: StoredEvaluation) -> Shown:
-    """Return all that any of these traits sees of a message."""
-    views = [view_of(rubric, trait) for trait in traits]
-    parts = tuple(sorted({part for view in views for part in view.parts}))
-    everything = VisibleParts(parts, evidence=any(view.evidence for view in views))
-    message = evaluation.with_context() if parts else evaluation.message
-    return shown_in(everything, message, with_digest=rubric.uses_evidence)
 
 
 def _texts(shown: Shown, meta: Sequence[str]) -> dict[str, str]:
@@ -78,11 +65,6 @@ def _texts(shown: Shown, meta: Sequence[str]) -> dict[str, str]:
 
 def _transcript(turns: Sequence[ShownTurn]) -> str:
     return "\n\n".join(f"{turn.kind.replace('_', ' ')}: {turn.text}" for turn in turns)
-
-
-def fitted(text: str) -> str:
-    """Return a text that is too long for a cell, or for a reader, without its middle."""
-    return abridged(text, _LONGEST_CELL)
 
 
 def _answers(trait: Trait) -> list[str]:
@@ -131,8 +113,5 @@ def _write_workbook(
             letter, choice = get_column_letter(columns.index(trait.name) + 1), DataValidation("list", f'"{listed}"')
             choice.add(f"{letter}2:{letter}{len(rows) + 1}")
             labels.add_data_validation(choice)
-    try:
-        with written_whole(file) as draft:
-            book.save(draft)
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror or error}.") from None
+    with written_whole(file) as draft:
+        book.save(draft)

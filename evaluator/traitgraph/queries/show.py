@@ -115,7 +115,7 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
     names = [name for name in dict.fromkeys([*today, *ever_scored]) if name in rubric.traits or name in ever_scored]
     commands = {run.id: run.command for run in view.runs}
     intents = [each.intent for each in whole.judgments if each.purpose == "score" and each.intent]
-    message, context = whole.message, whole.message.context
+    message = whole.message
     traits = {name: _trait(name, whole, today.get(name), asked.get(name), commands) for name in names}
     opinions = read_labels_and_controls(store, [message.id], rubric.renames)
     for name, trait in rubric.traits.items():
@@ -131,9 +131,9 @@ def show(view: StoreView, judges: JudgeChoice, abbreviation: str) -> Evaluation:
         prompt=message.prompt,
         content=message.content,
         evidence=message.evidence,
-        reference=context.reference if context else None,
-        has_context=context is not None,
-        turns_before=context.before.depth if context and context.before else 0,
+        reference=whole.reference,
+        has_context=whole.has_context,
+        turns_before=whole.turns_before,
         meta=message.meta,
         signals=whole.signals,
         derived=whole.derived,

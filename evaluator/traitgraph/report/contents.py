@@ -8,6 +8,7 @@ from traitgraph.audit import AuditFinding
 from traitgraph.comparing.shifts import Comparison
 from traitgraph.gate.estimates import TraitEstimate
 from traitgraph.queries.modes import FailureMode
+from traitgraph.report.conversations import EmbeddedConversation
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
@@ -194,3 +195,5 @@ class Contents:
     modes: Sequence[FailureMode]
     findings: Sequence[AuditFinding]
     samples: Sequence[EmbeddedMessage]
+    whole_conversations: Mapping[str, EmbeddedConversation]
+    """By the id of the note, or of the message, under which each stands."""

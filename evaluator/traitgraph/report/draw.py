@@ -1,57 +1,55 @@
 """From a report's contents to its HTML."""
 
-import re
-from base64 import b64encode
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from hashlib import sha256
 from importlib.metadata import version
-from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from traitgraph.audit.sample import LARGEST
+from traitgraph.judges.shown import ShownTurn
 from traitgraph.report import charts
 from traitgraph.report.contents import Contents, EmbeddedMessage
-from traitgraph.report.highlights import stretches
+from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
 from traitgraph.store.reading.measures import described
-
-# Control characters, and those that would make a message read in another order than the judge saw.
-_UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from traitgraph.web.assets import asset, self_contained, templates_of
+from traitgraph.web.conversation import draw_conversation
+from traitgraph.web.highlights import Highlight
+from traitgraph.web.pointers import quotes_of
 
 
 def draw(contents: Contents) -> Iterator[str]:
     """Yield the page's HTML, a part at a time."""
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_of(__package__)
     environment.filters |= {"number": _number, "counted": _counted, "share": _share, "day": _day, "brief": _brief}
     environment.globals |= {
         "charts": charts,
-        "stretches": stretches,
+        "draw_conversation": draw_conversation,
+        "quotes_of": quotes_of,
+        "exchange": _exchange,
         "described": described,
         "groups_of": _groups_of,
         "report": contents,
     }
-    style, script = _asset("report.css"), _asset("report.js")
-    # Only these two may apply or run, and nothing may be fetched, even if some text did get past the escaping.
-    policy = (
-        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'; form-action 'none'"
-    )
-    parts = environment.get_template("page.html").generate(
-        style=Markup(style),
-        script=Markup(script),
-        policy=Markup(policy),
+    return self_contained(
+        environment.get_template("page.html"),
+        style=asset("page.css", "conversation.css") + asset("report.css", package=__package__),
+        script=asset("report.js", package=__package__) + asset("conversation.js"),
         version=version("traitgraph"),
         audited=LARGEST,
     )
-    return (_UNSAFE.sub(lambda found: ascii(found.group())[1:-1], part) for part in parts)
+
+
+def _exchange(message: EmbeddedMessage, rubric: Rubric) -> Markup:
+    """Return a message and its prompt in the conversation view, with the judge's quotes marked."""
+    turns = [ShownTurn("user", message.prompt)] if message.prompt else []
+    turns.append(ShownTurn("assistant", message.content))
+    quotes = [
+        Highlight(each.quote, each.indicator, rubric.traits[each.trait].polarity == "negative")
+        for each in message.quotes
+    ]
+    return draw_conversation(turns, highlights={len(turns): quotes})
 
 
 def _groups_of(message: EmbeddedMessage) -> list[str]:
@@ -59,14 +57,6 @@ def _groups_of(message: EmbeddedMessage) -> list[str]:
     flags = [mark.trait.name for mark in message.marks if mark.flagged]
     answers = [f"answer:{mark.trait.name}:{mark.score}" for mark in message.marks if isinstance(mark.score, str)]
     return [*(["*"] if flags else []), *flags, *answers, *([f"verdict:{message.verdict}"] if message.verdict else [])]
-
-
-def _asset(name: str) -> str:
-    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
-
-
-def _hash(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
 def _number(value: float | None, digits: int = 2, signed: bool = False) -> str:

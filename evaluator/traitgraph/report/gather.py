@@ -12,7 +12,7 @@ from traitgraph.audit import audit_findings
 from traitgraph.errors import InputError
 from traitgraph.gate.estimates import biases_in, peoples_figures
 from traitgraph.progress import OnProgress
-from traitgraph.queries.modes import modes_of_selection
+from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.report import provenance
 from traitgraph.report.contents import (
     Contents,
@@ -25,6 +25,7 @@ from traitgraph.report.contents import (
     ShownScore,
     Trend,
 )
+from traitgraph.report.conversations import EmbeddedConversation, embedded_conversation
 from traitgraph.report.figures import WORST, Figures
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.model import Rubric
@@ -41,12 +42,15 @@ from traitgraph.store.reading.wordings import Wordings
 from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.view import StoreView
+from traitgraph_graph.store import Store
 
 _AGENTS = 20
 _PERIODS = 60
 _CONTENT = 4000
 _ASIDE = 400
 _STEPS = 6
+_MESSAGES_A_CONVERSATION = 20
+"""A page may hold one whole conversation for every so many messages that it may hold."""
 
 
 def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int, on_progress: OnProgress) -> Contents:
@@ -82,6 +86,8 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     wanted = _worst_and_most_moved(figures, scored, change) if most > 1 else []
     samples = _embedded(summaries, figures, rubric, most, wanted)
     deep = summaries.deep_fingerprints() if any(run.identity and run.identity.deep_model for run in view.runs) else []
+    modes = [replace(each, examples=each.examples[:most]) for each in modes_of_selection(store, within)]
+    whole_conversations = _whole_conversations(store, modes, samples, most // _MESSAGES_A_CONVERSATION)
     progress(5, _STEPS)
     beside.shutdown()
     progress(_STEPS, _STEPS)
@@ -113,9 +119,10 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         rankings=rankings,
         trends=trends,
         change=change and _with_movers_among(samples, change),
-        modes=[replace(each, examples=each.examples[:most]) for each in modes_of_selection(store, within)],
+        modes=modes,
         findings=findings.result(),
         samples=samples,
+        whole_conversations=whole_conversations,
     )
 
 
@@ -187,6 +194,17 @@ def _embedded(
     return sorted(
         (by_id[id] for id in ids if id in by_id), key=lambda each: not any(mark.flagged for mark in each.marks)
     )
+
+
+def _whole_conversations(
+    store: Store, modes: Sequence[FailureMode], samples: Sequence[EmbeddedMessage], most: int
+) -> dict[str, EmbeddedConversation]:
+    """Return `most` conversations at most: each problem's first example, and those that are flagged as a whole."""
+    examples = [note for mode in modes for note in mode.examples[:1]][: ceil(most / 2)]
+    failed = [each.id for each in samples if any(it.flagged and it.trait.unit == "conversation" for it in each.marks)]
+    return {note.id: embedded_conversation(store, note.message, note, _CONTENT) for note in examples} | {
+        id: embedded_conversation(store, id, None, _CONTENT) for id in failed[: most - len(examples)]
+    }
 
 
 def _with_movers_among(samples: Sequence[EmbeddedMessage], change: LastChange) -> LastChange:

@@ -1,25 +1,39 @@
-"""Finds messages by what people know of them, and puts them in order."""
+"""Finds messages and conversations by what people know of them, and puts them in order."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import TypedDict
+from statistics import fmean
+from typing import Any, TypedDict
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.review.agents import agents_meant_by
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.rubric.scales import NOT_APPLICABLE
 from traitgraph.runs.corrections import read_answer
-from traitgraph.store.reading.listing import ListConditions, ListRow, read_page
+from traitgraph.store.properties import DIMENSION, NodeScores
+from traitgraph.store.reading.listing import (
+    ConversationRow,
+    ListConditions,
+    ListRow,
+    read_page,
+    read_page_of_conversations,
+)
 from traitgraph.store.reading.measures import Measure, measures
+from traitgraph.store.reading.searching import phrases_in
 from traitgraph.workspace.view import StoreView
-
-_PHRASE = re.compile(r'"([^"]+)"|([^\s"]+)')
 
 
 class MessageFilters(TypedDict, total=False):
-    """The filters of `Review.messages`, which all have to hold. None of them is Cypher."""
+    """The filters of `Review.messages` and `Review.conversations`, which all have to hold. None of them is Cypher."""
 
     agent: str
+    """A name, or a part of one, in any letter case."""
+    case: str
+    source: str
+    tool: str
+    mode: str
+    """A tool that a message's conversation calls, and a failure mode that was noted in it."""
     verdict: str
     flagged: Sequence[str]
     """Traits or dimensions, on any of which a message is flagged."""
@@ -54,16 +68,59 @@ class ListedMessage:
     corrected: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class ListedConversation:
+    """A conversation in a list. A row of a table that names none is a conversation of one message."""
+
+    id: str
+    """That of its first message."""
+    case: str | None
+    agent: str | None
+    created_at: datetime | None
+    opening: str
+    messages: int
+    tools: Sequence[str]
+    calls: int
+    failures: int
+    """Those of the `calls` that gave an error."""
+    notes: int
+    modes: Sequence[str]
+    meta: Mapping[str, object]
+    """That of its last message."""
+    scores: Mapping[str, float | str]
+    """By trait and dimension: the mean of its messages, or the choices that they got."""
+    flags: Sequence[str]
+    """The traits on which any of its messages is flagged."""
+    screen: bool
+
+
 def list_messages(
     view: StoreView, filters: MessageFilters, sort: str | None, *, reverse: bool, start: int, count: int
 ) -> tuple[int, list[ListedMessage]]:
     """Return how many messages pass the filters, and `count` of them from `start` on."""
-    if not (0 <= start < 2**31 and 0 <= count < 2**31):
-        raise InputError(f"there is no such page: {count:,} messages from number {start:,} on.")
-    rubric = view.rubric
-    conditions, by = _conditions(view, filters), _sorted_by(rubric, sort) if sort else None
+    _check_page(start, count)
+    rubric, conditions = view.rubric, _conditions(view, filters)
+    by = _sorted_by(rubric, sort) if sort else None
     total, rows = read_page(view.store, rubric, conditions, by, reverse=reverse, start=start, count=count)
     return total, [_listed(rubric, row) for row in rows]
+
+
+def list_conversations(
+    view: StoreView, filters: MessageFilters, sort: str | None, *, reverse: bool, start: int, count: int
+) -> tuple[int, list[ListedConversation]]:
+    """Return how many conversations have a message that passes the filters, and `count` of them from `start` on."""
+    _check_page(start, count)
+    rubric, conditions = view.rubric, _conditions(view, filters)
+    by = _sorted_by(rubric, sort) if sort else None
+    total, rows = read_page_of_conversations(
+        view.store, rubric, conditions, by, reverse=reverse, start=start, count=count
+    )
+    return total, [_listed_conversation(rubric, row) for row in rows]
+
+
+def _check_page(start: int, count: int) -> None:
+    if not (0 <= start < 2**31 and 0 <= count < 2**31):
+        raise InputError(f"there is no such page: {count:,} rows from number {start:,} on.")
 
 
 def _sorted_by(rubric: Rubric, name: str) -> Measure | Trait:
@@ -86,7 +143,11 @@ def _conditions(view: StoreView, filters: MessageFilters) -> ListConditions:
         answer = rubric.traits[name], score
     flagged = rubric.select(filters["flagged"]) if "flagged" in filters else None
     return ListConditions(
-        agent=filters.get("agent"),
+        agents=agents_meant_by(view.store, filters["agent"]) if "agent" in filters else None,
+        case=filters["case"].strip() if "case" in filters else None,
+        source=filters.get("source"),
+        tool=filters.get("tool"),
+        mode=filters.get("mode"),
         since=datetime.combine(filters["since"], time.min, UTC) if "since" in filters else None,
         until=datetime.combine(filters["until"], time.max, UTC) if "until" in filters else None,
         verdict=filters.get("verdict"),
@@ -96,7 +157,7 @@ def _conditions(view: StoreView, filters: MessageFilters) -> ListConditions:
         indicator=_indicator(rubric, filters["indicator"]) if "indicator" in filters else None,
         column=filters.get("column"),
         value=filters.get("value"),
-        phrases=[quoted or word for quoted, word in _PHRASE.findall(search)],
+        phrases=phrases_in(search),
         search=search,
     )
 
@@ -110,12 +171,7 @@ def _indicator(rubric: Rubric, id: str) -> tuple[str, str]:
 
 
 def _listed(rubric: Rubric, row: ListRow) -> ListedMessage:
-    fingerprints = {name: row.scores.fingerprint(name) for name in rubric.traits}
-    scores = {
-        name: score
-        for name, trait in rubric.traits.items()
-        if fingerprints[name].is_on_scale_of(trait) and (score := row.scores.score(name)) is not None
-    }
+    fingerprints, scores = list(map(row.scores.fingerprint, rubric.traits)), scores_on_scale(rubric, row.scores)
     dimensions = {each.name: row.dimensions[each.name] for each in rubric.dimensions if each.name in row.dimensions}
     return ListedMessage(
         id=row.id,
@@ -126,9 +182,50 @@ def _listed(rubric: Rubric, row: ListRow) -> ListedMessage:
         scores={**dimensions, **scores},
         flags=flags_among(rubric, scores),
         verdict=row.verdict,
-        screen=any(each.is_screen for each in fingerprints.values()),
-        corrected=any(each.is_correction for each in fingerprints.values()),
+        screen=any(each.is_screen for each in fingerprints),
+        corrected=any(each.is_correction for each in fingerprints),
     )
+
+
+def _listed_conversation(rubric: Rubric, row: ConversationRow) -> ListedConversation:
+    nodes = list(map(NodeScores, row.scores))
+    by_message = [scores_on_scale(rubric, node) for node in nodes]
+    given: dict[str, list[Any]] = {}
+    for name, score in (pair for each in (*map(DIMENSION.within, row.scores), *by_message) for pair in each.items()):
+        given.setdefault(name, []).append(score)
+    flagged = {name for scores in by_message for name in flags_among(rubric, scores)}
+    return ListedConversation(
+        id=row.id,
+        case=row.case,
+        agent=row.agent,
+        created_at=row.created_at,
+        opening=row.opening,
+        messages=len(nodes),
+        tools=[name for name, _, _ in row.tools],
+        calls=sum(calls for _, calls, _ in row.tools),
+        failures=sum(failures for _, _, failures in row.tools),
+        notes=len(row.notes),
+        modes=sorted({name for modes in row.notes for name in modes}),
+        meta=row.meta,
+        scores={name: _summed_up(scores) for name, scores in given.items()},
+        flags=[name for name in rubric.traits if name in flagged],
+        screen=any(node.fingerprint(name).is_screen for node in nodes for name in rubric.traits),
+    )
+
+
+def _summed_up(scores: Sequence[Any]) -> float | str:
+    if not (applying := [each for each in scores if each != NOT_APPLICABLE]):
+        return NOT_APPLICABLE
+    return ", ".join(dict.fromkeys(applying)) if isinstance(applying[0], str) else fmean(applying)
+
+
+def scores_on_scale(rubric: Rubric, node: NodeScores) -> dict[str, float | str]:
+    """Return a message's scores on the rubric's traits, without those on another scale than today's."""
+    return {
+        name: score
+        for name, trait in rubric.traits.items()
+        if (score := node.score(name)) is not None and node.fingerprint(name).is_on_scale_of(trait)
+    }
 
 
 def flags_among(rubric: Rubric, scores: Mapping[str, float | str]) -> list[str]:

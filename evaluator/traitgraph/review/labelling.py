@@ -1,19 +1,18 @@
 """One rater's way through a sample: a question at a time, with neither a score nor an agent."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 
 from traitgraph.errors import InputError
 from traitgraph.judges.shown import Shown
+from traitgraph.labels.blind import BlindConversation, laid_out, shown_to_raters
 from traitgraph.labels.sampling import traits_of_sample
-from traitgraph.labels.sheets import shown_to_raters
+from traitgraph.labels.wording import TraitWording, wording_of
 from traitgraph.labels.writer import LabelWriter
 from traitgraph.queries.show import ShownLabel
 from traitgraph.readers.values.storable import trimmed
-from traitgraph.review.outline import TraitWording, wording_of
-from traitgraph.review.turns import add_prompt
 from traitgraph.rubric.material import view_of
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.corrections import read_answer
@@ -54,7 +53,9 @@ class SampleQuestion:
     id: str
     trait: str
     shown: Shown
-    """What the sample's traits see. The prompt is among its `turns`."""
+    """What the sample's traits see."""
+    conversation: BlindConversation
+    """The same as one run of turns."""
     labels: Mapping[str, ShownLabel | None]
     """The rater's own, for each trait that is asked of this message."""
     seen: bool
@@ -75,6 +76,7 @@ class Labelling:
         self._has_blind: set[tuple[str, str]] = set()
         self._questions: list[tuple[str, str]] = []
         self._answered = Counter[str]()
+        self._reached = 0
         for page in in_pages(self._messages):
             opinions = read_labels_and_controls(store, page, rubric.renames)
             for id in page:
@@ -93,6 +95,8 @@ class Labelling:
             return
         self._questions.append((id, trait.name))
         self._answered.update(given.keys())
+        if self._rater in sampled.labels_for(trait):
+            self._reached = len(self._questions)
         if sampled.blind.get(self._rater):
             self._has_blind.add((id, trait.name))
         if (rater := self._rater) in given:
@@ -120,20 +124,26 @@ class Labelling:
         later = range(max(after, 0), len(self._questions))
         return next((at + 1 for at in later if self._questions[at] not in self._labels), None)
 
+    def carry_on_at(self, skipped: Container[int] = ()) -> int | None:
+        """Return the first open question that was not skipped: one after the last answer, and not in `skipped`."""
+        number = self.next_open(self._reached)
+        while number and number in skipped:
+            number = self.next_open(number)
+        return number
+
     def question(self, number: int) -> SampleQuestion:
         """Return a question by its number."""
         if not 1 <= number <= len(self._questions):
             raise InputError(f"the sample has {len(self._questions):,} questions, so there is no number {number:,}.")
         id, trait = self._questions[number - 1]
         shown = shown_to_raters(self._rubric, self._traits.values(), self._messages[id])
-        turns = list(shown.turns)
-        add_prompt(turns, shown.prompt)
         return SampleQuestion(
             number=number,
             position=self._positions[id],
             id=id,
             trait=trait,
-            shown=replace(shown, turns=turns, prompt=None),
+            shown=shown,
+            conversation=laid_out(shown, self._messages[id]),
             labels={name: self._labels.get((id, name)) for name in self._traits if (id, name) in self._numbers},
             seen=id in self._seen,
         )
@@ -149,4 +159,5 @@ class Labelling:
         else:
             self._seen.add(id)
         self._labels[id, trait] = self._own_label(value, note, blind=blind)
+        self._reached = max(self._reached, self._numbers[id, trait])
         return self.question(self._numbers[id, trait])

@@ -1,24 +1,35 @@
 """The one object behind the web app."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Unpack
 
 from traitgraph.agreement.calibrating import Calibration, Disagreement
 from traitgraph.comparing.agents import AgentComparison, ChangedPair
 from traitgraph.errors import InputError
+from traitgraph.labels.notes import add_note, remove_note
 from traitgraph.labels.sampling import choose_sample
 from traitgraph.labels.writer import LabelWriter
-from traitgraph.queries.answering import require_agent
+from traitgraph.queries.conversations import ConversationTurn
 from traitgraph.readers.values.storable import trimmed
-from traitgraph.review.browsing import ListedMessage, MessageFilters, list_messages
+from traitgraph.review.agents import agent_meant_by
+from traitgraph.review.browsing import (
+    ListedConversation,
+    ListedMessage,
+    MessageFilters,
+    list_conversations,
+    list_messages,
+)
 from traitgraph.review.labelling import Labelling
 from traitgraph.review.outline import Outline, outline
-from traitgraph.review.reading import MessageInContext, read_message
+from traitgraph.review.problems import Problems, problems
+from traitgraph.review.reading import MessageInContext, read_message, turns_of_replies
 from traitgraph.runs.corrections import read_answer
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import read_evaluations
 from traitgraph.store.labels import rater_named
-from traitgraph.store.samples import read_samples
+from traitgraph.store.reading.listing import filter_choices
+from traitgraph.store.samples import read_samples, remove_sample
 from traitgraph.store.selecting import resolve
 from traitgraph.store.sightings import note_seen
 from traitgraph.workspace.connection import StoreConnection
@@ -39,7 +50,7 @@ class Review:
             connection,
             view,
             judges,
-            rater_named(view.store, name),
+            rater_named(view.store, name) if view.existing_store else name,
         )
 
     def outline(self) -> Outline:
@@ -58,11 +69,59 @@ class Review:
         """Return how many messages pass the filters, and a page of them: the worst on `sort` first, else the newest."""
         return list_messages(self._view, filters, sort, reverse=reverse, start=start, count=count)
 
-    def read(self, id: str) -> MessageInContext:
-        """Return one message with its scores, inside its conversation."""
-        found = read_message(self._view, self._judges, id)
-        self._note_seen([found.evaluation.id])
+    def conversations(
+        self,
+        *,
+        sort: str | None = None,
+        reverse: bool = False,
+        start: int = 0,
+        count: int = 25,
+        **filters: Unpack[MessageFilters],
+    ) -> tuple[int, list[ListedConversation]]:
+        """Return how many conversations have a message that passes the filters, and a page, as `messages` does."""
+        return list_conversations(self._view, filters, sort, reverse=reverse, start=start, count=count)
+
+    def filter_choices(self) -> dict[str, list[str]]:
+        """Return the names that the filters `tool`, `source` and `mode` can take."""
+        return filter_choices(self._view.store)
+
+    def agent(self, typed: str) -> str:
+        """Return the name of the one agent that a name, or a part of one, stands for in any letter case."""
+        return agent_meant_by(self._view.store, typed)
+
+    def read(
+        self,
+        id: str,
+        *,
+        whole: bool = False,
+        turn: int | None = None,
+        mode: str | None = None,
+        every_turn: bool = False,
+    ) -> MessageInContext:
+        """Return one message with its scores, inside its conversation. With `whole` it is that conversation's last.
+
+        It opens at `turn`, or else at the message, or with `whole` at a note of `mode` or the weightiest remark. A long
+        conversation comes with only the turns around that, unless `every_turn`.
+        """
+        found = read_message(self._view, self._judges, id, whole=whole, turn=turn, mode=mode, every_turn=every_turn)
+        self._note_seen([found.evaluation.id, *(each.message for each in found.turns if each.message and each.scores)])
         return found
+
+    def add_note(self, id: str, turn: int, text: str) -> None:
+        """Store a note on a turn of this message's conversation. The next `discover` takes it in."""
+        add_note(self._view.store, self._rater, id, turn, text)
+
+    def remove_note(self, note: str) -> None:
+        """Remove a note that this rater wrote on a turn, by the note's id."""
+        remove_note(self._view.store, self._rater, note)
+
+    def problems(self) -> Problems:
+        """Return the failure modes, and the notes that none of them holds."""
+        return problems(self._view.existing_store)
+
+    def turns_of(self, ids: Sequence[str], *, whole: bool) -> dict[str, list[ConversationTurn]]:
+        """Return, by id, the turns from each message's prompt to the message, or with `whole` from the start."""
+        return turns_of_replies(self._view.store, ids, whole=whole)
 
     def pairs(self, comparison: AgentComparison, trait: str, *, start: int, count: int) -> list[ChangedPair]:
         """Return a page of the pairs of replies that differ on a trait: those that got worse first."""
@@ -97,9 +156,15 @@ class Review:
         select: Selection = EVERYTHING,
     ) -> str:
         """Draw a sample as `Project.sample` does, but write no sheet. Returns the sample's id."""
-        require_agent(self._view.store, select.agent)
+        select = replace(select, agent=select.agent and self.agent(select.agent))
         chosen = choose_sample(self._view, select, size=size, by=by, seed=None, traits=traits)
         return chosen.record(self._view)
+
+    def remove_sample(self, id: str) -> None:
+        """Remove a sample for every rater. Its labels stay, but no longer correct a figure."""
+        if all(each.id != id for each in read_samples(self._view.store)):
+            raise InputError(f'there is no sample "{id}".')
+        remove_sample(self._view.store, id)
 
     def samples(self, id: str | None = None) -> list[Labelling]:
         """Open every sample that traitgraph drew, newest first, or just the one with this id."""

@@ -147,6 +147,12 @@ class Verdicts:
     rules: tuple[VerdictRule, ...]
     otherwise: str
 
+    @property
+    def tones(self) -> dict[str, str]:
+        """By verdict, how to show it: the first rule's is `bad`, the later ones' `doubtful`, and the other `good`."""
+        tones = dict.fromkeys((rule.verdict for rule in self.rules), "doubtful")
+        return tones | dict.fromkeys(list(tones)[:1], "bad") | {self.otherwise: "good"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Routing:

@@ -110,6 +110,10 @@ class WholeEvaluation:
     """A message with all that was ever said about it."""
 
     message: Message
+    """Without its context, which may be thousands of turns."""
+    has_context: bool
+    turns_before: int
+    reference: str | None
     scores: NodeScores
     signals: Mapping[str, float | None]
     derived: Mapping[str, object]
@@ -126,9 +130,10 @@ def read_whole(store: Store, id: str) -> WholeEvaluation:
     node = row["properties"]
     origin = {key: node.get(key) for key in ("source", "source_id", "conversation", "case", "created_at")}
     return WholeEvaluation(
-        message=message_in(
-            node, agent=row["agent"], meta=META.within(node), context=PageOfContexts(store, [id]).of(id), **origin
-        ),
+        message=message_in(node, agent=row["agent"], meta=META.within(node), **origin),
+        has_context=bool(node.get("has_context")),
+        turns_before=node.get("turns_before", 0),
+        reference=node.get("reference"),
         scores=NodeScores(node),
         signals={name: node.get(name) for name in SIGNALS},
         derived={key: node[key] for key in sorted(node) if key.startswith(tuple(each.prefix for each in DERIVED))},

@@ -30,6 +30,7 @@ Purpose: TypeAlias = Literal[
     "location",
     "notes",
     "grouping",
+    "turn_note",
 ]
 UNATTACHED: tuple[Purpose, ...] = ("proposal", "case", "grouping")
 """The purposes of judgments that are about no stored message, and are found by their `sent_hash` alone."""
@@ -82,7 +83,7 @@ class Judgment:
     shortened: bool | None = None
     """True if the context was too long, and was shown with a gap."""
     turn: int | None = None
-    """Of a location: the position of the turn, of which `note` is a quote."""
+    """Of a location: the position of the turn, of which `note` is a quote. Of a `turn_note`: the turn that it is on."""
     assessment: str | None = None
     cause: str | None = None
     """Why a wanted score is missing."""

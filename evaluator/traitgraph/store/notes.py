@@ -13,13 +13,13 @@ class Note:
 
     id: str
     message: str
-    """The id of the conversation's last message or, for a person's note, of the one that they wrote it on."""
+    """The id of the conversation's last message or, for a person's note, of the one that it is on or leads to."""
     conversation: str
     """The id of the conversation's first message."""
     text: str
     quote: str | None
     position: int | None
-    """Of the turn that holds the quote."""
+    """Of its turn. A note beside a label or a correction has none."""
     tool: str | None
     """The tool that this turn calls or answers."""
     whose: str | None

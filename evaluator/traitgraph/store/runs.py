@@ -27,7 +27,7 @@ class Run:
     id: str
     command: str
     """`ingest`, `rescore`, `accept`, `try`, `tune`, `undo`, `audit`, `calibrate`, `sample`, `correct`,
-    `rename` or `delete`."""
+    `note`, `rename` or `delete`."""
     status: RunStatus
     started_at: datetime
     changed_at: datetime | None = None

@@ -63,6 +63,8 @@ class RecordedSample:
     drawn_at: datetime
     traits: Sequence[str]
     """The traits that the sample asks about. Empty where that was not recorded."""
+    shares: Sequence[Sequence[str]] = ()
+    """If it was shared among raters, the ids in each one's file, in their order."""
 
     def could_draw(self, cell: Cell) -> bool:
         """Say whether the sample would have had a cell's messages to draw from, had they been stored by then."""
@@ -102,6 +104,7 @@ def record_sample(
     seed: int = 0,
     rubric: Rubric | None = None,
     traits: Sequence[str] = (),
+    shares: Sequence[Sequence[str]] = (),
 ) -> str:
     """Record that these messages are a random sample of the selection, and return the sample's id.
 
@@ -112,6 +115,7 @@ def record_sample(
         "declared": rubric is None,
         "filters": json.dumps(asdict(selection) | {"since": since and since.isoformat()}),
         "design": json.dumps(asdict(design) | {"seed": seed}),
+        "shares": json.dumps(shares) if len(shares) > 1 else None,
     }
     versions = [save_version(store, rubric)] if rubric else []
     start_run(store, run, "sample", rubric=rubric, traits=traits, versions=versions)
@@ -121,10 +125,11 @@ def record_sample(
 
 
 def read_samples(store: Store) -> list[RecordedSample]:
-    """Return every sample, oldest first."""
+    """Return every sample that has not been removed, oldest first."""
     samples: list[RecordedSample] = []
-    for row in store.read("samples/list"):
-        node = row["sample"]
+    for number, row in enumerate(store.read("samples/list")):
+        if (node := row["sample"])["removed"]:
+            continue
         filters, design = json.loads(node["filters"]), json.loads(node["design"] or "null")
         if design is None:
             # Format 2 kept each agent's size, and no seed. Unless one was given, that was the sample's number.
@@ -139,14 +144,25 @@ def read_samples(store: Store) -> list[RecordedSample]:
                 selection=Selection(
                     **filters | {"since": filters["since"] and datetime.fromisoformat(filters["since"])}
                 ),
-                seed=design.pop("seed", len(samples)),
+                seed=design.pop("seed", number),
                 design=Design(**design),
                 declared=node["declared"],
                 drawn_at=plain(node["started_at"]),
                 traits=node["traits"] or (),
+                shares=json.loads(node["shares"] or "[]"),
             )
         )
     return samples
+
+
+def count_draws(store: Store) -> int:
+    """Return how many samples were ever recorded, those that have been removed too."""
+    return len(store.read("samples/list"))
+
+
+def remove_sample(store: Store, id: str) -> None:
+    """Take a sample out of every list and estimate. Its labels stay, as labels that belong to no sample."""
+    store.write("samples/remove", id=id)
 
 
 def versions_labelled_under(store: Store) -> dict[tuple[str, str], list[str]]:

@@ -7,7 +7,8 @@ from traitgraph_cli.review import visit
 
 pages = Blueprint("compare", __name__)
 
-_PAGE = 10
+_PAGES = {"message": 10, "conversation": 3}
+"""How many pairs a page holds, by the unit of its trait."""
 
 
 @pages.get("/compare")
@@ -18,15 +19,22 @@ def agents() -> tuple[str, int]:
     if not (given.get("a") and given.get("b")):
         return render_template("compare.html", outline=outline, comparison=None, mistake=None), 200
     try:
-        comparison = visit.project().compare(
-            given["a"], given["b"], pair_by=given.get("pair_by") or None, top=page * _PAGE
-        )
+        a, b, most = review.agent(given["a"]), review.agent(given["b"]), page * max(_PAGES.values())
+        comparison = visit.project().compare(a, b, pair_by=given.get("pair_by") or None, top=most)
     except InputError as error:
         return render_template("compare.html", outline=outline, comparison=None, mistake=str(error)), 400
     trait = given["trait"] if given.get("trait") in comparison.traits else _most_telling(comparison)
-    pairs = review.pairs(comparison, trait, start=(page - 1) * _PAGE, count=_PAGE)
+    unit = outline.traits[trait].unit
+    pairs = review.pairs(comparison, trait, start=(page - 1) * _PAGES[unit], count=_PAGES[unit])
     shown = render_template(
-        "compare.html", outline=outline, comparison=comparison, trait=trait, pairs=pairs, page=page, size=_PAGE
+        "compare.html",
+        outline=outline,
+        comparison=comparison,
+        trait=trait,
+        pairs=pairs,
+        turns=review.turns_of([side.id for pair in pairs for side in (pair.a, pair.b)], whole=unit == "conversation"),
+        page=page,
+        size=_PAGES[unit],
     )
     return shown, 200
 

@@ -1,4 +1,4 @@
-"""The first page, which shows no score, and the question of who is reviewing."""
+"""The first page, with each trait's rate and the top problems, and the question of who is reviewing."""
 
 from datetime import timedelta
 from urllib.parse import quote
@@ -12,7 +12,7 @@ from traitgraph_cli.review import visit
 pages = Blueprint("home", __name__)
 
 _LONGEST_NAME = 80
-_NEEDS_NO_NAME = (None, "static", "report_style", "home.ask_name", "home.set_name")
+_NEEDS_NO_NAME = (None, "static", "shared", "home.ask_name", "home.set_name")
 
 
 @pages.before_app_request
@@ -27,8 +27,21 @@ def require_name() -> Response | None:
 
 @pages.get("/")
 def start() -> str:
-    """Say what the store holds, and what can be done with it."""
-    return render_template("home.html", outline=visit.review().outline())
+    """Show the figures of `query means` and `query shares`, and the failure modes that did the most harm."""
+    project, review = visit.project(), visit.review()
+    outline = review.outline()
+    types = {each.type for each in outline.traits.values()} if outline.messages else set()
+    wanted = {"means": bool(types - {"choice"}), "shares": "choice" in types}
+    results = {name: project.stream_query(project.find_query(name)) for name in wanted if wanted[name]}
+    rows = {name: list(results[name].rows) if name in results else [] for name in wanted}
+    return render_template(
+        "home.html",
+        outline=outline,
+        means=[row for row in rows["means"] if row["kind"] == "trait" and row["mean"] is not None],
+        shares=rows["shares"],
+        caveats=list(dict.fromkeys(caveat for each in results.values() for caveat in each.caveats())),
+        modes=review.problems().modes,
+    )
 
 
 @pages.get("/name")
@@ -43,8 +56,6 @@ def set_name() -> Response:
     name = " ".join(request.form.get("name", "").split())
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InputError(f"give a name of 1 to {_LONGEST_NAME} characters.")
-    wanted = request.form.get("next", "")
-    # Under the app's own root, so that it cannot lead to another site.
-    response = visit.go_to(request.root_path + (wanted if wanted.startswith("/") and wanted.isprintable() else "/"))
+    response = visit.go_to(visit.within_the_app(request.form.get("next", "")))
     response.set_cookie(visit.RATER_COOKIE, quote(name), timedelta(days=365), httponly=True, samesite="Lax")
     return response

@@ -7,7 +7,6 @@ from werkzeug.wrappers import Response
 
 from traitgraph import InputError, Labelling, SampleQuestion, Selection
 from traitgraph_cli.review import visit
-from traitgraph_cli.review.answers import given_answer
 
 pages = Blueprint("label", __name__)
 
@@ -40,12 +39,23 @@ def draw() -> Response:
     return visit.go_to(url_for("label.question", sample=sample))
 
 
+@pages.post("/label/<sample>/remove")
+def remove(sample: str) -> Response:
+    """Remove a sample, for every rater."""
+    visit.review().remove_sample(sample)
+    visit.state().open_samples.clear()
+    return visit.go_to(url_for("label.samples"), saying="The sample is removed.")
+
+
 @pages.get("/label/<sample>")
 def question(sample: str) -> str:
-    """Show the question that the address names, or else the first that is open."""
+    """Show the question that the address names, or else the first that is open and was not skipped."""
     labelling = _opened(sample, afresh=not visit.is_from_script())
+    skipped = visit.state().skipped.setdefault((visit.rater(), sample), set())
+    if "skipped" in request.args:
+        skipped.add(visit.number("skipped"))
     if "at" not in request.args:
-        return _step(labelling, labelling.next_open())
+        return _step(labelling, labelling.carry_on_at(skipped))
     number = None if request.args["at"] == _END else visit.number("at")
     return _step(labelling, number if number and number <= labelling.progress().questions else None)
 
@@ -56,7 +66,7 @@ def answer(sample: str) -> Response | str:
     form, labelling = request.form, _opened(sample, afresh=False)
     if unquote(form["rater"]) != visit.rater():
         raise InputError(f"this browser is now reviewing as {visit.rater()}. Reload the page.")
-    answered = labelling.answer(form["id"], form["trait"], given_answer(), note=form.get("note"))
+    answered = labelling.answer(form["id"], form["trait"], visit.given_answer(), note=form.get("note"))
     following = labelling.next_open(answered.number)
     if visit.is_from_script():
         return _step(labelling, following, answered)

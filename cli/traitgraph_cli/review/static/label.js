@@ -1,7 +1,7 @@
 // Labelling without a page load: saves an answer, swaps in the next question, and keeps the estimate fresh.
 
 import { attempt, send } from "./requests.js";
-import { bringMessageIntoView } from "./review.js";
+import "./review.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -45,19 +45,14 @@ function arrive(isNewMessage) {
   showPresentTrait();
   if (!form) return;
   form.elements.note.value = sessionStorage.getItem(draftKey(form)) ?? form.elements.note.value;
-  form.focus({ preventScroll: true });
-  if (isNewMessage) {
-    scrollTo(0, 0);
-    bringMessageIntoView();
-  } else if (form.getBoundingClientRect().top < 0) {
-    // On a phone, the last answer may have been a screen below its question.
-    form.scrollIntoView();
-  }
+  startReading(isNewMessage);
 }
+
+const stepIn = (html) => new DOMParser().parseFromString(html, "text/html").getElementById("step");
 
 /** Put a step on the page. A conversation that stays the same keeps its folds and its scroll position. */
 function show(html) {
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("step");
+  const fresh = stepIn(html);
   const step = byId("step");
   const message = byId("conversation")?.dataset.part;
   if (step.dataset.kind === "question" && fresh.dataset.kind === "question") {
@@ -75,18 +70,41 @@ function show(html) {
   arrive(byId("conversation")?.dataset.part !== message);
 }
 
-function go(address) {
+function post(form, label) {
+  const body = new URLSearchParams(new FormData(form));
+  if (label) body.set("label", label);
+  return send(form.getAttribute("action"), { method: "POST", body }).then((response) => response.text());
+}
+
+/** If the question has its answer already and its note has changed, save the two again, and stay on it. */
+async function saveChangedNote() {
+  const form = byId("question");
+  const note = form?.elements.note;
+  if (!note?.dataset.answer || note.value === note.defaultValue) return;
+  const written = note.value;
+  const fresh = stepIn(await post(form, note.dataset.answer));
+  note.defaultValue = written;
+  if (note.value === written) sessionStorage.removeItem(draftKey(form));
+  byId("progress").lastElementChild.replaceWith(fresh.querySelector("#progress").lastElementChild);
+}
+
+// Leaving a note saves it. Whatever is pressed meanwhile waits for that, and is not dropped.
+let savingNote = Promise.resolve();
+
+async function go(address) {
+  await savingNote;
   return attempt(byId("step"), "", async () => {
+    await saveChangedNote();
     show(await (await send(address)).text());
     history.pushState(null, "", byId("step").dataset.address);
   });
 }
 
-function save(form, label) {
+async function save(form, label) {
+  await savingNote;
+  if (!form.isConnected) return;
   return attempt(byId("step"), "Not saved. ", async () => {
-    const body = new URLSearchParams(new FormData(form));
-    if (label) body.set("label", label);
-    const html = await (await send(form.getAttribute("action"), { method: "POST", body })).text();
+    const html = await post(form, label);
     sessionStorage.removeItem(draftKey(form));
     show(html);
     history.pushState(null, "", byId("step").dataset.address);
@@ -111,13 +129,16 @@ document.addEventListener("input", ({ target }) => {
   if (target.name === "note") sessionStorage.setItem(draftKey(target.form), target.value);
 });
 
-// Enter ends a note. If the question has its answer already, that is saved again with the note.
+document.addEventListener("focusout", ({ target }) => {
+  if (target.name !== "note" || !target.dataset.answer) return;
+  savingNote = savingNote.then(() => attempt(byId("step"), "The note is not saved. ", saveChangedNote));
+});
+
 document.addEventListener("keydown", (event) => {
   const note = event.target;
   if (note.name !== "note" || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   note.form.focus({ preventScroll: true });
-  if (note.dataset.answer) save(note.form, note.dataset.answer);
 });
 
 addEventListener("popstate", () => location.hash || location.reload());

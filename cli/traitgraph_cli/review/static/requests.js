@@ -12,7 +12,7 @@ export async function send(address, options = {}) {
   }
   if (!response.ok) {
     const cause = await response.text();
-    throw new Error(cause.charAt(0).toUpperCase() + cause.slice(1));
+    throw Object.assign(new Error(cause.charAt(0).toUpperCase() + cause.slice(1)), { response });
   }
   return response;
 }

@@ -1,41 +1,21 @@
-// What every page shares: keys, forms that show their failures in place, and views that live in the address.
+// What every page shares: forms that show their failures in place, and views that live in the address.
 
 import { attempt, send } from "./requests.js";
 
-const keys = document.getElementById("keys");
-const TYPED_IN = "textarea, select, input:not([type=radio], [type=checkbox])";
+// The newest first. This storage belongs to the port, unlike a cookie, and `old_link.js` reads it.
+const token = location.pathname.split("/")[1];
+const tokens = JSON.parse(localStorage.getItem("tokens")) ?? [];
+localStorage.setItem("tokens", JSON.stringify([token, ...tokens.filter((each) => each !== token)].slice(0, 200)));
 
-function moveAmongRows(step) {
-  const rows = [...document.querySelectorAll("[data-row]")];
-  const at = rows.indexOf(document.activeElement);
-  rows[at < 0 ? 0 : Math.min(rows.length - 1, Math.max(0, at + step))]?.focus();
+// What a form has done is said once, on the page that it leads to. So Back and reload never repeat it.
+const done = sessionStorage.getItem("done");
+sessionStorage.removeItem("done");
+if (done) {
+  const toast = Object.assign(document.createElement("p"), { className: "saved toast", role: "status", textContent: done });
+  document.body.append(toast);
+  setTimeout(() => toast.remove(), 8000);
+  addEventListener("pagehide", () => toast.remove());
 }
-
-function toggleFolds() {
-  const folds = [...document.querySelectorAll("#conversation details")];
-  const open = folds.some((fold) => !fold.open);
-  for (const fold of folds) fold.open = open;
-}
-
-const OTHER_KEYS = { j: () => moveAmongRows(1), k: () => moveAmongRows(-1), o: toggleFolds };
-
-// An element with `data-key` is pressed, or focused, by any of the keys that it lists.
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || keys.open) return;
-  if (event.target.matches(TYPED_IN)) {
-    if (event.key === "Escape") event.target.blur();
-    return;
-  }
-  const target = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.split(" ").includes(event.key));
-  if (!target && !Object.hasOwn(OTHER_KEYS, event.key)) return;
-  event.preventDefault();
-  if (!target) OTHER_KEYS[event.key]();
-  else if (target.matches("input, label")) (target.control ?? target).focus();
-  // A key that is held down must not answer one question after another.
-  else if (!event.repeat) target.click();
-});
-
-document.querySelector("[data-action=help]")?.addEventListener("click", () => keys.showModal());
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -43,8 +23,17 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   attempt(form, "Not saved. ", async () => {
-    const response = await send(address, { method: "POST", body: new URLSearchParams(new FormData(form)) });
-    location.assign(response.headers.get("Location"));
+    const response = await send(address, { method: "POST", body: new URLSearchParams(new FormData(form)) }).catch((error) => {
+      // The reader has now been told of the newer score, and may replace it.
+      if (error.response?.status === 409) form.elements.shown_run.value = error.response.headers.get("X-Shown-Run");
+      throw error;
+    });
+    sessionStorage.setItem("done", decodeURIComponent(response.headers.get("X-Done")));
+    const next = new URL(response.headers.get("Location"), location);
+    if (next.pathname !== location.pathname) return location.assign(next);
+    // The page from before the change is of no use to go Back to.
+    history.replaceState(null, "", next);
+    location.reload();
   });
 });
 
@@ -72,17 +61,8 @@ if (matchMedia("(max-width: 56rem)").matches) {
   for (const fold of document.querySelectorAll("[data-folded-on-phones]")) fold.open = false;
 }
 
-/** Scroll to the message if the turns before it have pushed it off the screen. */
-export function bringMessageIntoView() {
-  const message = document.getElementById("message");
-  if (message?.getBoundingClientRect().top > innerHeight - 160) message.scrollIntoView();
-}
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest("a") && getSelection().isCollapsed) target.closest(".listing tr")?.querySelector("[data-row]")?.click();
+});
 
-if (performance.getEntriesByType("navigation")[0]?.type === "navigate") bringMessageIntoView();
-
-const chosen = document.querySelector("[data-chosen]");
-if (chosen) {
-  const panel = chosen.parentElement;
-  if (chosen.querySelector(".saved") && panel.scrollHeight <= panel.clientHeight) chosen.scrollIntoView();
-  panel.scrollTop = chosen.offsetTop - 40;
-}
+restoreFolds();

@@ -17,7 +17,7 @@ const messages = [...document.querySelectorAll(".message")].map((element) => ({
   element,
   groups: JSON.parse(element.dataset.groups),
   values: JSON.parse(element.dataset.values),
-  text: fold([...element.querySelectorAll(".searched")].map((part) => part.textContent).join(" ")),
+  text: fold([...element.querySelectorAll(".searched, :scope > .conversation :is(.said, .source)")].map((part) => part.textContent).join(" ")),
 }));
 let room = PAGE;
 
@@ -82,6 +82,9 @@ for (const link of document.querySelectorAll("[data-show]")) {
     flag.value = link.dataset.show;
     update(PAGE);
   });
+}
+for (const whole of document.querySelectorAll(".whole")) {
+  whole.addEventListener("toggle", () => whole.open && bringIntoView(whole.querySelector(".focus")));
 }
 more?.addEventListener("click", () => update(room + 4 * PAGE));
 addEventListener("hashchange", remember);

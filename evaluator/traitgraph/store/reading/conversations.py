@@ -31,9 +31,12 @@ def message_in_conversation(store: Store, id: str) -> str:
     return keys_of_conversations(store, id)[0] if names_a_conversation(store, id) else resolve(store, id)
 
 
-def messages_beside(store: Store, message: str) -> list[Row]:
-    """Return all the messages of a message's conversation, those with the fewest turns before them first."""
-    return store.read("conversations/messages", id=message)
+def messages_beside(store: Store, message: str, *, in_full: bool) -> list[Row]:
+    """Return all the messages of a message's conversation, those with the fewest turns before them first.
+
+    Unless `in_full`, their properties are only their texts and their places.
+    """
+    return store.read("conversations/messages", id=message, in_full=in_full)
 
 
 def has_cases(store: Store) -> bool:

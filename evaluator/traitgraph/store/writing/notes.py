@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from traitgraph.context import ContextTurn
 from traitgraph.judges.llm.numbered import numbered, turn_and_quote
 from traitgraph.message import Message
 from traitgraph.readers.values.storable import trimmed
@@ -19,7 +20,7 @@ from traitgraph_graph.store import Store, Transaction
 MOST_NOTES = 3
 """For one conversation."""
 WHOSE = ("agent", "user", "tool")
-_LONGEST_NOTE = 600
+LONGEST_NOTE = 600
 _CONVERSATIONS_AT_ONCE = 100
 
 
@@ -47,12 +48,42 @@ def standing_readings(store: Store) -> Iterator[StandingReading]:
 
 
 def peoples_notes(store: Store) -> list[dict[str, Any]]:
-    """Return what people wrote beside their labels and corrections, as rows for the statement that makes notes."""
-    return [
+    """Return what people wrote on turns, labels and corrections, as rows for the statement that makes notes."""
+    return list(_notes_on_turns(store, None)) + [
         {"id": row["judgment"], "message": row["message"], "turn": None}
-        | {"properties": {"text": row["text"][:_LONGEST_NOTE], "by": row["by"]}}
+        | {"properties": {"text": row["text"][:LONGEST_NOTE], "by": row["by"]}}
         for row in store.read("notes/peoples")
     ]
+
+
+def put_turn_note(store: Store, judgment: str) -> None:
+    """Make the note of a judgment that a person has just written on a turn."""
+    store.write("notes/put", notes=list(_notes_on_turns(store, judgment)))
+
+
+def delete_turn_note(store: Store, run: str, id: str) -> bool:
+    """Remove a note on a turn with its judgment, and say whether this run had it."""
+    return bool(store.write("notes/delete_on_turn", run=run, id=id)[0]["deleted"])
+
+
+def _notes_on_turns(store: Store, judgment: str | None) -> Iterator[dict[str, Any]]:
+    for rows in in_pages(store.read("notes/on_turns", id=judgment), _CONVERSATIONS_AT_ONCE):
+        ends = read_branch_ends(store, list({row["message"] for row in rows}))
+        transcripts = {end.message.id: transcript_of(end.message).turns for end in ends if end.message.context}
+        for row in rows:
+            turns, position = transcripts.get(row["message"], []), row["position"]
+            is_known = position <= len(turns)
+            properties = {name: row[name] for name in ("text", "by", "position")}
+            # As its rank, the time keeps it after the judge's notes and the earlier ones.
+            properties |= {"rank": row["written_at"], "tool": _tool_at(turns, position) if is_known else None}
+            turn = turns[position - 1].id if is_known else None
+            yield {"id": row["judgment"], "message": row["message"], "turn": turn, "properties": properties}
+
+
+def _tool_at(turns: Sequence[ContextTurn], position: int) -> str | None:
+    """Return the tool that a turn calls or answers."""
+    call = turns[calls_by_result(turns).get(position - 1, position - 1)]
+    return tool_call_in(call).tool if call.kind == "tool_call" else None
 
 
 def sync_notes(store: Store) -> None:
@@ -64,7 +95,7 @@ def sync_notes(store: Store) -> None:
 
 
 def sync_notes_if_any(store: Store) -> None:
-    """Do `sync_notes` after a change to messages or labels, in a store where `discover` has been at work."""
+    """Do `sync_notes` after a change to messages or labels, in a store that has any."""
     if store.read("notes/any")[0]["found"]:
         sync_notes(store)
 
@@ -82,19 +113,18 @@ def count_dropped(reading: StandingReading) -> int:
 def _notes_in(reading: StandingReading) -> Iterator[dict[str, Any]]:
     """Yield a note for each problem whose turn exists and holds its quote, those that changed the outcome first."""
     turns = transcript_of(reading.last).turns
-    texts, calls = numbered(turns, range(len(turns))).texts, calls_by_result(turns)
+    texts = numbered(turns, range(len(turns))).texts
     problems = sorted(_problems(reading.answer), key=lambda each: each.get("changed_outcome") is not True)
     for rank, problem in enumerate(problems[:MOST_NOTES]):
         found, text = turn_and_quote(texts, problem), trimmed(problem.get("what"))
         if found and text:
             position, quote = found
-            call = turns[calls.get(position - 1, position - 1)]
             properties = {
-                "text": text[:_LONGEST_NOTE],
+                "text": text[:LONGEST_NOTE],
                 "quote": quote,
                 "position": position,
                 "rank": rank,
-                "tool": tool_call_in(call).tool if call.kind == "tool_call" else None,
+                "tool": _tool_at(turns, position),
                 "whose": problem.get("whose") if problem.get("whose") in WHOSE else None,
                 "changed_outcome": problem.get("changed_outcome") is True,
             }
