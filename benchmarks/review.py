@@ -151,13 +151,14 @@ def _run_of(turns: int) -> dict[str, object]:
     said: list[dict[str, object]] = []
     for step, row in enumerate(messages(turns // 4)):
         call = {"function": {"name": "get_order", "arguments": json.dumps({"order": step, "of": turns})}}
+        text = row["content"]
         said += [
             {"role": "user", "content": f"Where is order {step} of {turns}?"},
             {"role": "assistant", "tool_calls": [call]},
-            {"role": "tool", "content": json.dumps({"order": step, "log": row["content"].split(".")})},
+            {"role": "tool", "content": json.dumps({"order": step, "log": text.split(".")})},
             {
                 "role": "assistant",
-                "content": f"**Order {step}**\n\n- {row['content'][:200]}\n- {row['content'][200:400]}",
+                "content": f"**Order {step}**\n\n- {text[:200]}\n- {text[200:400]}",
             },
         ]
     return {"case": f"{turns} turns", "model": "long-runner", "messages": said}
@@ -177,7 +178,8 @@ def _long_conversation(project: Project, app: _Site) -> Iterator[Result]:
         medians(opening, _OPENINGS)
         short, long = medians(opening, _OPENINGS)
     served = medians([partial(app.ask, path) for path in paths], _OPENINGS)
-    figures = f"{long * 1000:.0f} and {short * 1000:.0f} ms; the server took {served[1] * 1000:.0f} and {served[0] * 1000:.0f}"
+    served_short, served_long = (1000 * each for each in served)
+    figures = f"{long * 1000:.0f} and {short * 1000:.0f} ms; the server took {served_long:.0f} and {served_short:.0f}"
     yield Result("opening a conversation of 2,000 turns, against one of 20", figures, long / short, at_most=3)
 
 

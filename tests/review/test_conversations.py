@@ -1,8 +1,6 @@
 """Reading, noting and labelling an agent's runs, in the app, the report and the raters' pages, in Chromium."""
 
-import csv
 import json
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from tests import agent_runs
 from tests.agent_runs import calls, result
 from tests.discovery.test_discover import model
+from tests.labelling import read_csv
 from tests.questions import only, write_lines
 from tests.report.browser import needs_chromium
 from tests.review.shop import MARKUP
@@ -80,7 +79,7 @@ def test_speech_is_markdown_each_call_is_a_block_and_a_long_result_can_be_read_w
 
     assert (tab.texts(".tool"), tab.texts(".failed .tool")) == (["get_order", "cancel_order"], ["cancel_order"])
     assert page.inner_text(".failed > pre") == '{\n  "order": 7,\n  "reason": "late"\n}'
-    assert (tab.text(".failed .result"), tab.text(".said strong")) == ("Error Error: already shipped", "You’ll")
+    assert (tab.text(".failed .result"), tab.text(".said strong")) == ("Result Error: already shipped", "You’ll")
     assert MARKUP in page.inner_text(".assistant .said")
     assert (page.locator("main img").count(), page.evaluate("window.ran")) == (0, None)
     page.click(".assistant >> text=Source")
@@ -224,7 +223,7 @@ def test_sheets_are_shared_among_raters_too_and_a_mistake_writes_nothing(store, 
         "--rubric",
         store.root / "support.yaml",
     )
-    sheets = [list(csv.DictReader(Path(f"s-{name}.csv").open(encoding="utf-8-sig"))) for name in ("ana", "ben", "cy")]
+    sheets = [read_csv(f"s-{name}.csv") for name in ("ana", "ben", "cy")]
     ids = [[row["traitgraph_id"] for row in rows] for rows in sheets]
 
     assert ([len(each) for each in ids], len(set().union(*ids)), ids[0][:3] == ids[2][:3]) == ([5] * 3, 9, True)

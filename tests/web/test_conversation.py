@@ -60,7 +60,7 @@ def test_a_plain_list_of_turns_has_its_calls_paired_with_their_results():
     _, first, second = str(draw_conversation(list(map(ShownTurn, kinds, texts)))).split('<div class="turn ')
 
     assert words("<" + first) == '1 Calls get_order {"id": 1} Result Shipped'
-    assert words("<" + second) == '2 Calls cancel_order failed {"id": 1} Error Error: too late'
+    assert words("<" + second) == '2 Calls cancel_order failed {"id": 1} Result Error: too late'
 
 
 def test_the_app_drops_advice_that_only_a_terminal_can_follow():

@@ -34,7 +34,7 @@ function restoreFolds() {
 
 function toggleFolds() {
   const all = [...document.querySelectorAll("[data-fold]")];
-  const open = all.some((fold) => !fold.open);
+  const open = all.length ? all.some((fold) => !fold.open) : !folds["*"];
   for (const fold of all) fold.open = open;
   rememberFolds({ "*": open });
 }
