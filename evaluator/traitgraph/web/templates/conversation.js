@@ -56,8 +56,13 @@ function moveAmongTurns(step) {
   next?.scrollIntoView({ block: next.offsetHeight > innerHeight - 150 ? "start" : "nearest" });
 }
 
-/** Scroll to a turn unless it starts well within the screen, and leave some of what led up to it in view. */
-function bringIntoView(turn) {
-  const top = turn?.getBoundingClientRect().top;
-  if (top < 100 || top > innerHeight - 200) scrollBy(0, top - innerHeight / 3);
+/** Scroll to a turn unless it is on the screen, and leave some of what led up to it in view. */
+function bringIntoView(place) {
+  if (!place) return;
+  // A result is read with its call, unless the two would not fit.
+  const turn = place.closest(".turn");
+  const shown = turn.offsetHeight < innerHeight - 180 ? turn : place;
+  const { top, bottom } = shown.getBoundingClientRect();
+  const room = Math.max(115, Math.min(innerHeight / 3, innerHeight - shown.offsetHeight - 40));
+  if (top < 100 || (top > room && bottom > innerHeight)) scrollBy(0, top - room);
 }
