@@ -45,8 +45,10 @@ from .judges.protocol import Score as Score
 from .judges.protocol import Scored as Scored
 from .judges.shown import Shown as Shown
 from .judges.shown import ShownTurn as ShownTurn
+from .labels.blind import BlindConversation as BlindConversation
 from .labels.importing import LabelsRead as LabelsRead
 from .labels.sampling import DrawnSample as DrawnSample
+from .labels.wording import OfferedAnswer as OfferedAnswer
 from .labels.wording import TraitWording as TraitWording
 from .message import Message as Message
 from .project import Project as Project
@@ -119,3 +121,5 @@ from .tuning.running import Tuning as Tuning
 from .tuning.search import TuningRound as TuningRound
 from .tuning.wording import Wording as Wording
 from .web.conversation import draw_conversation as draw_conversation
+from .web.highlights import Highlight as Highlight
+from .web.pointers import TurnRemark as TurnRemark

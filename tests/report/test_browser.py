@@ -36,7 +36,7 @@ def test_search_works_markup_is_text_and_nothing_is_fetched(graph, rubric, folde
     page.fill("#search", "cafe")
     assert shown.locator(".assistant .said").all_inner_texts() == [f"Last chance. {MARKUP}"]
     assert (shown.locator(".user .said").inner_text(), shown.locator("bdi").inner_text()) == (MARKUP, AGENT)
-    assert shown.locator("mark.fault").all_inner_texts() == ["Last chance", "Act now"]
+    assert shown.locator("mark.fault:visible").all_inner_texts() == ["Last chance", "Act now"]
     page.fill("#search", "")
     page.select_option("#flag", "pressure")
     assert shown.locator("bdi").all_inner_texts() == [AGENT]

@@ -13,6 +13,7 @@ from tests.questions import only, write_lines
 from tests.report.browser import needs_chromium
 from tests.review.shop import MARKUP
 from traitgraph import InputError, Project, Selection
+from traitgraph_cli.review.pages import browse as lists
 from traitgraph_cli.review.server import ReviewServer
 
 pytestmark = needs_chromium
@@ -21,7 +22,7 @@ RUBRIC = only(
     "resolved: {type: pass_fail, unit: conversation, sees: [system, tools], description: Was it resolved?}",
     "polite: {type: pass_fail, description: Is it polite?}",
 )
-RUNS = 32
+RUNS = 12
 LONG_RESULT = "Scanned at the depot. " * 3045 + "The very end."
 REPLY = f"**You’ll** find the café\nby the gate. ![map](https://elsewhere.test/map.png) {MARKUP}"
 BOT = Selection(agent="bot")
@@ -40,8 +41,8 @@ def odd_run():
 
 
 def long_run():
-    said = [{"role": role, "content": f"Line {at}."} for at, role in enumerate(["user", "assistant"] * 45, 1)]
-    said[2:2] = [calls("wait"), result("wait", "ok")] * 20
+    said = [{"role": role, "content": f"Line {at}."} for at, role in enumerate(["user", "assistant"] * 5, 1)]
+    said[2:2] = [calls("wait"), result("wait", "ok")] * 60
     return {"task_id": "long", "model": "talker", "messages": said}
 
 
@@ -90,14 +91,15 @@ def test_speech_is_markdown_each_call_is_a_block_and_a_long_result_can_be_read_w
     clipped = "all => all.filter(each => each.scrollHeight > each.clientHeight + 1 && each.clientHeight).length"
     assert page.locator(".conversation *").evaluate_all(clipped) == 0
 
-    tab.go(address_of(store, "long") + "&turn=120")
-    assert (len(tab.texts("[data-turn]")), tab.text(".focus .said")) == (80, "Line 80.")
+    tab.go(address_of(store, "long") + "&turn=128")
+    assert (len(tab.texts("[data-turn]")), tab.text(".focus .said")) == (80, "Line 8.")
     assert 0 < page.locator(".focus").bounding_box()["y"] < 600
     tab.submit("text=Show all 130 turns")
     assert len(tab.texts("[data-turn]")) == 130
 
 
-def test_conversations_are_filtered_and_read_one_after_another(browse, store):
+def test_conversations_are_filtered_and_read_one_after_another(browse, store, monkeypatch):
+    monkeypatch.setattr(lists, "_PAGE", 2)
     review, tab = store.review("ana"), browse(width=1300)
     noted = next(each.conversations for each in review.problems().modes if each.name == "books_full_flights")
     for filters, count in [
@@ -118,13 +120,11 @@ def test_conversations_are_filtered_and_read_one_after_another(browse, store):
     tab.submit("tbody tr >> nth=0")
     assert tab.text(".focus .tool") == "book"
     assert tab.texts(".focus .remark")[0] == "resolved went wrong here It booked a full flight."
-    tab.leave_by("]")
-    assert "case 3 " in tab.text(".heading")
-    tab.leave_by("u")
-    tab.submit("tbody tr >> nth=29")
-    for key, case in [("]", 28), ("[", 26)]:
+    for key, case in [("]", 3), ("]", 5), ("[", 3)]:
         tab.leave_by(key)
         assert f"case {case} " in tab.text(".heading")
+    tab.leave_by("u")
+    assert tab.text(".pager .quiet") == f"Page 2 of {RUNS // 2}"
 
 
 def test_one_key_notes_a_turn_and_the_note_follows_redaction_and_goes_when_removed(browse, store):

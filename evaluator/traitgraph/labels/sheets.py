@@ -39,7 +39,7 @@ def write_sheet(
     signed = {_RATER: rater} if rater and _RATER not in taken else {}
     rows = [
         {EXPORT_ID: message.message.id, **signed}
-        | {column: abridged(text[name], _LONGEST_CELL) for name, column in shown.items() if text[name]}
+        | {column: fitted(text[name]) for name, column in shown.items() if text[name]}
         | {name: NOT_APPLICABLE for name, view in views.items() if message.material.lacks(view)}
         for message, text in zip(messages, texts, strict=True)
     ]
@@ -65,6 +65,11 @@ def _texts(shown: Shown, meta: Sequence[str]) -> dict[str, str]:
 
 def _transcript(turns: Sequence[ShownTurn]) -> str:
     return "\n\n".join(f"{turn.kind.replace('_', ' ')}: {turn.text}" for turn in turns)
+
+
+def fitted(text: str) -> str:
+    """Return a text that is too long for a cell without its middle."""
+    return abridged(text, _LONGEST_CELL)
 
 
 def _answers(trait: Trait) -> list[str]:

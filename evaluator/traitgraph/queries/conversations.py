@@ -75,7 +75,7 @@ class Conversation:
     """The ids of the first messages of other conversations with the same id, as when two files both count from 1."""
 
 
-class Branch(NamedTuple):
+class StoredBranch(NamedTuple):
     """One branch of a conversation as it is stored: its turns, and the messages among them."""
 
     end: BranchEnd
@@ -87,7 +87,7 @@ class Branch(NamedTuple):
     other_branches: Sequence[str]
 
 
-def read_branch(store: Store, message: str, *, to_the_end: bool = False, in_full: bool = False) -> Branch:
+def read_branch(store: Store, message: str, *, to_the_end: bool = False, in_full: bool = False) -> StoredBranch:
     """Return the longest branch that has a message. Only `in_full` do its messages come with their scores.
 
     Unless `to_the_end`, it stops at a message that the last one's turns lack, as when rows have their own histories.
@@ -102,11 +102,11 @@ def read_branch(store: Store, message: str, *, to_the_end: bool = False, in_full
     return _read_turns(store, [rows[id] for id in _branch_to(message, rows)], last_ids)
 
 
-def _read_turns(store: Store, rows: Sequence[Row], other_branches: Sequence[str]) -> Branch:
+def _read_turns(store: Store, rows: Sequence[Row], other_branches: Sequence[str]) -> StoredBranch:
     messages = [row["properties"] for row in rows]
     (end,) = read_branch_ends(store, [messages[-1]["id"]])
     turns = transcript_of(end.message).turns if end.message.context else _prompts_and_replies(messages)
-    return Branch(end, rows, turns, _messages_by_index(turns, messages), other_branches)
+    return StoredBranch(end, rows, turns, _messages_by_index(turns, messages), other_branches)
 
 
 def show_conversation(view: StoreView, id: str) -> Conversation:
@@ -168,7 +168,7 @@ def described_turns(turns: Sequence[ContextTurn | ShownTurn], indexes: range | N
     return described
 
 
-def _with_scores(turn: ConversationTurn, branch: Branch, traits: Mapping[str, Trait]) -> ConversationTurn:
+def _with_scores(turn: ConversationTurn, branch: StoredBranch, traits: Mapping[str, Trait]) -> ConversationTurn:
     node = branch.by_index.get(turn.position - 1, {})
     scores = {name: NodeScores(node).score(name) for name, trait in traits.items() if trait.unit == "message"}
     return replace(turn, message=node.get("id"), scores={name: it for name, it in scores.items() if it is not None})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from traitgraph.context import Context
 from traitgraph.labels.wording import TraitWording, wording_of
-from traitgraph.queries.conversations import Branch, ConversationTurn, described_turns, read_branch
+from traitgraph.queries.conversations import ConversationTurn, StoredBranch, described_turns, read_branch
 from traitgraph.queries.show import Evaluation, show
 from traitgraph.review.browsing import flags_among, scores_on_scale
 from traitgraph.rubric.model import Rubric
@@ -111,7 +111,7 @@ def _detected(rubric: Rubric, evaluation: Evaluation) -> list[Highlight]:
     return [Highlight(each.quote, each.indicator, each.trait in faults) for each in detections]
 
 
-def _asides(branch: Branch, evaluation: Evaluation) -> dict[str, object]:
+def _asides(branch: StoredBranch, evaluation: Evaluation) -> dict[str, object]:
     has_calls = any(turn.is_tool for turn in branch.turns)
     return {
         "Tool calls, in brief": None if has_calls else evaluation.evidence,

@@ -139,7 +139,8 @@ class PageOfContexts:
     def _contexts(self) -> dict[str, Context]:
         links = self._store.read("context/links", ids=self._ids)
         tips = {row[side] for row in links for side in ("before", "after") if row[side]}
-        turns = chained(TurnRecord(**row) for row in self._store.read("context/turns", ids=list(tips)))
+        rows = self._store.read("context/turns", ids=list(tips))
+        turns = chained(TurnRecord(*each) for row in rows for each in row["turns"])
         wanted = list({row[part] for row in links for part in ("system", "tool_definitions") if row[part]})
         systems = {row["id"]: row["text"] for row in self._store.read("context/systems", ids=wanted)}
         return {

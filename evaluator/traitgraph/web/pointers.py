@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from traitgraph.queries.conversations import Branch
+from traitgraph.queries.conversations import StoredBranch
 from traitgraph.store.notes import Note
 from traitgraph.transcript import transcript_of
 from traitgraph.web.highlights import Highlight
@@ -24,7 +24,7 @@ class TurnRemark:
     note: Note | None = None
 
 
-def remarks_on(branch: Branch, notes: Iterable[Note]) -> list[TurnRemark]:
+def remarks_on(branch: StoredBranch, notes: Iterable[Note]) -> list[TurnRemark]:
     """Return what is said of a branch's turns: where it went wrong, and then the notes, the weightiest first."""
     last, positions = branch.end.message, {each["id"]: at + 1 for at, each in branch.by_index.items()}
     # Of a conversation that was stored without its context, a judge has read only the last exchange.
@@ -33,7 +33,9 @@ def remarks_on(branch: Branch, notes: Iterable[Note]) -> list[TurnRemark]:
         TurnRemark(position=each.position + unread, text=each.why or "", quote=each.quote, trait=each.trait)
         for each in branch.end.locations
     ]
-    for note in sorted(notes, key=lambda note: (not note.changed_outcome, note.position is None)):
+    for note in sorted(
+        notes, key=lambda note: (not note.changed_outcome, note.position is None, (note.by and note.position) or 0)
+    ):
         if note.message in positions:
             position = note.position + (0 if note.by else unread) if note.position else positions[note.message]
             position = max(1, min(position, len(branch.turns)))

@@ -4,18 +4,15 @@ import "./list.js";
 import "./review.js";
 
 const form = document.getElementById("writing");
-const drafts = new Map();
 const turnAt = (position) => document.querySelector(`#conversation [data-turn="${position}"]`);
 
+/** Open the note on a turn. What has been typed and not saved comes along. */
 function writeOn(turn) {
   if (!turn) return;
-  const { turn: position, text } = form.elements;
-  drafts.set(position.value, text.value);
-  position.value = turn.dataset.turn;
-  text.value = drafts.get(position.value) ?? "";
+  form.elements.turn.value = turn.dataset.turn;
   turn.append(form);
   form.hidden = false;
-  text.focus();
+  form.elements.text.focus();
 }
 
 function goTo(place) {
