@@ -17,18 +17,24 @@ from traitgraph_cli.review.server import ReviewServer
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 RUNS, ANSWERS = 40, 22
-RUBRIC = r"""
+RUBRIC = """
 name: shop
 traits:
-  ends_with_a_reference:
+  calls_succeed:
     unit: conversation
-    description: Does the last reply give the customer a reference number?
-    check: {regex: 'RF-\d{4}'}
+    sees: [tools]
+    description: Does every call to a tool succeed?
+    check: {python: "checks.py:calls_succeed"}
   resolved:
     type: pass_fail
     unit: conversation
     sees: [system, tools]
     description: Did the customer get what they came for, or a true account of why not?
+"""
+CHECKS = """
+def calls_succeed(shown):
+    errors = [turn.text for turn in shown.turns if turn.text.startswith("Error")]
+    return not errors, errors[0] if errors else "No call failed."
 """
 NOTE = "It promises a refund, though the cancellation failed. It should have offered a return."
 
@@ -71,7 +77,7 @@ def photograph_labelling(page: Page, address: str) -> None:
 
 
 def photograph_reading(page: Page, address: str) -> None:
-    page.goto(f"{address}conversations?sort=ends_with_a_reference")
+    page.goto(f"{address}conversations?sort=calls_succeed")
     page.click("tbody tr >> nth=1")
     page.wait_for_selector(".steps")
     page.keyboard.type(f"jjjjjjn{NOTE}\n")
@@ -97,8 +103,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rubric, runs = Path(folder, "shop.yaml"), Path(folder, "runs.jsonl")
         rubric.write_text(RUBRIC)
+        Path(folder, "checks.py").write_text(CHECKS)
         runs.write_text("".join(json.dumps(run(number)) + "\n" for number in range(RUNS)))
-        project = Project.isolated(folder, rubric=rubric, judge="offline")
+        project = Project.isolated(folder, rubric=rubric, judge="offline", allow_code=True)
         try:
             project.ingest(runs)
             photograph(project, chromium)
