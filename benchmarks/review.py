@@ -33,7 +33,7 @@ _WARMING_UP = 100
 _PAUSE = 0.1
 _RATER = "benchmark"
 _LISTS = {
-    "the home page": "",
+    "the figures of the first page": "rates",
     "conversations, the worst on a trait": "conversations?sort=manipulation",
     "the newest": "messages",
     "the worst on a trait": "messages?sort=manipulation",

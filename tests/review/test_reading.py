@@ -183,6 +183,7 @@ def test_a_correction_replaces_a_colleagues_newer_one_only_after_saying_so(brows
 def test_the_home_page_has_the_figures_of_the_command_line(browse, store):
     tab = browse()
     tab.go("")
+    tab.shows("#rates", "rate or mean")
     ok, pushy = (next(row for row in store.query("means") if row["name"] == name) for name in ("ok", "pushy"))
     rude = next(row for row in store.query("shares") if row["choice"] == "rude")
 

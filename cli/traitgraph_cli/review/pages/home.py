@@ -27,20 +27,25 @@ def require_name() -> Response | None:
 
 @pages.get("/")
 def start() -> str:
-    """Show the figures of `query means` and `query shares`, and the failure modes that did the most harm."""
-    project, review = visit.project(), visit.review()
-    outline = review.outline()
+    """Show the ways in, and the failure modes that did the most harm."""
+    review = visit.review()
+    return render_template("home.html", outline=review.outline(), modes=review.problems().modes)
+
+
+@pages.get("/rates")
+def rates() -> str:
+    """Return the figures of `query means` and `query shares`. They read the whole store, so the page does not wait."""
+    project, outline = visit.project(), visit.review().outline()
     types = {each.type for each in outline.traits.values()} if outline.messages else set()
     wanted = {"means": bool(types - {"choice"}), "shares": "choice" in types}
     results = {name: project.stream_query(project.find_query(name)) for name in wanted if wanted[name]}
     rows = {name: list(results[name].rows) if name in results else [] for name in wanted}
     return render_template(
-        "home.html",
+        "rates.html",
         outline=outline,
         means=[row for row in rows["means"] if row["kind"] == "trait" and row["mean"] is not None],
         shares=rows["shares"],
         caveats=list(dict.fromkeys(caveat for each in results.values() for caveat in each.caveats())),
-        modes=review.problems().modes,
     )
 
 

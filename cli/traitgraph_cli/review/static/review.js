@@ -65,4 +65,10 @@ document.addEventListener("click", ({ target }) => {
   if (!target.closest("a") && getSelection().isCollapsed) target.closest(".listing tr")?.querySelector("[data-row]")?.click();
 });
 
+for (const part of document.querySelectorAll(".fetched")) {
+  send(part.dataset.source)
+    .then((response) => response.text())
+    .then((html) => (part.innerHTML = html), (error) => (part.firstElementChild.textContent = error.message));
+}
+
 restoreFolds();
