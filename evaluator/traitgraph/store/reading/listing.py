@@ -10,7 +10,7 @@ from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.store.properties import DIMENSION, FINGERPRINT, FLAGS, META, SCORE, VERDICT, NodeScores
 from traitgraph.store.reading.measures import Measure, of_trait
-from traitgraph.store.reading.searching import pattern_for
+from traitgraph.store.reading.searching import ways_to_find
 from traitgraph.store.selecting import all_of
 from traitgraph_graph.store import CypherFilter, Store
 from traitgraph_graph.values import plain
@@ -182,7 +182,7 @@ def _cypher_filter(rubric: Rubric, wanted: ListConditions) -> CypherFilter:
             "answer": answer and _score_of(answer[0]) | {"value": answer[1], "absent": NOT_APPLICABLE},
             "indicator": indicator and {"trait": indicator[0], "id": indicator[1]},
             "column": wanted.column and {"key": META.key(wanted.column), **_ways_to_write(wanted.value)},
-            "words": {"patterns": list(map(pattern_for, wanted.phrases)), "whole": wanted.search}
+            "words": {"phrases": list(map(ways_to_find, wanted.phrases)), "whole": wanted.search}
             if wanted.phrases
             else None,
         }

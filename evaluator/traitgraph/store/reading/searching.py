@@ -19,6 +19,12 @@ def phrases_in(search: str) -> list[str]:
     return [found for quoted, word in _PHRASE.findall(folded_text(search)) if (found := quoted.strip() or word)]
 
 
-def pattern_for(phrase: str) -> str:
-    """Return the server's regular expression that finds a folded phrase in a decomposed, lower-case text."""
-    return "(?s).*?" + "".join(_ALIKE.get(each, rf"\x{{{ord(each):x}}}\p{{M}}*") for each in phrase) + ".*"
+def ways_to_find(phrase: str) -> dict[str, object]:
+    """Return a folded phrase as the server looks for it in a decomposed, lower-case text.
+
+    The `pattern` decides. A text with no accent can match it only if it holds all the `pieces`.
+    """
+    pattern = "".join(_ALIKE.get(each, rf"\x{{{ord(each):x}}}\p{{M}}*") for each in phrase)
+    # Other scripts have marks that are no accents, such as vowel signs.
+    pieces = re.split("[ ']", phrase) if phrase.isascii() else []
+    return {"folded": phrase, "pieces": pieces, "pattern": f"(?s).*?{pattern}.*"}
