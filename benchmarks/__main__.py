@@ -21,7 +21,13 @@ USUAL = {
     "redaction": redaction.redaction,
     "review": review.review,
 }
-KNOWN = USUAL | {"million": scale.million, "replay": replay.replay, "alarm": watch.alarm, "watch": watch.watch}
+KNOWN = USUAL | {
+    "million": scale.million,
+    "reading": review.reading,
+    "replay": replay.replay,
+    "alarm": watch.alarm,
+    "watch": watch.watch,
+}
 
 
 def main(names: list[str]) -> int:

@@ -46,8 +46,11 @@ from .judges.protocol import Score as Score
 from .judges.protocol import Scored as Scored
 from .judges.shown import Shown as Shown
 from .judges.shown import ShownTurn as ShownTurn
+from .labels.blind import BlindConversation as BlindConversation
 from .labels.importing import LabelsRead as LabelsRead
 from .labels.sampling import DrawnSample as DrawnSample
+from .labels.wording import OfferedAnswer as OfferedAnswer
+from .labels.wording import TraitWording as TraitWording
 from .message import Message as Message
 from .project import Project as Project
 from .queries.answering import QueryResult as QueryResult
@@ -73,12 +76,13 @@ from .replay.results import ReplayedTurn as ReplayedTurn
 from .replay.results import ReplayResult as ReplayResult
 from .replay.running import ReplayPlan as ReplayPlan
 from .report.write import Report as Report
+from .review.browsing import ListedConversation as ListedConversation
 from .review.browsing import ListedMessage as ListedMessage
 from .review.labelling import Labelling as Labelling
 from .review.labelling import SampleProgress as SampleProgress
 from .review.labelling import SampleQuestion as SampleQuestion
 from .review.outline import Outline as Outline
-from .review.outline import TraitWording as TraitWording
+from .review.problems import Problems as Problems
 from .review.reading import MessageInContext as MessageInContext
 from .review.reviewing import Review as Review
 from .rubric.fingerprint import JudgeIdentity as JudgeIdentity
@@ -107,6 +111,7 @@ from .signals.measure import Signals as Signals
 from .stats.shifts import Projection as Projection
 from .stats.shifts import Shift as Shift
 from .store.notes import Note as Note
+from .store.reading.days import Period as Period
 from .store.runs import Run as Run
 from .trying.cases import CaseResult as CaseResult
 from .trying.cases import CaseResults as CaseResults
@@ -129,3 +134,10 @@ from .watching.alarms import Alarm as Alarm
 from .watching.running import WatchOutcome as WatchOutcome
 from .watching.running import WatchPlan as WatchPlan
 from .watching.state import Baseline as Baseline
+from .watching.trends import TraitTrend as TraitTrend
+from .watching.trends import TrendMark as TrendMark
+from .watching.trends import Trends as Trends
+from .web.conversation import draw_conversation as draw_conversation
+from .web.highlights import Highlight as Highlight
+from .web.pointers import TurnRemark as TurnRemark
+from .web.trend import draw_trend as draw_trend

@@ -83,6 +83,7 @@ from traitgraph.trying.trial import Trial, TrialPlan, plan_trial
 from traitgraph.tuning.planning import TuningPlan, plan_tuning
 from traitgraph.tuning.running import Tuning
 from traitgraph.watching.running import WatchOutcome, WatchPlan, plan_watch
+from traitgraph.watching.trends import Trends, read_trends
 from traitgraph.workspace.connection import StoreConnection
 from traitgraph.workspace.judges import JudgeChoice
 from traitgraph.workspace.rubrics import RubricChoice
@@ -291,6 +292,11 @@ class Project:
         """Store what is new, judge a sample, and test for a change: `plan_watch`, applied."""
         return cast(WatchOutcome, self.apply(self.plan_watch(source, **options)))
 
+    def trends(self, source: str | None = None, segment: str | None = None) -> Trends:
+        """Return each trait by day with its baseline and alarms: of a watched source or segment, or of all messages."""
+        view = self._view()
+        return read_trends(view.store, view.rubric, EVERYTHING, source, segment)
+
     def plan_trial(
         self,
         *,
@@ -423,11 +429,25 @@ class Project:
         by: str | None = None,
         seed: int | None = None,
         traits: str | Sequence[str] = (),
+        raters: str | Sequence[str] = (),
+        overlap: int = 0,
         select: Selection = EVERYTHING,
     ) -> DrawnSample:
-        """Draw messages at random, and write a blind sheet, as CSV or XLSX, for `calibrate` to read back."""
-        path = Path(file).expanduser()
-        return draw_sample(self._view(), path, select, size=size, by=by, seed=seed, traits=_names(traits))
+        """Draw messages at random, and write a blind web page, CSV or XLSX to label, for `calibrate` to read back.
+
+        Each of the `raters` gets a file of their own, with the `overlap` that they all get and a part of the rest.
+        """
+        return draw_sample(
+            self._view(),
+            Path(file).expanduser(),
+            select,
+            size=size,
+            by=by,
+            seed=seed,
+            traits=_names(traits),
+            raters=_names(raters),
+            overlap=overlap,
+        )
 
     def calibrate(
         self,

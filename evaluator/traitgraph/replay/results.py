@@ -7,6 +7,7 @@ from typing import Literal
 from traitgraph.comparing.differences import TraitDifference
 from traitgraph.comparing.doubts import GateVerdict
 from traitgraph.comparing.failure import Loss, account_of_failure
+from traitgraph.judges.shown import ShownTurn
 from traitgraph.rubric.scales import ScaleType, Value
 from traitgraph.scoring.outcome import Outcome
 from traitgraph.store.replays import PickedAs, Side
@@ -27,7 +28,13 @@ class ReplayedTurn:
     @property
     def text(self) -> str:
         """Its words and its calls."""
-        return "\n".join(filter(None, [self.content, *self.tool_calls]))
+        return "\n".join(turn.text for turn in self.turns)
+
+    @property
+    def turns(self) -> list[ShownTurn]:
+        """The same, each as a turn."""
+        said = [ShownTurn("assistant", self.content)] if self.content else []
+        return [*said, *(ShownTurn("tool_call", call) for call in self.tool_calls)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,24 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, floor
 
-from traitgraph.report.contents import BarPart, Histogram, Period, Trend
+from markupsafe import Markup
+
+from traitgraph.report.contents import BarPart, Histogram, Trend
 from traitgraph.stats.shifts import Shift
 from traitgraph.store.reading.measures import Measure
+from traitgraph.watching.trends import TraitTrend
+from traitgraph.web.trend import Axis, draw_trend
 
 # So that one message among thousands still shows.
 _LOWEST_BAR = 2.5
 _SHADES = (0.03, 0.08, 0.16)
-
-
-@dataclass(frozen=True)
-class Axis:
-    low: float
-    high: float
-
-    def at(self, value: float) -> float:
-        return round(min(100.0, max(0.0, 100 * (value - self.low) / (self.high - self.low))), 2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,41 +47,23 @@ def bars(distribution: Histogram) -> list[Bar]:
 
 
 def around(values: Sequence[float], measure: Measure) -> Axis:
-    """Out to tenths of the scale, and never less than a fifth of it, so that a small wobble looks small."""
-    tenth = (measure.max - measure.min) / 10
-    low = max(0, floor((min(values) - measure.min) / tenth - 0.25))
-    high = min(10, max(low + 2, ceil((max(values) - measure.min) / tenth + 0.25)))
-    return Axis(measure.min + min(low, high - 2) * tenth, measure.min + high * tenth)
+    """Return an axis that holds these values of a measure."""
+    return Axis.around(values, measure.min, measure.max)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Point:
-    x: float
-    y: float
-    top: float
-    bottom: float
-    period: Period
-
-
-def trend_axis(trend: Trend, trends: Sequence[Trend]) -> Axis:
-    """Return the axis of a trend. Dimensions share one, so that they can be compared."""
+def drawn(trend: Trend, trends: Sequence[Trend]) -> Markup:
+    """Return a trend's chart. Dimensions share one axis, so that they can be compared."""
     measure = trend.distribution.measure
     alike = [each for each in trends if each is trend or each.distribution.measure.kind == measure.kind == "dimension"]
-    return around([period.mean for each in alike for period in each.periods], measure)
-
-
-def points(trend: Trend, axis: Axis) -> list[Point]:
-    days = Axis(trend.periods[0].period.toordinal(), trend.periods[-1].period.toordinal())
-    return [
-        Point(
-            x=days.at(each.period.toordinal()),
-            y=round(100 - axis.at(each.mean), 2),
-            top=round(100 - axis.at(each.mean + (each.margin or 0)), 2),
-            bottom=round(100 - axis.at(each.mean - (each.margin or 0)), 2),
-            period=each,
-        )
-        for each in trend.periods
-    ]
+    shown = TraitTrend(
+        name=measure.name,
+        type="scale",
+        ends=(measure.min, measure.max),
+        better=measure.better,
+        periods=trend.periods,
+        screened=trend.distribution.screened,
+    )
+    return draw_trend(shown, also=[period.mean for each in alike for period in each.periods])
 
 
 def shade(mean: float | None, everyones: float | None, measure: Measure, n: int) -> str:

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
 from traitgraph.audit import AuditFinding
 from traitgraph.comparing.shifts import Comparison
 from traitgraph.gate.estimates import TraitEstimate
 from traitgraph.queries.modes import FailureMode
+from traitgraph.report.conversations import EmbeddedConversation
 from traitgraph.rubric.model import Rubric, Trait
 from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
+from traitgraph.store.reading.days import Period
 from traitgraph.store.reading.measures import Measure
 from traitgraph.store.reading.summaries import Quote
 from traitgraph.store.runs import Run
+from traitgraph.watching.trends import TraitTrend
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,17 +39,6 @@ class AgentRating:
     value: float
     low: float
     high: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Period:
-    """The mean over one day, week or month, which is named by its first day."""
-
-    period: date
-    unit: str
-    n: int
-    mean: float
-    margin: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,7 +182,11 @@ class Contents:
     """`None` when the selection leaves nobody to compare with."""
     rankings: Sequence[Ranking]
     trends: Sequence[Trend]
+    watched: Sequence[TraitTrend]
+    """In a store that is watched, these take the place of `trends`."""
     change: LastChange | None
     modes: Sequence[FailureMode]
     findings: Sequence[AuditFinding]
     samples: Sequence[EmbeddedMessage]
+    whole_conversations: Mapping[str, EmbeddedConversation]
+    """By the id of the note, or of the message, under which each stands."""

@@ -11,10 +11,11 @@ from typing import Literal
 
 import numpy as np
 
-from traitgraph.report.contents import AgentRating, BarPart, Period
+from traitgraph.report.contents import AgentRating, BarPart
 from traitgraph.rubric.model import Rubric
 from traitgraph.stats.agreement import defined
 from traitgraph.stats.grouped import Grouped, GroupMeans, Key, Name, Numbers, shrunk_means
+from traitgraph.store.reading.days import Period
 from traitgraph.store.reading.measures import Measure, measures
 from traitgraph.store.reading.score_pages import ScorePage
 

@@ -52,6 +52,11 @@ class Alarm:
     @property
     def summary(self) -> str:
         """What has changed, since when, who moved, and what to read. It has no message's text."""
+        return self.finding + (f" Read {', '.join(id[:10] for id in self.examples)}." if self.examples else "")
+
+    @property
+    def finding(self) -> str:
+        """The same without what to read."""
         since = f"since {self.since:%Y-%m-%d %H:%M} UTC"
         if self.kind == "traffic":
             return f"Nothing new has come from {self.source} {since}."
@@ -64,8 +69,7 @@ class Alarm:
         within = "" if self.segment is None else f" for {self.segment}"
         change = f"{figure}{within} went from {self.baseline:{form}} to {self.recent:{form}}"
         cause = f" {_CAUSES[self.cause]}" if self.kind == "scores" else ""
-        reading = f" Read {', '.join(id[:10] for id in self.examples)}." if self.examples else ""
-        return f"{change}, in {self.conversations:,} conversations {since}.{cause}{reading}"
+        return f"{change}, in {self.conversations:,} conversations {since}.{cause}"
 
 
 def post(alarms: Sequence[Alarm]) -> None:

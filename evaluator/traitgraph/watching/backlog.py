@@ -12,7 +12,7 @@ from traitgraph.rubric.scales import NOT_APPLICABLE, Value
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.selection import place_in_samples
 from traitgraph.store.watches import UncountedConversation, UncountedMessage, read_uncounted
-from traitgraph.watching.order import WatchOrder
+from traitgraph.watching.order import WatchOrder, property_behind
 from traitgraph_graph.store import Store
 
 
@@ -37,7 +37,7 @@ class Backlog:
 
     def conversations(self, store: Store) -> Iterator[UncountedConversation]:
         """Yield them, oldest first."""
-        return read_uncounted(store, self.source, self.spec.rubric.traits, self.order.split)
+        return read_uncounted(store, self.source, self.spec.rubric.traits, property_behind(self.order.by))
 
     def is_quiet(self, conversation: UncountedConversation) -> bool:
         """Say whether a conversation can be taken to be over."""

@@ -47,12 +47,12 @@ class WatchOrder:
         """What later passes keep to, as JSON."""
         return json.dumps({name: value for name in _REMEMBERED if (value := getattr(self, name)) is not None})
 
-    @property
-    def split(self) -> str | None:
-        """`agent`, or the property of the column that the segments go by."""
-        return self.by if self.by in (None, "agent") else META.key(snake_case(self.by.removeprefix(META_PART)))
-
     def ceiling(self, spent_today: float, max_cost: float | None) -> float | None:
         """Return the most that this pass may spend."""
         left = None if self.daily_budget is None else max(0.0, self.daily_budget - spent_today)
         return min((each for each in (left, max_cost) if each is not None), default=None)
+
+
+def property_behind(by: str | None) -> str | None:
+    """Return `agent`, or the property of the column that segments go by."""
+    return by if by is None or by == "agent" else META.key(snake_case(by.removeprefix(META_PART)))

@@ -14,7 +14,7 @@ from traitgraph.stats.detector import FEWEST, FULL, ChangeDetector
 GAPS = ""
 """Stands in a trait's place for the share of conversations with an empty or crashed reply."""
 _MOST_SEGMENTS = 20
-_OTHERS, _NONE = "(other)", "(none)"
+OTHER_SEGMENTS, _NONE = "(other)", "(none)"
 _HOUR, _WEEK = 3600, 7 * 24 * 3600
 
 
@@ -135,7 +135,7 @@ class WatchState:
     def segment_of(self, value: str | None) -> str:
         """Return the segment that a conversation counts in. Past a limit, new values share one."""
         name = "" if self.by is None else (value or _NONE)[:100]
-        return name if name in self.segments or len(self.segments) < _MOST_SEGMENTS else _OTHERS
+        return name if name in self.segments or len(self.segments) < _MOST_SEGMENTS else OTHER_SEGMENTS
 
     def baselines(self, source: str, traits: Mapping[str, Trait]) -> Iterator[Baseline]:
         """Yield the baselines of these traits."""
