@@ -36,7 +36,7 @@ class _Said(BaseModel):
         return _THINKING.sub("", self.content or "")
 
 
-class _Ending(BaseModel):
+class _EndedChoice(BaseModel):
     finish_reason: str
     message: _Said | None = None
 
@@ -74,7 +74,7 @@ class _TokenUse(BaseModel):
 class Completion(BaseModel):
     """The parts of a chat completion that a judge reads."""
 
-    choices: list[_Ending] = Field(min_length=1)
+    choices: list[_EndedChoice] = Field(min_length=1)
     usage: _TokenUse | None = None
     model: object = None
     system_fingerprint: object = None
