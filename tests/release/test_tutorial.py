@@ -25,7 +25,7 @@ def test_the_tutorial_works_as_written(cli, graph, claude, folder):
         if kind == "yaml":
             edit_the_rubric(block)
         elif kind == "text":
-            assert set(block.splitlines()) - {"..."} - set(printed.splitlines()) == set()
+            assert set(block.splitlines()) - {"..."} - set(printed.splitlines()) == set(), printed
         elif kind == "bash":
             if "calibrate" in block:
                 rows = read_csv("labels.csv")

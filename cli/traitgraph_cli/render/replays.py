@@ -11,7 +11,7 @@ from traitgraph_cli.terminal import line, say, table
 if TYPE_CHECKING:
     from traitgraph import PointFigures, ReplayedPoint, ReplayPlan, ReplayResult
 
-_DIFFERENCES = ("trait", "points", "control", "target", "change", "95% interval", "target is")
+_DIFFERENCES = ("trait", "points", "control", "target", "change", "95% interval", "verdict")
 _NO_CONTROL = (
     "No verdict: points that were picked for failing improve by chance alone. Name the old agent with --control."
 )
