@@ -7,8 +7,8 @@ from importlib import import_module
 
 import click
 
-from traitgraph import InputError, QueryError, TraitgraphError
-from traitgraph_cli import next_steps, signals, terminal
+from traitgraph import TraitgraphError
+from traitgraph_cli import failing, next_steps, signals, terminal
 
 _SECTIONS = {
     "Get started": {"demo": "demo", "init": "rubric", "ingest": "scoring", "discover": "discover"},
@@ -48,6 +48,7 @@ class _Program(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        failing.note_arguments(ctx, args)
         if args[0] not in _MODULES and not ctx.resilient_parsing:
             raise click.NoSuchCommand(args[0], possibilities=list(_MODULES), ctx=ctx)
         return super().resolve_command(ctx, args)
@@ -65,26 +66,22 @@ class _Program(click.Group):
                     super().invoke(ctx)
                 except click.exceptions.Exit as ending:
                     if ending.exit_code:
+                        failing.describe_an_early_end(ctx, ending.exit_code)
                         raise
                 next_steps.suggest_the_usual(ctx)
-        except (InputError, QueryError) as error:
-            _fail(ctx, str(error), 2)
-        except TraitgraphError as error:
-            _fail(ctx, str(error), 1)
+        except click.UsageError as error:
+            failing.describe(ctx, "usage", error.format_message())
+            raise
         except BrokenPipeError:
             # Only streamed rows get here: their reader has all that it wants.
             terminal.abandon(sys.stdout)
             ctx.exit(0)
-        except OSError as error:
-            _fail(ctx, f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+        except (TraitgraphError, OSError) as error:
+            failing.fail(ctx, error)
         except (KeyboardInterrupt, click.Abort):
             terminal.notice("Interrupted.")
+            failing.describe_an_early_end(ctx, 130)
             ctx.exit(130)
-
-
-def _fail(ctx: click.Context, cause: str, code: int) -> None:
-    terminal.error(cause)
-    ctx.exit(code)
 
 
 @click.group(cls=_Program, name="traitgraph", context_settings={"help_option_names": ["-h", "--help"]})

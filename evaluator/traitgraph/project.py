@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Literal, Self, Unpack, cast
+from typing import IO, Any, Self, Unpack, cast
 
 from traitgraph import scaffold
 from traitgraph.agreement.calibrating import Calibration, calibrate
@@ -46,6 +46,7 @@ from traitgraph.queries.files import Query, find_query, library
 from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.queries.requests import SentRequest, requests_for
 from traitgraph.queries.show import Evaluation, show
+from traitgraph.queries.tidy import tidy_scores
 from traitgraph.queries.write_back import WrittenBack, write_back
 from traitgraph.readers import ReadOptions
 from traitgraph.replay.results import ReplayResult
@@ -54,6 +55,7 @@ from traitgraph.replay.targets import NamedTarget, agents_for
 from traitgraph.report.write import Report, write_report
 from traitgraph.review.reviewing import Review
 from traitgraph.rubric.lint import Finding, lint
+from traitgraph.rubric.model import Unit
 from traitgraph.runs.corrections import Correction, correct
 from traitgraph.runs.delete import delete
 from traitgraph.runs.ingest import Source, plan_ingest, read_input
@@ -175,6 +177,10 @@ class Project:
         self._context.settings.rubric = str(written.rubric)
         self._rubric = replace(self._rubric, path_or_name=str(written.rubric))
         return written
+
+    def write_skills(self) -> list[Path]:
+        """Write two skills for a coding assistant under the project's `.claude/skills`, and return their files."""
+        return scaffold.write_skills(self._root)
 
     def trait_names(self) -> list[str]:
         """Return the rubric's dimensions and traits, which is what `traits` may name. This starts no server."""
@@ -642,7 +648,7 @@ class Project:
         explanations: bool = False,
         labels: bool = False,
         long: bool = False,
-        unit: Literal["message", "conversation"] = "message",
+        unit: Unit = "message",
         no_context: bool = False,
         force: bool = False,
     ) -> int:
@@ -664,6 +670,12 @@ class Project:
             force=force,
         )
         return export(self._connection.required_store(), target, order, self._on_progress)
+
+    def scores(
+        self, traits: str | Sequence[str] = (), *, unit: Unit = "message", select: Selection = EVERYTHING
+    ) -> list[dict[str, Any]]:
+        """Return a row for each message or conversation, with a column for each trait, as a data frame takes it."""
+        return tidy_scores(self._connection.required_store(), _names(traits), unit, select)
 
     def write_back(self, service: str, *, select: Selection = EVERYTHING) -> WrittenBack:
         """Put the scores on their spans in a service, such as `phoenix://default`. Only what has changed is sent."""

@@ -1,7 +1,8 @@
-"""Write what a user edits: a settings file, and a copy of a rubric."""
+"""Write what a user edits: a settings file, a copy of a rubric, and skills for a coding assistant."""
 
 import json
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from traitgraph.errors import InputError
@@ -16,6 +17,7 @@ from traitgraph.workspace.models import models_in
 from traitgraph.workspace.view import StoreView
 
 _FOLDER = "rubric"
+_SKILLS = ("deep", "traitgraph")
 _SETTINGS = """\
 rubric = {rubric}
 
@@ -65,6 +67,19 @@ def init(
     )
     file.write_text(settings, encoding="utf-8")
     return Scaffold(file, folder, sourced.rubric.name)
+
+
+def write_skills(root: Path) -> list[Path]:
+    """Write the skills under `.claude/skills`, and return their files. One that says something else is kept."""
+    shipped = files("traitgraph") / "skills"
+    texts = {root / ".claude" / "skills" / name / "SKILL.md": (shipped / f"{name}.md").read_bytes() for name in _SKILLS}
+    for file, text in texts.items():
+        if file.exists() and file.read_bytes().splitlines() != text.splitlines():
+            raise InputError(f"{file} exists and says something else, so nothing was written. Move it away first.")
+    for file, text in texts.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text)
+    return list(texts)
 
 
 def _quoted(text: str) -> str:

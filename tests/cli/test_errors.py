@@ -86,3 +86,21 @@ def test_flags_beat_the_environment_which_beats_the_file(cli, folder, monkeypatc
     assert model() == "in-file"
     monkeypatch.setenv("TRAITGRAPH_MODEL", "in-environment")
     assert (model(), model("--model", "in-flag")) == ("in-environment", "in-flag")
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "code", "said"),
+    [
+        (["status", "--nope"], "usage", 2, "--nope"),
+        (["staus"], "usage", 2, "staus"),
+        (["ingest", "missing.csv"], "input", 2, "missing.csv"),
+        (["query", "MATCH ("], "query", 2, "MATCH"),
+    ],
+)
+def test_under_json_an_error_is_a_document(cli, graph, words, kind, code, said):
+    cli("db", "migrate")
+    result = cli(*words, "--json", code=code)
+    error = result.json["error"]
+    assert (error["kind"], said in error["message"], said in result.stderr) == (kind, True, True)
+    assert error["remedy"]
+    assert cli(*words, code=code).stdout == ""

@@ -19,10 +19,11 @@ from traitgraph_cli.terminal import line, say
     type=click.Choice(["support", "retrieval", "coding", "blank"]),
     help="Start from a short rubric for this kind of agent.",
 )
+@click.option("--skill", is_flag=True, help="Write two skills for a coding assistant, and nothing else.")
 @options.judge_options
 @options.yes_option
 @options.json_option
-def init(template: str | None, yes: bool, as_json: bool) -> None:
+def init(template: str | None, skill: bool, yes: bool, as_json: bool) -> None:
     """Write traitgraph.toml and a copy of a rubric to edit.
 
     The copy has the wording that the store's scores were made with, so nothing goes stale until you edit it.
@@ -31,10 +32,14 @@ def init(template: str | None, yes: bool, as_json: bool) -> None:
       traitgraph init
       traitgraph init --template support
       traitgraph init --rubric ergonomics
+      traitgraph init --skill
     """
-    if template and "rubric" in options.given("settings"):
-        raise click.UsageError("Choose --template or --rubric.")
+    if bool(template) + skill + ("rubric" in options.given("settings")) > 1:
+        raise click.UsageError("Choose --template or --rubric. --skill takes neither.")
     project = options.open_project()
+    if skill:
+        _say_written(project.write_skills(), as_json=as_json)
+        return
     if project.root != Path.cwd().resolve() and not yes and not (project.root / "traitgraph.toml").exists():
         above = os.path.relpath(project.root)
         paying.confirm(
@@ -49,6 +54,15 @@ def init(template: str | None, yes: bool, as_json: bool) -> None:
     say(f"Wrote {os.path.relpath(written.settings)}, which pins the models and names the rubric.")
     say(f"The rubric {written.rubric_name} is in {folder}{os.sep * written.rubric.is_dir()}.")
     suggest("Next: edit it, then ", ("traitgraph test" if template else "traitgraph status", "bold"))
+
+
+def _say_written(skills: list[Path], *, as_json: bool) -> None:
+    if as_json:
+        print_json({"skills": skills})
+        return
+    for file in skills:
+        say(f"Wrote {os.path.relpath(file)}.")
+    suggest("Next: ask your coding assistant what goes wrong in your logs")
 
 
 @click.command()
