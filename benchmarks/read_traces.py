@@ -74,6 +74,14 @@ def lines(traces: int, first: int = 0) -> Iterator[str]:
         yield json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": batch}]}]}) + "\n"
 
 
+def generate(path: Path, size: float) -> int:
+    """Write a file of about `size` bytes, and return the number of its traces."""
+    traces = round(size * 300 / sum(map(len, lines(300))))
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(lines(traces))
+    return traces
+
+
 def measure_with_cpu(path: Path) -> tuple[int, float, float, float]:
     start = time.process_time()
     return *measure(path), time.process_time() - start
@@ -83,17 +91,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--megabytes", type=int, default=1000)
     megabytes = parser.parse_args().megabytes
-    traces_a_megabyte = 300 * 1e6 / sum(map(len, lines(300)))
 
     print(f"{'MB':>6}{'messages':>11}{'seconds':>9}{'CPU':>9}{'peak MB':>9}")
     results = []
     # The small file is read before and after the large one, since a shared machine's speed drifts.
     for size in (megabytes / 10, megabytes, megabytes / 10):
-        traces = round(size * traces_a_megabyte)
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             path = Path(folder, "traces.jsonl")
-            with path.open("w", encoding="utf-8") as file:
-                file.writelines(lines(traces))
+            traces = generate(path, size * 1e6)
             messages, seconds, peak, cpu = fresh.submit(measure_with_cpu, path).result()
             print(f"{path.stat().st_size / 1e6:>6.0f}{messages:>11,}{seconds:>9.1f}{cpu:>9.1f}{peak:>9.0f}", flush=True)
         if messages != 2 * traces:
