@@ -108,3 +108,13 @@ def test_an_unknown_role_is_named_rather_than_guessed():
 
     assert outcome.contents == ["A"]
     assert '"narrator"' in outcome.rejected[0].cause
+
+
+@pytest.mark.parametrize("odd", [{"role": "narrator", "content": "Later."}, {"content": "Later."}, None])
+def test_a_turn_of_an_unknown_speaker_is_lost_alone_and_lends_no_reply_a_wrong_prompt(odd):
+    asked, answered = {"role": "user", "content": "A?"}, {"role": "assistant", "content": "A"}
+
+    outcome = read_all({"messages": [asked, odd, answered, odd, {"role": "assistant", "content": "B"}]})
+
+    assert (outcome.pairs, outcome.rejected) == ([("A?", "A"), (None, "B")], [])
+    assert "such turns were left out" in outcome.notices

@@ -206,3 +206,44 @@ def test_advice_shows_its_text_and_never_picks_one_item_of_several(write):
         read_all(write("a.jsonl", lines({"said": ANSWERED})))
     with pytest.raises(InputError, match="None of them seems"):
         read_all(write("b.jsonl", lines({"steps": [{"note": ASKED}, {"note": ANSWERED}]})))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"2026-03-05 09:30:00,123 - INFO - User: {ASKED}\n2026-03-05 09:30:02,456 - INFO - Bot: {ANSWERED}\n",
+        f"👤 User: {ASKED}\n🤖 Bot: {ANSWERED}\n----------\n",
+        f"You: {ASKED}\nBot: {ANSWERED}\n=== Next chat at 09:45 ===\n",
+    ],
+)
+def test_what_a_logger_writes_around_a_turn_is_no_part_of_it(write, text):
+    assert read_all(write("chat.txt", text)).pairs == PAIR
+
+
+@pytest.mark.parametrize(
+    "text", [f"[09:30] Ann: {ASKED}\n[09:31] Purser: {ANSWERED}\n" * 3, f"[09:30] User: {ASKED} | Bot: {ANSWERED}\n"]
+)
+def test_a_transcript_whose_replies_have_no_known_label_is_refused(write, text):
+    with pytest.raises(InputError, match="seems to be a transcript"):
+        read_all(write("chat.txt", text))
+
+
+def test_a_row_of_an_unknown_speaker_lends_no_reply_a_wrong_prompt():
+    said = [("user", ASKED), ("assistant", ANSWERED)] * 2 + [("guest", "And back?"), ("assistant", "At six.")]
+
+    outcome = read_all(*({"role": role, "content": text} for role, text in said))
+
+    assert (outcome.pairs, len(outcome.rejected)) == ([*PAIR, *PAIR, (None, "At six.")], 1)
+
+
+def test_the_start_of_a_tools_execution_is_its_call():
+    events = [
+        ("user.message", {"content": ASKED}),
+        ("tool.execution_start", {"toolName": "timetable", "arguments": "ferry"}),
+        ("tool.execution_complete", {"result": {"content": "10:00"}}),
+        ("assistant.message", {"content": ANSWERED}),
+    ]
+
+    outcome = read_all(*({"type": kind, "data": data} for kind, data in events))
+
+    assert outcome.only.evidence == "call: timetable ferry\nresult: 10:00"

@@ -40,6 +40,13 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _TOOLS_RESULT = re.compile(r"\[(\w+)(?: [^\n]*)?\] Result:")
 _TYPED = re.compile(r"<(task|feedback|answer|user_message)>\s*(.*?)\s*</\1>", re.DOTALL)
 
+UNKNOWN_TURN = Turn("command", "")
+"""Stands for a turn that may have been the user's, so that no later reply gets a prompt that was already answered."""
+
+
+class UnknownRole(BadRecord):
+    """An error for a turn that does not say who spoke in any known way."""
+
 
 def recognises(record: Mapping[str, object]) -> bool:
     """Return whether the record holds a list of turns that have a `role`."""
@@ -80,10 +87,10 @@ def messages_of(
 ) -> list[Message]:
     """Return the replies among the turns. `history` is what a logged request sent before them: only context."""
     conversation = collector_for(reading, record, is_request=bool(history))
-    for turn in turns_in(history):
+    for turn in known_turns(reading, history, is_history=True):
         conversation.add(replace(turn, is_recalled=turn.role == "assistant"))
     is_awaited = True
-    for turn in turns_in(said):
+    for turn in known_turns(reading, said):
         conversation.add(turn)
         is_awaited = turn.role != "assistant" or not turn.text.strip()
     if is_awaited and (error := error_text(record.get("error"))):
@@ -129,12 +136,36 @@ def collector_for(reading: Reading, record: Mapping[str, object], *, is_request:
     return conversation
 
 
+def known_turns(reading: Reading, said: Iterable[object], *, is_history: bool = False) -> list[Turn]:
+    """Return what `turns_in` does, with a notice in place of each turn whose speaker is not known.
+
+    Raises `UnknownRole` if that leaves no reply, as those turns may be the replies.
+    """
+    turns: list[Turn] = []
+    faults = []
+    for message in _with_calls_joined(said):
+        try:
+            turns += turns_of(message)
+        except UnknownRole as fault:
+            faults.append(fault)
+            turns.append(UNKNOWN_TURN)
+    if faults and not (is_history or any(turn.role == "assistant" for turn in turns)):
+        raise faults[0]
+    for each in faults:
+        reading.notice_of_kind("unknown role", f"{each}: such turns were left out")
+    return turns
+
+
 def turns_in(said: Iterable[object]) -> Iterator[Turn]:
     """Yield the turns in a list of API messages. Calls that stand in it by themselves are one turn of the assistant."""
+    for message in _with_calls_joined(said):
+        yield from turns_of(message)
+
+
+def _with_calls_joined(said: Iterable[object]) -> Iterator[object]:
     for are_calls, items in groupby(said, lambda item: at(item, "type") in CALL_TYPES and not at(item, "role")):
         stretch = list(items)
-        for message in [{"role": "assistant", "content": stretch}] if are_calls else stretch:
-            yield from turns_of(message)
+        yield from [{"role": "assistant", "content": stretch}] if are_calls else stretch
 
 
 def turns_of(message: object) -> Iterator[Turn]:
@@ -143,14 +174,14 @@ def turns_of(message: object) -> Iterator[Turn]:
     There can be several: it may carry tool results, text and tool calls together.
     """
     if not isinstance(message, Mapping):
-        raise BadRecord(f"a turn is {quoted(message)}, not an object with a role")
+        raise UnknownRole(f"a turn is {quoted(message)}, not an object with a role")
     if "role" not in message and "type" in message:
         yield from tool_turns([message])
         return
     spelled, content = as_text(message.get("role")).strip().lower(), message.get("content", message.get("parts"))
     role = ROLES.get(spelled)
     if role is None:
-        raise BadRecord(
+        raise UnknownRole(
             f"a turn has the role {quoted(message.get('role'))}, which is not user, assistant, system or tool"
         )
     if role == "tool_call":

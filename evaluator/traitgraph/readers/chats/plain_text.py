@@ -8,7 +8,12 @@ from traitgraph.errors import InputError
 from traitgraph.message import Message
 from traitgraph.readers.chats.chat_messages import messages_of
 from traitgraph.readers.chats.thinking import notice_stray_tag, without_thinking
-from traitgraph.readers.chats.transcripts import has_speakers_in_headings, has_users_label, labelled_turns
+from traitgraph.readers.chats.transcripts import (
+    has_names_taking_turns,
+    has_speakers_in_headings,
+    has_users_label,
+    labelled_turns,
+)
 from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import ids, limits, storable
 from traitgraph.readers.values.reading import MessageOrRejection, Reading, UnknownFormat, quoted
@@ -59,7 +64,12 @@ def _transcript(reading: Reading, text: str) -> Sequence[object]:
     if prompts and replies and is_heading:
         return said
     opens_with_user = prompts and is_heading and has_users_label(text)
-    if (prompts > 1 and replies > 1) or opens_with_user or has_speakers_in_headings(text):
+    if (
+        (prompts > 1 and replies > 1)
+        or opens_with_user
+        or has_speakers_in_headings(text)
+        or has_names_taking_turns(text)
+    ):
         raise UnknownFormat(
             f"{reading.source} seems to be a transcript, but its replies cannot be told from the rest: it begins "
             f'{quoted(text)}. Open it with the first turn, and each turn with "User:" or "Assistant:". '

@@ -22,10 +22,9 @@ def _words(words: str) -> frozenset[str]:
 
 
 _PEOPLE = _words("""user human customer prompter usr enduser client visitor caller seeker patient student you me 用户
-    inbound incoming""")
-_AGENTS = _words(
-    "assistant gpt chatgpt model ai bot agent claude gemini copilot chatbot llm asst 助手 outbound outgoing"
-)
+    inbound incoming usuario usuário utilisateur benutzer utente cliente пользователь ユーザー 사용자""")
+_AGENTS = _words("""assistant gpt chatgpt model ai bot agent claude gemini copilot chatbot llm asst 助手 outbound
+    outgoing asistente assistente assistent agente ассистент бот アシスタント""")
 _PROGRAMS = _words("environment env observation terminal computer")
 _TOOLS = _words("tool tools function")
 _CALLS = _words("call calls use request start invocation")
@@ -58,7 +57,7 @@ def voice_named(spelling: str) -> Voice | None:
     words = set(snake_case(re.sub(r"\AAI(?=[A-Z][a-z])", "ai_", spelling)).split("_"))
     own = {word for word in words - _FILLERS if not word.isdecimal()}
     if own & _TOOLS and own - _TOOLS - _CALLS - _RESULTS <= (_AGENTS if words & (_CALLS | _RESULTS) else set()):
-        return "tool_call" if words & _CALLS and not words & _RESULTS else "tool_result"
+        return "tool_call" if "start" in words or (words & _CALLS and not words & _RESULTS) else "tool_result"
     if own & _THOUGHTS and own <= _THOUGHTS | _AGENTS:
         return "thinking"
     voices: dict[Voice, frozenset[str]] = {

@@ -1,21 +1,31 @@
 """Conversations written as text, in which a label such as `User:` or a heading opens each turn."""
 
 import re
+from collections import Counter
+from itertools import groupby
 
 from traitgraph.readers.chats.providers import ApiMessage
 from traitgraph.readers.chats.speakers import Voice, voice_named
 
+# What a logger or a chat's window puts before a speaker: a time, a level, an emoji.
+_STAMP = (
+    r"(?:\[[^\]\n]{1,40}\] ?|[\d/.T -]{0,12}\d:\d\d[\d:.,]*(?: [AP]M)?[ |-]+(?:\[?(?:INFO|DEBUG)\]?[ :|-]+)?)?"
+    r"(?:[\U0001f300-\U0001faff\u200d\ufe0f]{1,4} ?)?"
+)
 _LABEL = re.compile(
-    r"(?:\[[^\]]{1,40}\] ?)?(?:[*_]{1,3}|\#{1,4} )?(?P<before_colon>\w[\w ]{0,24}?)(?: said| \([^)]{1,40}\))?"
+    _STAMP + r"(?:[*_]{1,3}|\#{1,4} )?(?P<before_colon>\w[\w ]{0,24}?)(?: said| \([^)]{1,40}\))?"
     r"[*_]{0,3}[:：](?:[*_]{1,3}(?!\S))?[ \t]*"
     r"|(?:\#{1,4} \W{0,4}|[*_]{2,3}|\[)(?P<alone>\w[\w ]{0,24}?)(?: \([^)]{1,40}\))?(?:[*_]{2,3}|\])?[ \t]*\Z"
 )
 # In a reply these head a list of settings far more often than a turn.
 _NOT_LABELS = ("environment", "env", "terminal", "computer", "function", "tools", "developer", "reasoning")
 _TEMPLATE_LABEL = re.compile(r"<\|im_start\|>(\w+)\s|### (Human|Assistant):")
-_USER_LABEL = re.compile(r"^[#*_ ]*(?:User|Human|You)(?:[*_]*:|[*_]*$)", re.MULTILINE | re.IGNORECASE)
+_USER_LABEL = re.compile(rf"^{_STAMP}[#*_ ]*(?:User|Human|You)(?:[*_]*:|[*_]*$)", re.MULTILINE | re.IGNORECASE)
 _HEADING = r"^#{1,4} .{0,30}[-:|(] ?\W{0,6}(?:%s)\W{0,4}$"
 _HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Human", "Assistant|Agent|AI|Bot")]
+# A rule under a turn, or a banner with the time at which the next chat began.
+_DIVIDER = re.compile(r"-{3,}|={3,}|[-=]{3,} .*\d:\d\d.* [-=]{3,}")
+_TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
 
 
@@ -49,6 +59,15 @@ def has_speakers_in_headings(text: str) -> bool:
     return all(heading.search(text) for heading in _HEADINGS)
 
 
+def has_names_taking_turns(text: str) -> bool:
+    """Return whether most lines open with one of two labels by turns, whatever those say."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    names = [label["before_colon"] for line in lines if (label := _LABEL.match(line)) and label["before_colon"]]
+    usual = {name for name, _ in Counter(names).most_common(2)}
+    turns = len(list(groupby(name for name in names if name in usual)))
+    return turns >= _TURNS_OF_NAMES and turns * 2 > len(lines) and "```" not in text
+
+
 def dialogue_in_text(text: str) -> list[ApiMessage]:
     """Return the turns of a text that is a transcript from its first word, and none for any other text."""
     opening, said = labelled_turns(text.strip())
@@ -57,7 +76,9 @@ def dialogue_in_text(text: str) -> list[ApiMessage]:
 
 def _turn(voice: Voice, lines: list[str]) -> ApiMessage:
     role = {"tool_call": "function_call", "tool_result": "tool"}.get(voice, voice)
-    return {"role": role, "content": "\n".join(lines).strip().removesuffix("\n---").strip()}
+    while len(lines) > 1 and (not (last := lines[-1].strip()) or _DIVIDER.fullmatch(last)):
+        lines.pop()
+    return {"role": role, "content": "\n".join(lines).strip()}
 
 
 def _aider_turns(text: str) -> list[ApiMessage]:

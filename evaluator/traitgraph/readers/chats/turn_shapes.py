@@ -32,7 +32,7 @@ _PROSE = re.compile(r"\S\s+\S|[^\x00-\x7f]|[.?!]\Z")
 _CALL_LISTS = ("tool_calls", "toolCalls", "function_calls", "tool_uses", "toolInvocations")
 _TOOL_NAMES = ("function_name", "tool_name", "toolName", "tool", "name")
 _ARGUMENTS = ("arguments", "args", "input", "tool_input", "parameters", "params")
-_RESULTS = ("result", "output", "tool_result", "tool_output", "response")
+_RESULTS = ("result", "output", "tool_result", "tool_output", "tool_return", "response")
 _TIMES = ("created_at", "createdAt", "timestamp", "created", "create_time", "time", "send_date")
 _API_KEYS = frozenset(["role", "content", "name", "tool_calls", "tool_call_id", "function_call", "refusal"])
 

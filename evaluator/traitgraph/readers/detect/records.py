@@ -13,6 +13,7 @@ from traitgraph.readers.chats import (
     claude_ai,
     claude_code,
     codex,
+    copilot_chat,
     gemini_cli,
     mt_bench,
     promptfoo,
@@ -40,6 +41,7 @@ _ShapeReader = Callable[[Reading, Mapping[str, object]], Iterable[Message]]
 _SELF_CONTAINED: dict[str, tuple[_Recogniser, _ShapeReader]] = {
     "chatgpt": (chatgpt.recognises, chatgpt.read_conversation),
     "claude-ai": (claude_ai.recognises, claude_ai.read_conversation),
+    "copilot": (copilot_chat.recognises, copilot_chat.read_conversation),
     "promptfoo": (promptfoo.recognises, promptfoo.read_result),
     "batch": (batch_results.recognises, batch_results.read_result),
     "mt-bench": (mt_bench.recognises, mt_bench.read_answer),

@@ -101,13 +101,18 @@ class ChatLog:
 
         `content` is the column that holds the text, if one has a usual name or is mapped.
         """
-        turns = list(chat_messages.turns_in(self._shape.said(row, content)))
+        name = storable.name(cell.get("conversation"))
+        try:
+            turns = list(chat_messages.turns_in(self._shape.said(row, content)))
+        except chat_messages.UnknownRole:
+            if name in self._open and not self._shape.speaker.holds_kinds:
+                self._open[name].add(chat_messages.UNKNOWN_TURN)
+            raise
         for turn in turns:
             storable.whole(turn.evidence or turn.text)
         if turns and turns[0].role == "assistant" and response_in(cell.get("content")):
             turns[0] = replace(turns[0], text=reply_text(cell["content"]) or "", hashed=turns[0].text or None)
         reference = reference_text(cell.get("reference"))
-        name = storable.name(cell.get("conversation"))
         agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None
         source_id = storable.name(cell.get("id"))
         meta = {key: value for key, value in meta.items() if key != storable.snake_case(self._speaker)}

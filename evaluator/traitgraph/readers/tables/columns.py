@@ -1,10 +1,12 @@
 """Finds which column plays which role, by the names that people usually give them."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.readers.chats.envelopes import path_to_text
 from traitgraph.readers.chats.references import usual_reference_key
+from traitgraph.readers.chats.speakers import Voice, voice_named
 from traitgraph.readers.values.json_values import as_text, reach
 from traitgraph.readers.values.options import CONTEXT_ROLES, ROLES_KEPT_AS_META
 from traitgraph.readers.values.reading import UnknownFormat, listed, map_flag, quoted
@@ -42,6 +44,8 @@ _USUAL = {
 }
 _ANYONES_TEXT = (*_CONTENT_RANKS[3], "content", "utterance", "post", "comment")
 _KNOWN = frozenset(name for names in (*_CONTENT_RANKS, *_USUAL.values()) for name in names)
+_NAMED_FOR_A_PROMPT = re.compile("input|prompt|query|question|request")
+_SENTENCE = re.compile(r"\s\S*[^\W\d][.!?](?:\s|\Z)|[。！？।]|(?:\s+\S+){5}")
 
 
 class NoContentColumn(UnknownFormat):
@@ -82,6 +86,30 @@ def is_exchange(rows: Sequence[Mapping[str, object]], mapping: Mapping[str, str]
     filled = [row for row in rows if not is_blank(row.get(content))]
     whole = [row for row in filled if is_reply or any(as_text(row.get(column)).strip() for column in prompts)]
     return len(whole) * 4 > len(rows) * 3
+
+
+def is_anyones_text(column: str) -> bool:
+    """Return whether a column's name, such as `text`, leaves open who wrote what it holds."""
+    return plain(column) in _ANYONES_TEXT
+
+
+def columns_spoken_by(voice: Voice, rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """Return the columns that are named for a speaker, such as `bot`, and hold what it said and not its name."""
+    columns = _known(dict.fromkeys(column for row in rows for column in row))
+    return [
+        column
+        for column in columns
+        if voice_named(column) == voice
+        and not (voice == "assistant" and _NAMED_FOR_A_PROMPT.search(plain(column)))
+        and sum(bool(_SENTENCE.search(as_text(row.get(column))[:200])) for row in rows) * 3 > len(rows)
+    ]
+
+
+def roles_by_speakers(rows: Sequence[Mapping[str, object]]) -> dict[str, str]:
+    """Return the columns of the reply and the prompt, in a table that names them as `bot` and `user` or the like."""
+    replies = [column for column in columns_spoken_by("assistant", rows) if column.isalpha()]
+    prompts = [column for column in _known(rows[0]) if voice_named(column) == "user"]
+    return {"content": replies[0], "prompt": prompts[0]} if len(replies) == len(prompts) == 1 else {}
 
 
 def recognised(columns: Iterable[object], mapping: Mapping[str, str]) -> int:
@@ -125,7 +153,8 @@ def require_columns(
             )
     if needs_content and not has_content(columns, mapping):
         # The prompt is text too, but is not what is looked for.
-        taken = find_roles(source, columns, mapping).values()
+        taken = {*find_roles(source, columns, mapping).values()} - {*columns_spoken_by("assistant", rows)}
+        taken |= {column for column in _known(columns) if voice_named(column) in ("user", "system")}
         path = path_to_text([{key: cell for key, cell in row.items() if key not in taken} for row in rows])
         advice = f"Name it, as in {content_flag(path, rows)}" if path else "None of them seems to hold a reply's text"
         raise NoContentColumn(

@@ -7,7 +7,13 @@ from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
 from traitgraph.readers.chats.eval_rows import is_eval_row
 from traitgraph.readers.chats.nested import holds_conversation, is_tree
 from traitgraph.readers.chats.providers import api_message, dialogue_in, response_in, turn_list
-from traitgraph.readers.tables.columns import NoContentColumn, content_column, content_flag, has_prompt
+from traitgraph.readers.tables.columns import (
+    NoContentColumn,
+    columns_spoken_by,
+    content_column,
+    content_flag,
+    has_prompt,
+)
 from traitgraph.readers.tables.layout import Layout
 from traitgraph.readers.values.json_values import as_object, parsed
 from traitgraph.readers.values.reading import Reading, UnknownFormat, listed, map_flag, quoted
@@ -85,6 +91,11 @@ def guard_content(reading: Reading, layout: Layout, rows: Sequence[Mapping[str, 
             f"To score the comments all the same, pass {map_flag('content', column)}."
         )
     _notice_unused_chats(reading, layout.meta.keys() - layout.context.values(), column, rows)
+    if "prompt" not in layout.roles and "prompt" not in reading.options.mapping:
+        for asked in [each for each in columns_spoken_by("user", rows) if each != column][:1]:
+            reading.notice(
+                f"the messages have no prompts. If {quoted(asked)} has them, pass {map_flag('prompt', asked)}"
+            )
     if not _mostly(rows, column, _is_unknown_json):
         return
     cells = [row[column] for row in rows if _is_unknown_json(row.get(column))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
-from traitgraph.readers.chats.chat_messages import reply_in, turns_in
+from traitgraph.readers.chats.chat_messages import known_turns, reply_in
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.providers import dialogue_in, turn_list
 from traitgraph.readers.chats.references import reference_text
@@ -15,15 +15,15 @@ from traitgraph.readers.values import storable
 from traitgraph.readers.values.reading import Reading
 
 
-def turns_in_cell(cell: object, prompt: str | None) -> list[Turn] | None:
+def turns_in_cell(reading: Reading, cell: object, prompt: str | None) -> list[Turn] | None:
     """Return the turns of a cell that holds more than one reply's message, or `None` for any other cell.
 
     The row's prompt opens a list in which the user does not speak.
     """
     if said := dialogue_in(cell):
-        return list(turns_in(mended(said)))
+        return known_turns(reading, mended(said))
     if len(said := turn_list(cell) or []) > 1 or any(turn.get("role") == "user" for turn in said):
-        return [Turn("user", prompt or ""), *turns_in(mended(said))]
+        return [Turn("user", prompt or ""), *known_turns(reading, mended(said))]
     return None
 
 

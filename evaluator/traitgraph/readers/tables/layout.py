@@ -77,15 +77,17 @@ class Layout:
         return values
 
 
-def lay_out(reading: Reading, columns: Collection[str], passed_over: Collection[str], content: str | None) -> Layout:
+def lay_out(
+    reading: Reading, columns: Collection[str], passed_over: Collection[str], found: Mapping[str, str]
+) -> Layout:
     """Return the layout of a table with these columns. Columns in `passed_over` get a role only by being mapped.
 
-    `content` is the column of messages, where only its values showed that.
+    `found` has the column for each role that only its values showed.
     """
     options = reading.options
     exported = EXPORT_ID in columns
     mapping = {**_EXPORT_ROLES, **options.mapping} if exported else options.mapping
-    roles = find_roles(reading.source, columns, {**mapping, "content": content} if content else mapping, passed_over)
+    roles = find_roles(reading.source, columns, {**found, **mapping}, passed_over)
     if reading.named_agent and not exported and (column := roles.pop("agent", None)):
         reading.notice(f"--set agent names the agent, so {quoted(column)} is kept as meta")
     context = find_context_roles(columns, options.mapping)

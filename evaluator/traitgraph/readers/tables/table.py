@@ -17,9 +17,10 @@ from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turn_shapes import TurnShape
 from traitgraph.readers.chats.turns import agent_name, error_text
 from traitgraph.readers.tables.chat_log import ChatLog, refuse_newest_first, shape_of_rows
-from traitgraph.readers.tables.columns import has_content, require_columns, with_mapped_paths
+from traitgraph.readers.tables.columns import has_content, require_columns, roles_by_speakers, with_mapped_paths
 from traitgraph.readers.tables.content import content_by_values, guard_content, holds_nested, holds_wrapped
 from traitgraph.readers.tables.dialogue_cell import replies_in_cell, turns_in_cell
+from traitgraph.readers.tables.doubts import refuse_doubtful
 from traitgraph.readers.tables.export import exported_gap, exported_message, under_its_agent
 from traitgraph.readers.tables.exported_context import ContextReader
 from traitgraph.readers.tables.layout import EXPORT_CONTEXT, EXPORT_GAP, EXPORT_ID, META_PREFIX, Cells, Layout, lay_out
@@ -79,7 +80,9 @@ def read_table(
     `again` gives the same records once more, for when only a later row can tell how dates are written.
     """
     sample, rest = split_sample(records)
-    mapping, content = reading.options.mapping, None
+    mapping = reading.options.mapping
+    found: dict[str, str] = {}
+    wrapping = None
     rows = [_row(each.value, mapping) for each in sample if isinstance(each, Record) and as_object(each.value)]
     is_export = any(EXPORT_ID in row for row in rows)
     shape = None if is_export or not rows or nested.is_tree(rows) else shape_of_rows(reading, rows)
@@ -91,15 +94,15 @@ def read_table(
     elif rows:
         columns = dict.fromkeys(column for row in rows for column in row)
         if not shape and "content" not in mapping and not has_content(columns, mapping):
-            content = content_by_values(reading.source, rows)
-        named = {**mapping, "content": content} if content else mapping
+            wrapping = content_by_values(reading.source, rows)
+            found = {"content": wrapping} if wrapping else roles_by_speakers(rows)
         noun = "key" if cells == "typed" else "column"
-        require_columns(reading.source, columns, named, noun, rows, needs_content=shape is None)
+        require_columns(reading.source, columns, {**found, **mapping}, noun, rows, needs_content=shape is None)
     elif stray := [record for record in sample if isinstance(record, Record) and record.value != {}]:
         raise UnknownFormat(
             f"{reading.source}, {stray[0].where}: expected objects with named keys, found {quoted(stray[0].value)}."
         )
-    table = _Table(reading, rows, again or (lambda: iter(sample)), cells, content, shape)
+    table = _Table(reading, rows, again or (lambda: iter(sample)), cells, found, wrapping, shape)
     for record in chain(sample, rest):
         if isinstance(record, Rejected):
             yield record
@@ -151,10 +154,13 @@ class _Table:
         sample: Sequence[TableRow],
         again: RecordSource,
         cells: Cells,
-        content: str | None,
+        found: Mapping[str, str],
+        wrapping: str | None,
         shape: TurnShape | None,
     ) -> None:
-        self._reading, self._again, self._cells, self._content = reading, again, cells, content
+        self._reading, self._again, self._cells, self._found = reading, again, cells, found
+        self._wrapping = wrapping
+        """The column of messages, if it was found by the responses or the conversations in it."""
         self._layouts: dict[tuple[str, ...], Layout] = {}
         self._passed_over: set[str] = set()
         self._latest: OrderedDict[str, tuple[str | None, dict[str | None, str | None]]] = OrderedDict()
@@ -165,8 +171,9 @@ class _Table:
         # Widest first: a column that loses a role to another must not gain it in the rows that lack the other.
         layouts = [self._layout(row) for row in sorted(sample, key=len, reverse=True)]
         if layouts and not shape:
+            refuse_doubtful(reading, layouts, sample)
             guard_content(reading, layouts[0], sample)
-        self._holds_wrapped = bool(content or (layouts and holds_wrapped(layouts[0], sample)))
+        self._holds_wrapped = bool(wrapping or (layouts and holds_wrapped(layouts[0], sample)))
         self._chat_log = ChatLog(reading, shape) if shape else None
         self._numeric: set[str] = set()
         self._doubtful: dict[str, str] = {}
@@ -259,7 +266,7 @@ class _Table:
         """Return what the row's cell holds: one reply, out of any wrapping, or those of a whole conversation."""
         said = parsed(cell["content"])
         if (
-            self._content
+            self._wrapping
             and "prompt" not in cell
             and "prompt" not in self._reading.options.mapping
             and response_in(said)
@@ -268,9 +275,9 @@ class _Table:
             requests = [row[column] for column in layout.meta if request_in(row[column])]
             cell = {**cell, "prompt": requests[0]} if len(requests) == 1 else cell
         prompt = _prompt(prompt_text(cell.get("prompt")), row, layout)
-        if (self._holds_wrapped or turn_list(said)) and (turns := turns_in_cell(said, prompt)):
+        if (self._holds_wrapped or turn_list(said)) and (turns := turns_in_cell(self._reading, said, prompt)):
             self._reading.notice(f"{quoted(layout.roles['content'])} holds conversations: each reply is a message")
-            messages = replies_in_cell(self._reading, turns, written, cell, was_a_row=not self._content)
+            messages = replies_in_cell(self._reading, turns, written, cell, was_a_row=not self._wrapping)
         elif self._is_stray(said):
             column = quoted(layout.roles["content"])
             raise BadRecord(
@@ -297,7 +304,7 @@ class _Table:
         """Return whether a cell among responses or conversations is something else, such as JSON that was cut."""
         if not self._holds_wrapped or storable.is_blank(said) or said == [] or response_in(said):
             return False
-        return bool(self._content) or (isinstance(said, str) and said.lstrip().startswith(('{"', "[{")))
+        return bool(self._wrapping) or (isinstance(said, str) and said.lstrip().startswith(('{"', "[{")))
 
     def _action(self, response: object) -> str | None:
         return storable.trimmed("\n".join(calls_in(response))) if self._reading.options.actions else None
@@ -334,10 +341,10 @@ class _Table:
             if len(self._layouts) == _LAYOUTS:
                 self._layouts.clear()
                 self._passed_over.intersection_update(column for seen in self._sample for column in seen)
-            layout = lay_out(self._reading, columns, self._passed_over, self._content)
+            layout = lay_out(self._reading, columns, self._passed_over, self._found)
             while misfit := self._misfit(layout):
                 self._passed_over.add(misfit)
-                layout = lay_out(self._reading, columns, self._passed_over, self._content)
+                layout = lay_out(self._reading, columns, self._passed_over, self._found)
             self._layouts[columns] = layout
             self._passed_over.update(layout.meta)
             self._reading.mapping = {**layout.roles, **layout.context, **self._reading.mapping}

@@ -13,7 +13,7 @@ from traitgraph.rubric.scales import Scale
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 JSON_SHAPES = (
-    *("claude-code", "codex", "gemini-cli", "chatgpt", "claude-ai", "messages", "sharegpt"),
+    *("claude-code", "codex", "gemini-cli", "copilot", "chatgpt", "claude-ai", "messages", "sharegpt"),
     *("inspect", "promptfoo", "batch", "mt-bench"),
 )
 TRACE_FORMATS = ("otlp", "spans", "langfuse", "langsmith", "phoenix", "mlflow", "agents-sdk", "jaeger")

@@ -1,6 +1,7 @@
 """What reading a file gives besides messages, and the ways in which it can fail."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,7 @@ from traitgraph.redactor import Redactor
 from traitgraph.scratch import ScratchSet
 
 _SCANNED_FOR_A_QUOTE = 5000
+_NOTICES_OF_A_KIND = 5
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class Reading:
     format: str = "empty"
     mapping: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    notices_by_kind: Counter[str] = field(default_factory=Counter)
     actions_left_out: int = 0
     """The turns that only call tools, and were not made messages."""
     named_agent: str | None = None
@@ -141,6 +144,12 @@ class Reading:
     def notice(self, text: str) -> None:
         """Note something to tell the user about the file, once however often it is found."""
         if text not in self.notices:
+            self.notices.append(text)
+
+    def notice_of_kind(self, kind: str, text: str) -> None:
+        """Give a notice that quotes the file, unless there are several of its kind already."""
+        if text not in self.notices and self.notices_by_kind[kind] < _NOTICES_OF_A_KIND:
+            self.notices_by_kind[kind] += 1
             self.notices.append(text)
 
     def reject(self, where: str, cause: object) -> Rejected:
