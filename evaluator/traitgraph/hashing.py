@@ -2,10 +2,21 @@
 
 import hashlib
 import json
+from json.encoder import encode_basestring_ascii
 
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
 
 
 def digest(value: object, length: int = 16) -> str:
     """Return hex digits that identify a JSON value, whatever the order of its keys."""
-    return hashlib.sha256(_ENCODER.encode(value).encode()).hexdigest()[:length]
+    return hashlib.sha256(_as_json(value).encode()).hexdigest()[:length]
+
+
+def _as_json(value: object) -> str:
+    # Nearly all values are short lists of texts, which take less time to write than the encoder takes to start.
+    if type(value) is list:
+        try:
+            return f"[{','.join(['null' if item is None else encode_basestring_ascii(item) for item in value])}]"
+        except TypeError:
+            pass
+    return _ENCODER.encode(value)

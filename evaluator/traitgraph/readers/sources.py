@@ -60,7 +60,7 @@ class _ReadJob:
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
-        self._scratch, self._numbers = Scratch(), count()
+        self._scratch, self._numbers = Scratch(encrypts=not options.keep_secrets), count()
         self._agent, self._meta = storable.name(options.set.get("agent")), overrides.meta_to_set(options)
         self._with_spans: list[Reading] = []
         self._holding_back: list[Reading] = []

@@ -1,12 +1,12 @@
 """The blocks, or parts, of an API message's content: visible text, tool calls and tool results."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from traitgraph.readers.chats.turns import Turn, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
 
+_LISTS, _OBJECTS = (list, tuple), (dict, Mapping)
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
 _OTHER_CALLS = (
     "tool_call",
@@ -24,15 +24,15 @@ RESULT_TYPES = ("function_call_output", *_OTHER_RESULTS)
 
 def text_of(content: object) -> str:
     """Return the visible text of a `content`, which is a string or a list of blocks."""
-    if not isinstance(content, list | tuple | Mapping):
+    if isinstance(content, str) or not isinstance(content, (*_LISTS, *_OBJECTS)):
         return "" if storable.is_blank(content) else storable.as_written(content)
     return "\n\n".join(texts_of(content))
 
 
 def texts_of(content: object) -> Iterator[str]:
     """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
-    for block in content if isinstance(content, list | tuple) else [content]:
-        if isinstance(block, Mapping) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
+    for block in content if isinstance(content, _LISTS) else [content]:
+        if isinstance(block, _OBJECTS) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
             block = first(block, "text", "refusal") or (block.get("type") == "text" and block.get("content"))
         if isinstance(block, str) and block.strip():
             yield block.strip("\r\n")
@@ -46,21 +46,21 @@ def tool_turns(content: object) -> Iterator[Turn]:
             continue
         if kind == "server_tool_call":
             call = tool_call(block.get("name"), block.get(kind), call_id_in(block))
-            yield replace(call, hashed="", is_hosted=True)
+            yield call._replace(hashed="", is_hosted=True)
         elif kind == "server_tool_call_response":
-            yield replace(tool_result(block.get(kind), call_id=call_id_in(block)), hashed="", is_hosted=True)
+            yield tool_result(block.get(kind), call_id=call_id_in(block))._replace(hashed="", is_hosted=True)
         elif kind.endswith("tool_use") or kind == "function_call":
             call = tool_call(block.get("name"), first(block, "input", "arguments"), call_id_in(block))
-            yield replace(call, is_hosted=True) if kind.endswith("_tool_use") else call
+            yield call._replace(is_hosted=True) if kind.endswith("_tool_use") else call
         elif kind.endswith("tool_result") or kind == "function_call_output":
             output, failed = first(block, "content", "output"), bool(block.get("is_error"))
             turn = tool_result(text_of(output), failed=failed, call_id=call_id_in(block))
-            turn = replace(turn, is_hosted=True) if kind.endswith("_tool_result") else turn
+            turn = turn._replace(is_hosted=True) if kind.endswith("_tool_result") else turn
             # A result that is data and not text, such as a search's, is still context.
-            yield replace(turn, text=tool_result(output, failed=failed).text) if _is_data(output) else turn
+            yield turn._replace(text=tool_result(output, failed=failed).text) if _is_data(output) else turn
         elif other := _other_tool_turn(kind, block):
             # Ids leave these out, and stored scores rest on ids.
-            yield replace(other, hashed="")
+            yield other._replace(hashed="")
 
 
 def call_id_in(holder: Mapping[str, object]) -> object:

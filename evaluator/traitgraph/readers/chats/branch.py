@@ -1,6 +1,5 @@
 """A branch: all that a reply needs to know of the turns that lead to it."""
 
-from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -20,8 +19,7 @@ class _OpenCall(NamedTuple):
     depth: int
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(NamedTuple):
     """A conversation up to some turn. A fork is two turns added to the same branch."""
 
     history: str = ""
@@ -47,8 +45,7 @@ class Branch:
 
     def asked(self, prompt: str | None) -> "Branch":
         """Return the branch with a new prompt, and no evidence yet."""
-        return replace(
-            self,
+        return self._replace(
             prompt=prompt,
             prompts=ids.trial_key(self.prompts, prompt),
             answered=False,
@@ -63,7 +60,7 @@ class Branch:
         evidence, left_out = (*self.evidence, text), self.evidence_left_out
         while sum(map(len, evidence)) + len(evidence) > _EVIDENCE_CHARACTERS:
             evidence, left_out = evidence[1:], left_out + 1
-        return replace(self, evidence=evidence, evidence_left_out=left_out, has_just_replied=False)
+        return self._replace(evidence=evidence, evidence_left_out=left_out, has_just_replied=False)
 
     def with_context(self, turn: Turn) -> "Branch":
         """Return the branch with the whole turn added to its system prompt or to its chain of turns."""
@@ -72,12 +69,12 @@ class Branch:
         if turn.role == "command" or (text is None and turn.role != "tool_result"):
             return self
         if turn.role == "system":
-            return replace(self, system=within_limit("\n\n".join(filter(None, [self.system, text]))))
+            return self._replace(system=within_limit("\n\n".join(filter(None, [self.system, text]))))
         if turn.role == "tool_call":
             return self._with_call(turn, text or "")
         if turn.role == "tool_result" and (call := self._call_answered_by(turn)):
             return self._with_result(text or "", call)
-        return replace(self, turns=ContextTurn(turn.role, text or "", self.turns))
+        return self._replace(turns=ContextTurn(turn.role, text or "", self.turns))
 
     def _with_call(self, turn: Turn, text: str) -> "Branch":
         latest, still_open = ContextTurn("tool_call", text, self.turns, turn.tool), self.open_calls
@@ -85,7 +82,7 @@ class Branch:
             # Only by an id of its own can a result be known to answer a call from before the latest ones.
             still_open = tuple(call for call in still_open if call.id not in (None, turn.call_id))
         open_calls = (*still_open[-_MOST_OPEN_CALLS:], _OpenCall(turn.call_id, turn.tool, latest.depth))
-        return replace(self, turns=latest, open_calls=open_calls)
+        return self._replace(turns=latest, open_calls=open_calls)
 
     def _call_answered_by(self, result: Turn) -> _OpenCall | None:
         by_id = (call for call in self.open_calls if call.id and call.id == result.call_id)
@@ -105,7 +102,7 @@ class Branch:
         evidence, place = self.evidence, max(0, len(self.evidence) - 1 - len(overtaken))
         evidence = (*evidence[:place], *evidence[-1:], *evidence[place:-1])
         open_calls = tuple(each for each in self.open_calls if each is not call)
-        return replace(self, turns=latest, evidence=evidence, open_calls=open_calls)
+        return self._replace(turns=latest, evidence=evidence, open_calls=open_calls)
 
     def evidence_text(self) -> str | None:
         """Return the calls and results since the prompt as one text, which says how many were left out."""

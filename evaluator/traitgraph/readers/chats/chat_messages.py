@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from traitgraph.message import Message
@@ -88,7 +87,7 @@ def messages_of(
     """Return the replies among the turns. `history` is what a logged request sent before them: only context."""
     conversation = collector_for(reading, record, is_request=bool(history))
     for turn in known_turns(reading, history, is_history=True):
-        conversation.add(replace(turn, is_recalled=turn.role == "assistant"))
+        conversation.add(turn._replace(is_recalled=turn.role == "assistant"))
     is_awaited = True
     for turn in known_turns(reading, said):
         conversation.add(turn)
@@ -194,7 +193,7 @@ def turns_of(message: object) -> Iterator[Turn]:
             call_id=call_id_in(message),
         )
         results = [turn for turn in tool_turns(content) if turn.hashed == ""] or [whole]
-        yield replace(results[0], hashed=whole.hashed, call_id=results[0].call_id or whole.call_id)
+        yield results[0]._replace(hashed=whole.hashed, call_id=results[0].call_id or whole.call_id)
         yield from results[1:]
     elif role == "assistant":
         text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
@@ -206,9 +205,9 @@ def turns_of(message: object) -> Iterator[Turn]:
             # LangChain's key is `args`, which ids leave out. Stored scores rest on that.
             langchain = arguments is None and function.get("args")
             shown = tool_call(name, langchain, call_id_in(call)) if langchain else hashed
-            tools.append(replace(shown, hashed=hashed.hashed) if langchain else shown)
+            tools.append(shown._replace(hashed=hashed.hashed) if langchain else shown)
         # Ids still hash the text of calls that were written as a reply.
-        written = [replace(call, hashed="") for call in calls_written_in(text)]
+        written = [call._replace(hashed="") for call in calls_written_in(text)]
         tools = tools or written
         yield Turn(
             role,
@@ -245,7 +244,7 @@ def reply_in(cell: object) -> object:
 
     Any other cell is returned as it is.
     """
-    if not isinstance(cell, list | Mapping):
+    if isinstance(cell, str) or not isinstance(cell, list | Mapping):
         return cell
     message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if is_chat(cell) else cell)
     if "role" in as_object(message):
@@ -257,7 +256,7 @@ def reply_in(cell: object) -> object:
 
 def prompt_in(cell: object) -> object:
     """Return what the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
-    if not is_chat(cell):
+    if isinstance(cell, str) or not is_chat(cell):
         return cell
     asked = [text_of(turn.get("content")) for turn in objects(cell) if turn.get("role") == "user"]
     return next(filter(None, reversed(asked)), None)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from traitgraph.readers.chats.blocks import text_of, texts_of, tool_turns
@@ -167,7 +167,7 @@ class _Tree:
         if results := list(tool_turns(content)):
             # Results of parallel calls are siblings in the file, yet the next reply saw them all.
             step = parent or self._new(None, Turn("system", ""), where)
-            step.tools += results if self._keeps_results else [replace(result, text="") for result in results]
+            step.tools += results if self._keeps_results else [result._replace(text="") for result in results]
             return step if line.get("isMeta") else self._interjected(content, step, where)
         if any(map(_NOTIFICATION.match, texts_of(content))):
             return self._interjected(content, parent, where)
@@ -211,7 +211,7 @@ def _task_result(notification: str) -> Turn:
     fields = {name: text.strip() for name, text in _NOTIFICATION_FIELD.findall(notification)}
     heading = " ".join(filter(None, ["background task", fields.get("task-id"), fields.get("status")]))
     details = " ".join(filter(None, [fields.get("summary"), fields.get("result")])) or notification
-    return replace(tool_result(f"{heading}: {details}", failed=fields.get("status") == "failed"), hashed="")
+    return tool_result(f"{heading}: {details}", failed=fields.get("status") == "failed")._replace(hashed="")
 
 
 def _message_id(line: Mapping[str, object]) -> str | None:
@@ -254,7 +254,7 @@ def read_transcript(reading: Reading, records: Iterable[Record | Rejected]) -> I
         step.branch = (step.parent and step.parent.branch) or conversation.root
         reading.where = step.where
         try:
-            for turn in (replace(step.turn, text="\n\n".join(step.texts), calls=calls_among(step.tools)), *step.tools):
+            for turn in (step.turn._replace(text="\n\n".join(step.texts), calls=calls_among(step.tools)), *step.tools):
                 step.branch = conversation.add(turn, step.branch)
         except BadRecord as error:
             yield reading.reject(step.where, error)

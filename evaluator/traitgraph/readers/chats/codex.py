@@ -105,7 +105,7 @@ class _CodexSession:
             for turn in said:
                 if turn.role == "user":
                     self._before_prompts.append(self.conversation.tip)
-                self.conversation.add(replace(turn, agent=self._model, time=time))
+                self.conversation.add(turn._replace(agent=self._model, time=time))
 
     def _roll_back(self, turns: object) -> None:
         if isinstance(turns, int) and turns > 0 and (taken_back := self._before_prompts[-turns:]):

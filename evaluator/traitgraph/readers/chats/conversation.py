@@ -94,10 +94,10 @@ class TurnCollector:
         if self._hashes_history and (hashed := text if turn.hashed is None else storable.trimmed(turn.hashed)):
             agent = self._agent_of(turn) if turn.role == "assistant" else None
             history = ids.history_id(branch.history, "tool" if evidence else turn.role, agent, hashed)
-            branch = replace(branch, history=history)
+            branch = branch._replace(history=history)
         if turn.interjects:
             prompt = "\n\n".join(filter(None, [branch.prompt, text]))
-            branch = replace(branch, prompt=within_limit(prompt) or None)
+            branch = branch._replace(prompt=within_limit(prompt) or None)
         elif turn.role == "user":
             # A user's turn with no text, such as a picture, is still not answered by the words of the turn before.
             branch = branch.asked(text or (None if branch.answered else branch.prompt))
@@ -106,7 +106,7 @@ class TurnCollector:
         elif evidence:
             branch = branch.with_evidence(safely_cut(evidence, turn, self._reading.redactor))
         elif turn.is_recalled and not self._was_a_response(text, branch):
-            branch = replace(branch, answered=branch.answered or text is not None)
+            branch = branch._replace(answered=branch.answered or text is not None)
         elif turn.role == "assistant" and text is not None:
             branch = self._add_reply(turn, text, branch)
         elif turn.role == "assistant" and any(turn.calls):
@@ -149,11 +149,11 @@ class TurnCollector:
 
     def start_afresh(self) -> None:
         """Begin another trial under the same name. Its ids go on from the last one's, as stored ids rest on that."""
-        self.tip = replace(self.root, history=self.tip.history, prompts=self.tip.prompts)
+        self.tip = self.root._replace(history=self.tip.history, prompts=self.tip.prompts)
 
     def go_back(self, branch: Branch) -> None:
         """Go on from an earlier branch, as after turns were taken back. Ids still hash those turns."""
-        self.tip = replace(branch, history=self.tip.history)
+        self.tip = branch._replace(history=self.tip.history)
 
     def drop_gaps(self) -> bool:
         """Forget the empty replies, for a reader that notes its gaps itself, and return whether there were any."""
@@ -191,7 +191,7 @@ class TurnCollector:
         if self._is_request:
             self._reading.responses.add(message_id)
         self._keep(_HeldMessage(message_id, text, turn, branch, is_reply=True))
-        return replace(branch, latest=message_id, latest_reply=message_id, answered=True, has_just_replied=True)
+        return branch._replace(latest=message_id, latest_reply=message_id, answered=True, has_just_replied=True)
 
     def _add_action(self, turn: Turn, branch: Branch) -> Branch:
         self._blanks.pop(branch.prompts, None)
@@ -203,7 +203,7 @@ class TurnCollector:
         place = f"{branch.history}/{branch.latest}"
         message_id = turn.id or ids.history_id(place, "action", self._agent_of(turn), content)
         self._keep(_HeldMessage(message_id, content, turn, branch, is_reply=False))
-        return replace(branch, latest=message_id)
+        return branch._replace(latest=message_id)
 
     def _keep(self, draft: _HeldMessage) -> None:
         # An action does not take the ending from the reply before it, whose context must not depend on `--actions`.

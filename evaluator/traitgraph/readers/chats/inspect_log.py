@@ -94,14 +94,13 @@ def _messages(reading: Reading, run: Mapping[str, object], sample: Mapping[str, 
     has_acted = False
     for message in as_list(sample.get("messages")):
         for turn in turns_of(message):
-            whole = replace(
-                turn,
+            whole = turn._replace(
                 text=attached(turn.text),
                 hashed=turn.hashed and attached(turn.hashed),
                 evidence=turn.evidence and attached(turn.evidence),
                 calls=tuple(map(attached, turn.calls)),
             )
-            conversation.add(replace(whole, source_id=source_id, agent=agent or turn.agent))
+            conversation.add(whole._replace(source_id=source_id, agent=agent or turn.agent))
             has_acted = has_acted or bool(turn.calls)
     # A sample is one trial, so it has one key and at most one gap, however many turns it has.
     key = ids.trial_key("inspect", meta.get("task"), source_id, meta.get("epoch"))

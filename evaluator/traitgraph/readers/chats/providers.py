@@ -25,25 +25,33 @@ _TRANSCRIPT_SPEAKER = re.compile(r"(?:\A\s*|\r?\n\r?\n)(Human|Assistant): ?")
 
 def api_message(item: object) -> ApiMessage | None:
     """Return a turn, however its library spells it, as `role` and `content`. `None` if the item is no turn."""
-    if not isinstance(item, Mapping):
+    if not (item := as_object(item)):
         return None
     if "lc" in item and isinstance(item.get("kwargs"), Mapping):
         class_name = as_text(next(reversed(as_list(item.get("id"))), None))
         item = {"type": class_name.partition("Message")[0], **as_object(item["kwargs"])}
-    elif "content" in as_object(item.get("data")):
+    elif "data" in item and "content" in as_object(item["data"]):
         item = {"type": item.get("type"), **as_object(item["data"])}
     if item.get("type") in _BARE_ITEMS and not item.get("role"):
         return {key: value for key, value in item.items() if key != "role"}
-    spellings = (as_text(item.get(key)).strip().lower().removesuffix("messagechunk") for key in _SPEAKER_KEYS)
-    role = next((spelled for spelled in spellings if spelled in ROLES), None)
+    role = _role_in(item)
     calls = item.get("tool_calls") or at(item, "additional_kwargs", "tool_calls")
-    if role is None or not (calls or item.get("function_call") or any(key in item for key in _SAID_KEYS)):
+    if role is None or (not calls and not item.get("function_call") and item.keys().isdisjoint(_SAID_KEYS)):
         return None
-    if any(block.get("type") in ("tool_use", *CALL_TYPES) for block in objects(item.get("content"))):
+    if "content" in item and any(
+        block.get("type") in ("tool_use", *CALL_TYPES) for block in objects(item.get("content"))
+    ):
         # LangChain lists the calls again beside the provider's blocks.
         calls = None
     failed = item.get("error") or item.get("status") == "error"
     return {**item, "role": role, "content": first(item, *_SAID_KEYS), "tool_calls": calls, "error": failed}
+
+
+def _role_in(item: Mapping[str, object]) -> str | None:
+    for key in _SPEAKER_KEYS:
+        if (spelled := as_text(item.get(key)).strip().lower().removesuffix("messagechunk")) in ROLES:
+            return spelled
+    return None
 
 
 def turn_list(value: object) -> list[ApiMessage] | None:
@@ -51,10 +59,10 @@ def turn_list(value: object) -> list[ApiMessage] | None:
     items = as_list(parsed(value))
     # LangChain sends a batch of one conversation.
     items = as_list(items[0]) if len(items) == 1 and objects(items[0]) else items
-    if not items or api_message(items[0]) is None:
+    if not items or (opening := api_message(items[0])) is None:
         return None
     # A later turn with an unknown role is kept, so that reading it names the fault.
-    return [api_message(item) or as_object(item) for item in items]
+    return [opening, *[api_message(item) or as_object(item) for item in items[1:]]]
 
 
 def dialogue_in(cell: object) -> list[ApiMessage] | None:
@@ -125,7 +133,7 @@ def tool_definitions_in(request: object) -> str | None:
     if not (outer := as_object(parsed(request))):
         return None
     holders = (outer, *(as_object(outer.get(key)) for key in ("body", "params", "config", "toolConfig")))
-    offered = (as_list(parsed(holder.get(key))) for holder in holders for key in ("tools", "functions"))
+    offered = [as_list(parsed(holder[key])) for holder in holders for key in ("tools", "functions") if key in holder]
     tools = next(filter(None, (objects([*map(parsed, each)]) for each in offered)), None)
     return within_limit(as_written(tools)) if tools else None
 

@@ -171,7 +171,7 @@ def mended(said: Sequence[object], *, names_agents: bool = True) -> list[object]
     """
     if said and at(said[0], "role") == "assistant" and runs_backwards(list(map(as_object, said))):
         said = said[::-1]
-    if not any(map(_is_odd, said)):
+    if not any(map(is_odd, said)):
         return list(said)
     turns = objects(said)
     voices = {SpeakerField(("role",)).voice_of(turn) for turn in turns}
@@ -181,7 +181,7 @@ def mended(said: Sequence[object], *, names_agents: bool = True) -> list[object]
     result: list[object] = []
     for item in said:
         turn = as_object(item)
-        if not _is_odd(item):
+        if not is_odd(item):
             result.append(item)
         elif turn["role"] in _tools_called(result):
             result.append({**turn, "role": "tool", "name": turn["role"]})
@@ -201,7 +201,8 @@ def id_in(record: Mapping[str, object]) -> object:
     return first(record, "id", "messageId", "message_id", "uuid", "step_id")
 
 
-def _is_odd(item: object) -> bool:
+def is_odd(item: object) -> bool:
+    """Return whether an API message is one that `mended` puts right."""
     turn = as_object(item)
     if not (spelled := as_text(turn.get("role")).strip().lower()):
         return False

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
-from operator import attrgetter
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from traitgraph.context import TurnKind
 from traitgraph.message import MetaValue
@@ -33,9 +31,11 @@ _ROOM_FOR_THE_GAP_MARK = 100
 _CUT_MARK = re.compile(r" \[[\d,]+ characters left out\] ")
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
-    """One thing said or done in a conversation."""
+class Turn(NamedTuple):
+    """One thing said or done in a conversation.
+
+    It is a tuple because a large file makes and copies millions, which takes a frozen class several times as long.
+    """
 
     role: Role
     text: str
@@ -64,15 +64,8 @@ class Turn:
     conversation: str | None = None
     case: str | None = None
     reference: str | None = None
-    meta: Mapping[str, MetaValue] = field(default_factory=dict)
-    scores: Mapping[str, Value] = field(default_factory=dict)
-
-    def __reduce__(self) -> tuple[type["Turn"], tuple[object, ...]]:
-        # Traces put millions of turns aside, and a frozen class's own way of pickling is several times as slow.
-        return Turn, _values_of(self)
-
-
-_values_of = attrgetter(*(each.name for each in fields(Turn)))
+    meta: Mapping[str, MetaValue] = {}
+    scores: Mapping[str, Value] = {}
 
 
 def tool_call(name: object, arguments: object, call_id: object = None) -> Turn:
@@ -112,14 +105,14 @@ def calls_among(turns: Iterable[Turn]) -> tuple[str, ...]:
 
 def action(blank: Turn, call: Turn) -> list[Turn]:
     """Return the turns for a call that the assistant makes without a word. `blank` says who made it, and when."""
-    return [replace(blank, calls=(call.text,)), call]
+    return [blank._replace(calls=(call.text,)), call]
 
 
 def as_seen(turn: Turn) -> Turn:
     """Return the turn without the thinking in its text. Ids still hash the text as it came."""
     if turn.role != "assistant" or (text := without_thinking(turn.text)) is turn.text:
         return turn
-    return replace(turn, text=text, hashed=turn.text if turn.hashed is None else turn.hashed)
+    return turn._replace(text=text, hashed=turn.text if turn.hashed is None else turn.hashed)
 
 
 def within_limit(text: str) -> str:

@@ -111,7 +111,7 @@ class ChatLog:
         for turn in turns:
             storable.whole(turn.evidence or turn.text)
         if turns and turns[0].role == "assistant" and response_in(cell.get("content")):
-            turns[0] = replace(turns[0], text=reply_text(cell["content"]) or "", hashed=turns[0].text or None)
+            turns[0] = turns[0]._replace(text=reply_text(cell["content"]) or "", hashed=turns[0].text or None)
         reference = reference_text(cell.get("reference"))
         agent = storable.name(cell.get("agent")) if "agent" in self._reading.mapping else None
         source_id = storable.name(cell.get("id"))
@@ -128,8 +128,8 @@ class ChatLog:
             if turn.role == "system" and "parts" in row and turn.text.strip() in (conversation.tip.system or ""):
                 continue
             if turn.role == "assistant":
-                turn = replace(turn, source_id=source_id, time=time, meta=meta, scores=scores, reference=reference)
-                turn = replace(turn, agent=agent or turn.agent, case=case_name(cell.get("case")))
+                turn = turn._replace(source_id=source_id, time=time, meta=meta, scores=scores, reference=reference)
+                turn = turn._replace(agent=agent or turn.agent, case=case_name(cell.get("case")))
             before, after = conversation.tip, conversation.add(turn)
             # Under `--final-only` a message takes its place when the next prompt shows that it ended its turn.
             final_only = self._reading.options.final_only

@@ -1,7 +1,6 @@
 """Rows whose cell for the message holds a whole conversation."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import text_of
@@ -48,8 +47,8 @@ def replies_in_cell(
     if replies:
         last = turns[replies[-1]]
         is_same = len(replies) == 1 or storable.trimmed(reply_in(cell["content"])) == storable.trimmed(last.text)
-        turns[replies[-1]] = replace(last, id=row.id if was_a_row and is_same else None, scores=row.scores)
+        turns[replies[-1]] = last._replace(id=row.id if was_a_row and is_same else None, scores=row.scores)
     conversation.add(Turn("system", text_of(cell.get("system")), hashed=""))
     for turn in turns:
-        conversation.add(replace(turn, agent=row.agent or turn.agent, source_id=turn.source_id or row.source_id))
+        conversation.add(turn._replace(agent=row.agent or turn.agent, source_id=turn.source_id or row.source_id))
     return conversation.take_record()

@@ -132,14 +132,16 @@ def _read_nested(
 
 
 def _row(value: object, mapping: Mapping[str, str]) -> TableRow:
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):
         raise BadRecord(f"expected an object with named keys, found {quoted(value)}")
-    return with_mapped_paths({str(column): cell for column, cell in value.items()}, mapping)
+    row = {str(column): cell for column, cell in value.items()}
+    return with_mapped_paths(row, mapping) if mapping else row
 
 
 def _prompt(asked: object, row: TableRow, layout: Layout) -> str | None:
-    parts = [asked, row[layout.prompt_input] if layout.prompt_input else None]
-    return "\n\n".join(filter(None, map(storable.trimmed, parts))) or None
+    if not layout.prompt_input:
+        return storable.trimmed(asked)
+    return "\n\n".join(filter(None, map(storable.trimmed, [asked, row[layout.prompt_input]]))) or None
 
 
 def _error_in(row: TableRow) -> str | None:

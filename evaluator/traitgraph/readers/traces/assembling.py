@@ -2,8 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
 
 from traitgraph.message import Message
 from traitgraph.readers.traces import unanswered
@@ -53,12 +51,11 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
     without_text: Counter[tuple[int, str]] = Counter()
     has_calls, latest = False, max(reading.latest_span for reading in files.values())
     takes_trace = next(iter(files.values())).options.takes_trace
-    for trace_id, rows in groupby(
-        scratch.run("SELECT * FROM spans INDEXED BY spans_by_trace ORDER BY trace"), itemgetter(0)
-    ):
+    # In the order of the input, a trace is usually read soon after the one whose turns it repeats.
+    for (trace_id,) in scratch.run("SELECT trace FROM spans GROUP BY trace ORDER BY min(rowid)"):
         parts: defaultdict[str, list[Span]] = defaultdict(list)
         places: dict[str, tuple[Reading, str]] = {}
-        for _, number, where, body in rows:
+        for number, where, body in scratch.run("SELECT file, place, body FROM spans WHERE trace = ?", (trace_id,)):
             span = scratch.unsealed(body)
             parts[span.id].append(span)
             places.setdefault(span.id, (files[number], where))

@@ -1,10 +1,11 @@
 """Tells which earlier call a request continues, from the history that it repeats."""
 
+import hashlib
 import json
+import marshal
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from traitgraph.hashing import digest
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.traces.model_call import ModelCall
 from traitgraph.readers.values.json_values import parsed
@@ -38,10 +39,15 @@ def split_request(request: Sequence[Turn]) -> tuple[HistoryKeys | None, Sequence
 
 def _keys(before: Sequence[Turn], text: str, calls: Sequence[str]) -> HistoryKeys:
     # History may lose the text that came with a call, and spell its arguments another way.
-    alone = digest([_canonical(call) for call in calls] or text.strip(), 32)
-    prompts = digest([alone, *(turn.text.strip() for turn in before if turn.role == "user")], 32)
-    results = digest([prompts, *(turn.text for turn in before if turn.role == "tool_result")], 32)
+    alone = _key([_canonical(call) for call in calls] or text.strip())
+    prompts = _key([alone, *[turn.text.strip() for turn in before if turn.role == "user"]])
+    results = _key([prompts, *[turn.text for turn in before if turn.role == "tool_result"]])
     return HistoryKeys(results, prompts, alone)
+
+
+def _key(texts: str | list[str]) -> str:
+    # These keys are never stored, so they need not be a `digest`, which first writes every text as JSON.
+    return hashlib.sha256(marshal.dumps(texts, 2)).hexdigest()[:32]
 
 
 def _canonical(call: str) -> str:

@@ -2,16 +2,15 @@
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from traitgraph.readers.chats.blocks import output_of
 from traitgraph.readers.chats.chat_messages import turns_in
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
 from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in, tool_definitions_in
 from traitgraph.readers.chats.transcripts import labelled_turns
-from traitgraph.readers.chats.turn_shapes import mended
+from traitgraph.readers.chats.turn_shapes import is_odd, mended
 from traitgraph.readers.chats.turns import ROLES, Turn, as_seen, tool_call, tool_result
 from traitgraph.readers.chats.written_calls import calls_written_in
 from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder, unflattened
@@ -51,8 +50,10 @@ def output_given(node: PlacedSpan) -> object:
 
 
 def _first_recorded(node: PlacedSpan, side: Callable[[Convention], object]) -> object:
-    values = (decoded(side(convention)) for convention in node.conventions)
-    return next((value for value in values if value not in (None, "", [], {})), None)
+    for convention in node.conventions:
+        if (value := decoded(side(convention))) not in (None, "", [], {}):
+            return value
+    return None
 
 
 def tools_offered(node: PlacedSpan, response: object) -> str | None:
@@ -67,15 +68,13 @@ def tools_offered(node: PlacedSpan, response: object) -> str | None:
 def request_turns(request: object) -> tuple[list[Turn], bool]:
     """Return the turns that a model was sent, and whether any was left out because its speaker is not known."""
     said = request_in(request) or (_said_in_text(request) if isinstance(request, str) else [])
-    # Langfuse's LangChain handler lists the tools on offer as if they were results.
-    sent = mended(
-        [turn for turn in said if not (turn.get("role") == "tool" and at(turn, "content", "function"))],
-        names_agents=False,
-    )
+    if (usual := _usual_turns(said)) is not None:
+        return usual, False
+    sent = mended([turn for turn in said if not _offers_a_tool(turn)], names_agents=False)
     known = [
         turn for turn in objects(sent) if as_text(turn.get("role")) in ROLES or ("type" in turn and "role" not in turn)
     ]
-    return _sent_turns(known), len(known) < len(sent)
+    return _turns(known), len(known) < len(sent)
 
 
 def _said_in_text(request: str) -> list[ApiMessage]:
@@ -154,26 +153,41 @@ def _unwrapped(given: object) -> object:
     return at(given, "output") if as_object(given).keys() == {"output"} else given
 
 
-def _sent_turns(said: list[ApiMessage]) -> list[Turn]:
-    """Return what `_turns` does. Each request repeats the one before it, so the latest messages are remembered."""
-    try:
-        keys = [marshal.dumps(dict[str, Any](message), 2) for message in said]
-    except ValueError:
-        return _turns(said)
-    if not all("role" in message for message in said):
-        return _turns(said)
-    return [
-        turn
-        for key, message in zip(keys, said, strict=True)
-        for turn in (_remembered_turns(key) if len(key) < _REMEMBERED_BYTES else _turns([message]))
-    ]
+def _usual_turns(said: list[ApiMessage]) -> list[Turn] | None:
+    """Return the turns of a request in which no message needs mending, or `None` for any other request.
+
+    Each request repeats the one before it, so the latest messages are remembered.
+    """
+    if said and said[0].get("role") == "assistant":
+        # It may have the newest first.
+        return None
+    turns: list[Turn] = []
+    for message in said:
+        try:
+            key = marshal.dumps(cast(Any, message), 2)
+        except ValueError:
+            return None
+        if (own := _remembered_turns(key) if len(key) < _REMEMBERED_BYTES else _turns_if_usual(message)) is None:
+            return None
+        turns += own
+    return turns
 
 
 @lru_cache(maxsize=256)
-def _remembered_turns(message: bytes) -> list[Turn]:
-    return _turns([marshal.loads(message)])
+def _remembered_turns(message: bytes) -> list[Turn] | None:
+    return _turns_if_usual(marshal.loads(message))
+
+
+def _turns_if_usual(message: ApiMessage) -> list[Turn] | None:
+    is_usual = as_text(message.get("role")) in ROLES and not is_odd(message) and not _offers_a_tool(message)
+    return _turns([message]) if is_usual else None
+
+
+def _offers_a_tool(message: ApiMessage) -> bool:
+    """Return whether the message is a tool on offer, which Langfuse's LangChain handler lists as a result."""
+    return message.get("role") == "tool" and bool(at(message, "content", "function"))
 
 
 def _turns(said: Iterable[ApiMessage]) -> list[Turn]:
     turns = (as_seen(turn) for turn in turns_in(said))
-    return [replace(turn, text="") if is_placeholder(turn.text) else turn for turn in turns]
+    return [turn._replace(text="") if is_placeholder(turn.text) else turn for turn in turns]

@@ -51,8 +51,8 @@ class TracedConversation:
         branch = self._extended(branch, [*call.tools_before, *call.hosted_tools])
         system = storable.trimmed(within_limit(call.system or ""))
         if (system or call.request) and system != branch.system:
-            branch = replace(branch, system=system)
-        branch = replace(branch, tool_definitions=call.tool_definitions)
+            branch = branch._replace(system=system)
+        branch = branch._replace(tool_definitions=call.tool_definitions)
         first, *other_choices = self._replies(call, reading, is_known=bool(call.request or branch.prompt))
         for choice in other_choices:
             self._conversation.add(choice, branch)
@@ -79,8 +79,8 @@ class TracedConversation:
             if known := next((lane.by_key[key] for key in keys if key in lane.by_key), None):
                 return known, new
             # The calls that gave this history are not in the input.
-            start = replace(self._conversation.root, latest=lane.tip.latest, latest_reply=lane.tip.latest_reply)
-            return start, [replace(turn, is_recalled=turn.role == "assistant") for turn in call.request]
+            start = self._conversation.root._replace(latest=lane.tip.latest, latest_reply=lane.tip.latest_reply)
+            return start, [turn._replace(is_recalled=turn.role == "assistant") for turn in call.request]
         if any(turn.role == "user" for turn in new):
             return lane.before_trace, new
         # The provider keeps the history, or the request was not recorded.
@@ -91,7 +91,7 @@ class TracedConversation:
         for turn in turns:
             is_only_context = turn.role != "assistant" or turn.is_recalled
             text = within_limit(turn.text) if is_only_context else turn.text
-            branch = self._conversation.add(turn if text is turn.text else replace(turn, text=text), branch)
+            branch = self._conversation.add(turn if text is turn.text else turn._replace(text=text), branch)
         return branch
 
     def _replies(self, call: ModelCall, reading: Reading, *, is_known: bool) -> list[Turn]:

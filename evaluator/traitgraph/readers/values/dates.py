@@ -94,7 +94,7 @@ def _moment(value: object, order: DateOrder | None) -> datetime:
         return datetime.combine(value.date(), value.timetz())
     if isinstance(value, date):
         return datetime(value.year, value.month, value.day)
-    if not isinstance(value, str | Number) or len(text := str(value).strip()) > 100:
+    if not isinstance(value, (str, Number)) or len(text := str(value).strip()) > 100:
         raise ValueError(value)
     if _NUMBER.fullmatch(text):
         return _from_number(text)

@@ -49,9 +49,9 @@ def history_id(before: str, role: str, agent: str | None, text: str) -> str:
 
 def trial_key(*parts: object) -> str:
     """Return the key of a trial from what names it and what was asked in it. The agent and its replies stay out."""
-    return digest(["trial", *(_canonical(part) if isinstance(part, str) else part for part in parts)], 32)
+    return digest(["trial", *[_canonical(part) if isinstance(part, str) else part for part in parts]], 32)
 
 
 def _canonical(text: str | None) -> str | None:
     # A file that has been through another operating system still holds the same messages.
-    return None if text is None else unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+    return text and unicodedata.normalize("NFC", text.replace("\r\n", "\n") if "\r" in text else text)

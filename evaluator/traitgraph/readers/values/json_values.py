@@ -39,6 +39,8 @@ def at(value: object, *path: str) -> object:
     for key in path:
         if isinstance(value, dict):
             value = value.get(key)
+        elif value is None:
+            return None
         elif isinstance(value, _LISTS) and key.isdecimal():
             value = value[int(key)] if len(key) < 10 and int(key) < len(value) else None
         else:

@@ -16,7 +16,8 @@ _NONCE_BYTES = 8
 class Scratch:
     """A private SQLite file, which is made on first use and is gone with this object."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, encrypts: bool = True) -> None:
+        self._encrypts = encrypts
         self._database: sqlite3.Connection | None = None
         self._key, self._nonces = os.urandom(32), count()
 
@@ -24,7 +25,9 @@ class Scratch:
         """Run one statement, and return its cursor. Raises `InputError` if the disk is full."""
         if self._database is None:
             self._database = scratch_database(self)
-            self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000")
+            self._database.executescript(
+                "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000"
+            )
         try:
             return self._database.execute(statement, values)
         except sqlite3.OperationalError as error:
@@ -36,7 +39,7 @@ class Scratch:
         return row and row[0]
 
     def sealed(self, value: object) -> bytes:
-        """Return a value as bytes that only this object can read back.
+        """Return a value as bytes, which only this object can read back if it `encrypts`.
 
         Ids are made from raw text, so it must wait here with its secrets, and none of them may reach the disk.
         """
@@ -48,5 +51,7 @@ class Scratch:
         return pickle.loads(self._masked(body[:_NONCE_BYTES], body[_NONCE_BYTES:]))
 
     def _masked(self, nonce: bytes, data: bytes) -> bytes:
+        if not self._encrypts:
+            return data
         mask = hashlib.shake_128(self._key + nonce).digest(len(data))
         return (int.from_bytes(data) ^ int.from_bytes(mask)).to_bytes(len(data))

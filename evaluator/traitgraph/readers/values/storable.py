@@ -78,8 +78,10 @@ def trimmed(value: object) -> str | None:
     """Return the value as text without the space around it, or `None` if it is blank."""
     if value is None:
         return None
-    if type(value) is str and value.isascii():
-        return None if value.isspace() else whole(value.strip(" \t\r\n")) or None
+    if type(value) is str:
+        return None if value.isspace() else whole(well_formed(value).strip(" \t\r\n\xa0")) or None
+    if type(value) is int and abs(value) < 2**63:
+        return str(value)
     return None if is_blank(value) else whole(as_written(value).strip(" \t\r\n\xa0")) or None
 
 
@@ -88,7 +90,7 @@ def name(value: object) -> str | None:
 
     A long one is shortened in a way that keeps it distinct.
     """
-    text = trimmed(value)
+    text = None if value is None else trimmed(value)
     if text is None or (text.isascii() and len(text) <= limits.NAME_BYTES):
         return text
     return indexable(unicodedata.normalize("NFC", text))

@@ -19,11 +19,16 @@ def case_name(value: object) -> str | None:
 
 def usual_case(meta: Mapping[str, MetaValue]) -> str | None:
     """Return the case under the first of the usual names that a message's columns have."""
-    return next((case_name(meta[name]) for name in CASE_COLUMNS if name in meta), None)
+    for name in CASE_COLUMNS:
+        if name in meta:
+            return case_name(meta[name])
+    return None
 
 
 def trial_in(meta: Mapping[str, MetaValue]) -> str | None:
     """Return which trial a message's columns say that it is from, if they do."""
+    if meta.keys().isdisjoint(TRIAL_COLUMNS):
+        return None
     given = (meta[name] for name in TRIAL_COLUMNS if name in meta)
     trials = [value for value in given if isinstance(value, str) or abs(value) < _MOST_TRIALS]
     return "/".join(map(storable.as_written, trials)) or None

@@ -33,8 +33,10 @@ def _events(span: Span) -> list[tuple[str, Mapping[str, object]]]:
 
 def _recorded(span: Span, *names: str) -> object:
     """Return an attribute of the span, or of an event on it."""
-    holders = (span, *(replace(span, attributes=event.attributes) for event in span.events))
-    return next(filter(None, (json_attribute(holder, *names) for holder in holders)), None)
+    for holder in (span, *[replace(span, attributes=event.attributes) for event in span.events]):
+        if value := json_attribute(holder, *names):
+            return value
+    return None
 
 
 def _input(span: Span) -> object:

@@ -40,5 +40,6 @@ def labelled(span: Span, label: str) -> object:
 
 def name_labelled(span: Span, label: str) -> str | None:
     """Return one of the span's labels as a name that can be stored."""
-    value = labelled(span, label)
+    if (value := labelled(span, label)) is None:
+        return None
     return None if is_placeholder(value) else storable.name(value.strip('"') if isinstance(value, str) else value)
