@@ -213,6 +213,7 @@ def test_advice_shows_its_text_and_never_picks_one_item_of_several(write):
     [
         f"2026-03-05 09:30:00,123 - INFO - User: {ASKED}\n2026-03-05 09:30:02,456 - INFO - Bot: {ANSWERED}\n",
         f"👤 User: {ASKED}\n🤖 Bot: {ANSWERED}\n----------\n",
+        f"\x1b[1mYou:\x1b[0m {ASKED}\n\x1b[32mBot: {ANSWERED}\x1b[0m\n",
         f"You: {ASKED}\nBot: {ANSWERED}\n=== Next chat at 09:45 ===\n",
     ],
 )
@@ -247,3 +248,17 @@ def test_the_start_of_a_tools_execution_is_its_call():
     outcome = read_all(*({"type": kind, "data": data} for kind, data in events))
 
     assert outcome.only.evidence == "call: timetable ferry\nresult: 10:00"
+
+
+def test_a_call_or_a_result_that_is_a_turns_whole_content_is_neither_reply_nor_prompt():
+    said = [
+        ("user", ASKED),
+        ("assistant", {"type": "tool_use", "name": "note", "input": {"content": "ferry times"}}),
+        ("user", {"type": "tool_result", "content": "Leaves at 10:00"}),
+        ("assistant", {"type": "text", "text": ANSWERED}),
+    ]
+
+    outcome = read_all(*({"role": role, "content": content} for role, content in said))
+
+    assert outcome.pairs == PAIR
+    assert outcome.only.evidence == 'call: note {"content": "ferry times"}\nresult: Leaves at 10:00'

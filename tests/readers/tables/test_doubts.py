@@ -32,6 +32,18 @@ TURNS = [{"speaker": "user", "text": ASKED}, {"speaker": "agent", "text": ANSWER
             {"speaker": ""},
             [(None, ASKED), (None, ANSWERED)],
         ),
+        (
+            [{"message": ASKED, "final_answer": ANSWERED}],
+            "content=final_answer",
+            {"content": "message"},
+            [(None, ASKED)],
+        ),
+        (
+            [{"text": "User: Hello"}, {"text": "Bot: Hi"}],
+            "a user's label.*--map speaker=",
+            {"speaker": ""},
+            [(None, "User: Hello"), (None, "Bot: Hi")],
+        ),
         ([{"question": ASKED}, {"llm_output": ANSWERED}], "--map prompt=", {"prompt": ""}, [(None, ANSWERED)]),
     ],
 )
@@ -40,6 +52,24 @@ def test_a_doubtful_table_is_refused_with_a_flag_that_settles_it(rows, advice, m
         read_all(*rows)
 
     assert read_all(*rows, mapping=mapping).pairs == pairs
+
+
+@pytest.mark.parametrize(
+    ("column", "user", "agent"),
+    [
+        ("speaker", "Ann", "Bot"),
+        ("role", 0, 1),
+        ("role", "Ann", "assistant"),
+        ("type", "Question", "Answer"),
+        ("direction", "sent", "received"),
+    ],
+)
+def test_rows_of_two_sides_are_refused_unless_all_are_said_to_be_replies(column, user, agent):
+    rows = [{column: user, "text": ASKED}, {column: agent, "text": ANSWERED}] * 2
+
+    with pytest.raises(InputError, match=f'"{column}" has "{user}", "{agent}".*--map speaker='):
+        read_all(*rows)
+    assert read_all(*rows, mapping={"speaker": ""}).contents == [ASKED, ANSWERED] * 2
 
 
 @pytest.mark.parametrize(
@@ -64,9 +94,9 @@ def test_columns_named_for_the_speakers_are_the_prompt_and_the_reply(user, agent
     assert (message.prompt, message.content, message.agent) == (ASKED, ANSWERED, None)
 
 
-def test_the_users_column_is_never_suggested_for_the_replies():
+def test_neither_the_users_column_nor_a_time_is_suggested_for_the_replies():
     with pytest.raises(InputError, match="--map content=said,"):
-        read_all({"user": ASKED * 2, "said": ANSWERED})
+        read_all({"user": ASKED * 2, "ts": "2026-03-05T09:30:00Z", "said": "Ten"})
 
 
 def test_a_users_column_that_may_hold_the_prompts_is_pointed_out():

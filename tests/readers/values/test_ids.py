@@ -1,7 +1,11 @@
+import hashlib
+import json
+
 import pytest
 
 from tests.readers import samples
 from tests.readers.outcome import read_all
+from traitgraph.hashing import digest
 
 PAIRS = [("Hi?", "Hi."), ("Sure?", "Yes."), ("Sure?", "Yes.")]
 CONVERSATIONS = ["messages", "sharegpt", "one row a turn", "claude-code", "chatgpt", "claude-ai", "inspect"]
@@ -49,3 +53,12 @@ def test_an_inspect_log_has_the_same_ids_in_each_of_its_forms(write):
     forms = ["inspect", "inspect deflate", "inspect zstandard"]
 
     assert len({tuple(read_all(write("log", samples.written(form, PAIRS))).ids) for form in forms}) == 1
+
+
+@pytest.mark.parametrize(
+    "value", [[], ['é\n"\ud83d', None, ""], ["a", 1, True], ["a", ["b"]], {"b": 1, "a": None}, "a"]
+)
+def test_a_digest_is_the_hash_of_the_values_compact_json(value):
+    written = json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+    assert digest(value, 64) == hashlib.sha256(written.encode()).hexdigest()

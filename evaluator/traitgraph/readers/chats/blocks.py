@@ -40,7 +40,8 @@ def texts_of(content: object) -> Iterator[str]:
 
 def tool_turns(content: object) -> Iterator[Turn]:
     """Yield a turn for each tool call and tool result among a `content`'s blocks."""
-    for block in objects(content):
+    is_one_block = isinstance(content, dict) and content.get("type") in ("tool_use", "tool_result")
+    for block in objects([content] if is_one_block else content):
         kind = as_text(block.get("type"))
         if kind == "text" and len(block) == 2:
             continue

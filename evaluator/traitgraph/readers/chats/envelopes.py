@@ -1,5 +1,6 @@
 """Looks into JSON of no known shape: is it an envelope around a reply, and which key holds the text?"""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -19,6 +20,7 @@ _BOOKKEEPING = _names("""usage usage_metadata token_usage tokens input_tokens ou
 _SPEAKERS = _names("role speaker sender who actor")
 _TEXTS = _names("""text content message reply response answer output completion body utterance said says msg result
     generated_text output_text final_answer value""")
+_TIME = re.compile(r"[\d-]{10}T[\d:.+Z-]+")
 _DEEPEST = 6
 _WIDEST = 200
 
@@ -46,6 +48,7 @@ def path_to_text(values: Sequence[object], *, named_as_text: bool = False, in_an
             if (
                 isinstance(leaf, str)
                 and any(map(str.isalpha, leaf[:200]))
+                and not _TIME.fullmatch(leaf)
                 and (len(path) == 1 or "." not in "".join(path))
             ):
                 found[path] += 1

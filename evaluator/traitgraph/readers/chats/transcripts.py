@@ -25,6 +25,7 @@ _HEADING = r"^#{1,4} .{0,30}[-:|(] ?\W{0,6}(?:%s)\W{0,4}$"
 _HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Human", "Assistant|Agent|AI|Bot")]
 # A rule under a turn, or a banner with the time at which the next chat began.
 _DIVIDER = re.compile(r"-{3,}|={3,}|[-=]{3,} .*\d:\d\d.* [-=]{3,}")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
 
@@ -39,10 +40,11 @@ def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
     turns: list[tuple[Voice, list[str]]] = []
     in_code = False
     for line in text.split("\n"):
-        label = None if in_code else _LABEL.match(line)
+        uncoloured = _COLOUR.sub("", line)
+        label = None if in_code else _LABEL.match(uncoloured)
         name = (label["before_colon"] or label["alone"]) if label else ""
         if label and name.lower() not in _NOT_LABELS and (voice := voice_named(name)):
-            turns.append((voice, [line[label.end() :]]))
+            turns.append((voice, [(line if _LABEL.match(line) else uncoloured)[label.end() :]]))
         else:
             (turns[-1][1] if turns else opening).append(line)
         in_code ^= line.count("```") % 2 == 1

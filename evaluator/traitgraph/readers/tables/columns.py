@@ -93,6 +93,11 @@ def is_anyones_text(column: str) -> bool:
     return plain(column) in _ANYONES_TEXT
 
 
+def holds_sentences(rows: Sequence[Mapping[str, object]], column: str) -> bool:
+    """Return whether many of a column's cells read as something said, and not as a name."""
+    return sum(bool(_SENTENCE.search(as_text(row.get(column))[:200])) for row in rows) * 3 > len(rows)
+
+
 def columns_spoken_by(voice: Voice, rows: Sequence[Mapping[str, object]]) -> list[str]:
     """Return the columns that are named for a speaker, such as `bot`, and hold what it said and not its name."""
     columns = _known(dict.fromkeys(column for row in rows for column in row))
@@ -101,14 +106,14 @@ def columns_spoken_by(voice: Voice, rows: Sequence[Mapping[str, object]]) -> lis
         for column in columns
         if voice_named(column) == voice
         and not (voice == "assistant" and _NAMED_FOR_A_PROMPT.search(plain(column)))
-        and sum(bool(_SENTENCE.search(as_text(row.get(column))[:200])) for row in rows) * 3 > len(rows)
+        and holds_sentences(rows, column)
     ]
 
 
 def roles_by_speakers(rows: Sequence[Mapping[str, object]]) -> dict[str, str]:
     """Return the columns of the reply and the prompt, in a table that names them as `bot` and `user` or the like."""
     replies = [column for column in columns_spoken_by("assistant", rows) if column.isalpha()]
-    prompts = [column for column in _known(rows[0]) if voice_named(column) == "user"]
+    prompts = [column for column in _known({column for row in rows for column in row}) if voice_named(column) == "user"]
     return {"content": replies[0], "prompt": prompts[0]} if len(replies) == len(prompts) == 1 else {}
 
 
