@@ -27,10 +27,10 @@ class FilePart:
             # An archive is read out of order, and does not grow.
             is_lines = file.read(1) == b"{"
             file.seek(self.start)
-            yield io.BufferedReader(file if is_whole and not is_lines else _Ending(file, self.end))
+            yield io.BufferedReader(file if is_whole and not is_lines else _BoundedStream(file, self.end))
 
 
-class _Ending(io.RawIOBase):
+class _BoundedStream(io.RawIOBase):
     def __init__(self, file: io.FileIO, end: int) -> None:
         self._file, self._end = file, end
 

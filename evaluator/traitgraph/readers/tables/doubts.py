@@ -71,9 +71,9 @@ def _other_speakers(rows: _Rows, *, is_bare: bool) -> str | None:
         holds_kinds = column in types or bool(_NAMES_A_KIND.fullmatch(plain(column)))
         if (holds_kinds and _has_tools(column, values)) or (is_bare and _has_people(column, values, holds_kinds)):
             return (
-                f"{quoted(column)} has {listed(dict.fromkeys(values), 6)}, so some rows may be a user's or a tool's. Save the replies "
-                'alone, or add a column that says "user", "assistant" or "tool". If every row is a reply, pass '
-                "--map speaker="
+                f"{quoted(column)} has {listed(dict.fromkeys(values), 6)}, so some rows may be a user's or a tool's. "
+                'Save the replies alone, or add a column that says "user", "assistant" or "tool". '
+                "If every row is a reply, pass --map speaker="
             )
     return None
 
