@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from traitgraph.message import Message
@@ -39,6 +38,13 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 _TOOLS_RESULT = re.compile(r"\[(\w+)(?: [^\n]*)?\] Result:")
 _TYPED = re.compile(r"<(task|feedback|answer|user_message)>\s*(.*?)\s*</\1>", re.DOTALL)
+
+UNKNOWN_TURN = Turn("command", "")
+"""Stands for a turn that may have been the user's, so that no later reply gets a prompt that was already answered."""
+
+
+class UnknownRole(BadRecord):
+    """An error for a turn that does not say who spoke in any known way."""
 
 
 def recognises(record: Mapping[str, object]) -> bool:
@@ -80,10 +86,10 @@ def messages_of(
 ) -> list[Message]:
     """Return the replies among the turns. `history` is what a logged request sent before them: only context."""
     conversation = collector_for(reading, record, is_request=bool(history))
-    for turn in turns_in(history):
-        conversation.add(replace(turn, is_recalled=turn.role == "assistant"))
+    for turn in known_turns(reading, history, is_history=True):
+        conversation.add(turn._replace(is_recalled=turn.role == "assistant"))
     is_awaited = True
-    for turn in turns_in(said):
+    for turn in known_turns(reading, said):
         conversation.add(turn)
         is_awaited = turn.role != "assistant" or not turn.text.strip()
     if is_awaited and (error := error_text(record.get("error"))):
@@ -129,12 +135,36 @@ def collector_for(reading: Reading, record: Mapping[str, object], *, is_request:
     return conversation
 
 
+def known_turns(reading: Reading, said: Iterable[object], *, is_history: bool = False) -> list[Turn]:
+    """Return what `turns_in` does, with a notice in place of each turn whose speaker is not known.
+
+    Raises `UnknownRole` if that leaves no reply, as those turns may be the replies.
+    """
+    turns: list[Turn] = []
+    faults = []
+    for message in _with_calls_joined(said):
+        try:
+            turns += turns_of(message)
+        except UnknownRole as fault:
+            faults.append(fault)
+            turns.append(UNKNOWN_TURN)
+    if faults and not (is_history or any(turn.role == "assistant" for turn in turns)):
+        raise faults[0]
+    for each in faults:
+        reading.notice_of_kind("unknown role", f"{each}: such turns were left out")
+    return turns
+
+
 def turns_in(said: Iterable[object]) -> Iterator[Turn]:
     """Yield the turns in a list of API messages. Calls that stand in it by themselves are one turn of the assistant."""
+    for message in _with_calls_joined(said):
+        yield from turns_of(message)
+
+
+def _with_calls_joined(said: Iterable[object]) -> Iterator[object]:
     for are_calls, items in groupby(said, lambda item: at(item, "type") in CALL_TYPES and not at(item, "role")):
         stretch = list(items)
-        for message in [{"role": "assistant", "content": stretch}] if are_calls else stretch:
-            yield from turns_of(message)
+        yield from [{"role": "assistant", "content": stretch}] if are_calls else stretch
 
 
 def turns_of(message: object) -> Iterator[Turn]:
@@ -143,14 +173,14 @@ def turns_of(message: object) -> Iterator[Turn]:
     There can be several: it may carry tool results, text and tool calls together.
     """
     if not isinstance(message, Mapping):
-        raise BadRecord(f"a turn is {quoted(message)}, not an object with a role")
+        raise UnknownRole(f"a turn is {quoted(message)}, not an object with a role")
     if "role" not in message and "type" in message:
         yield from tool_turns([message])
         return
     spelled, content = as_text(message.get("role")).strip().lower(), message.get("content", message.get("parts"))
     role = ROLES.get(spelled)
     if role is None:
-        raise BadRecord(
+        raise UnknownRole(
             f"a turn has the role {quoted(message.get('role'))}, which is not user, assistant, system or tool"
         )
     if role == "tool_call":
@@ -163,7 +193,7 @@ def turns_of(message: object) -> Iterator[Turn]:
             call_id=call_id_in(message),
         )
         results = [turn for turn in tool_turns(content) if turn.hashed == ""] or [whole]
-        yield replace(results[0], hashed=whole.hashed, call_id=results[0].call_id or whole.call_id)
+        yield results[0]._replace(hashed=whole.hashed, call_id=results[0].call_id or whole.call_id)
         yield from results[1:]
     elif role == "assistant":
         text = _THINKING.sub("", text_of(content) or as_text(message.get("refusal")))
@@ -175,9 +205,9 @@ def turns_of(message: object) -> Iterator[Turn]:
             # LangChain's key is `args`, which ids leave out. Stored scores rest on that.
             langchain = arguments is None and function.get("args")
             shown = tool_call(name, langchain, call_id_in(call)) if langchain else hashed
-            tools.append(replace(shown, hashed=hashed.hashed) if langchain else shown)
+            tools.append(shown._replace(hashed=hashed.hashed) if langchain else shown)
         # Ids still hash the text of calls that were written as a reply.
-        written = [replace(call, hashed="") for call in calls_written_in(text)]
+        written = [call._replace(hashed="") for call in calls_written_in(text)]
         tools = tools or written
         yield Turn(
             role,
@@ -214,7 +244,7 @@ def reply_in(cell: object) -> object:
 
     Any other cell is returned as it is.
     """
-    if not isinstance(cell, list | Mapping):
+    if isinstance(cell, str) or not isinstance(cell, list | Mapping):
         return cell
     message = at(cell, "choices", "0", "message") or (objects(cell)[-1] if is_chat(cell) else cell)
     if "role" in as_object(message):
@@ -226,7 +256,7 @@ def reply_in(cell: object) -> object:
 
 def prompt_in(cell: object) -> object:
     """Return what the user said last, in a cell that holds a chat. Any other cell is returned as it is."""
-    if not is_chat(cell):
+    if isinstance(cell, str) or not is_chat(cell):
         return cell
     asked = [text_of(turn.get("content")) for turn in objects(cell) if turn.get("role") == "user"]
     return next(filter(None, reversed(asked)), None)
