@@ -29,7 +29,7 @@ def test_every_row_has_every_column_in_one_type(graph, rubric):
             project.scores()
 
     columns = pyarrow.Table.from_pylist(found).drop_columns(["id", "agent"]).to_pydict()
-    assert columns == dict.fromkeys(["conversation", "case", "created_at", "prompt"], [None, None]) | {
+    assert columns == {name: [None, None] for name in ("conversation", "case", "created_at", "prompt")} | {
         "source_id": ["a", "b"],
         "content": ["Done.", "No."],
         "meta_plan": ["1", "paid"],
