@@ -30,6 +30,19 @@ def said(*texts):
     return [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(texts)]
 
 
+@pytest.mark.parametrize("as_chats", [False, True])
+def test_equal_rows_of_another_day_are_new_and_those_of_a_copy_or_a_correction_are_not(storing, as_chats):
+    def log(name, day, second=30):
+        turns = {"messages": said("Hours?", "Nine to five.")} if as_chats else {"prompt": "Hours?", "reply": "Nine."}
+        times = (f"2026-03-{day:02}T{at // 60:02}:{at % 60:02}:{second:02}Z" for at in range(70))
+        return write_lines(name, [turns | {"timestamp": time} for time in times])
+
+    assert storing.ingest([log("monday.jsonl", 2), log("tuesday.jsonl", 3)]).intake.new == 140
+    assert storing.ingest(log("wednesday.jsonl", 4)).intake.new == 70
+    assert storing.ingest(log("copy.jsonl", 4, second=0)).intake.new == 0
+    assert storing.ingest(log("monday.jsonl", 1)).intake.new == 0
+
+
 def test_equal_rows_each_count_and_are_judged_once(project, claude, rubric, cli):
     rubric.write(only("good: {check: {regex: Good}}", "kind: {type: pass_fail, description: Is it kind?}"))
     write_csv("a.csv", [{"response": "Bad."}] * 90 + [{"response": f"Good {number}."} for number in range(10)])

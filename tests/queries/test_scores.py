@@ -11,7 +11,7 @@ TOPIC = "topic: {type: choice, description: What?, choices: {bills: a, other: b}
 
 
 def test_every_row_has_every_column_in_one_type(graph, rubric):
-    rubric.write(only("done: {check: {regex: Done}}", "same: {check: equals_reference}", TOPIC))
+    rubric.write(only("done: {check: {regex: Done}}", "same: {check: {equals: reference}}", TOPIC))
     rows = [
         {"id": "a", "content": "Done.", "agent": "v1", "plan": 1, "price": 2, "trait_topic": "bills"},
         {"id": "b", "content": "No.", "reference": "No.", "plan": "paid", "price": 2.5},
@@ -41,9 +41,12 @@ def test_every_row_has_every_column_in_one_type(graph, rubric):
     }
 
 
-def test_a_conversation_is_one_row_with_the_mean_of_its_replies(graph, rubric):
-    rubric.write(only("done: {check: {regex: Done}}", "ends: {unit: conversation, check: {regex: Done}}"))
-    with Project(judge="none") as project:
+def test_a_conversation_is_one_row_with_the_mean_of_its_replies(graph, rubric, claude):
+    rubric.write(
+        only("done: {check: {regex: Done}}", "ends: {type: pass_fail, unit: conversation, description: Done?}")
+    )
+    claude.score_with = lambda seen, trait: "fail" if "did not work" in str(seen.body["messages"]) else "pass"
+    with Project() as project:
         project.ingest(write_lines("runs.jsonl", [run(0, 0, passes=True), run(1, 0, passes=False)]))
         replies, found = project.scores(), project.scores(unit="conversation")
 

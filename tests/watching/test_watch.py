@@ -1,6 +1,7 @@
 """Sampling, the budget and the alarms. The log is model-written, and the fake API is the judge."""
 
 import json
+import re
 import signal
 import time
 from datetime import UTC, datetime, timedelta
@@ -12,7 +13,7 @@ from benchmarks import watch as simulations
 from tests.fake_claude import replies
 from tests.fake_claude.responses import Response
 from tests.fake_claude.server import Server
-from tests.questions import only
+from tests.questions import only, write_lines
 from tests.scenario import hold_after, paid_twice, until
 from traitgraph.watching import counting
 
@@ -83,6 +84,54 @@ def test_only_the_sample_is_judged_and_the_rest_is_no_gap(log, project, rubric, 
     more = project.rescore(sample="30%").calls
     assert (paid_twice(claude), project.status().traits["kind"].unsampled) == (0, 200 - judged - more)
     assert 40 <= judged + more <= 80
+
+
+def test_parts_that_were_sampled_at_unlike_rates_pass_no_gate_on_the_judge(log, rubric, cli):
+    rubric.write(only(CHECK, JUDGED))
+    log.add(20)
+    watch(cli)
+    log.add(40, one_in=1)
+    watch(cli, "--sample", "10%")
+
+    gate = cli("check", "--min-mean", "kind=0.5", "--min-mean", "helps=0.2", "--json", code=1).json
+    assert [each["result"] for each in gate["conditions"]] == ["cannot_tell", "pass"]
+    assert "different rates (10%, 100%)" in " ".join(cli("query", "means").output.split())
+    flagged = cli("check", "--max-flagged", "0%", "--json", code=1).json["conditions"][0]
+    cli("report", "a.html")
+    page = Path("a.html").read_text()
+    assert f"<small>{flagged['value']:.0%}</small>" in page
+    assert (f"of the {flagged['n']} that have every score" in page, "different rates" in page) == (True, True)
+    cli("rescore", "--sample", "100%")
+    assert cli("check", "--min-mean", "kind=0.29", "--json").json["conditions"][0]["value"] == pytest.approx(0.3)
+
+
+def test_a_source_keeps_its_sample_and_its_start_and_all_share_the_budget(project, rubric, cli):
+    rubric.write(only(CHECK))
+    rows = [{"timestamp": f"2026-03-{day:02}T10:00:00Z", "reply": f"Day {day}."} for day in range(1, 12)]
+    write_lines("log.jsonl", rows[:10])
+    assert watch(cli, "--since", "2026-03-10", "--sample", "5%")["new"] == 1
+    cli("watch", write_lines("other.jsonl", [{"reply": "Other."}]), "--sample", "100%", "--daily-budget", "2")
+    write_lines("log.jsonl", rows)
+
+    plan = project.plan_watch("log.jsonl")
+    assert (plan.rate, plan.daily_budget, plan.intake.new) == (0.05, 2, 1)
+
+
+def test_a_fall_that_is_too_small_for_an_alarm_yet_is_shown(log, rubric, cli):
+    rubric.write(only(CHECK))
+    log.add(50)
+    log.add(60, one_in=2)
+    assert re.search(r"helps +90.0% +50 .* 50.0% of 60", cli("watch", "log.jsonl").stdout)
+
+
+def test_a_rotated_log_keeps_equal_rows_of_another_time_and_no_one_is_told_to_delete_the_old(project, rubric, cli):
+    rubric.write(only(CHECK))
+    for day in (1, 2):
+        Path("log.jsonl").unlink(missing_ok=True)
+        Path("log.jsonl").write_text(json.dumps({"timestamp": f"2026-03-0{day}T10:00:00Z", "reply": "Nine."}) + "\n")
+        assert project.watch("log.jsonl").intake.new == 1
+    again = cli("ingest", "log.jsonl", "--json").json
+    assert (again["new"], again["vanished"], project.status().messages) == (0, 0, 2)
 
 
 @pytest.mark.parametrize("command", ["ingest", "rescore"])

@@ -66,7 +66,7 @@ def problems(intake: "Intake", *, may_be_empty: bool = False) -> None:
         more = " and the others that --json lists as vanished_ids" if intake.vanished > _SHOWN else ""
         notice(
             f"The store keeps {count(intake.vanished, 'message')} that these files once gave and no longer do. "
-            "If a file was misread then, or has been corrected since, remove them: "
+            "If a file was rotated, keep them. If it was misread then, or has been corrected since, remove them: "
             f"traitgraph delete {' '.join(id[:12] for id in intake.vanished_ids[:_SHOWN])}{more}"
         )
     if intake.waiting_traces:

@@ -34,7 +34,8 @@ def report(plan: "WatchPlan", found: "WatchOutcome") -> None:
     _baselines(found.baselines)
     line()
     for alarm in found.alarms:
-        say(("Still in alarm: " if alarm.continues else "Alarm: ", "bold red"), alarm.summary, hang=2)
+        title = f"Still in alarm, as on {alarm.raised_at:%Y-%m-%d}: " if alarm.continues else "Alarm: "
+        say((title, "bold red"), alarm.summary, hang=2)
     if any(alarm.examples for alarm in found.alarms):
         say("`traitgraph show ID --conversation` prints one. If this is the new normal, pass --reset-baseline.")
     if not found.alarms:
@@ -81,7 +82,10 @@ def _settings(plan: "WatchPlan", spent_now: float | None = 0.0) -> str:
 def _baselines(baselines: Sequence["Baseline"]) -> None:
     if not baselines:
         return
-    has_segments = any(each.segment for each in baselines)
+    has_segments, has_recent = (
+        any(each.segment for each in baselines),
+        any(each.recent_conversations for each in baselines),
+    )
     rows: list[list[Part]] = [
         [
             *[each.segment or ""] * has_segments,
@@ -90,12 +94,19 @@ def _baselines(baselines: Sequence["Baseline"]) -> None:
             f"{each.conversations:,}",
             moment(each.since)[:10],
             (each.state, "bold red" if each.state == "alarm" else "dim"),
+            *[_recent(each)] * has_recent,
         ]
         for each in baselines
     ]
     line()
     table(
-        [*["segment"] * has_segments, "trait", "baseline", "conversations", "since", "state"],
+        [*["segment"] * has_segments, "trait", "baseline", "conversations", "since", "state", *["lately"] * has_recent],
         rows,
         left=range(1 + has_segments),
     )
+
+
+def _recent(baseline: "Baseline") -> str:
+    if baseline.recent is None:
+        return ""
+    return f"{figure(baseline.recent, baseline.type)} of {baseline.recent_conversations:,}"

@@ -167,6 +167,8 @@ def _doubted(condition: Condition, rubric: Rubric, census: Census, *, trusts_scr
         return condition
     traits = _traits_behind(condition, rubric)
     doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
+    if not condition.corrected and condition.kind not in ("stale", "missing"):
+        doubt = doubt or census.unequal_sampling(each.name for each in traits if not each.check)
     doubt = doubt or (None if condition.corrected else _doubt_of_gaps(condition, rubric, census, traits))
     return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
 

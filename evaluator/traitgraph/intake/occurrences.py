@@ -82,7 +82,11 @@ def _match(trials: Sequence[LoggedTrial], known: Sequence[Sighting]) -> dict[Log
 def _may_be(own: Sighting, other: Sighting, trial: LoggedTrial) -> bool:
     """Say whether a known message can be this one, though a file may have corrected its columns since."""
     has_parted = conflict(own.next_words, other.next_words) or conflict(own.case, other.case)
-    return not conflict(own.trial, other.trial) and (trial.has_id or not has_parted)
+    is_same_file = other.file is not None and own.file == other.file
+    # The time of a conversation that has grown may be that of its latest turn.
+    is_of_same_length = own.id == trial.last.id and not other.followers
+    was_said_again = is_of_same_length and not is_same_file and conflict(own.minute, other.minute)
+    return not conflict(own.trial, other.trial) and (trial.has_id or not (has_parted or was_said_again))
 
 
 def _agreement(own: Sighting, other: Sighting) -> int:

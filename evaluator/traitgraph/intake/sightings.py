@@ -23,7 +23,15 @@ _TIME_OR_SCORE = re.compile(r"(?:.*_)?(?:at|time|timestamp|date|datetime|created
 _OF_ONE_REQUEST = re.compile(
     r"(?:.*_)?(?:latency|duration|elapsed|ms|seconds|tokens|cost|turns?|steps?|(?:request|response|span|trace)_id)(?:_.*)?"
 )
-_STORED = ("repeats", "conversation", "followed", "evidence", *map(CONTEXT_HASH.key, ("reference", "ending_tools")))
+_STORED = (
+    "repeats",
+    "conversation",
+    "followed",
+    "source",
+    "watch",
+    "evidence",
+    *map(CONTEXT_HASH.key, ("reference", "ending_tools")),
+)
 _MOST_COMPARED = 50
 
 
@@ -43,6 +51,13 @@ class Sighting(NamedTuple):
     followers: Sequence[str] = ()
     is_marked_followed: bool = False
     is_stored: bool = False
+    file: str | None = None
+    """Where it was read, if that is a file which may be corrected and read again. A watched log is none."""
+
+    @property
+    def minute(self) -> int | None:
+        """When it was written. A spreadsheet's copy of a log may have lost the seconds."""
+        return int(self.values["time"]) // 60 if "time" in self.values else None
 
     @property
     def columns(self) -> dict[str, str]:
@@ -80,6 +95,7 @@ def sighting_of(message: Message) -> Sighting:
         trial=trial_in(message.meta),
         case=usual_case(message.meta),
         next_words=hash_of_words(next((turn.text for turn in backwards(after) if turn.kind == "user"), None)),
+        file=_as_file(message.source),
     )
 
 
@@ -89,6 +105,7 @@ def stored_sightings(store: Store, first_ids: Sequence[str], traits: Collection[
         node = row["node"]
         meta, first_id = META.within(node), node.pop("repeats", row["id"])
         conversation, is_followed = node.pop("conversation", None), node.pop("followed", False)
+        source, is_watched = node.pop("source", None), node.pop("watch", None)
         yield Sighting(
             id=row["id"],
             first_id=first_id,
@@ -100,7 +117,12 @@ def stored_sightings(store: Store, first_ids: Sequence[str], traits: Collection[
             followers=row["followers"],
             is_marked_followed=is_followed,
             is_stored=True,
+            file=None if is_watched else _as_file(source),
         )
+
+
+def _as_file(source: str | None) -> str | None:
+    return None if source in ("python", "stdin") else source
 
 
 def hash_of_words(text: str | None) -> str | None:
@@ -154,5 +176,9 @@ class Lookalikes(Generic[T]):
     def _keys(sighting: Sighting) -> tuple[list[Hashable], list[Hashable]]:
         id, values = sighting.first_id, sighting.values
         whole: list[Hashable] = [(id, frozenset(each.items())) for each in (values, sighting.columns)]
-        hints = [("next words", sighting.next_words), ("conversation", sighting.conversation)]
+        hints = [
+            ("next words", sighting.next_words),
+            ("conversation", sighting.conversation),
+            ("minute", sighting.minute),
+        ]
         return list(dict.fromkeys(whole)), [id, *((id, each) for each in (*values.items(), *hints))]

@@ -16,7 +16,8 @@ def count_vanished(staged: StagedMessages, store: Store | None, root: Path) -> N
     sources = [stored_name(file.source, root) for file in intake.files if file.source not in ("python", "stdin")]
     if store is None or not sources:
         return
-    for id in in_conversation_order(store, all_of({"sources": sources})):
+    # A watched log is rotated, and its earlier messages are no mistake.
+    for id in in_conversation_order(store, all_of({"sources": sources}, where="e.watch IS NULL")):
         if not staged.has(id):
             intake.vanished += 1
             if intake.vanished <= _IDS_KEPT:

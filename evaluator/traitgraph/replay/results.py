@@ -64,13 +64,13 @@ class PointFigures:
     """How one trait did on the failing points, on the passing ones, or on all that were selected."""
 
     points: int
-    """Those that the trait applies to."""
+    """Those at which the target has a score."""
     fixed: int
     broke: int
     passes: int
     """The points that the target passes in most tries."""
     pass_all: float | None
-    """The share of the points that the target passes in every try. A gap is no pass."""
+    """The share of the points that the target passes in every try, of those that have no gap."""
     control_pass_all: float | None
     difference: TraitDifference | None
     """Of the target, as B, from the control."""

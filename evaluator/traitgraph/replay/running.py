@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from traitgraph.errors import InputError, did_you_mean
+from traitgraph.errors import InputError, TraitgraphError, did_you_mean
 from traitgraph.hashing import digest
 from traitgraph.judges.capabilities import can_write
 from traitgraph.judges.code import CodeJudge
@@ -112,7 +112,8 @@ class _ReplayJob(Job[ReplayResult]):
             points = choose_points(store, self.spec, self.failing, self.selection).points
             if self.failing and not any(each.picked_as == "failing" for each in points):
                 why = outcome.stop_cause or next(iter(outcome.causes), "they are gone")
-                raise InputError(f"the turn of no failure was found, so the agent was not asked: {why}.")
+                paid = f" Looking for them cost ${outcome.cost_usd:.4f}." if outcome.cost_usd else ""
+                raise TraitgraphError(f"the turn of no failure was found, so the agent was not asked: {why}.{paid}")
             turns = self.turns_at(store, points)
             if any(unscored(each, self.spec) for each in turns):
                 session.start(self.spec)

@@ -184,17 +184,16 @@ def _trait(trait: Trait, points: Sequence[ReplayedPoint], differences: Mapping[s
 def _figures(trait: Trait, points: Sequence[ReplayedPoint], difference: TraitDifference | None) -> PointFigures:
     name = trait.name
 
-    def applying(turns: Sequence[ReplayedTurn]) -> list[ReplayedTurn]:
-        return [each for each in turns if each.scores.get(name) != NOT_APPLICABLE]
+    def scored(turns: Sequence[ReplayedTurn]) -> list[ReplayedTurn]:
+        return [each for each in turns if each.scores.get(name) not in (None, NOT_APPLICABLE)]
 
     def pass_all(sides: Iterable[Sequence[ReplayedTurn]]) -> float | None:
-        passes = [
-            all(name in each.scores and name not in each.failed for each in own) for own in map(applying, sides) if own
-        ]
+        whole = (scored(turns) for turns in sides if all(name in each.scores for each in turns))
+        passes = [all(name not in each.failed for each in own) for own in whole if own]
         return sum(passes) / len(passes) if passes and trait.scale.is_numeric else None
 
     return PointFigures(
-        points=sum(bool(applying(each.target)) for each in points),
+        points=sum(bool(scored(each.target)) for each in points),
         fixed=sum(name in each.fixed for each in points),
         broke=sum(name in each.broke for each in points),
         passes=sum(bool(_mostly_pass(each.target, name)) for each in points),

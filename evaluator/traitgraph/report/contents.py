@@ -160,6 +160,9 @@ class Contents:
     messages: int
     conversations: int
     flagged: int
+    fully_scored: int
+    flagged_of_those: int
+    """These two give the share that `check` tests: a message that lacks a score may yet be flagged."""
     agents: int
     first: datetime | None
     last: datetime | None

@@ -11,6 +11,8 @@ from math import ceil
 from traitgraph.audit import audit_findings
 from traitgraph.errors import InputError
 from traitgraph.gate.estimates import biases_in, peoples_figures
+from traitgraph.gate.thresholds import Thresholds
+from traitgraph.gate.totals import Totals
 from traitgraph.progress import OnProgress
 from traitgraph.queries.modes import FailureMode, modes_of_selection
 from traitgraph.report import provenance
@@ -90,6 +92,8 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     deep = summaries.deep_fingerprints() if any(run.identity and run.identity.deep_model for run in view.runs) else []
     modes = [replace(each, examples=each.examples[:most]) for each in modes_of_selection(store, within)]
     whole_conversations = _whole_conversations(store, modes, samples, most // _MESSAGES_A_CONVERSATION)
+    flags = Totals(store, within, rubric, view.catalog, census, Thresholds(max_flagged=1))
+    leaning = census.unequal_sampling(rubric.judged_traits)
     progress(5, _STEPS)
     beside.shutdown()
     progress(_STEPS, _STEPS)
@@ -99,13 +103,15 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         selection=selection,
         messages=census.messages,
         flagged=figures.flagged,
+        fully_scored=flags.flaggable,
+        flagged_of_those=flags.flagged,
         agents=len(agents),
         first=figures.first,
         last=figures.last,
         verdicts=dict(sorted(figures.verdicts.items(), key=lambda each: (-each[1], each[0]))),
         caveats=caveats(census, rubric),
         estimates=estimates.result(),
-        biases=biases_in(estimates.result()),
+        biases=[*biases_in(estimates.result()), *([f"{leaning}."] if leaning else [])],
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings, deep),
         missing=sum(
             census.without_unsampled({trait} & rubric.judged_traits.keys()).of(trait)[fingerprint.MISSING]

@@ -11,13 +11,14 @@ from traitgraph_graph.store import Row, Store
 
 
 class StoredWatch(NamedTuple):
-    """One source that is watched. Its cursor and its state are JSON."""
+    """One source that is watched. Its cursor, its state and the settings of its latest pass are JSON."""
 
     source: str
     passes: int = 0
     cursor: str | None = None
     state: str | None = None
     written_until: float | None = None
+    settings: str | None = None
 
 
 class UncountedMessage(NamedTuple):

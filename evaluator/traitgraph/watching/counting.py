@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from itertools import islice
 from statistics import fmean
 from typing import Any
 
@@ -99,6 +100,8 @@ class Counting:
             own.anchors[min(scores)] = scores[min(scores)]
 
     def _raise(self, own: TraitWatch, segment: str, trait: Trait | None, figure: Figure, rise: Rise) -> None:
+        # Each conversation gave one, and those after the baseline's are the change itself.
+        own.anchors = dict(islice(own.anchors.items(), own.detectors[figure.key].size))
         alarm = self._alarm(
             [segment, trait and trait.name, figure],
             rise.since,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import datetime
 from math import inf
 
 from traitgraph.errors import InputError
@@ -24,11 +25,26 @@ class WatchOrder:
     write_back: bool
     quiet_seconds: float
     reset: bool
+    since: datetime | None
+    """Older messages are passed over, also when a file is read whole again."""
 
     @classmethod
-    def of(cls, given: WatchSettings, table: WatchSettings, remembered: str | None, *, reset: bool) -> "WatchOrder":
-        """Return the order, having checked it."""
-        values = json.loads(remembered or "{}") | table.model_dump(exclude_none=True)
+    def of(
+        cls,
+        given: WatchSettings,
+        table: WatchSettings,
+        *,
+        of_any_source: str | None,
+        of_this_source: str | None,
+        since: datetime | None,
+        reset: bool,
+    ) -> "WatchOrder":
+        """Return the order, having checked it. The two JSON texts are the settings of the latest passes.
+
+        All sources share one budget. A source keeps its other settings, and a new one starts with the latest.
+        """
+        latest, own = (json.loads(each or "{}") for each in (of_any_source, of_this_source))
+        values = (own or latest) | {"daily_budget": latest.get("daily_budget")} | table.model_dump(exclude_none=True)
         values |= {name: value for name in _REMEMBERED if (value := getattr(given, name)) is not None}
         by, budget = values.get("by"), values.get("daily_budget")
         if by not in (None, "none", "agent") and not (by.startswith(META_PART) and by != META_PART):
@@ -40,12 +56,14 @@ class WatchOrder:
             write_back=given.write_back or table.write_back,
             quiet_seconds=60 * table.quiet_minutes,
             reset=reset,
+            since=since or (datetime.fromisoformat(own["since"]) if "since" in own else None),
         )
 
     @property
     def to_remember(self) -> str:
         """What later passes keep to, as JSON."""
-        return json.dumps({name: value for name in _REMEMBERED if (value := getattr(self, name)) is not None})
+        values = {name: value for name in (*_REMEMBERED, "since") if (value := getattr(self, name)) is not None}
+        return json.dumps(values, default=datetime.isoformat)
 
     def ceiling(self, spent_today: float, max_cost: float | None) -> float | None:
         """Return the most that this pass may spend."""

@@ -168,7 +168,7 @@ class _PassJob(ScoringJob):
             except ServiceError as error:
                 found.problems.append(str(error))
         going_on = [
-            replace(again, id=id, since=first.since, raised_at=first.raised_at, cause=first.cause, continues=True)
+            replace(again, id=id, raised_at=first.raised_at, cause=first.cause, continues=True)
             for id, again in self.continuing.items()
             if id in stored and (first := Alarm.stored(stored[id])) not in unposted
         ]
@@ -197,8 +197,15 @@ def plan_watch(
 ) -> WatchPlan:
     """Read what is new in a source, and plan storing it and judging its sample."""
     store, rubric, name = view.existing_store, view.rubric, name_of(source, view.root)
-    remembered, spent = watches.remembered(store)
-    order = WatchOrder.of(given, context.settings.watch, remembered, reset=reset)
+    (latest, spent), watch = watches.remembered(store), watches.read_watch(store, name)
+    order = WatchOrder.of(
+        given,
+        context.settings.watch,
+        of_any_source=latest,
+        of_this_source=watch.settings,
+        since=selection.since_utc,
+        reset=reset,
+    )
     if order.write_back and not is_service(source):
         raise InputError(
             "--write-back sends scores to the service that is watched. For files, see `traitgraph export`."
@@ -206,15 +213,11 @@ def plan_watch(
     if selection.limit:
         raise InputError("a limit would pass over the rest for good. To judge less, use --sample.")
     view.catalog.refuse_conflicts(rubric)
-    judge, watch, is_off = (
-        context.judges.today(view.catalog),
-        watches.read_watch(store, name),
-        context.judges.is_turned_off,
-    )
+    judge, is_off = context.judges.today(view.catalog), context.judges.is_turned_off
     # A key that is lost for a day must not start every baseline again.
     spec = spec_for(judge, rubric, context, batch=False)
     spec = spec if judge or not rubric.judged_traits else replace(spec, judge=context.judges.reference(view))
-    new = read_new(source, watch, options, selection, view, context)
+    new = read_new(source, watch, options, replace(selection, since=order.since), view, context)
     job = _PassJob(
         command="watch",
         run=spec.run,

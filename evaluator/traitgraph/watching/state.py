@@ -13,6 +13,8 @@ from traitgraph.stats.detector import FEWEST, FULL, ChangeDetector
 
 GAPS = ""
 """Stands in a trait's place for the share of conversations with an empty or crashed reply."""
+_RECENT = 20
+"""Fewer conversations than this often look worse by chance, and are not worth showing."""
 _MOST_SEGMENTS = 20
 OTHER_SEGMENTS, _NONE = "(other)", "(none)"
 _HOUR, _WEEK = 3600, 7 * 24 * 3600
@@ -104,6 +106,9 @@ class Baseline:
     since: datetime
     state: str
     """`learning` while it is too small to test against, then `growing`, then `full`; or `alarm`."""
+    recent: float | None
+    recent_conversations: int
+    """These two are of the latest conversations, if they look worse and have raised no alarm yet."""
 
 
 @dataclass
@@ -145,6 +150,7 @@ class WatchState:
                     if detector := own[name].detectors.get(figure.key):
                         falling = own[name].detectors.get(figure._replace(rises=False).key, detector)
                         size = "learning" if detector.size < FEWEST else "growing" if detector.size < FULL else "full"
+                        recent = detector.recent_size and detector.recent_total / detector.recent_size
                         yield Baseline(
                             source=source,
                             trait=name,
@@ -155,4 +161,6 @@ class WatchState:
                             conversations=detector.size,
                             since=datetime.fromtimestamp(detector.first_at, UTC),
                             state=size if detector.calm is None and falling.calm is None else "alarm",
+                            recent=figure.as_reported(recent, trait) if detector.recent_size >= _RECENT else None,
+                            recent_conversations=detector.recent_size * (detector.recent_size >= _RECENT),
                         )

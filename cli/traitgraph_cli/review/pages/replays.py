@@ -14,8 +14,9 @@ def points() -> str:
     """Show a replay's figures, and a page of its points: those that broke first, and then those that were fixed."""
     review, project, page = visit.review(), visit.project(), visit.number("page")
     names = project.replays() if review.outline().messages else []
-    found = project.show_replay(request.args.get("name") or names[0]) if names else None
-    if not (found and found.traits):
+    wanted = [name] if names and (name := request.args.get("name")) else names
+    found = next((each for each in map(project.show_replay, wanted) if each.traits), None)
+    if not found:
         return render_template("replays.html", names=names, found=None)
     trait = next(name for name in (request.args.get("trait"), found.failing, *found.traits) if name in found.traits)
     ranked = sorted(found.points, key=lambda each: (trait not in each.broke, trait not in each.fixed))

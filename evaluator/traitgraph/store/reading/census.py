@@ -35,6 +35,22 @@ class Census:
 
     unsampled: "Census | None" = None
     """The same of the messages that are outside the share which a judge is asked about."""
+    sample_rates: frozenset[float] = frozenset()
+    """The shares that were to be judged, of one part of the messages and another."""
+
+    def unequal_sampling(self, traits: Iterable[str]) -> str | None:
+        """Return in words how a figure of these traits leans, if parts of the messages were sampled at unlike rates."""
+        if len(self.sample_rates) < 2 or not self.left_out_at_random(traits):
+            return None
+        rates = [f"{rate * 100:g}%" for rate in sorted(self.sample_rates)]
+        return (
+            f"The messages were sampled at different rates ({', '.join(rates)}), so the judge's figures lean to the "
+            f"part with the highest. Select one part, as with --since, or run `traitgraph rescore --sample {rates[-1]}`"
+        )
+
+    def left_out_at_random(self, traits: Iterable[str]) -> int:
+        """Return how many messages lack one of these traits as they are outside the sample."""
+        return self.unsampled.having({trait: [MISSING] for trait in traits}) if self.unsampled else 0
 
     def without_unsampled(self, judged_traits: Iterable[str]) -> "Census":
         """Return the census without the messages that lack one of these traits as they were left out at random."""
@@ -109,7 +125,9 @@ class Census:
             if len({one.original() for one in each if not one.is_correction}) > 1
         ]
         notes = [f"Empty replies and crashed trials have no score, and are left out ({self.gaps:,})."] * bool(self.gaps)
-        if self.unsampled and (left_out := self.unsampled.having({trait: [MISSING] for trait in stored})):
+        if leaning := self.unequal_sampling(stored):
+            notes.append(f"{leaning}.")
+        elif left_out := self.left_out_at_random(stored):
             notes.append(f"Only a random sample was judged, which leaves out {left_out:,} messages.")
         if screened:
             notes.append(
@@ -152,7 +170,9 @@ def take_census(
     def counted(own: Sequence[Row]) -> Census:
         unsampled = [row for row in own if row["unsampled"]]
         return replace(
-            _counted(own, wanted, renames), unsampled=_counted(unsampled, wanted, renames) if unsampled else None
+            _counted(own, wanted, renames),
+            unsampled=_counted(unsampled, wanted, renames) if unsampled else None,
+            sample_rates=frozenset(1.0 if row["rate"] is None else row["rate"] for row in own),
         )
 
     ends = counted([row for row in rows if not row["followed"]])

@@ -1,4 +1,6 @@
 // What decides whether a message is left out of the share that is judged. `$keys` are the judged traits' fingerprints.
 UNWIND $ids AS id
 MATCH (e:TgEvaluation {id: id})
-RETURN collect([id, coalesce(e.conversation, id), e.unsampled IS NOT NULL, any(key IN $keys WHERE e[key] IS NOT NULL)]) AS rows
+RETURN collect([
+  id, coalesce(e.conversation, id), e.unsampled IS NOT NULL, e.sample_rate, any(key IN $keys WHERE e[key] IS NOT NULL)
+]) AS rows
