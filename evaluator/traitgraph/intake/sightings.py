@@ -176,9 +176,6 @@ class Lookalikes(Generic[T]):
     def _keys(sighting: Sighting) -> tuple[list[Hashable], list[Hashable]]:
         id, values = sighting.first_id, sighting.values
         whole: list[Hashable] = [(id, frozenset(each.items())) for each in (values, sighting.columns)]
-        hints = [
-            ("next words", sighting.next_words),
-            ("conversation", sighting.conversation),
-            ("minute", sighting.minute),
-        ]
+        hints = [("next words", sighting.next_words), ("conversation", sighting.conversation)]
+        hints += [("minute", str(sighting.minute)), ("file", sighting.file)]
         return list(dict.fromkeys(whole)), [id, *((id, each) for each in (*values.items(), *hints))]
