@@ -3,7 +3,7 @@
 python -m benchmarks.intervals FOLDER
 
 FOLDER holds xstest-refusals.csv, hanna-coherence.csv and the empathy ratings, and ../agent-runs/airline.json, which
-docs/numbers.md describes.
+docs/evidence.md describes.
 """
 
 import csv

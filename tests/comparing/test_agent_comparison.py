@@ -116,7 +116,7 @@ def test_standard_errors_equal_those_published_with_the_refusal_data(cli):
 def test_the_documented_workflow_pays_only_for_the_candidate_and_notices_a_new_wording(
     cli, graph, claude, rubric, folder
 ):
-    page = (Path(__file__).parents[2] / "docs" / "numbers.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text()
     workflow = yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     in_ci = [line for step in workflow["jobs"]["compare"]["steps"] for line in step.get("run", "").splitlines()]
     for_baseline = re.search(r"```sh\n(traitgraph ingest [^`]*baseline[^`]*)```", page)[1].splitlines()
