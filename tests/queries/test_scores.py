@@ -18,6 +18,7 @@ def test_every_row_has_every_column_in_one_type(graph, rubric):
     ]
     with Project(judge="none") as project:
         project.ingest(rows)
+        project.rescore(["done", "same"])
         found = sorted(project.scores(), key=lambda row: row["source_id"])
         assert [row["source_id"] for row in project.scores("done", select=Selection(agent="v1"))] == ["a"]
         with pytest.raises(InputError, match='Did you mean "done"'):
