@@ -32,7 +32,7 @@ lint: $(VENV)/.installed-dev
 pytest: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist worksteal -m "not restarts_servers"
 
-# These take five minutes, as they start server after server, and twice wait for Neo4j to give up.
+# These take six minutes, as they start server after server, and twice wait for Neo4j to give up.
 test-recovery: $(VENV)/.installed-dev
 	$(BIN)/pytest -m restarts_servers
 

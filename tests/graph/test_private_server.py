@@ -14,6 +14,7 @@ from traitgraph import Project
 from traitgraph_graph.server import configuration, java
 
 
+@pytest.mark.restarts_servers
 def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.05")
     subprocess.run(["git", "init", "-q"], check=True)
