@@ -14,6 +14,7 @@ INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python
 endif
 
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
+STORE_TESTS += $(addprefix tests/,discovery replay watching)
 
 .PHONY: demo test lint pytest test-recovery test-lts test-services test-local test-live bench
 
