@@ -105,9 +105,8 @@ def test_a_command_that_only_reads_creates_no_store(cli, graph):
     assert graph(EVERYTHING) == []
 
 
-def test_every_statement_is_also_valid_cypher_25(graph, distribution):
-    if distribution.version.startswith("5."):
-        pytest.skip("Neo4j 5 has only Cypher 5")
+def test_every_statement_is_valid_in_the_servers_newest_cypher(graph, distribution):
+    explain = "EXPLAIN " if distribution.version.startswith("5.") else "CYPHER 25 EXPLAIN "
     folders = (
         each for each in (files("traitgraph_graph") / "cypher").iterdir() if each.name not in ("where", "shorthand")
     )
@@ -115,7 +114,7 @@ def test_every_statement_is_also_valid_cypher_25(graph, distribution):
     refused = {}
     for name in statements:
         try:
-            graph("CYPHER 25 EXPLAIN " + statement(name))
+            graph(explain + statement(name))
         except StoreError as error:
             refused[name] = str(error)
     assert (len(statements) > 30, refused) == (True, {})
