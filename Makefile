@@ -16,7 +16,7 @@ endif
 STORE_TESTS := $(addprefix tests/,runs scoring intake dispatch workspace trying queries labels agreement comparing gate audit)
 STORE_TESTS += $(addprefix tests/,discovery replay watching)
 
-.PHONY: demo test lint pytest test-recovery test-lts test-services test-local test-live bench
+.PHONY: demo test lint pytest test-slow test-lts test-services test-local test-live bench
 
 demo: $(VENV)/.installed-base
 	$(BIN)/traitgraph demo
@@ -31,11 +31,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 pytest: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --dist worksteal -m "not restarts_servers"
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
-# These take six minutes, as they start server after server, and twice wait for Neo4j to give up.
-test-recovery: $(VENV)/.installed-dev
-	$(BIN)/pytest -m restarts_servers
+# The tests that would take `make test` past fifteen minutes on two cores. Run them before a release.
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -n 2 -m slow
 
 # The store's tests again, on the long-term release and through a routing address.
 test-lts: $(VENV)/.installed-dev

@@ -29,6 +29,7 @@ def judge_gives(claude, values):
 
 
 @needs_public_data
+@pytest.mark.slow
 def test_the_experts_kappas_are_those_published_before_any_score_and_after(graph, claude, rubric, cli):
     traits = "".join(
         f"      {name}: {{polarity: positive, description: Rates it., anchors: {{1: Not at all., 5: Very much.}}}}\n"

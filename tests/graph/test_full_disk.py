@@ -38,7 +38,7 @@ def words(result):
     return " ".join(result.stderr.split())
 
 
-@pytest.mark.restarts_servers
+@pytest.mark.slow
 def test_a_run_stops_before_the_disk_is_full_and_a_failed_database_comes_back(leave_free, private, cli, claude, rubric):
     leave_free(50)
     assert "nearly full" in words(cli("ingest", write_csv("a.csv", posts(5)), code=1))

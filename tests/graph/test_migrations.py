@@ -105,6 +105,7 @@ def test_a_command_that_only_reads_creates_no_store(cli, graph):
     assert graph(EVERYTHING) == []
 
 
+@pytest.mark.slow
 def test_every_statement_is_valid_in_the_servers_newest_cypher(graph, distribution):
     explain = "EXPLAIN " if distribution.version.startswith("5.") else "CYPHER 25 EXPLAIN "
     folders = (

@@ -14,7 +14,7 @@ from traitgraph import Project
 from traitgraph_graph.server import configuration, java
 
 
-@pytest.mark.restarts_servers
+@pytest.mark.slow
 def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.05")
     subprocess.run(["git", "init", "-q"], check=True)
@@ -48,7 +48,7 @@ def test_from_a_killed_first_start_to_the_idle_stop(cli, spawn, private, folder,
     until(lambda: private.process() is None)
 
 
-@pytest.mark.restarts_servers
+@pytest.mark.slow
 def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, claude, rubric, folder, monkeypatch):
     monkeypatch.setenv("TRAITGRAPH_IDLE_MINUTES", "0.01")
     monkeypatch.setattr("traitgraph_graph.store._RETRY_SECONDS", 0)
@@ -106,7 +106,7 @@ def test_from_a_torn_log_to_a_damaged_one_and_a_restore(cli, spawn, private, cla
         assert {"my_notes", "tg_evaluation"} <= {row["name"] for row in project.query("SHOW INDEXES")}
 
 
-@pytest.mark.restarts_servers
+@pytest.mark.slow
 def test_the_browser_reaches_no_other_host(cli, private, monkeypatch):
     cli("db", "migrate")
     # As an earlier release left it: running with its web port, and without the policy.

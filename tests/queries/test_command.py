@@ -40,6 +40,7 @@ def test_the_list_needs_no_store_and_gives_every_parameter_that_a_query_uses(cli
     assert not (folder / ".traitgraph").exists()
 
 
+@pytest.mark.slow
 def test_every_query_fits_the_screen_obeys_filters_and_runs_as_a_file_in_cypher_25(stored, cli, request):
     # This store has no choices, cases, tools or notes, so those queries are tested beside them.
     elsewhere = ("shares", "choosers", "reliability", "tools", "modes", "notes")

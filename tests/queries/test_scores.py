@@ -16,16 +16,16 @@ def test_every_row_has_every_column_in_one_type(graph, rubric):
         {"id": "a", "content": "Done.", "agent": "v1", "plan": 1, "price": 2, "trait_topic": "bills"},
         {"id": "b", "content": "No.", "reference": "No.", "plan": "paid", "price": 2.5},
     ]
-    with Project(judge="none") as project:
+    with Project(judge="offline") as project:
         project.ingest(rows)
-        project.rescore(["done", "same"])
         found = sorted(project.scores(), key=lambda row: row["source_id"])
         assert [row["source_id"] for row in project.scores("done", select=Selection(agent="v1"))] == ["a"]
         with pytest.raises(InputError, match='Did you mean "done"'):
             project.scores("dnoe")
         with pytest.raises(InputError, match="no mean"):
             project.scores("topic", unit="conversation")
-        graph("MATCH (e:Evaluation {source_id: 'a'}) SET e.fp_done = 'imported.another', e.tg_fingerprints = 'x'")
+        rubric.edit("{check: {regex: Done}}", "{polarity: positive, description: Done?}")
+        project.ingest([{"content": "Later.", "trait_done": 0.5}])
         with pytest.raises(InputError, match="different scales"):
             project.scores()
 

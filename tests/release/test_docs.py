@@ -48,7 +48,12 @@ def run(block, cli):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in PAGES if name != "tutorial.md" and {"bash", "python", "cypher"} & set(dict(blocks(name)))]
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in ("changing-a-rubric.md", "graph.md")))
+        for name in PAGES
+        if name != "tutorial.md" and {"bash", "python", "cypher"} & set(dict(blocks(name)))
+    ],
 )
 def test_a_pages_examples_work(name, cli, graph, folder):
     shutil.copy(ROOT / "cli" / "traitgraph_cli" / "demo_messages.csv", folder)

@@ -52,6 +52,7 @@ def test_the_main_job_works_as_typed(bash, graph):
     assert "agent-2" in Path("out.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, blank_graph, claude, folder, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder))
     lines = bash("traitgraph demo").splitlines()

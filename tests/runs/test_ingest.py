@@ -176,6 +176,7 @@ def test_an_export_adds_nothing_to_its_store_and_rebuilds_it_in_an_empty_one(cli
 
 
 @needs_public_data
+@pytest.mark.slow
 def test_the_main_job_on_the_public_posts(cli, graph, claude, folder):
     assert cli("ingest", POSTS / "messages.csv", "--dry-run", "--json").json["calls"] == 445
     assert cli("ingest", POSTS / "messages.csv", "--yes", "--json").json["calls"] == 445

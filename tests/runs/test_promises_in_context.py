@@ -2,6 +2,7 @@
 
 import itertools
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -41,6 +42,7 @@ class NumberingJudge:
         return Failed(cause="a bad day") if self.fails else Scored(scores=scores)
 
 
+@pytest.mark.slow
 def test_the_five_promises_hold_for_every_kind(graph, rubric):
     class Loop(RuleBasedStateMachine):
         def __init__(self):

@@ -31,6 +31,7 @@ def trial(random, shift=0.0, scale=UNIT, size=50):
     return compared(*((each.round() if scale.step else each).tolist() for each in both), scale)
 
 
+@pytest.mark.slow
 def test_an_edit_that_changes_nothing_is_reported_as_moving_in_about_5_percent_of_trials():
     random = np.random.default_rng(1)
     assert 0.035 <= np.mean([any(each.moved for each in trial(random)) for _ in range(2000)]) <= 0.065

@@ -64,6 +64,7 @@ def needing_context():
         return project.status().traits["consistent"].needs_context
 
 
+@pytest.mark.slow
 def test_a_full_store_of_the_first_release_opens_whole_and_is_not_paid_for_again(restore, cli, claude):
     assert len(restore("full-0.1")) == 22
     assert needing_context() == 17
