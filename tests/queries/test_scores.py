@@ -35,6 +35,7 @@ def test_every_row_has_every_column_in_one_type(graph, rubric):
         "content": ["Done.", "No."],
         "meta_plan": ["1", "paid"],
         "meta_price": [2.0, 2.5],
+        "meta_reference": [None, "No."],
         "trait_done": [1.0, 0.0],
         "trait_same": [None, 1.0],
         "trait_topic": ["bills", None],
