@@ -15,7 +15,7 @@ LONGEST_TEXT = 100_000
 """In characters, for any one turn, system prompt, reference or column."""
 LONGEST_CONVERSATION = 200_000
 """In characters, for all the turns on one side of the message."""
-_STEP = 65_000
+_STEP = 75_000
 """How far the gap in a growing conversation moves at once. Between steps each call can read the last one's cache."""
 
 
