@@ -214,9 +214,10 @@ def test_a_conversation_is_asked_about_once_and_its_score_moves_as_it_grows(
     project.ingest([grown], **({"select": SINCE_APRIL} if only_the_new_message else {}))
     project.ingest([chat(1, 2)])
 
-    scored = {text[:8] + text[-2] for text, value in values(project, "resolved").items() if value != "not_applicable"}
+    rows = project.query("MATCH (e:Evaluation) WHERE e.trait_resolved IS NOT NULL RETURN e.content AS text")
+    scored = {row["text"][:8] + row["text"][-2] for row in rows}
     assert (scored, len(claude.requests), states(project, "current")) == (
-        {"Answer 21", "Answer 22"},
+        {"Answer 21", "Answer 22"} | (set() if only_the_new_message else {"Answer 11"}),
         3,
         # Read whole, the log parts from the one that ended in thanks, and so is a conversation of its own.
         {"resolved": 2 if only_the_new_message else 3},
