@@ -128,7 +128,9 @@ class Store:
 
     def close(self) -> None:
         """Close every connection to the server."""
-        self._driver.close()
+        # The driver cannot write its goodbye while something still holds a view of the last thing that it sent.
+        with suppress(BufferError):
+            self._driver.close()
 
     def session(self, mode: str = neo4j.WRITE_ACCESS, fetch_size: int = _ROWS_AT_ONCE) -> neo4j.Session:
         """Open a session of the driver's."""
