@@ -22,7 +22,16 @@ def startup() -> Iterator[Result]:
     yield Result("--help, against import anthropic", f"{ours:.2f} and {sdk:.2f} s", ours / sdk, at_most=0.1)
 
 
-def scale(sizes: Sequence[int] = (10_000, 100_000)) -> Iterator[Result]:
+def scale() -> Iterator[Result]:
+    return _ingests((10_000, 100_000), then_time_commands=True)
+
+
+def million() -> Iterator[Result]:
+    return _ingests((100_000, 1_000_000), then_time_commands=False)
+
+
+def _ingests(sizes: Sequence[int], *, then_time_commands: bool) -> Iterator[Result]:
+    """A whole ingest on the offline screen for each size, in a store of its own."""
     each_ms, peaks = [], []
     for size in sizes:
         with fresh_store() as project:
@@ -32,7 +41,7 @@ def scale(sizes: Sequence[int] = (10_000, 100_000)) -> Iterator[Result]:
             assert project.status().messages == size
             each_ms.append(seconds / size * 1000)
             peaks.append(peak)
-            if size == 100_000:
+            if then_time_commands and size == sizes[-1]:
                 yield from _nothing_to_do(project)
     named = " and ".join(f"{size:,}" for size in sizes)
     times, memory = (
@@ -40,10 +49,6 @@ def scale(sizes: Sequence[int] = (10_000, 100_000)) -> Iterator[Result]:
     )
     yield Result(f"time a message at {named}", f"{times} ms", each_ms[-1] / each_ms[0], at_most=1.5)
     yield Result(f"peak memory, of {BUDGET_MEGABYTES} MB", f"{memory} MB", max(peaks) / BUDGET_MEGABYTES, at_most=1)
-
-
-def million() -> Iterator[Result]:
-    return scale((10_000, 1_000_000))
 
 
 def time_and_memory(words: list[str]) -> tuple[float, float]:
