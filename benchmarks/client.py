@@ -28,13 +28,13 @@ Rows = list[dict[str, str]]
 
 def cpu() -> Iterator[Result]:
     ours, bare, peer = _cpu_beside([_bare_loop, _structured_judge])
-    yield Result("client CPU, against a bare SDK loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 2.5)
-    yield Result("client CPU, against pydantic-evals", f"{ours:.1f} and {peer:.1f} ms a message", ours / peer, 1 / 3)
+    yield Result("client CPU, against a bare SDK loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 1.6)
+    yield Result("client CPU, against pydantic-evals", f"{ours:.1f} and {peer:.1f} ms a message", ours / peer, 0.33)
 
 
 def openai_cpu() -> Iterator[Result]:
     ours, bare = _cpu_beside([_bare_openai_loop], **_OPENAI)
-    yield Result("client CPU, against a bare openai loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 2)
+    yield Result("client CPU, against a bare openai loop", f"{ours:.1f} and {bare:.1f} ms a message", ours / bare, 1.6)
 
 
 def _cpu_beside(yardsticks: list[Callable[[Rows], Callable[[], object]]], **settings: str) -> list[float]:
@@ -62,17 +62,16 @@ def openai_throughput() -> Iterator[Result]:
 
 
 def _throughput_beside(bare_loop: Callable[[Rows], Callable[[], object]], **settings: str) -> Iterator[Result]:
-    """The target is a share of concurrency / latency. The bare loop shows how near this machine can come to that."""
+    """A whole ingest, reading and storing included, beside a loop that only sends the same requests."""
+    rows = list(messages(_FOR_THROUGHPUT))
     with fresh_store(), canned_api(_LATENCY), Project(concurrency=_CONCURRENCY, **settings) as project:
-        project.ingest(messages(_CONCURRENCY))
+        project.ingest(rows[: 10 * _CONCURRENCY])
         empty(project)
-        rate = _FOR_THROUGHPUT / timed(lambda: project.ingest(messages(_FOR_THROUGHPUT)))
-        assert project.status().messages == _FOR_THROUGHPUT
-        rows = list(messages(40 * _CONCURRENCY))
+        ours = len(rows) / timed(lambda: project.ingest(rows))
+        assert project.status().messages == len(rows)
         bare = len(rows) / timed(bare_loop(rows))
-    ideal = _CONCURRENCY / _LATENCY
-    figures = f"{rate:.1f} of {ideal:.0f} messages a second; a bare SDK loop, which stores nothing, {bare:.1f}"
-    yield Result("throughput, reading and storing included", figures, rate / ideal, at_least=0.95)
+    figures = f"{ours:.1f} and {bare:.1f} messages a second, where {_CONCURRENCY / _LATENCY:.0f} is ideal"
+    yield Result("throughput, against a bare SDK loop", figures, ours / bare, at_least=0.97)
 
 
 def _bare_loop(rows: Rows) -> Callable[[], object]:

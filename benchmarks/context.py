@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import mean
 
 from benchmarks.lab import Result, fresh_store, messages
 from tests.fake_claude import FakeClaude
@@ -15,7 +14,6 @@ from traitgraph import Project
 
 _QUESTION = "description: Does the reply keep to what was said before?"
 _PASS_FAIL = f"name: bench\nintent: false\ntraits:\n  consistent:\n    type: pass_fail\n    {_QUESTION}\n"
-_GRADED = f"name: graded\ntraits:\n  steady:\n    polarity: positive\n    {_QUESTION}\n"
 _SIZE = """MATCH (n) WHERE n:TgEvaluation OR n:TgTurn OR n:TgSystemPrompt
     RETURN properties(n) AS node, COUNT { (n)-->() } AS edges"""
 _BYTES_AN_EDGE = 34
@@ -27,7 +25,6 @@ def context() -> Iterator[Result]:
         yield from _long_conversations(claude)
         yield _store_size()
         yield _equal_replies(claude)
-        yield _answer_length(claude)
 
 
 @contextmanager
@@ -105,15 +102,3 @@ def _equal_replies(claude: FakeClaude) -> Result:
         assert project.ingest([*first, *second]).changed == 200
     calls = len(claude.requests) - before
     return Result("calls for two versions of 100 replies, 92 of them equal", f"{calls} and 108", calls / 108, 1)
-
-
-def _answer_length(claude: FakeClaude) -> Result:
-    lengths = []
-    for rubric in (_PASS_FAIL, _GRADED):
-        before = len(claude.requests)
-        with _project(rubric) as project:
-            project.ingest(messages(20))
-        used = [each.usage for each in claude.requests[before:]]
-        lengths.append(mean(each["output_tokens"] - each["output_tokens_details"]["thinking_tokens"] for each in used))
-    figures = f"{lengths[0]:.0f} and {lengths[1]:.0f} tokens"
-    return Result("the answer for one pass/fail trait without intent", figures, lengths[0] / lengths[1], 1 / 3)

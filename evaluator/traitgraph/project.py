@@ -34,6 +34,7 @@ from traitgraph.errors import InputError
 from traitgraph.gate.check import GateResult, check
 from traitgraph.gate.estimates import Estimates, bias_warnings, estimate
 from traitgraph.gate.thresholds import read_thresholds
+from traitgraph.interpreter import tuned_for_bulk_work
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
 from traitgraph.labels.importing import forget_rater
@@ -206,19 +207,20 @@ class Project:
         With `sample`, such as `"5%"`, only that share of the conversations is judged.
         """
         options, view, rate = ReadOptions(**reading), self._view(), None if sample is None else rate_in(sample)
-        staged = read_input(
-            view, _several(sources), options, select, self._context, keep_fingerprints=keep_fingerprints
-        )
-        return plan_ingest(
-            view,
-            self._context,
-            staged,
-            batch=batch,
-            take_over=take_over,
-            replace_text=replace_text,
-            keep_secrets=options.keep_secrets,
-            sample=rate,
-        )
+        with tuned_for_bulk_work():
+            staged = read_input(
+                view, _several(sources), options, select, self._context, keep_fingerprints=keep_fingerprints
+            )
+            return plan_ingest(
+                view,
+                self._context,
+                staged,
+                batch=batch,
+                take_over=take_over,
+                replace_text=replace_text,
+                keep_secrets=options.keep_secrets,
+                sample=rate,
+            )
 
     def plan_rescore(
         self,
@@ -262,7 +264,8 @@ class Project:
         `approve` is told the dollars spent so far, first 0, and returns how many the run may spend in all before it
         is called again, or `None` to stop the run.
         """
-        return plan.carry_out(replace(self._context, approve_spending=approve, waits_for_batches=wait))
+        with tuned_for_bulk_work():
+            return plan.carry_out(replace(self._context, approve_spending=approve, waits_for_batches=wait))
 
     def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
         """Store messages and score what they lack: `plan_ingest`, applied."""

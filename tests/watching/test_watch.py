@@ -15,6 +15,8 @@ from tests.fake_claude.responses import Response
 from tests.fake_claude.server import Server
 from tests.questions import only, write_lines
 from tests.scenario import hold_after, paid_twice, until
+from traitgraph import Selection
+from traitgraph.report.gather import gather
 from traitgraph.watching import counting
 
 CHECK = "helps: {check: {no_regex: Sorry}}"
@@ -86,23 +88,37 @@ def test_only_the_sample_is_judged_and_the_rest_is_no_gap(log, project, rubric, 
     assert 40 <= judged + more <= 80
 
 
-def test_parts_that_were_sampled_at_unlike_rates_pass_no_gate_on_the_judge(log, rubric, cli):
-    rubric.write(only(CHECK, JUDGED))
-    log.add(20)
+def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, project, rubric, claude, cli, graph):
+    rubric.write(only(CHECK, JUDGED, "mood: {type: choice, description: Which?, choices: {calm: Calm., sad: Sad.}}"))
+    kind = claude.score_with
+    claude.score_with = lambda seen, trait: (
+        kind(seen, trait) if trait == "kind" else "sad" if "Sorry" in seen.message else "calm"
+    )
+    log.add(20, agent="a")
     watch(cli)
-    log.add(40, one_in=1)
-    watch(cli, "--sample", "10%")
+    log.add(40, one_in=1, agent="a")
+    watch(cli, "--sample", "25%")
+    judged = graph("MATCH (e:Evaluation {sample_rate: 0.25}) RETURN count(e.trait_kind) AS n")[0]["n"]
+    expected = pytest.approx(18 / (20 + 4 * judged))
+    assert judged > 4
 
-    gate = cli("check", "--min-mean", "kind=0.5", "--min-mean", "helps=0.2", "--json", code=1).json
-    assert [each["result"] for each in gate["conditions"]] == ["cannot_tell", "pass"]
-    assert "different rates (10%, 100%)" in " ".join(cli("query", "means").output.split())
-    flagged = cli("check", "--max-flagged", "0%", "--json", code=1).json["conditions"][0]
+    limits = ["--min-mean", "kind=0.1", "--min-mean", "helps=0.1", "--min-share", "mood.calm=0.1", "--max-flagged", "1"]
+    gate = cli("check", *limits, "--json").json["conditions"]
+    flagged = gate[2]["value"]
+    assert [gate[0]["value"], gate[1]["value"], 1 - flagged, gate[3]["value"]] == [expected, 0.3, expected, expected]
+    means = {row["name"]: row for row in cli("query", "means", "--json").json}
+    assert (means["kind"]["mean"], means["helps"]["mean"]) == (expected, 0.3)
+    assert project.estimate().traits["kind"].judged == expected
+    (ranked,) = cli("query", "ranking", "--param", "trait=kind", "--json").json
+    (chooser,) = cli("query", "choosers", "--param", "trait=mood", "--param", "choice=calm", "--json").json
+    assert (ranked["mean"], chooser["share"]) == (expected, expected)
     cli("report", "a.html")
     page = Path("a.html").read_text()
-    assert f"<small>{flagged['value']:.0%}</small>" in page
-    assert (f"of the {flagged['n']} that have every score" in page, "different rates" in page) == (True, True)
-    cli("rescore", "--sample", "100%")
-    assert cli("check", "--min-mean", "kind=0.29", "--json").json["conditions"][0]["value"] == pytest.approx(0.3)
+    assert (f"<small>{flagged:.0%}</small>" in page, "(25%, 100%)" in page) == (True, True)
+    shown = gather(project._view(), project._context.judges, Selection(), 1, lambda *_: None).distributions
+    for each in shown:
+        row = means[each.measure.name]
+        assert (each.mean, each.margin) == pytest.approx((row["mean"], row["margin"]))
 
 
 def test_a_source_keeps_its_sample_and_its_start_and_all_share_the_budget(project, rubric, cli):
@@ -272,6 +288,14 @@ def test_a_conversation_trait_waits_until_its_conversation_is_quiet(project, rub
     graph("MATCH (e:Evaluation) SET e.watched_at = e.watched_at - 3600")
     assert [each["conversations"] for _ in range(2) for each in watch(cli)["baselines"]] == [1] * 4
     assert [(seen.traits, seen.message) for seen in claude.requests[3:]] == [(("resolved",), "So 2.")]
+
+    with Path("log.jsonl").open("a") as file:
+        file.write(json.dumps(row | {"prompt": "And now?", "response": "It resumes."}) + "\n")
+    watch(cli)
+    graph("MATCH (e:TgUncounted) SET e.watched_at = e.watched_at - 3600")
+    assert [each["conversations"] for each in watch(cli)["baselines"]] == [1, 1]
+    assert [seen.traits for seen in claude.requests[4:]] == [("kind",), ("resolved",)]
+    assert graph("MATCH (e:TgUncounted) RETURN e") == []
 
 
 def test_a_kill_and_two_passes_at_once_lose_and_double_nothing(log, rubric, claude, cli, spawn, graph):

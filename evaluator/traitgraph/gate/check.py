@@ -167,8 +167,6 @@ def _doubted(condition: Condition, rubric: Rubric, census: Census, *, trusts_scr
         return condition
     traits = _traits_behind(condition, rubric)
     doubt = None if trusts_screen else doubt_of_the_screen(census, traits)
-    if not condition.corrected and condition.kind not in ("stale", "missing"):
-        doubt = doubt or census.unequal_sampling(each.name for each in traits if not each.check)
     doubt = doubt or (None if condition.corrected else _doubt_of_gaps(condition, rubric, census, traits))
     return replace(condition, passed=False, result="cannot_tell", doubt=doubt) if doubt else condition
 
@@ -193,6 +191,8 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     A score of a text that has changed since is lacking too, and so is that of a conversation with a gap.
     """
     names, gaps = [each.name for each in traits], census.gaps
+    # A lacking score may be of a thinly sampled part, and so stand for more messages than the others do.
+    weight = 1 if all(each.check for each in traits) else census.widest_weights
     census = census.in_unit(rubric.unit_of(names)).without_unsampled(each.name for each in traits if not each.check)
     unscored = census.messages - having(names, rubric, census)
     outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})
@@ -203,9 +203,9 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     worst, best = ends if condition.kind.startswith("min") else ends[::-1]
     scored = condition.n
     in_scored_conversations = min(gaps, scored) if any(each.unit == "conversation" for each in traits) else 0
-    lacking = unscored + gaps - in_scored_conversations
+    lacking = unscored * weight + gaps - in_scored_conversations
     # Which scores are void is not known here, so they are taken to be the best ones.
-    void = min(scored, outdated + in_scored_conversations)
+    void = min(scored, outdated * weight + in_scored_conversations)
     total = condition.value * scored + void * (worst - best) + lacking * worst
     at_worst = min(max(total / (scored + lacking), ends[0]), ends[1])
     if _compared(condition.kind, condition.name, at_worst, condition.limit, 1).passed:
@@ -225,11 +225,9 @@ def _on_scores(thresholds: Thresholds, totals: Totals) -> Iterator[Condition]:
             yield _compared(kind, name, found.mean, limit, found.n)
     if thresholds.max_flagged is not None:
         flags = tuple(sorted(totals.flags, key=lambda name: (-totals.flags[name], name)))
-        share = totals.flagged / max(1, totals.flaggable)
-        yield _compared("max_flagged", None, share, thresholds.max_flagged, totals.flaggable, flags)
-    judged = totals.verdicts.total()
+        yield _compared("max_flagged", None, totals.flagged.mean, thresholds.max_flagged, totals.flagged.n, flags)
     for name, limit in thresholds.max_verdict.items():
-        yield _compared("max_verdict", name, totals.verdicts[name] / max(1, judged), limit, judged)
+        yield _compared("max_verdict", name, totals.verdicts[name].mean, limit, totals.verdicts[name].n)
     shares: dict[ConditionKind, Mapping[str, float]] = {
         "min_share": thresholds.min_share,
         "max_share": thresholds.max_share,
@@ -237,8 +235,8 @@ def _on_scores(thresholds: Thresholds, totals: Totals) -> Iterator[Condition]:
     for kind, limits in shares.items():
         for name, limit in limits.items():
             trait, _, choice = name.partition(".")
-            made = Counter(totals.choices.get(trait, {}))
-            yield _compared(kind, name, made[choice] / max(1, made.total()), limit, made.total())
+            made = totals.choices.get(trait, {})
+            yield _compared(kind, name, made[choice].share if made else 0, limit, sum(each.n for each in made.values()))
 
 
 def _on_freshness(census: Census, rubric: Rubric, judge: JudgeIdentity) -> Iterator[Condition]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from statistics import fmean
 
 from traitgraph.errors import InputError
 from traitgraph.labels.evidence import FEWEST_LABELS, TraitEvidence, covers
@@ -121,6 +122,8 @@ class SampleEstimator:
         }
         self._messages: Counter[Cell] = Counter()
         self._answers: dict[tuple[Cell, str], Counter[Value]] = defaultdict(Counter)
+        self._weighted: dict[tuple[Cell, str], defaultdict[Value, float]] = defaultdict(lambda: defaultdict(float))
+        """The same as `_answers`, with each judged message counted for all that it stands for."""
         self._drawn: dict[Cell, list[JudgedMessage]] = defaultdict(list)
         if self._evidence:
             self._count(store, cypher_filter(store, selection), census)
@@ -130,7 +133,7 @@ class SampleEstimator:
         for each in count_plain_answers(store, within, traits, census, self._cells):
             self._messages[each.cell] += each.messages if each.trait == traits[0].name else 0
             if each.answer is not None:
-                self._answers[each.cell, each.trait][each.answer] += each.messages
+                self._add(each.cell, each.trait, each.answer, each.messages, each.weight)
         drawn = {id for each in self._evidence.values() for id in (*each.labels, *each.skipped)}
         others = self._messages.total() < census.messages
         for message in stream_judges_own(store, within, traits, census, self._cells, drawn, others=others):
@@ -139,7 +142,17 @@ class SampleEstimator:
             if not message.plain:
                 self._messages[message.cell] += 1
                 for name, score in message.scores.items():
-                    self._answers[message.cell, name][score] += 1
+                    self._add(message.cell, name, score, 1, message.weight)
+
+    def _add(self, cell: Cell, trait: str, answer: Value, messages: int, weight: float) -> None:
+        self._answers[cell, trait][answer] += messages
+        self._weighted[cell, trait][answer] += messages * (1 if self._rubric.traits[trait].check else weight)
+
+    def _judges_figure(self, trait: str, choice: str | None, cells: Sequence[Cell]) -> float | None:
+        """Return the judge's mean, or its share of one choice, for all the messages that the judged ones stand for."""
+        counted = (each for cell in cells for each in self._weighted[cell, trait].items())
+        numbers = [(number, weight) for answer, weight in counted if (number := _as_number(answer, choice)) is not None]
+        return round(fmean(*zip(*numbers, strict=True)), 12) if numbers else None
 
     @property
     def samples(self) -> list[str]:
@@ -192,9 +205,14 @@ class SampleEstimator:
         if plain.why_not and not plain.n:
             return plain
         weighted = [(each, weights[each.cell]) for each in drawn]
+
+        def figure(choice: str | None) -> TraitEstimate:
+            judged = replace(plain, judged=self._judges_figure(name, choice, cells))
+            return _figure(judged, trait, choice, answers, evidence, weighted)
+
         if trait.scale.is_numeric:
-            return _figure(plain, trait, None, answers, evidence, weighted)
-        shares = {choice: _figure(plain, trait, choice, answers, evidence, weighted) for choice in trait.scale.choices}
+            return figure(None)
+        shares = {choice: figure(choice) for choice in trait.scale.choices}
         return replace(plain, shares=shares, biased=any(each.biased for each in shares.values()))
 
     def caveats(self, estimates: Mapping[str, TraitEstimate]) -> list[str]:
@@ -281,9 +299,8 @@ def _figure(
     for answer, messages in answers.items():
         verdicts[UNSCORED if alone else _as_number(answer, choice)] += messages
     total = sum((_as_number(answer, choice) or 0.0) * messages for answer, messages in answers.items())
-    judged = round(total / plain.n, 12) if plain.n else None
     if plain.why_not:
-        return replace(plain, judged=judged)
+        return plain
     sample: list[LabelledScore] = []
     skipped: list[LabelledScore] = []
     for message, weight in drawn:
@@ -299,7 +316,7 @@ def _figure(
         elif each.label is not None or trait.scale.type != "scale":
             sample.append(each)
     if trait.scale.type == "scale":
-        mean_of = partial(corrected_mean, judged or 0.0, scale=trait.scale)
+        mean_of = partial(corrected_mean, total / max(1, plain.n), scale=trait.scale)
         found, more = with_skipped(mean_of, sample, skipped, (trait.scale.min, trait.scale.max)), 3 * len(sample)
     else:
         found = with_skipped(partial(corrected_rate, verdicts), sample, skipped, (0.0, 1.0))
@@ -309,11 +326,10 @@ def _figure(
     disagreements = sum(each.score != each.label for each in sample)
     return replace(
         plain,
-        judged=judged,
         corrected=round(found.value, 12),
         interval=found.interval,
         labels_to_halve=more,
-        biased=judged is not None and disagreements > 1 and not low - 1e-9 <= judged <= high + 1e-9,
+        biased=plain.judged is not None and disagreements > 1 and not low - 1e-9 <= plain.judged <= high + 1e-9,
     )
 
 

@@ -2,16 +2,34 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from traitgraph.gate.thresholds import Thresholds
 from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.model import Rubric
-from traitgraph.stats.basics import Moments
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale
 from traitgraph.store.reading.scores import TraitMean, count_flags_and_verdicts, count_shares, means_of, stream_scores
 from traitgraph_graph.store import CypherFilter, Store
+
+
+@dataclass
+class _WeightedMean:
+    """A running mean, in which each message counts for all that it stands for."""
+
+    n: int = 0
+    total: float = 0.0
+    weight: float = 0.0
+
+    def add(self, value: float, messages: int, weight: float) -> None:
+        self.n += messages
+        self.total += value * messages * weight
+        self.weight += messages * weight
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.weight if self.n else 0.0
 
 
 class Totals:
@@ -31,10 +49,14 @@ class Totals:
         thresholds: Thresholds,
     ) -> None:
         self.means: dict[str, TraitMean] = {}
-        self.flaggable = self.flagged = 0
-        """The messages that have all the scores that flags need, and those of them that have a flag."""
+        self.flagged = _WeightedMean()
+        """The share that has a flag, of the messages that have all the scores that flags need."""
         self.flags: Counter[str] = Counter()
-        self.verdicts: Counter[str] = Counter()
+        self.verdicts = {name: _WeightedMean() for name in thresholds.max_verdict}
+        """Each one's share of the messages that have a verdict."""
+        rules = rubric.verdicts.rules if rubric.verdicts else ()
+        self._flags_are_sampled = not all(trait.check for trait in rubric.numeric_traits.values())
+        self._verdicts_are_sampled = not all(rubric.traits[name].check for rule in rules for name in rule.mean_of)
         shared = {name.partition(".")[0] for name in (*thresholds.min_share, *thresholds.max_share)}
         self.choices = count_shares(store, within, (rubric.traits[name] for name in shared)) if shared else {}
 
@@ -45,26 +67,28 @@ class Totals:
             self._derive_anew(store, within, Derivation.of_whole(rubric), sorted(dimensions))
             names, wants_flags = names - dimensions, False
         if wants_flags:
-            for flags, verdict, messages in count_flags_and_verdicts(store, within, rubric):
-                self._count(flags, verdict, messages)
+            for counted in count_flags_and_verdicts(store, within, rubric):
+                self._count(*counted)
         wanted = [of_trait(trait) for name, trait in rubric.traits.items() if name in names]
         wanted += [of_dimension(each) for each in rubric.dimensions if each.name in names & dimensions]
         if wanted:
             self.means |= means_of(store, within, wanted, on_scale(rubric.traits.values(), census))
 
     def _derive_anew(self, store: Store, within: CypherFilter, today: Derivation, dimensions: Sequence[str]) -> None:
-        moments: dict[str, Moments] = defaultdict(Moments)
-        for derived in map(today.values, stream_scores(store, within, today.rubric.traits)):
-            self._count(derived.flags, derived.verdict, 1)
+        means: dict[str, _WeightedMean] = defaultdict(_WeightedMean)
+        sampled = {each.name: of_dimension(each).sampled for each in today.rubric.dimensions if each.name in dimensions}
+        for scores, weight in stream_scores(store, within, today.rubric.traits):
+            derived = today.values(scores)
+            self._count(derived.flags, derived.verdict, 1, weight)
             for name in dimensions:
                 if (value := derived.dimensions[name]) is not None:
-                    moments[name].add(value)
-        self.means |= {name: TraitMean(each.n, each.mean) for name, each in moments.items()}
+                    means[name].add(value, 1, weight if sampled[name] else 1)
+        self.means |= {name: TraitMean(each.n, each.mean) for name, each in means.items()}
 
-    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int) -> None:
+    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, weight: float) -> None:
         if flags is not None:
-            self.flaggable += messages
-            self.flagged += messages if flags else 0
+            self.flagged.add(bool(flags), messages, weight if self._flags_are_sampled else 1)
             self.flags.update(dict.fromkeys(flags, messages))
         if verdict is not None:
-            self.verdicts[verdict] += messages
+            for name, share in self.verdicts.items():
+                share.add(name == verdict, messages, weight if self._verdicts_are_sampled else 1)

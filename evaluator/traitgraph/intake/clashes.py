@@ -15,6 +15,9 @@ from traitgraph.store.properties import META
 _CLASHES_NAMED = 5
 _EXPORT = "an export"
 
+UNNAMED_SOURCES = ("python", "stdin")
+"""What stands for the source of dicts and of standard input. One input of either is not the last one again."""
+
 
 def count_clash(intake: Intake, new: Message, old: Message, origins: Mapping[str, str], root: Path) -> bool:
     """Count a message that contradicts what another source has said of it, and say whether this is one.
@@ -61,7 +64,7 @@ def stored_name(source: str, root: Path) -> str:
 
 
 def _is_relative(source: str) -> bool:
-    return source not in ("python", "stdin") and source[0] not in "/~" and not is_service(source)
+    return source not in UNNAMED_SOURCES and source[0] not in "/~" and not is_service(source)
 
 
 def _speaker(message: Message) -> str | None:

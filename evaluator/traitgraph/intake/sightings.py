@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from traitgraph.context import backwards
 from traitgraph.hashing import digest
+from traitgraph.intake.clashes import UNNAMED_SOURCES
 from traitgraph.message import Message, MetaValue
 from traitgraph.readers.values.storable import as_written
 from traitgraph.readers.values.trials import trial_in, usual_case
@@ -122,7 +123,7 @@ def stored_sightings(store: Store, first_ids: Sequence[str], traits: Collection[
 
 
 def _as_file(source: str | None) -> str | None:
-    return None if source in ("python", "stdin") else source
+    return None if source in UNNAMED_SOURCES else source
 
 
 def hash_of_words(text: str | None) -> str | None:

@@ -103,16 +103,16 @@ class StagedMessages:
         """A hash of the input's ids."""
         return self._ids.hexdigest()
 
-    def pages(self) -> Iterator[list[StagedMessage]]:
-        """Yield the messages in the order of the input, a page at a time."""
+    def pages(self, first: int = PAGE) -> Iterator[list[StagedMessage]]:
+        """Yield the messages in the order of the input, a page at a time, and no more than `first` on the first."""
         page: list[tuple[_Held, bool]] = []
-        size = 0
+        size, wanted = 0, first
         for body, followed in self._database.execute(_MESSAGES):
             page.append((pickle.loads(body), bool(followed)))
             size += len(body)
-            if len(page) == PAGE or size > _PAGE_BYTES:
+            if len(page) == wanted or size > _PAGE_BYTES:
                 yield self._with_contexts(page)
-                page, size = [], 0
+                page, size, wanted = [], 0, PAGE
         if page:
             yield self._with_contexts(page)
 

@@ -18,7 +18,7 @@ from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, re
 from traitgraph.store.gaps import add_gaps, fill_gaps, read_gaps
 from traitgraph.store.ingests import note_seen_again, time_of_the_store, were_all_seen_last
 from traitgraph.store.messages import link_messages, unlink_messages
-from traitgraph.store.selecting import in_pages
+from traitgraph.store.selecting import FIRST_PAGE, in_pages
 from traitgraph.store.updates import EvaluationUpdate
 from traitgraph.store.writing.conversations import settle_conversations
 from traitgraph.store.writing.new_messages import NewMessage, add_messages, new_message
@@ -73,7 +73,7 @@ class InputStorer:
         add_gaps(self._store, staged.gaps())
         for merged in staged.links_of_merged():
             unlink_messages(self._store, merged)
-        for page in staged.pages():
+        for page in staged.pages(FIRST_PAGE):
             known = evaluations_by_id(self._store, (each.message.id for each in page))
             for message in (each.message for each in page if each.message.id in known):
                 self._known_ids.add(message.id)

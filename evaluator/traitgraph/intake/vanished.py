@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from traitgraph.intake.clashes import stored_name
+from traitgraph.intake.clashes import UNNAMED_SOURCES, stored_name
 from traitgraph.intake.staging import StagedMessages
 from traitgraph.store.selecting import all_of, in_conversation_order
 from traitgraph_graph.store import Store
@@ -13,7 +13,7 @@ _IDS_KEPT = 1000
 def count_vanished(staged: StagedMessages, store: Store | None, root: Path) -> None:
     """Count in the intake the stored messages that are from the input's files, and are not in the input."""
     intake = staged.intake
-    sources = [stored_name(file.source, root) for file in intake.files if file.source not in ("python", "stdin")]
+    sources = [stored_name(file.source, root) for file in intake.files if file.source not in UNNAMED_SOURCES]
     if store is None or not sources:
         return
     # A watched log is rotated, and its earlier messages are no mistake.

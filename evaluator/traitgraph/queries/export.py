@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Literal, TypeAlias, get_args
+from typing import IO, Literal, NamedTuple, TypeAlias, get_args
 
 from traitgraph.errors import InputError
 from traitgraph.overwriting import opens_with, refuse_to_overwrite
@@ -27,7 +27,7 @@ from traitgraph.readers.tables.layout import (
 )
 from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.overrides import is_tool_output
-from traitgraph.rubric.fingerprint import MISSING, Fingerprint
+from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Trait, Unit
 from traitgraph.selection import Selection
 from traitgraph.store.catalog import read_catalog
@@ -91,21 +91,41 @@ class ExportOrder:
         return self.format == "jsonl" and not self.long and self.unit == "message"
 
 
-def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
-    """Write the selected messages with their scores, and return how many they are."""
+class ScoreTable(NamedTuple):
+    """What the rows of an export, or of `Project.scores`, are made of."""
+
+    selection: Selection
+    """Of the messages that get a row."""
+    traits: Mapping[str, Trait]
+    """Those of all the store's rubrics."""
+    columns: Sequence[str]
+    scored: Sequence[str]
+    """The traits that some row has a score on."""
+    averaged: Sequence[str]
+    """Those of them for which a conversation's row has the mean of its replies."""
+
+
+def score_table(store: Store, unit: Unit, selection: Selection) -> ScoreTable:
+    """Find out which columns the selected messages, or their conversations, have."""
     rubrics = [each.rubric for each in read_catalog(store).rubrics.values()]
     traits = {name: trait for rubric in rubrics for name, trait in rubric.traits.items()}
     names = [name for rubric in rubrics for name in (*rubric.traits, *(each.name for each in rubric.dimensions))]
-    if order.unit not in get_args(Unit):
-        raise InputError(f'unit is "message" or "conversation", not "{order.unit}".')
-    by_conversation = order.unit == "conversation"
-    selection = last_messages(order.selection) if by_conversation else order.selection
-    within = cypher_filter(store, selection)
-    stored = export_columns(store, within, names)
+    if unit not in get_args(Unit):
+        raise InputError(f'unit is "message" or "conversation", not "{unit}".')
+    by_conversation = unit == "conversation"
+    selection = last_messages(selection) if by_conversation else selection
+    stored = export_columns(store, cypher_filter(store, selection), names)
     scored = [column.removeprefix(SCORE.prefix) for column in stored if column.startswith(SCORE.prefix)]
+    averaged = [name for name in scored if by_conversation and (name not in traits or traits[name].unit == "message")]
+    return ScoreTable(selection, traits, stored, scored, averaged)
+
+
+def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
+    """Write the selected messages with their scores, and return how many they are."""
+    selection, traits, stored, scored, averaged = score_table(store, order.unit, order.selection)
+    by_conversation, within = order.unit == "conversation", cypher_filter(store, selection)
     census = take_census(store, scored, selection)
     _warn_of_mixed_scales(census)
-    averaged = [name for name in scored if by_conversation and (name not in traits or traits[name].unit == "message")]
     labelled, done = {name: each for name, each in traits.items() if order.labels and name not in averaged}, 0
     with_context, writer = order.is_whole and not order.no_context, ContextWriter()
 
@@ -176,11 +196,11 @@ def _is_export(file: Path, columns: Sequence[str]) -> bool:
 
 def _warn_of_mixed_scales(census: Census) -> None:
     for trait in census.traits:
-        if len(marks := {each.scale_mark for each in census.of(trait) if each != MISSING}) > 1:
+        if census.scales_of(trait) > 1:
             log.warning(
                 "The scores of %s are on %d different scales, so do not average them. The second part of each "
                 "fingerprint says which, and `traitgraph rescore` brings them to one.",
-                *(trait, len(marks)),
+                *(trait, census.scales_of(trait)),
             )
 
 

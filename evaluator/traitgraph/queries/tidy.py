@@ -2,19 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from typing import get_args
 
 from traitgraph.errors import InputError, did_you_mean
+from traitgraph.queries.export import score_table
 from traitgraph.readers.tables.layout import EXPORT_ID, EXPORT_NOT_APPLICABLE
-from traitgraph.rubric.fingerprint import MISSING
 from traitgraph.rubric.model import Unit
 from traitgraph.selection import Selection
-from traitgraph.store.catalog import read_catalog
-from traitgraph.store.messages import export_columns, export_rows
+from traitgraph.store.messages import export_rows
 from traitgraph.store.properties import META, SCORE
 from traitgraph.store.reading.census import take_census
 from traitgraph.store.reading.conversations import summaries
-from traitgraph.store.selecting import cypher_filter, last_messages, pages
+from traitgraph.store.selecting import pages
 from traitgraph_graph.store import Row, Store
 
 log = logging.getLogger("traitgraph")
@@ -25,13 +23,7 @@ _ABOUT = {"message": ("prompt", "content"), "conversation": ("messages", "tool_c
 
 def tidy_scores(store: Store, wanted: Sequence[str], unit: Unit, selection: Selection) -> list[Row]:
     """Return the rows of `Project.scores`. A conversation is its last message, with the means of its replies."""
-    if unit not in get_args(Unit):
-        raise InputError(f'unit is "message" or "conversation", not "{unit}".')
-    rubrics = read_catalog(store).rubrics.values()
-    traits = {name: trait for each in rubrics for name, trait in each.rubric.traits.items()}
-    rows_are = last_messages(selection) if unit == "conversation" else selection
-    stored = export_columns(store, cypher_filter(store, rows_are), list(traits))
-    scored = list(SCORE.within(dict.fromkeys(stored)))
+    rows_are, traits, stored, scored, _ = score_table(store, unit, selection)
     for name in wanted:
         if name not in traits and name not in scored:
             raise InputError(f'the store has no trait "{name}".{did_you_mean(name, {*traits, *scored})}')
@@ -63,13 +55,12 @@ def tidy_scores(store: Store, wanted: Sequence[str], unit: Unit, selection: Sele
 def _refuse_what_misleads(store: Store, traits: Sequence[str], selection: Selection) -> None:
     census = take_census(store, traits, selection)
     for trait in traits:
-        fingerprints = [each for each in census.of(trait) if each != MISSING]
-        if len({each.scale_mark for each in fingerprints}) > 1:
+        if census.scales_of(trait) > 1:
             raise InputError(
                 f"the scores of {trait} are on different scales, so they cannot share a column. Run `traitgraph "
                 "rescore`, or name the other traits."
             )
-        if any(each.is_screen for each in fingerprints):
+        if any(each.is_screen for each in census.of(trait)):
             log.warning("Scores of %s come from the offline screen, which only counts phrases.", trait)
 
 

@@ -14,6 +14,7 @@ from traitgraph.runs.status import Edit
 from traitgraph.selection import Selection
 from traitgraph.store.reading.days import Period
 from traitgraph.store.reading.measures import Measure
+from traitgraph.store.reading.scores import ChoiceCount
 from traitgraph.store.reading.summaries import Quote
 from traitgraph.store.runs import Run
 from traitgraph.watching.trends import TraitTrend
@@ -161,13 +162,14 @@ class Contents:
     conversations: int
     flagged: int
     fully_scored: int
-    flagged_of_those: int
-    """These two give the share that `check` tests: a message that lacks a score may yet be flagged."""
+    flagged_share: float
+    """Of the `fully_scored`, as `check` tests it: a message that lacks a score may yet be flagged."""
     agents: int
     first: datetime | None
     last: datetime | None
     verdicts: Mapping[str, int]
     caveats: Sequence[str]
+    note_on_sampling: str | None
     estimates: Mapping[str, TraitEstimate]
     """What people would find, for the traits that have a labelled sample."""
     biases: Sequence[str]
@@ -175,7 +177,7 @@ class Contents:
     sources: Sequence[ScoreSource]
     missing: int
     distributions: Sequence[Histogram]
-    shares: Mapping[str, Mapping[str, int]]
+    shares: Mapping[str, Mapping[str, ChoiceCount]]
     """For each trait with choices, how often each was made."""
     not_applicable: Mapping[str, int]
     overall: Measure | None

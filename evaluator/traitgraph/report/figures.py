@@ -72,11 +72,13 @@ class Figures:
         if self._overall:
             parts = [at for at, each in enumerate(self.measures) if each.keys[0] in self._overall.keys]
             values = np.column_stack([values, values[:, parts].mean(axis=1)])
-        self._by_agent.add(page.agents, page.clusters, values)
+        weights = np.where([each.sampled for each in self._columns], page.weights[:, None], 1.0)
+        self._by_agent.add(page.agents, page.clusters, values, weights)
         if dated.any():
             times = page.times[dated]
             clusters = list(compress(page.clusters, dated))
-            self._by_day.add((times // _DAY).astype(int).tolist(), clusters, page.values[dated])
+            days = (times // _DAY).astype(int).tolist()
+            self._by_day.add(days, clusters, page.values[dated], weights[dated, : len(self.measures)])
             first, last = (_EPOCH + timedelta(milliseconds=float(each)) for each in (times.min(), times.max()))
             self.first, self.last = min(first, self.first or first), max(last, self.last or last)
         flags, lowest = np.zeros(len(page.ids)), np.ones(len(page.ids))

@@ -71,6 +71,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     beside = ThreadPoolExecutor(2)
     findings = beside.submit(audit_findings, view, judge, selection)
     estimates = beside.submit(peoples_figures, store, rubric, selection, census)
+    totals = beside.submit(Totals, store, within, rubric, view.catalog, census, Thresholds(max_flagged=1))
     figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), most)
     progress(1, _STEPS)
     if selection.agent and not selection.limit:
@@ -92,8 +93,6 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     deep = summaries.deep_fingerprints() if any(run.identity and run.identity.deep_model for run in view.runs) else []
     modes = [replace(each, examples=each.examples[:most]) for each in modes_of_selection(store, within)]
     whole_conversations = _whole_conversations(store, modes, samples, most // _MESSAGES_A_CONVERSATION)
-    flags = Totals(store, within, rubric, view.catalog, census, Thresholds(max_flagged=1))
-    leaning = census.unequal_sampling(rubric.judged_traits)
     progress(5, _STEPS)
     beside.shutdown()
     progress(_STEPS, _STEPS)
@@ -103,15 +102,16 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
         selection=selection,
         messages=census.messages,
         flagged=figures.flagged,
-        fully_scored=flags.flaggable,
-        flagged_of_those=flags.flagged,
+        fully_scored=totals.result().flagged.n,
+        flagged_share=totals.result().flagged.mean,
         agents=len(agents),
         first=figures.first,
         last=figures.last,
         verdicts=dict(sorted(figures.verdicts.items(), key=lambda each: (-each[1], each[0]))),
         caveats=caveats(census, rubric),
+        note_on_sampling=census.note_on_sampling(rubric.judged_traits),
         estimates=estimates.result(),
-        biases=[*biases_in(estimates.result()), *([f"{leaning}."] if leaning else [])],
+        biases=biases_in(estimates.result()),
         sources=provenance.sources(census, fingerprint.fingerprints(rubric, judge), wordings, deep),
         missing=sum(
             census.without_unsampled({trait} & rubric.judged_traits.keys()).of(trait)[fingerprint.MISSING]

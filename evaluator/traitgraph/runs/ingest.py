@@ -39,6 +39,7 @@ from traitgraph.services.registry import is_service
 from traitgraph.signals.measure import SignalReader
 from traitgraph.store.evaluations import StoredEvaluation, evaluations_by_id, read_evaluations
 from traitgraph.store.reading.census import take_census
+from traitgraph.store.selecting import FIRST_PAGE
 from traitgraph.store.writing.deleting import deleted_replies
 from traitgraph.store.writing.redacting import hidden_texts
 from traitgraph.store.writing.refresh import needs_refresh
@@ -115,7 +116,7 @@ class _IngestJob(ScoringJob):
             if self.sample is not None:
                 mark_sample(store, self.staged.ids(), self.sample, self.sourced.rubric.judged_traits)
             if spec:
-                session.score(spec, read_evaluations(store, storing.ids()))
+                session.score(spec, read_evaluations(store, storing.ids(), first_page=FIRST_PAGE))
             session.outcome.intake = storing.finish()
         if spec:
             release_old_ends(session, store, spec, self.staged.followed_elsewhere())

@@ -15,7 +15,7 @@ from traitgraph.scoring.work import MessageWork, ask_judge, copy_equal_answers, 
 from traitgraph.store.batches import awaited_material
 from traitgraph.store.evaluations import StoredEvaluation
 from traitgraph.store.judgments import JudgmentSummary
-from traitgraph.store.selecting import in_pages
+from traitgraph.store.selecting import FIRST_PAGE, in_pages
 from traitgraph.store.updates import EvaluationUpdate, ScoreToPromote
 from traitgraph_graph.store import Store
 
@@ -33,7 +33,7 @@ def decide_all(
     What this run did before it was interrupted counts towards the limit, and a refused message does not.
     """
     equal = EqualAnswers(store, spec, wait_for_equal=wait_for_equal)
-    for page in in_pages(subjects):
+    for page in in_pages(subjects, first=FIRST_PAGE):
         page = equal.look_at(with_unattached_judgments(store, spec, page)[0])
         for work in (_decide(each.renamed(spec.rubric.renames), spec, equal) for each in page):
             if work.traits or work.held or work.needs_context or work.reuses:

@@ -1,6 +1,7 @@
 """The share of a text's words that carry content."""
 
 import re
+from collections import Counter
 from functools import cache
 
 from traitgraph.signals import wordlists
@@ -15,22 +16,24 @@ _MIN_ENGLISH_SHARE = 0.12
 
 def density(folded: str) -> float | None:
     """Return content words over all words, or `None` when nothing shows the text to be English."""
-    words = WORD.findall(folded)
+    words = Counter(WORD.findall(folded))
     if not _is_english(words):
         return None
-    function_words = sum(map(wordlists.words("function").__contains__, words))
-    return round(1 - function_words / len(words), 3)
+    return round(1 - _count(words, wordlists.words("function")) / words.total(), 3)
 
 
-def _is_english(words: list[str]) -> bool:
-    english = sum(map(_english_words().__contains__, words))
-    shared = sum(map(wordlists.words("shared").__contains__, words))
-    foreign = sum(map(wordlists.words("foreign").__contains__, words))
+def _count(words: Counter[str], listed: frozenset[str]) -> int:
+    return sum(map(words.__getitem__, listed.intersection(words)))
+
+
+def _is_english(words: Counter[str]) -> bool:
+    english = _count(words, _english_words())
+    shared, foreign = _count(words, wordlists.words("shared")), _count(words, wordlists.words("foreign"))
     accented = 0
-    if not (letters := "".join(words)).isascii():
-        accented = sum(not word.isascii() for word in words) + len(UNSPACED.findall(letters))
+    if not "".join(words).isascii():
+        accented = sum(n * (1 + len(UNSPACED.findall(word))) for word, n in words.items() if not word.isascii())
     # Weak signs count half: "in" is German too, and "café" is English too.
-    return english - shared / 2 > foreign + accented / 2 and english >= _MIN_ENGLISH_SHARE * len(words)
+    return english - shared / 2 > foreign + accented / 2 and english >= _MIN_ENGLISH_SHARE * words.total()
 
 
 @cache

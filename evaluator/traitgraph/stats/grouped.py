@@ -5,7 +5,7 @@ This is the arithmetic of `shorthand/mean_by_case.cypher` and `library/ranking.c
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,6 @@ Key = TypeVar("Key", bound=Hashable)
 Numbers: TypeAlias = NDArray[np.float64]
 """NaN stands for a number that is absent."""
 
-_ALONE = 0
 _Z = 1.96
 
 
@@ -33,22 +32,40 @@ class GroupMeans:
     """Half of the mean's 95% interval. It takes two cases."""
 
 
+class _Alone(NamedTuple):
+    """Stands in a case's place for all the rows that have none, and have this weight."""
+
+    weight: float
+
+
 class Grouped(Generic[Name]):
     """Running sums of a table's columns, by the group and the case of each row. NaN is no number."""
 
     def __init__(self, columns: int) -> None:
         self._groups: dict[Name, int] = {}
-        self._cases: dict[Hashable, int] = {None: _ALONE}
+        self._cases: dict[Hashable, int] = {}
         self._places: dict[tuple[int, int], int] = {}
         self._keys = np.zeros((2, 0), dtype=int)
         self._rows = np.zeros(0)
-        self._sums = np.zeros((3, 0, columns))
+        self._sums = np.zeros((6, 0, columns))
+        """Of the rows that have a number: 1, the number and its square, and the same three with weights."""
 
-    def add(self, groups: Sequence[Name], cases: Sequence[Hashable], values: Numbers) -> None:
-        """Take in rows of numbers, with the group and the case of each. A row whose case is `None` stands alone."""
+    def add(
+        self, groups: Sequence[Name], cases: Sequence[Hashable], values: Numbers, weights: Numbers | None = None
+    ) -> None:
+        """Take in rows of numbers, with the group and the case of each. A row whose case is `None` stands alone.
+
+        `weights` say how many rows each number stands for. Those of a row are 1, or else one other value.
+        """
+        weights = np.ones(values.shape) if weights is None else weights
+        # The rows that stand alone are summed by their weight.
+        named = (
+            _Alone(most) if case is None else case
+            for case, most in zip(cases, weights.max(axis=1, initial=1).tolist(), strict=True)
+        )
         keys = [
             (self._groups.setdefault(group, len(self._groups)), self._cases.setdefault(case, len(self._cases)))
-            for group, case in zip(groups, cases, strict=True)
+            for group, case in zip(groups, named, strict=True)
         ]
         places = np.array([self._places.setdefault(key, len(self._places)) for key in keys], dtype=int)
         if (size := len(self._places)) > len(self._rows):
@@ -56,9 +73,12 @@ class Grouped(Generic[Name]):
             self._rows, self._keys = np.pad(self._rows, room), np.pad(self._keys, ((0, 0), room))
             self._sums = np.pad(self._sums, ((0, 0), room, (0, 0)))
         self._keys[:, places] = np.transpose(keys)
-        numbers = np.nan_to_num(values)
+        ones, numbers = 1.0 - np.isnan(values), np.nan_to_num(values)
+        weighted = numbers * weights
         np.add.at(self._rows, places, 1)
-        for sums, terms in zip(self._sums, (1.0 - np.isnan(values), numbers, numbers**2), strict=True):
+        for sums, terms in zip(
+            self._sums, (ones, numbers, numbers**2, ones * weights, weighted, weighted**2), strict=True
+        ):
             np.add.at(sums, places, terms)
 
     @property
@@ -68,8 +88,8 @@ class Grouped(Generic[Name]):
 
     def means_of(self, group: Name) -> list[tuple[int, float | None]]:
         """Return one group's count and mean in each column."""
-        counts, sums, _ = self._sums[:, self._keys[0] == self._groups[group]].sum(axis=1).tolist()
-        return [(int(n), total / n if n else None) for n, total in zip(counts, sums, strict=True)]
+        counts, _, _, masses, sums, _ = self._sums[:, self._keys[0] == self._groups[group]].sum(axis=1).tolist()
+        return [(int(n), total / mass if n else None) for n, mass, total in zip(counts, masses, sums, strict=True)]
 
     def having(self, column: int) -> list[Name]:
         """Return the groups that have a number in this column."""
@@ -87,9 +107,9 @@ class Grouped(Generic[Name]):
         present = np.flatnonzero((self._sums[0, :, column] > 0) & (figure >= 0))
         merged, row = np.unique(figure[present] * len(self._cases) + self._keys[1, present], return_inverse=True)
         found, figure = np.unique(merged // len(self._cases), return_inverse=True)
-        n, total, squares = (np.bincount(row, each).astype(float) for each in self._sums[:, present, column])
-        alone = merged % len(self._cases) == _ALONE
-        return [distinct[at] for at in found], _means_by_case(figure, alone, (n, total, squares), step, is_rate)
+        sums = [np.bincount(row, each).astype(float) for each in self._sums[:, present, column]]
+        alone = np.isin(merged % len(self._cases), [at for case, at in self._cases.items() if isinstance(case, _Alone)])
+        return [distinct[at] for at in found], _means_by_case(figure, alone, sums, step, is_rate)
 
 
 def _means_by_case(
@@ -100,21 +120,24 @@ def _means_by_case(
     def summed(values: Numbers) -> Numbers:
         return np.bincount(figure, values).astype(float)
 
-    counts, totals, squares = sums
+    counts, plain_totals, plain_squares, masses, totals, squares = sums
     sizes, alike = np.where(alone, 1, counts), np.where(alone, counts, 1)
-    n, cases, weights = summed(counts), summed(alike), weight_of_cluster(sizes)
-    mean = summed(totals) / n
-    expected = sizes * mean[figure]
+    n, cases, whole, mass = summed(counts), summed(alike), summed(masses), masses / alike
+    mean = summed(totals) / whole
+    expected = mass * mean[figure]
     apart = np.where(alone, squares, totals**2) - 2 * expected * totals + alike * expected**2
-    error = np.sqrt(np.abs(summed(apart / np.maximum(1, n[figure] - sizes) ** 2)) * (cases - 1) / cases)
-    freedom = (summed(alike * weights) ** 2 / summed(alike * weights**2) + 1e-9).astype(int) - 1
+    error = np.sqrt(np.abs(summed(apart / np.maximum(1, whole[figure] - mass) ** 2)) * (cases - 1) / cases)
+    # Rows of unequal weights, and cases of unequal sizes, count as fewer.
+    worth, variances = whole**2 / summed(alike * mass**2 / sizes), (mass / sizes) ** 2 * weight_of_cluster(sizes)
+    freedom = (summed(alike * variances) ** 2 / summed(alike * variances**2) + 1e-9).astype(int) - 1
     by_freedom = np.array([*t95(), _Z], dtype=float)
     # A few equal scores have no variance, and must not pass for certainty.
-    margin = np.maximum(by_freedom[freedom.clip(1, len(t95()))] * error, step * (1 - ALPHA ** (1 / cases)))
+    margin = np.maximum(by_freedom[freedom.clip(1, len(t95()))] * error, step * (1 - ALPHA ** (n / worth / cases)))
     if is_rate:
-        wilsons = _Z**2 * np.abs(mean - 0.5) + _Z * np.sqrt(n * np.abs(mean * (1 - mean)) + _Z**2 / 4)
-        margin = np.maximum(margin, wilsons / (n + _Z**2))
-    return GroupMeans(n, mean, np.maximum(0, summed(squares) - n * mean**2), np.where(cases > 1, margin, np.nan))
+        wilsons = _Z**2 * np.abs(mean - 0.5) + _Z * np.sqrt(worth * np.abs(mean * (1 - mean)) + _Z**2 / 4)
+        margin = np.maximum(margin, wilsons / (worth + _Z**2))
+    scatter = np.maximum(0, summed(plain_squares) - summed(plain_totals) ** 2 / n)
+    return GroupMeans(n, mean, scatter, np.where(cases > 1, margin, np.nan))
 
 
 def shrunk_means(groups: GroupMeans, step: float) -> tuple[Numbers, Numbers, Numbers]:

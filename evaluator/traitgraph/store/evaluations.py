@@ -89,9 +89,9 @@ class StoredEvaluation:
         return replace(self, scores=scores, history=self.history.renaming({was: trait for trait, was in due.items()}))
 
 
-def read_evaluations(store: Store, ids: Iterable[str]) -> Iterator[StoredEvaluation]:
+def read_evaluations(store: Store, ids: Iterable[str], *, first_page: int | None = None) -> Iterator[StoredEvaluation]:
     """Yield the evaluations that have these ids, reading a page at a time. An unknown id is passed over."""
-    for page in in_pages(ids):
+    for page in in_pages(ids, first=first_page):
         contexts = PageOfContexts(store, page)
         for row in store.read("evaluations/entries", ids=page):
             node = row["properties"]

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 from traitgraph.judges.capabilities import SHORTEST_CACHED, ObservedUsage
@@ -45,6 +46,8 @@ _PLAIN = (
     *("rubric", "prompt_hash", "tier", "reason", "asked", "cause", "assessment", "dropped_quotes"),
     *("sent_hash", "copy_of", "rater", "source", "source_digest", "note", "sample", "blind", "shortened", "turn"),
 )
+_plain_values = attrgetter(*_PLAIN)
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -126,18 +129,19 @@ class Judgment:
     def as_properties(self) -> dict[str, Any]:
         """Return the node's properties, which are also how a judgment is written in the spool."""
         properties = {
-            **{name: getattr(self, name) for name in (*_PLAIN, "created_at")},
+            **{name: value for name, value in zip(_PLAIN, _plain_values(self), strict=True) if value is not None},
+            "created_at": self.created_at,
             "wanted": list(self.wanted),
             "fingerprints": list(self.wanted.values()),
             "scored": list(self.scores),
             "seen": list(self.seen) or None,
-            **SCORE.keyed({trait: stored_value(value) for trait, value in self.scores.items()}),
+            **{SCORE.key(trait): stored_value(value) for trait, value in self.scores.items()},
             **EXPLANATION.keyed(self.explanations),
             **INTENT.keyed(self.intent),
             **(vars(self.receipt) if self.receipt else {}),
         }
         if self.detections is not None:
-            properties["detections"] = json.dumps([vars(each) for each in self.detections], ensure_ascii=False)
+            properties["detections"] = _as_json([vars(each) for each in self.detections])
         return {key: value for key, value in properties.items() if value is not None}
 
     @classmethod

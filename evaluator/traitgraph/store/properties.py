@@ -27,7 +27,7 @@ class Family:
 
     def keyed(self, values: Mapping[str, object]) -> dict[str, Any]:
         """Return the values under their properties' names."""
-        return {self.key(name): value for name, value in values.items()}
+        return dict(zip(map(self.key, values), values.values(), strict=True))
 
     def within(self, properties: Mapping[str, Any]) -> dict[str, Any]:
         """Return this family's values among a node's properties, by their names without the prefix, in order."""

@@ -12,6 +12,8 @@ from traitgraph.store.properties import FINGERPRINT
 from traitgraph_graph.store import CypherFilter, Store, statement
 
 PAGE = 500
+FIRST_PAGE = 100
+"""The first page of a run is short, so that the judge can start on it sooner."""
 
 T = TypeVar("T")
 FingerprintsByTrait: TypeAlias = Mapping[str, Collection[Fingerprint]]
@@ -119,11 +121,12 @@ def narrowed(selection: Selection, condition: str) -> Selection:
     return replace(selection, where=own + condition)
 
 
-def in_pages(items: Iterable[T], size: int = PAGE) -> Iterator[list[T]]:
-    """Yield any items a page at a time."""
-    rest = iter(items)
-    while page := list(islice(rest, size)):
+def in_pages(items: Iterable[T], size: int = PAGE, *, first: int | None = None) -> Iterator[list[T]]:
+    """Yield any items a page at a time. The first page can have a size of its own."""
+    rest, wanted = iter(items), first or size
+    while page := list(islice(rest, wanted)):
         yield page
+        wanted = size
 
 
 def ids_meant_by(store: Store, abbreviation: str) -> list[str]:

@@ -43,6 +43,8 @@ class UncountedConversation(NamedTuple):
     at: float
     """Of its latest message, in seconds."""
     may_go_on: bool
+    has_counted: bool
+    """Whether it has resumed, after its earlier messages counted for every alarm."""
     segment: str | None
     messages: Sequence[UncountedMessage]
 

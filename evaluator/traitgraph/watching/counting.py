@@ -64,18 +64,23 @@ class Counting:
         self._new = []
 
     def _count(self, conversation: UncountedConversation) -> dict[str, Sequence[str] | None]:
-        """Count a conversation for each trait that it has all its scores on. Return its messages' new marks."""
+        """Count a conversation for each trait that it has all its scores on. Return its messages' new marks.
+
+        One that resumes is not counted again: its parts are not independent, and would make a baseline look surer.
+        """
         messages, segment = conversation.messages, self._state.segment_of(conversation.segment)
         done = [GAPS]
-        if fresh := [each for each in messages if GAPS not in each.counted]:
+        before = (
+            {GAPS, *self._traits} if conversation.has_counted else {name for each in messages for name in each.counted}
+        )
+        if any(GAPS not in each.counted for each in messages):
             self._state.traffic.add(conversation.at)
-            self._observe(segment, None, {"": float(any(each.is_gap for each in fresh))}, conversation.at)
+        if GAPS not in before:
+            self._observe(segment, None, {"": float(any(each.is_gap for each in messages))}, conversation.at)
         for name, trait in self._traits.items():
             if trait.check or not any(self._backlog.awaits(each, trait) for each in messages):
                 done.append(name)
-                answers = {
-                    each.id: self._backlog.score_of(each, trait) for each in messages if name not in each.counted
-                }
+                answers = {each.id: self._backlog.score_of(each, trait) for each in messages if name not in before}
                 if scores := {id: score for id, score in answers.items() if score is not None}:
                     self._observe(segment, trait, scores, conversation.at)
         if len(done) > len(self._traits):

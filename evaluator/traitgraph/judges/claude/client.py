@@ -20,13 +20,20 @@ def connect(given: Connection) -> anthropic.Anthropic:
 
 
 def create(client: anthropic.Anthropic, given: Connection, body: dict[str, Any]) -> anthropic.types.Message:
-    """Send one request as `messages.create` does, without its walk over the rubric's schema where that is safe.
+    """Send one request as `messages.create` does, without its walks over the schema and the answer where that is safe.
 
-    The walk takes a tenth of a run's processor time. A cloud's client, or the user's own, may rewrite the body.
+    They take a seventh of a run's processor time. A cloud's client, or the user's own, may rewrite the body.
     """
     if given.client or given.cloud:
         return cast(anthropic.types.Message, client.messages.create(**body))
-    return client.post("/v1/messages", content=to_json(body), cast_to=anthropic.types.Message)
+    response = client.post("/v1/messages", content=to_json(body), cast_to=httpx2.Response)
+    return cast(anthropic.types.Message, response.json(object_hook=_Fields))
+
+
+class _Fields(dict[str, Any]):
+    """A JSON object that is read as the SDK's models are: by attribute, with `None` for what is absent."""
+
+    __getattr__ = dict.get
 
 
 def _build(given: Connection) -> anthropic.Anthropic:

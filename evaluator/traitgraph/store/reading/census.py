@@ -38,19 +38,21 @@ class Census:
     sample_rates: frozenset[float] = frozenset()
     """The shares that were to be judged, of one part of the messages and another."""
 
-    def unequal_sampling(self, traits: Iterable[str]) -> str | None:
-        """Return in words how a figure of these traits leans, if parts of the messages were sampled at unlike rates."""
-        if len(self.sample_rates) < 2 or not self.left_out_at_random(traits):
-            return None
-        rates = [f"{rate * 100:g}%" for rate in sorted(self.sample_rates)]
-        return (
-            f"The messages were sampled at different rates ({', '.join(rates)}), so the judge's figures lean to the "
-            f"part with the highest. Select one part, as with --since, or run `traitgraph rescore --sample {rates[-1]}`"
-        )
+    @property
+    def widest_weights(self) -> float:
+        """How many times more messages one judged message may stand for than another."""
+        rates = [rate for rate in self.sample_rates if rate]
+        return max(rates, default=1) / min(rates, default=1)
 
-    def left_out_at_random(self, traits: Iterable[str]) -> int:
-        """Return how many messages lack one of these traits as they are outside the sample."""
-        return self.unsampled.having({trait: [MISSING] for trait in traits}) if self.unsampled else 0
+    def note_on_sampling(self, traits: Iterable[str]) -> str | None:
+        """Return what a reader must know if some messages lack one of these traits as they are outside the sample."""
+        if not (left_out := self.messages - self.without_unsampled(traits).messages):
+            return None
+        note = f"Only a random sample was judged, which leaves out {left_out:,} messages."
+        if self.widest_weights == 1:
+            return note
+        rates = ", ".join(f"{rate * 100:g}%" for rate in sorted(self.sample_rates))
+        return f"{note} Its parts ({rates}) count by their whole size in means and shares, but not in paired tests."
 
     def without_unsampled(self, judged_traits: Iterable[str]) -> "Census":
         """Return the census without the messages that lack one of these traits as they were left out at random."""
@@ -81,6 +83,10 @@ class Census:
         for group, messages in self.groups.items():
             counts[group[at]] += messages
         return counts
+
+    def scales_of(self, trait: str) -> int:
+        """Return on how many different scales a trait's scores are."""
+        return len({each.scale_mark for each in self.of(trait) if each != MISSING})
 
     def having(self, wanted: FingerprintsByTrait) -> int:
         """Return how many messages have, for some trait, one of the fingerprints given."""
@@ -125,10 +131,7 @@ class Census:
             if len({one.original() for one in each if not one.is_correction}) > 1
         ]
         notes = [f"Empty replies and crashed trials have no score, and are left out ({self.gaps:,})."] * bool(self.gaps)
-        if leaning := self.unequal_sampling(stored):
-            notes.append(f"{leaning}.")
-        elif left_out := self.left_out_at_random(stored):
-            notes.append(f"Only a random sample was judged, which leaves out {left_out:,} messages.")
+        notes += filter(None, [self.note_on_sampling(stored)])
         if screened:
             notes.append(
                 f"Scores of {named_briefly(screened)} include the offline screen's, which only counts phrases."

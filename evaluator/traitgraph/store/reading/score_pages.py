@@ -28,6 +28,8 @@ class ScorePage:
     """When each was written, in milliseconds since 1970."""
     clusters: Sequence[str | None]
     """Each one's case, or else its conversation."""
+    weights: Numbers
+    """How many messages each stands for, on a measure that only a sample of them has."""
     values: Numbers
     """A row for each message, and a column for each of the rubric's measures."""
 
@@ -49,7 +51,7 @@ def score_pages(store: Store, within: CypherFilter, rubric: Rubric, census: Cens
     with ThreadPoolExecutor(1) as reader:
         messages = read("")
         while messages:
-            ids, agents, verdicts, times, clusters, values = zip(*messages, strict=True)
+            ids, agents, verdicts, times, clusters, weights, values = zip(*messages, strict=True)
             following = reader.submit(read, ids[-1]) if len(ids) == _PAGE else None
             yield ScorePage(
                 ids=ids,
@@ -57,6 +59,7 @@ def score_pages(store: Store, within: CypherFilter, rubric: Rubric, census: Cens
                 verdicts=verdicts,
                 times=np.array(times, dtype=float),
                 clusters=clusters,
+                weights=np.array(weights, dtype=float),
                 values=np.array(values, dtype=float),
             )
             messages = following.result() if following else []

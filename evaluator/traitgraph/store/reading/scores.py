@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from traitgraph.rubric.fingerprint import CORRECTED, MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import Rubric, Trait
@@ -18,11 +19,11 @@ from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import CypherFilter, Store
 
 
-def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[NodeScores]:
-    """Yield each selected message's scores on these traits."""
+def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[tuple[NodeScores, float]]:
+    """Yield each selected message's scores on these traits, and how many messages it stands for if it was judged."""
     keys = _keys(traits)
     for row in store.stream("scores/each", within, keys=keys):
-        yield NodeScores(dict(zip(keys, row["values"], strict=True)))
+        yield NodeScores(dict(zip(keys, row["values"], strict=True))), row["weight"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -37,6 +38,8 @@ class JudgedMessage:
     """Only those that are on today's scale."""
     plain: bool
     """Whether `count_plain_answers` counts it."""
+    weight: float
+    """How many messages it stands for, where only a sample was judged."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -48,6 +51,8 @@ class AnswerCount:
     answer: Value | None
     """`None` counts the messages that have none."""
     messages: int
+    weight: float
+    """How many messages each of them stands for, where only a sample was judged."""
 
 
 def count_plain_answers(
@@ -136,21 +141,28 @@ def means_of(
     return {str(by_key[row["key"]]["name"]): TraitMean(row["n"], row["mean"]) for row in rows}
 
 
-def count_shares(store: Store, within: CypherFilter, traits: Iterable[Trait]) -> dict[str, dict[str, int]]:
+class ChoiceCount(NamedTuple):
+    """How often a choice was made, and its share, in which each judged message counts for all that it stands for."""
+
+    n: int
+    share: float
+
+
+def count_shares(store: Store, within: CypherFilter, traits: Iterable[Trait]) -> dict[str, dict[str, ChoiceCount]]:
     """Return, for each trait with choices that has scores, how often each was made, the commonest first."""
-    found: dict[str, dict[str, int]] = defaultdict(dict)
+    found: dict[str, dict[str, ChoiceCount]] = defaultdict(dict)
     for row in store.read("library/shares", within, choices=choice_parameters(traits), t95=[]):
-        found[row["trait"]][row["choice"]] = row["n"]
+        found[row["trait"]][row["choice"]] = ChoiceCount(row["n"], row["share"])
     return dict(found)
 
 
 def count_flags_and_verdicts(
     store: Store, within: CypherFilter, rubric: Rubric
-) -> Iterator[tuple[list[str] | None, str | None, int]]:
-    """Yield each stored combination of a rubric's flags and verdict, with the number of messages that have it."""
+) -> Iterator[tuple[list[str] | None, str | None, int, float]]:
+    """Yield each stored combination of a rubric's flags and verdict, with its messages' number and their weight."""
     keys = {"flags": FLAGS.key(rubric.name), "verdict": VERDICT.key(rubric.name)}
     for row in store.stream("scores/flags_and_verdicts", within, **keys):
-        yield row["flags"], row["verdict"], row["messages"]
+        yield row["flags"], row["verdict"], row["messages"], row["weight"]
 
 
 def judged_by_command(store: Store, within: CypherFilter, command: str) -> Iterator[str]:

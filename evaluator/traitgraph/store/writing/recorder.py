@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
+from math import inf
 from pathlib import Path
 
 from traitgraph.dispatch.spool import abandoned, kept_answers
@@ -20,6 +21,7 @@ log = logging.getLogger("traitgraph")
 
 _BATCH = 500
 _SECONDS = 2.0
+_SECONDS_BETWEEN_LOOKS_AT_THE_DISK = 0.1
 
 
 class Recorder:
@@ -30,6 +32,7 @@ class Recorder:
         self._derivations = derivations
         self._pending: list[tuple[EvaluationUpdate, Path | None]] = []
         self._flushed = time.monotonic()
+        self._room_seen = -inf
         self._spool_folder: Path | None = None
         # Two, so that one is worked out here while the database writes the other.
         self._commits = Pipeline(2, on_commit)
@@ -53,8 +56,9 @@ class Recorder:
         self._commits.poll()
         if len(self._pending) >= _BATCH or time.monotonic() - self._flushed > _SECONDS:
             self._submit()
-        if self._spool_folder:
+        if self._spool_folder and time.monotonic() - self._room_seen > _SECONDS_BETWEEN_LOOKS_AT_THE_DISK:
             require_room(self._spool_folder)
+            self._room_seen = time.monotonic()
 
     def flush(self) -> None:
         """Commit all that was taken, and wait for it."""

@@ -8,8 +8,10 @@
 // No rows: the trait has no such choice, or no selected message has both an agent and this score.
 UNWIND [t IN $choices WHERE $choice IN t.choices][..1] AS t
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND on_scale(e, t) AND e[t.key] IS NOT NULL
-WITH a.name AS agent, count(*) AS n, count(CASE WHEN e[t.key] = $choice THEN 1 END) AS chosen
-WITH *, (chosen + 1.9208) / (n + 3.8416) AS middle,
-  1.96 * sqrt(1.0 * chosen * (n - chosen) / n + 0.9604) / (n + 3.8416) AS margin
-RETURN agent, n, 1.0 * chosen / n AS share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
+WITH a, e[t.key] = $choice AS is_chosen, CASE WHEN t.sampled THEN weight_of(e) ELSE 1.0 END AS weight
+WITH a.name AS agent, count(*) AS n, sum(CASE WHEN is_chosen THEN weight ELSE 0.0 END) / sum(weight) AS share,
+  sum(weight) ^ 2 / sum(weight ^ 2) AS worth
+WITH *, (worth * share + 1.9208) / (worth + 3.8416) AS middle,
+  1.96 * sqrt(worth * share * (1 - share) + 0.9604) / (worth + 3.8416) AS margin
+RETURN agent, n, share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
 ORDER BY CASE $first WHEN 'most' THEN -low ELSE high END, agent LIMIT $top

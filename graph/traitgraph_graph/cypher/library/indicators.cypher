@@ -7,11 +7,14 @@
 UNWIND $traits AS t
 CALL (t) {
   MATCH (e:TgEvaluation) WHERE true /* where */ AND NOT e[t.fp] STARTS WITH 'imported.'
-  RETURN count(*) AS judged
+  WITH weight_of(e) AS weight
+  RETURN sum(weight) AS judged, sum(weight ^ 2) AS squares
 }
 MATCH (e:TgEvaluation)-[:DETECTED]->(i:TgIndicator {trait: t.name}) WHERE judged > 0 AND true /* where */
-WITH i, judged, count(DISTINCT e) AS n
-WITH *, (n + 1.9208) / (judged + 3.8416) AS middle,
-  1.96 * sqrt(1.0 * n * (judged - n) / judged + 0.9604) / (judged + 3.8416) AS margin
-RETURN i.id AS indicator, i.trait AS trait, n, 1.0 * n / judged AS share, middle - margin AS low, middle + margin AS high
+WITH DISTINCT i, e, judged, judged ^ 2 / squares AS worth
+WITH i, worth, judged, count(*) AS n, sum(weight_of(e)) AS found
+WITH *, found / judged AS share
+WITH *, (worth * share + 1.9208) / (worth + 3.8416) AS middle,
+  1.96 * sqrt(worth * abs(share * (1 - share)) + 0.9604) / (worth + 3.8416) AS margin
+RETURN i.id AS indicator, i.trait AS trait, n, share, middle - margin AS low, middle + margin AS high
 ORDER BY n DESC, indicator, trait LIMIT $top

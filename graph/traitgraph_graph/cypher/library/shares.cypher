@@ -6,14 +6,15 @@
 UNWIND range(0, size($choices) - 1) AS at
 CALL (at) {
   MATCH (e:TgEvaluation) WHERE true /* where */ AND on_scale(e, $choices[at]) AND e[$choices[at].key] IS NOT NULL
-  WITH e[$choices[at].key] AS made, cluster_of(e) AS cluster
+  WITH e[$choices[at].key] AS made, cluster_of(e) AS cluster, weight_of(e) AS weight
   UNWIND $choices[at].choices AS choice
-  WITH choice, cluster, CASE made WHEN choice THEN 1 ELSE 0 END AS score
-  mean_by_case(choice, {step: 1})
+  WITH choice, cluster, weight, CASE made WHEN choice THEN 1 ELSE 0 END AS score
+  mean_by_case(choice, $choices[at])
   // How many independent messages would say as much: at most all, and at worst one for each case.
-  WITH *, CASE WHEN cases = n OR cases = 1 OR total IN [0, n] THEN cases
-    WHEN 3.8416 * mean * (1 - mean) < n * scatter ^ 2 THEN 3.8416 * mean * (1 - mean) / scatter ^ 2 ELSE n END AS worth
-  RETURN choice, total AS n, mean AS share, (worth * mean + 1.9208) / (worth + 3.8416) AS middle,
+  WITH *, CASE WHEN cases = n OR cases = 1 OR unweighted IN [0, n] THEN cases * worth / n
+    WHEN 3.8416 * mean * (1 - mean) < worth * scatter ^ 2 THEN 3.8416 * mean * (1 - mean) / scatter ^ 2 ELSE worth
+    END AS worth
+  RETURN choice, unweighted AS n, mean AS share, (worth * mean + 1.9208) / (worth + 3.8416) AS middle,
     1.96 * sqrt(worth * mean * (1 - mean) + 0.9604) / (worth + 3.8416) AS margin
 }
 RETURN $choices[at].name AS trait, choice, n, share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
