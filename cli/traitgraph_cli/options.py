@@ -138,14 +138,22 @@ judge_options = together(
     _kept("settings", "--cloud", type=click.Choice(["bedrock", "vertex"]), help="Call Claude through this cloud."),
     _kept("settings", "--model", metavar="ID", help="The standard tier's model."),
     _kept("settings", "--deep-model", metavar="ID", help="The model that writes the deep tier's assessment."),
-    _kept("settings", "--effort", type=click.Choice(["low", "medium", "high", "xhigh", "max"]), help="Of thinking."),
-    _kept("settings", "--temperature", type=click.FloatRange(0, 2), metavar="T", help="For --judge openai."),
     _kept(
-        "settings", "--tier", type=click.Choice(["auto", "standard", "deep"]), help="auto goes deep on hard cases only."
+        "settings",
+        "--effort",
+        type=click.Choice(["low", "medium", "high", "xhigh", "max"]),
+        help="How much the model thinks. Scores made with another effort are stale.",
     ),
+    _kept("settings", "--temperature", type=click.FloatRange(0, 2), metavar="T", help="For --judge openai."),
 )
+"""What a fingerprint depends on. A command that calls no judge takes these to tell which scores are stale."""
+tier_option = _kept(
+    "settings", "--tier", type=click.Choice(["auto", "standard", "deep"]), help="auto goes deep on hard cases only."
+)
+"""Makes no score stale, so it is only for commands that call a judge or price its calls."""
 paying_options = together(
     judge_options,
+    tier_option,
     _kept("settings", "--concurrency", type=click.IntRange(1, 512), metavar="N", help="Calls at once (default 16)."),
     _kept("settings", "--max-cost", type=click.FloatRange(0), metavar="USD", help="A hard ceiling on the run's cost."),
     _kept("settings", "--allow-code", is_flag=True, default=None, help="Let the rubric's Python checks run."),

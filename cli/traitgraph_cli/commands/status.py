@@ -9,6 +9,7 @@ from traitgraph_cli.render import status as render
 
 @click.command()
 @options.judge_options
+@options.tier_option
 @options.filters
 @options.json_option
 def status(as_json: bool) -> None:

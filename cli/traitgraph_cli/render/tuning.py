@@ -42,7 +42,8 @@ def report(
         say("Nothing was written.")
     elif tuned.recommended and tuned.file is None:
         say("The rubric has no file here, so make your own copy, and then run this again with --apply.")
-        suggest("Next: ", (f"traitgraph init{as_flags(flags)}", "bold"))
+        for_init = {name: value for name, value in flags.items() if name not in ("tier", "allow_code")}
+        suggest("Next: ", (f"traitgraph init{as_flags(for_init)}", "bold"))
     elif tuned.recommended:
         suggest("Next, at no cost: ", (f"traitgraph tune {tuned.trait} --apply{as_flags(same_search)}", "bold"))
     elif tuned.verdict == "shift":
