@@ -60,6 +60,7 @@ def test_the_demo_tells_the_story_spends_nothing_and_leaves_nothing(bash, blank_
     assert "compassion is stale on 40 messages:" in lines
     assert [line.split()[0] for line in lines if line.endswith("unchanged")] == ["ethos", "logos"]
     assert [line.split()[0] for line in lines if line.endswith("  worse")] == ["gives_order_number"]
+    assert "track_order has the most failures: 33% pass with it, and 72% without." in lines
     assert len(lines) < 70
     assert (claude.calls, blank_graph("MATCH (n) RETURN n"), list(folder.glob("*traitgraph*"))) == ([], [], [])
     servers = (each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"]))

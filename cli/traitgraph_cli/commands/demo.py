@@ -56,6 +56,7 @@ def demo(judge: str) -> None:
             _tell(project)
             with Project.isolated(folder, rubric=str(_EXAMPLE / "support.yaml"), judge="offline") as checking:
                 _compare_versions(checking)
+                _blame_a_tool(checking)
         finally:
             logging.getLogger("traitgraph").removeFilter(_part_of_the_story)
             project.database.stop()
@@ -110,6 +111,19 @@ def _compare_versions(project: "Project") -> None:
     for version in ("v1", "v2"):
         project.ingest(str(_EXAMPLE / f"support_{version}.jsonl"), set={"agent": version})
     agents.report(project.compare("v1", "v2", top=0))
+
+
+def _blame_a_tool(project: "Project") -> None:
+    from traitgraph import Selection
+
+    _step(
+        "6. Ask the graph which tool goes with that failure",
+        "traitgraph query tools --agent v2 --param trait=gives_order_number",
+    )
+    tools = project.query("tools", {"trait": "gives_order_number"}, select=Selection(agent="v2"))
+    rows.as_table({name: value for name, value in row.items() if name != "went_wrong"} for row in tools)
+    worst = max(tools, key=lambda row: row["conversations"] * (1 - row["mean"]))
+    say(f"{worst['tool']} has the most failures: {worst['mean']:.0%} pass with it, and {worst['without']:.0%} without.")
 
 
 def edit_the_rubric(folder: Path) -> None:
