@@ -23,6 +23,10 @@ Part: TypeAlias = str | tuple[str, str]
 """Some text, or some text and its style."""
 
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = re.compile(r"^ *\S+|\S+")
+_LONGEST_NAME = 80
+_NARROWEST_TEXT = 12
+_GAP = 2
 _WIDEST_PROSE = 100
 _SECONDS_BETWEEN_LINES = 10
 
@@ -55,16 +59,34 @@ def error(cause: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Part]], *, left: Collection[int] = (0,)) -> None:
-    """Print a table. Columns align right, but for those in `left`, which wrap when room is short."""
+    """Print a table. Columns align right, but for those in `left`, which wrap when room is short.
+
+    A name is never broken, so that it can be copied: the table runs past the screen's edge instead.
+    """
+    from rich.cells import cell_len
     from rich.table import Table
 
-    grid = Table(box=None, pad_edge=False, header_style="bold", padding=(0, 2, 0, 0))
-    for number, title in enumerate(header):
-        wraps = number in left
-        grid.add_column(_text([title]), justify="left" if wraps else "right", no_wrap=not wraps, overflow="fold")
-    for row in rows:
-        grid.add_row(*(_text([cell]) for cell in row))
-    _print_trimmed(grid)
+    cells = [[_text([cell]) for cell in row] for row in (header, *rows)]
+    columns = [[row[at].plain for row in cells if at < len(row)] for at in range(len(header))]
+    widths = [max(cell_len(each) for cell in column for each in cell.split("\n")) for column in columns]
+    least = {at: narrowest(columns[at]) for at in left if at < len(header)}
+    gaps = _GAP * (len(header) - 1)
+    for _ in range(sum(widths) + gaps - width()):
+        if can_give := [at for at in least if widths[at] > least[at]]:
+            widths[max(can_give, key=widths.__getitem__)] -= 1
+
+    grid = Table(box=None, pad_edge=False, header_style="bold", padding=(0, _GAP, 0, 0))
+    for at, title in enumerate(cells[0]):
+        grid.add_column(title, justify="left" if at in left else "right", width=widths[at], overflow="fold")
+    for row in cells[1:]:
+        grid.add_row(*row)
+    _print_trimmed(grid, sum(widths) + gaps + _GAP)
+
+
+def narrowest(cells: Iterable[str]) -> int:
+    """Return how narrow a column may be wrapped with none of the names in these cells broken."""
+    words = (word for cell in cells for word in _WORD.findall(cell) if len(word) <= _LONGEST_NAME and word.isascii())
+    return max([_NARROWEST_TEXT, *map(len, words)])
 
 
 def width() -> int:
@@ -76,11 +98,11 @@ def abandon(stream: IO[str]) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _print_trimmed(renderable: "RenderableType") -> None:
+def _print_trimmed(renderable: "RenderableType", room: int) -> None:
     from rich.text import Text
 
     console = _console(err=False)
-    for segments in console.render_lines(renderable, pad=False):
+    for segments in console.render_lines(renderable, console.options.update_width(room), pad=False):
         text = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         text.rstrip()
         console.print(text, soft_wrap=True)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _ROWS = 1000
 _CELL = 240
-_NARROWEST_TEXT = 12
 
 
 def as_table(rows: Iterator[Mapping[str, Any]], *, if_empty: str | None = None, short_ids: bool = False) -> None:
@@ -31,7 +30,8 @@ def as_table(rows: Iterator[Mapping[str, Any]], *, if_empty: str | None = None, 
     cells = [[short(row[name]) if short_ids and name == "id" else _cell(row[name]) for name in header] for row in first]
     text = {at for at, name in enumerate(header) if any(not isinstance(row[name], int | float | None) for row in first)}
     widths = [max(len(row[at]) for row in (header, *cells)) for at in range(len(header))]
-    needed = sum(2 + (min(each, _NARROWEST_TEXT) if at in text else each) for at, each in enumerate(widths)) - 2
+    least = {at: min(widths[at], terminal.narrowest(row[at] for row in (header, *cells))) for at in text}
+    needed = sum(2 + least.get(at, each) for at, each in enumerate(widths)) - 2
     if needed <= terminal.width():
         terminal.table(header, cells, left=text)
     else:
