@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from traitgraph import TraitgraphError
-from traitgraph_cli import failing, next_steps, signals, terminal
+from traitgraph_cli import failing, signals, terminal
 
 _SECTIONS = {
     "Get started": {"demo": "demo", "init": "rubric", "ingest": "scoring", "discover": "discover"},
@@ -68,7 +68,6 @@ class _Program(click.Group):
                     if ending.exit_code:
                         failing.describe_an_early_end(ctx, ending.exit_code)
                         raise
-                next_steps.suggest_the_usual(ctx)
         except click.UsageError as error:
             failing.describe(ctx, "usage", error.format_message())
             raise

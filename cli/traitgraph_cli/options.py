@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from traitgraph_cli import next_steps, terminal
+from traitgraph_cli import terminal
 
 if TYPE_CHECKING:
     from traitgraph import Project, Selection
@@ -102,9 +102,7 @@ def complete_traits(context: click.Context, _: click.Parameter, typed: str) -> l
     return [before + comma + name for name in known if name.startswith(last)]
 
 
-json_option = click.option(
-    "--json", "as_json", is_flag=True, callback=next_steps.note_command, help="Print one JSON document."
-)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 force_option = click.option("--force", is_flag=True, help="Replace a file that this command did not write.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the plan and its cost, and change nothing.")

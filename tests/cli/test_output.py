@@ -4,7 +4,7 @@ import sys
 
 from tests.release.test_promised_names import commands
 from tests.scenario import posts, write_csv
-from traitgraph_cli import next_steps
+from traitgraph_cli import terminal
 
 HOSTILE = "[bold]x[/] \x1b]0;title\x07\x1b[2J\x9b31m \u202eevil \0 end"
 
@@ -29,6 +29,17 @@ def test_tables_fit_80_columns(cli, graph, claude):
     for words in (["try"], ["rescore", "--force"], ["diff"], ["status"], ["runs"], ["show", "m1"], ["--help"]):
         lines = cli(*words).stdout.splitlines()
         assert [line for line in lines if len(line) > 80 or line != line.rstrip()] == []
+
+
+def test_a_narrow_table_wraps_its_prose_and_keeps_names_whole(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    name = "confirms_the_order_number_before_it_refunds_anything"
+    terminal.table(["trait", "n", "why"], [[name, "12", "It does so in most of its replies. " * 3]], left=(0, 2))
+    lines = capsys.readouterr().out.splitlines()
+    assert (lines[1].split()[:2], max(map(len, lines)) <= 80) == ([name, "12"], True)
+
+    terminal.table(["trait", *"abcd"], [[name, *["-57.2% to -9.5%"] * 4]])
+    assert capsys.readouterr().out.splitlines()[1] == name + "  -57.2% to -9.5%" * 4
 
 
 def test_commands_that_call_no_judge_import_neither_sdk(project, rubric):
@@ -81,25 +92,18 @@ def test_a_reader_that_has_gone_neither_stops_a_run_nor_passes_a_gate(spawn, gra
     os.close(writing)
 
 
-def test_every_command_names_a_next_step_that_exists():
-    named = {path.removeprefix("traitgraph "): command for path, command in commands()}
-    # These stay open, or end with advice of their own.
-    assert set(named) - set(next_steps.USUAL) <= {"traitgraph", "db", "db browse", "demo", "review"}
-    for suggested, _ in next_steps.USUAL.values():
-        words = suggested.split()
-        command = named[" ".join(words[: 2 if words[0] == "db" else 1])]
-        flags = {flag for each in command.params for flag in each.opts}
-        assert {word for word in words if word.startswith("--")} <= flags
+def test_only_commands_that_call_or_price_a_judge_offer_a_tier():
+    offered = {path: {each.opts[0] for each in command.params} for path, command in commands()}
+    free = [path for path, flags in offered.items() if "--tier" in flags and "--max-cost" not in flags]
+    assert free == ["traitgraph status"]
 
 
-def test_the_next_step_comes_once_keeps_the_rubric_and_stays_out_of_data(graph, rubric, cli):
-    write_csv("posts.csv", posts(3))
-    assert cli("ingest", "posts.csv", "--dry-run").stderr.endswith("Next: the same command without --dry-run\n")
-    assert cli("ingest", "posts.csv", "--judge", "offline").output.count("Next: ") == 1
-    assert "Next: traitgraph test --rubric ergonomics  (" in cli("lint", "--rubric", "ergonomics").stderr
-    listed = cli("runs")
-    assert ("Next: " in listed.stdout, "Next: traitgraph diff RUN" in listed.stderr) == (False, True)
-    assert "Next: " not in cli("runs", "--json").output + cli("query", "means", "--csv").output
+def test_a_next_step_is_named_only_where_there_is_one(graph, rubric, cli):
+    ingest = ("ingest", write_csv("posts.csv", posts(3)), "--judge", "offline", "--rubric", "ergonomics")
+    assert "Next" not in cli(*ingest, "--dry-run").output
+    assert cli(*ingest).output.count("Next: traitgraph review --rubric ergonomics  (") == 1
+    lookups = (["runs"], ["show", "m1"], ["query", "means"], ["status", "--rubric", "ergonomics"], ["redact", "--yes"])
+    assert [words for words in (ingest, *lookups) if "Next" in cli(*words).output] == []
 
 
 def test_a_conversations_name_leads_to_its_last_message(graph, rubric, cli):

@@ -96,9 +96,8 @@ def unpin(as_json: bool) -> None:
     if as_json:
         print_json({"unpinned": pinned})
     elif pinned:
-        suggest(
-            f"Unpinned {', '.join(each['model'] for each in pinned.values())}. Next: traitgraph rescore --model NAME"
-        )
+        say(f"Unpinned {', '.join(each['model'] for each in pinned.values())}.")
+        suggest("rescore --model NAME")
     else:
         say("No model is pinned.")
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,9 @@ from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import discovery, runs
 from traitgraph_cli.render.words import as_flags, listed
 from traitgraph_cli.terminal import say
+
+if TYPE_CHECKING:
+    from traitgraph import Project
 
 _FILE_ENDINGS = (".txt", ".md")
 
@@ -80,7 +84,7 @@ def discover(
         verb = "Started the rubric" if adopted.is_new_rubric else "Added to"
         say(f"{verb} {adopted.file}: {listed(adopted.traits)}. A conversation passes if it is free of the fault.")
         flags = as_flags(options.lasting_settings())
-        suggest("Next: ", (f"traitgraph rescore --dry-run{flags}", "bold"), "  (prices counting them across the store)")
+        suggest(f"rescore --dry-run{flags}", "prices counting them across the store")
         return
     plan = project.plan_discovery(size=size, seed=seed, about=_text_of(about), batch=batch, select=options.selection())
     if dry_run:
@@ -90,8 +94,18 @@ def discover(
     with paying.interruptible(unit="conversation"):
         found = project.apply(plan, wait=wait, approve=approval)
     runs.usage(found.outcome, err=True)
-    print_json(found) if as_json else discovery.report(found)
+    print_json(found) if as_json else discovery.report(found, _trait_names(project))
     paying.leave(found.outcome, unit="conversation")
+
+
+def _trait_names(project: "Project") -> list[str]:
+    from traitgraph import InputError
+
+    try:
+        return project.trait_names()
+    except InputError:
+        # `discover` needs no rubric, so a broken one must not hide what was paid for.
+        return []
 
 
 def _text_of(about: str | None) -> str | None:

@@ -90,8 +90,6 @@ def export(
         print_json({"file": file, f"{unit}s": written})
     else:
         line(f"Wrote {count(written, unit)} to {'standard output' if file == '-' else file}.", err=file == "-")
-        if unit == "conversation":
-            suggest("Next: ", ("traitgraph show CONVERSATION", "bold"), "  (prints one in full)", err=True)
 
 
 @click.command()
@@ -125,6 +123,8 @@ def redact(texts: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> N
         print_json(found)
     elif found.messages:
         say(f"Would replace {amount(found)}." if dry_run else f"Replaced {amount(found)}. No score has changed.")
+        if not dry_run:
+            suggest("db backup FILE", "earlier backups still hold the text")
     else:
         say("No message holds that. A text must be given exactly, capitals too." if texts else "No secret was found.")
     if found.left_in:

@@ -53,7 +53,7 @@ def init(template: str | None, skill: bool, yes: bool, as_json: bool) -> None:
     folder = os.path.relpath(written.rubric)
     say(f"Wrote {os.path.relpath(written.settings)}, which pins the models and names the rubric.")
     say(f"The rubric {written.rubric_name} is in {folder}{os.sep * written.rubric.is_dir()}.")
-    suggest("Next: edit it, then ", ("traitgraph test" if template else "traitgraph status", "bold"))
+    suggest("test" if template else "status", "once you have edited it")
 
 
 def _say_written(skills: list[Path], *, as_json: bool) -> None:
@@ -62,7 +62,7 @@ def _say_written(skills: list[Path], *, as_json: bool) -> None:
         return
     for file in skills:
         say(f"Wrote {os.path.relpath(file)}.")
-    suggest("Next: ask your coding assistant what goes wrong in your logs")
+    say("Now ask your coding assistant what goes wrong in your logs.")
 
 
 @click.command()

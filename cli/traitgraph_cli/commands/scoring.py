@@ -8,6 +8,7 @@ from traitgraph_cli import options, paying
 from traitgraph_cli.as_json import print_json
 from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import comparison, intake, runs
+from traitgraph_cli.render.words import as_flags
 from traitgraph_cli.terminal import line, notice, say
 
 if TYPE_CHECKING:
@@ -86,7 +87,10 @@ def ingest(
         intake.summary(outcome.intake)
         runs.outcome(outcome)
         if outcome.run and not outcome.unjudged:
-            suggest(f"Run {outcome.run}, rubric {plan.rubric}. Next: ", ("traitgraph status", "bold"))
+            say(f"Run {outcome.run}, rubric {plan.rubric}.")
+        if outcome.changed and outcome.complete:
+            rubric = {name: value for name, value in options.given("settings").items() if name == "rubric"}
+            suggest(f"review{as_flags(rubric)}", "shows the messages beside their scores")
     paying.leave(outcome)
 
 

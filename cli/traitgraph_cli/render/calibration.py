@@ -63,7 +63,7 @@ def report(calibration: "Calibration") -> None:
         say((caveat, "yellow"))
     if any(file.sampled for file in calibration.files):
         line()
-        suggest("Next: ", ("traitgraph estimate", "bold"))
+        suggest("estimate")
 
 
 def _judge(calibration: "Calibration") -> None:

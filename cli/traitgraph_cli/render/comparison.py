@@ -141,7 +141,7 @@ def _advice(tried: "Trial", more: str) -> None:
     moved = [name for name in edited if tried.traits[name].moved]
     if tried.no_control:
         say("With no control, a shift may come from the change of judge as well as from the edit.")
-        suggest("Next: ", (f"traitgraph try --against {old_wording(tried.rubric)}{more}", "bold"))
+        suggest(f"try --against {old_wording(tried.rubric)}{more}")
         return
     if not edited:
         say("The wording and the judge are those of the control, so what differs is noise.")
@@ -156,8 +156,6 @@ def _advice(tried: "Trial", more: str) -> None:
     if tried.spillover:
         spilled = ", ".join(tried.spillover)
         say((f"It spilled over: {spilled} moved too, unedited, so a surgical re-score is not enough.", "yellow"))
-        suggest(
-            "Next: ", (f"traitgraph rescore --force --traits {','.join([*edited, *tried.spillover])}{more}", "bold")
-        )
+        suggest(f"rescore --force --traits {','.join([*edited, *tried.spillover])}{more}")
     else:
-        suggest("Next: ", (f"traitgraph rescore --traits {','.join(edited)}{more}", "bold"))
+        suggest(f"rescore --traits {','.join(edited)}{more}")

@@ -1,6 +1,6 @@
 """Failure modes, and the notes behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from traitgraph_cli.next_steps import suggest
@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from traitgraph import Discovery, FailureMode, Note
 
 
-def report(found: "Discovery") -> None:
+def report(found: "Discovery", adopted: Collection[str]) -> None:
+    """Print the modes, and suggest the first that is not among the `adopted` names."""
     theirs = f", {found.peoples_notes:,} of them people's" if found.peoples_notes else ""
     whole = f" of {found.conversations + found.unread:,}" if found.unread else ""
     say(f"Conversations read: {found.conversations:,}{whole}. {count(found.notes, 'note')}{theirs}.")
@@ -29,8 +30,8 @@ def report(found: "Discovery") -> None:
         say(f"The last quarter of the conversations still brought {listed(found.late_modes, 'new mode')}. {more}")
     elif found.modes:
         say("The last quarter of the conversations brought no new mode.")
-    if found.modes:
-        suggest("Next: ", (f"traitgraph discover --adopt {found.modes[0].name}", "bold"), "  (makes it a trait)")
+    if open_modes := [each.name for each in found.modes if each.name not in adopted]:
+        suggest(f"discover --adopt {open_modes[0]}", "makes it a trait")
 
 
 def modes(found: Sequence["FailureMode"], *, marks_new: bool = False) -> None:

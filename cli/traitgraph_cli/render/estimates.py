@@ -25,8 +25,8 @@ def report(found: "Estimates") -> None:
     lower_is_better(name for name, each in found.traits.items() if each.better == "lower")
     for caveat in found.caveats:
         say((caveat, "yellow"))
-    if not found.samples:
-        suggest("Next: ", ("traitgraph sample labels.xlsx", "bold"), ", or calibrate your own with --random")
+    if found.messages and not found.samples:
+        suggest("sample labels.xlsx", "or calibrate your own labels with --random")
 
 
 def _figures(title: str, estimates: Mapping[str, "TraitEstimate"], noun: str = "trait") -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from traitgraph_cli.next_steps import suggest
 from traitgraph_cli.render import comparison
 from traitgraph_cli.render.words import as_flags, count, dollars, number
 from traitgraph_cli.terminal import line, say, table
@@ -28,7 +27,7 @@ def trial(tried: "Trial", found: "JudgeComparison", flags: Mapping[str, object])
     line()
     # Imported scores are replaced only when they are named.
     traits = "" if found.current.judge else f" --traits {','.join(tried.traits)}"
-    suggest("To switch: ", (f"traitgraph rescore{traits}{as_flags(flags)}", "bold"))
+    line("To switch: ", (f"traitgraph rescore{traits}{as_flags(flags)}", "bold"))
 
 
 def _side_by_side(found: "JudgeComparison") -> None:

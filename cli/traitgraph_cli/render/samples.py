@@ -31,4 +31,4 @@ def drawn(sample: "DrawnSample", by: str | None, flags: str) -> None:
     else:
         where = "each sheet" if sample.files else sample.file
         say(f"Fill in {listed(sample.traits)} in {where}, from the top down and without skipping a row.")
-    suggest("Next: ", (f"traitgraph calibrate {shlex.join(map(str, files))}{flags}", "bold"))
+    suggest(f"calibrate {shlex.join(map(str, files))}{flags}")

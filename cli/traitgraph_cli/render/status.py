@@ -24,7 +24,7 @@ def status(found: "Status", flags: Mapping[str, object]) -> None:
     whole = f" in {count(found.conversations, 'conversation')}" if found.conversations != found.messages else ""
     say(f"{count(found.messages, 'message')}{whole}{gaps}; rubric {found.rubric} ({shown}); judge: {found.judge}.")
     if not found.messages:
-        suggest("Next: ", ("traitgraph ingest FILE", "bold"))
+        suggest("ingest FILE")
         return
     line()
     counts(found)
@@ -131,10 +131,10 @@ def _next(found: "Status", flags: Mapping[str, object]) -> None:
     if due or found.derived_out_of_date or found.batches or found.conflicts:
         if stale and found.refreshing and found.refreshing.calls:
             line(f"To see the effect on a sample first: traitgraph try{more}")
-        suggest("Next: ", (f"traitgraph rescore{more}{' --take-over' if found.conflicts else ''}", "bold"))
+        suggest(f"rescore{more}{' --take-over' if found.conflicts else ''}")
     elif imported := [trait.dimension for trait in traits if trait.imported]:
         say("Imported scores have no known wording, so no edit makes them stale. They are replaced only when named.")
         line(f"To see what an edit does: traitgraph try --against {old_wording(found.rubric)}{more}")
-        suggest("Next: ", (f"traitgraph rescore --traits {imported[-1]}{more}", "bold"), "  (or whichever you edited)")
+        line(f"To replace those that you edited, name them: traitgraph rescore --traits {imported[-1]}{more}")
     else:
-        suggest("Nothing to refresh. Next: ", ("traitgraph query --list", "bold"), ", or edit the rubric.")
+        line("Nothing to refresh.")

@@ -37,17 +37,17 @@ def report(
         _verdict(tuned)
     if tuned.applied:
         line(f"Wrote {tuned.file}.")
-        suggest("Next: ", (f"traitgraph rescore --traits {tuned.trait}{as_flags(flags)}", "bold"))
+        suggest(f"rescore --traits {tuned.trait}{as_flags(flags)}")
     elif asked_to_apply:
         say("Nothing was written.")
     elif tuned.recommended and tuned.file is None:
         say("The rubric has no file here, so make your own copy, and then run this again with --apply.")
         for_init = {name: value for name, value in flags.items() if name not in ("tier", "allow_code")}
-        suggest("Next: ", (f"traitgraph init{as_flags(for_init)}", "bold"))
+        suggest(f"init{as_flags(for_init)}")
     elif tuned.recommended:
-        suggest("Next, at no cost: ", (f"traitgraph tune {tuned.trait} --apply{as_flags(same_search)}", "bold"))
+        suggest(f"tune {tuned.trait} --apply{as_flags(same_search)}", "at no cost")
     elif tuned.verdict == "shift":
-        suggest("Next: ", ("traitgraph estimate", "bold"))
+        suggest("estimate")
 
 
 def _rounds(tuned: "Tuning") -> None:
