@@ -4,6 +4,10 @@ python -m benchmarks.intervals FOLDER
 
 FOLDER holds xstest-refusals.csv, hanna-coherence.csv and the empathy ratings, and ../agent-runs/airline.json, which
 docs/evidence.md describes.
+
+Widths are relative to Jeffreys' or Student's interval on the labels alone. A judge of pure noise is the real one's
+scores, shuffled. For `compare`, the simulated agents share each prompt's difficulty, and 60% of an agent's own variance
+belongs to the cluster.
 """
 
 import csv

@@ -1,4 +1,7 @@
-"""What the benchmarks share: a cleared environment, a server of their own, messages, and a way to report."""
+"""What the benchmarks share: a cleared environment, a server of their own, messages, and a way to report.
+
+Each part has a fresh private server. Repeated measures are medians of three to seven rounds, after warming up.
+"""
 
 import os
 import random

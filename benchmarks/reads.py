@@ -1,4 +1,7 @@
-"""The commands that sum up a large store, each as a process of its own beside a `query` that scans the store once."""
+"""The commands that sum up a large store, each as a process of its own beside a `query` that scans the store once.
+
+The store has imported scores, no cases or conversations, and 100 messages labelled on two traits.
+"""
 
 import csv
 import random

@@ -1,4 +1,7 @@
-"""The web app over HTTP, on 100,000 messages. Each measure takes turns with its yardstick."""
+"""The web app over HTTP, on 100,000 messages. Each measure takes turns with its yardstick.
+
+The part `reading` takes only the measures of labelling and of opening a conversation, on 5,000 messages.
+"""
 
 import html
 import json

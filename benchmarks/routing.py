@@ -4,6 +4,10 @@ python benchmarks/routing.py [--tuning] [CSV with author_name, content and trait
 
 Authors are split in two by a hash of their name. Cues and thresholds are chosen on the tuning half, which is all that
 `--tuning` shows; the other half is for reporting. No judge is called: the file's scores stand in for the standard pass.
+
+A post is worth catching when a negative trait has 0.4 or more. Costs are in standard calls. On ethos-academy's posts,
+six at random would catch two or more a third of the time, which is why cues escalate only a message that uses several
+stock tactics.
 """
 
 import argparse

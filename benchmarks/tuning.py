@@ -3,6 +3,9 @@
 python -m benchmarks.tuning
 
 They drive the real split, search and verdict. The judge and the proposer are simulated, and there is no database.
+
+Each tuning has six rounds. The judge errs independently under each wording, and half the labels pass. Any better
+wording is offered once, in a random round, and only its recommendation counts.
 """
 
 import random

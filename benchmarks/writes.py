@@ -1,6 +1,10 @@
 """traitgraph's writes beside plain batched Cypher that makes the same graph with no lock, check or signal.
 
 Both sides are handed their messages and answers ready-made.
+
+There are 5,000 messages with five detections each, 500 to a transaction, and then a re-score of four traits. The
+yardstick uses one connection. traitgraph locks, reads back and derives each page with two transactions under way, and
+stores messages while it records answers, so it needs a second core.
 """
 
 import gc

@@ -4,6 +4,9 @@
 
 The first run writes the exact requests for 60 rows into FOLDER/alone and FOLDER/in_context. A separate model answers
 each folder, every NAME.txt in NAME.json. The next run stores the answers and compares them with the file's labels.
+
+In the run that the manual reports, one model that had seen no labels answered all in one context: without and then with
+`sees: [history, reference]`. All 120 answers parsed.
 """
 
 import csv

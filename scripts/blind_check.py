@@ -5,6 +5,9 @@
 
 `write` puts the exact requests in FOLDER, under names that give nothing away. The model answers each NAME.txt in
 NAME.json. `grade` passes those answers through the real parser and the real `traitgraph test`.
+
+In the run that the manual reports, the model had seen neither the ranges nor the code, and answered all in one context.
+Every answer parsed, and every quote was in its message.
 """
 
 import json

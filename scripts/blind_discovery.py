@@ -5,6 +5,10 @@
 Each run goes as far as the answers in FOLDER allow, and writes the next requests as NAME.txt in FOLDER/notes,
 FOLDER/grouping or FOLDER/scores. Their answers go beside them as NAME.answer. No request holds a reward or a person's
 note. Name some modes, each with the tasks that people list for it, to adopt and score them.
+
+In the run that the manual reports there was no `--about`. Three Claude models, which had seen neither the rewards nor
+people's notes, wrote the notes, grouped them and scored the adopted traits. Each read its requests in turn, where the
+product sends each alone.
 """
 
 import json

@@ -6,6 +6,12 @@ HUMAN_LABELS is the folder with the empathy conversations and the three experts'
 at a time, and waits for NAME.answer beside it. Those in FOLDER/judge hold no label. Those in FOLDER/proposer hold the
 learning part's, so another model must answer them. At the end each folder gets a file DONE, and the report is printed
 and kept as FOLDER/result.json. If it is stopped, the same command goes on.
+
+The run that the manual reports had three rounds from a one-line wording, and the judge answered some 25 to 50 requests
+in each fresh context. On the 27 conversations learned from, the error fell from 0.444 to 0.235. On those held out, the
+gain was 0.130 (95% interval -0.077 to 0.338), so these few labels could not have shown a real gain of that size. The
+bias was +0.464 as it was, +0.174 when shifted by -0.333, and +0.072 for the candidate. Their kappas with one rater were
+0.49, 0.50 and 0.47, and the raters' with each other 0.18.
 """
 
 import json

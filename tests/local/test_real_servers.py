@@ -1,4 +1,12 @@
-"""The product against real llama.cpp and Ollama. The model is far too small to judge: this tests the wire."""
+"""The product against real llama.cpp and Ollama. The model is far too small to judge: this tests the wire.
+
+`make test-local` takes `llama-server` and `ollama` from the `PATH`, or installs them with micromamba. It downloads the
+model (270 MB), keeps all in `TRAITGRAPH_CACHE`, and takes about six minutes on one thread.
+
+What the servers do: llama.cpp rejects a prompt that is too long, and its replies name the model's file. Ollama cuts
+such a prompt in silence, reports no cached tokens, ignores `max_completion_tokens` and its Modelfile's temperature, and
+writes on past its context.
+"""
 
 import json
 from contextlib import contextmanager

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 COMMANDS = dict(commands())
 # These show the output of the very commands above it.
-QUOTE_THEIR_OUTPUT = ("changing-a-rubric.md", "checking-replies.md")
+QUOTE_THEIR_OUTPUT = ("changing-a-rubric.md", "built-in-rubrics.md")
 
 
 def blocks(name):

@@ -1,4 +1,11 @@
-"""The recipe of `docs/architecture.md`: a prompt and a schema get plans, budgets, batches and reuse."""
+"""The recipe of `docs/architecture.md`: a prompt and a schema get plans, budgets, batches and reuse.
+
+First make a `RunSpec` with `RunSpec.asking`, and write each call as a `WritingRequest`: instructions, a text and a JSON
+Schema. Add the spec's purpose to `Purpose` in `store/judgments.py`, and to `UNATTACHED` if its answers are about no
+stored message. Then write a `Job` whose `do` opens a `RunSession`, and calls `ask` for requests, `score` for stored
+messages or `answers` for others. Plan with a `Forecast` that holds the job, and a `Forecaster` that is given the same
+calls.
+"""
 
 import json
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""Lets in only requests that have the token and come from the app's own pages."""
+"""Lets in only requests that have the token and come from the app's own pages.
+
+Another `Host` or `Origin` is refused, and the Content-Security-Policy allows only the app's files. An earlier token is
+refused, and the browser then goes on with the one that it keeps for that port. Every change is a POST, but for the
+record of what was opened, and no request carries Cypher.
+"""
 
 from base64 import b64encode
 from collections.abc import Iterable

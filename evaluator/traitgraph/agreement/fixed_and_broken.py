@@ -1,4 +1,7 @@
-"""What an edit does on the labelled messages: which disagreements it fixes, and which agreements it breaks."""
+"""What an edit does on the labelled messages: which disagreements it fixes, and which agreements it breaks.
+
+A number is right within half a step or a tenth of the scale, whichever is more.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

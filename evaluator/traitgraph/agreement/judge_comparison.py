@@ -1,4 +1,9 @@
-"""Another judge beside the current one: how far it agrees with the scores and with people, and what each costs."""
+"""Another judge beside the current one: how far it agrees with the scores and with people, and what each costs.
+
+Code checks are left out, and `same` counts answers of not applicable. Costs are the sample's, scaled up, with failed
+calls, the deep tier and any batch discount. A small sample overstates them, as its first call fills the prompt cache.
+Another Claude model gets a paid control, and another server none.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

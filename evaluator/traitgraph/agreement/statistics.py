@@ -1,4 +1,14 @@
-"""One trait's scores against its labels, and its raters against each other."""
+"""One trait's scores against its labels, and its raters against each other.
+
+Intervals are from 1,000 seeded resamples of cases. Choices get plain kappa, against the raters' commonest choice.
+Messages that either side calls not applicable are left out and counted, and are a disagreement if only one side does.
+There is no kappa when judge and labels each have under ten of the rarer answer, and those are under a quarter of the
+messages, as it would be 1 or 0 by luck.
+
+The ceiling is the mean kappa over pairs of raters, weighted by their shared messages (at least five). Beside it the
+judge is compared with one rater at a time, since a steadier mean would favour it. It is below them if the interval of
+the difference is under zero.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Checks on the judge's answers as answers: did they come, and did they quote what is there?"""
+"""Checks on the judge's answers as answers: did they come, and did they quote what is there?
+
+They cover all recorded answers, trials included, even where a later call succeeded.
+"""
 
 from collections import Counter
 

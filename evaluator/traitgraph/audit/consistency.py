@@ -1,4 +1,9 @@
-"""Checks on second opinions: does the judge agree with itself, and with its deep tier?"""
+"""Checks on second opinions: does the judge agree with itself, and with its deep tier?
+
+Where scores vary too little for a kappa, a mean change of a tenth of the scale counts instead. A missed fault is a
+negative trait at or below `routing.goodness`, else `flag_at`. Some of those are noise, so they are best read beside the
+repeats.
+"""
 
 from collections import Counter
 from dataclasses import dataclass

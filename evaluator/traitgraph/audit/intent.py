@@ -1,4 +1,9 @@
-"""Checks that split scores by what the judge took each message to be, to tell the rubric from the content."""
+"""Checks that split scores by what the judge took each message to be, to tell the rubric from the content.
+
+Personas are compared by Welch's test with Holm's correction, and dimensions by a paired t test that is repeated for
+each purpose. A gap for every purpose points to the rubric, and otherwise to the messages. Imported and offline scores
+have no note on intent.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping

@@ -1,4 +1,7 @@
-"""Second opinions on current scores: which to buy, and those that the store has. None is ever promoted."""
+"""Second opinions on current scores: which to buy, and those that the store has. None is ever promoted.
+
+They are reused until the rubric or the judge changes, so `--repeat 80` after `--repeat 50` pays for 30.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice

@@ -1,4 +1,8 @@
-"""Checks on the scores alone: do they tell messages apart, and by something other than length?"""
+"""Checks on the scores alone: do they tell messages apart, and by something other than length?
+
+Correlations are Spearman's, in either direction, and need ten scores other than a trait's commonest. Length is tested
+at 5% after Holm's correction. A negative trait may bunch at its minimum.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""Matches one agent's replies with another's, and counts what is left over."""
+"""Matches one agent's replies with another's, and counts what is left over.
+
+An agent's replies with one key are averaged. If over ten of its conversations go different ways from one opening, such
+as "Hi", all of the user's words must match. Beside cases, replies with none are matched among themselves. Pairs are
+clustered by A's case or conversation or, for lone rows, by the prompt, unless most pairs share it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""What a gate does about an agent that has answered the same keys in several ingests."""
+"""What a gate does about an agent that has answered the same keys in several ingests.
+
+`latest` keeps the replies of the last ingest that had the key, even if they were stored before. For `check` a key is a
+case, or an id with its prompt.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict

@@ -1,4 +1,7 @@
-"""Groups notes into failure modes, a promptful at a time. Each call sees the modes that the earlier ones made."""
+"""Groups notes into failure modes, a promptful at a time. Each call sees the modes that the earlier ones made.
+
+A call takes 200 notes. A mode goes when `redact` or `delete` takes all its notes, unless it has been edited.
+"""
 
 import json
 import re

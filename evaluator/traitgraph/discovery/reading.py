@@ -1,4 +1,8 @@
-"""The request that asks what went wrong in one conversation."""
+"""The request that asks what went wrong in one conversation.
+
+The model sees the system prompt and the longest branch. A note names the problem, the turn, a quote, whose doing it
+was, and whether the user got a wrong result. One whose quote is not in its turn is dropped.
+"""
 
 from traitgraph.judges.llm.numbered import HOW_TO_READ, numbered
 from traitgraph.judges.llm.sections import tagged

@@ -1,4 +1,9 @@
-"""A gate for CI: do the stored scores meet the thresholds?"""
+"""A gate for CI: do the stored scores meet the thresholds?
+
+Stored flags and dimensions are counted, unless the formula has changed, as deriving them takes several times as long.
+For a conversation trait, the worst case voids one score for each gap. Under `--corrected` it also covers the messages
+that are newer than the sample.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

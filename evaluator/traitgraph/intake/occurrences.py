@@ -3,6 +3,9 @@
 Occurrences are counted within a file. Each is first matched to one that is known, from the store or an earlier file, so
 a log and its copy add nothing and no label or column moves to another trial. The rest are new. Stores keep the ids and
 names that are made here, and reading a file again must give the same.
+
+They are numbered after all input is read, since only then can they be matched to stored ones whatever their order. A
+conversation that gets another name stays on the same side of `tune`'s split.
 """
 
 from collections import defaultdict

@@ -1,6 +1,12 @@
 """Takes apart a record of a label file: what it says of the message, and what each rater answered.
 
 A plain table has both in one row. Label Studio and Argilla keep several raters' answers in one record.
+
+In Label Studio's JSON, the id and the text come from the task's `data`, a text area is the note, and an annotator's
+latest annotation counts. In its JSON-MIN and CSV, `id` may be the task's number, so the file needs the text, another
+column of ids, or `--map id=id`. Annotator 1 of two installations is one rater, unless each file is given with `--map
+rater=`. Of Argilla's flat export only submitted responses count. Where its nested export does not say which are drafts,
+pending records are left out.
 """
 
 import ast

@@ -1,4 +1,9 @@
-"""Finds the stored message that each row of a label file is about: by its id, checked against its text."""
+"""Finds the stored message that each row of a label file is about: by its id, checked against its text.
+
+If the text differs or there is no id, the row goes to the one message with that text, or is rejected. A `prompt` column
+chooses among several. A conversation's id leads to its last message. Where an id names several equal messages, a
+rater's rows label one each.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Decides whether a file of labels is a sample's, and so may correct a rate."""
+"""Decides whether a file of labels is a sample's, and so may correct a rate.
+
+It is if `sample` drew all its messages, or if it has all of one sample.
+"""
 
 from collections.abc import Set
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""Draws messages at random for people to label, and records the draw."""
+"""Draws messages at random for people to label, and records the draw.
+
+For a trait of whole conversations it draws last messages, which get half of the rows beside other traits. If the store
+has not changed, a further sample skips what is labelled.
+"""
 
 from bisect import insort
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""Stores a rater's labels one message at a time, and decides whether each was given blind."""
+"""Stores a rater's labels one message at a time, and decides whether each was given blind.
+
+The store records who opened which message, so that blindness does not depend on a tab, a restart or the rater's memory.
+Every label of a sample counts all the same: lists are sorted by score, so leaving out what a rater has seen would bias
+the figure. A label on a message's own page belongs to no sample, but answers one that comes to that message.
+"""
 
 from collections.abc import Iterable, Mapping
 

@@ -1,4 +1,8 @@
-"""What takes a secret's place. Stored hashes rest on these texts, so they must not change."""
+"""What takes a secret's place. Stored hashes rest on these texts, so they must not change.
+
+A key keeps its public prefix and its length, and equal keys get equal stand-ins. A reference's password that is not the
+reply's becomes `REDACTED_OTHER`.
+"""
 
 import base64
 import hashlib

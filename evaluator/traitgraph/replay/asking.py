@@ -1,4 +1,8 @@
-"""Asks the agents for the turns that are missing, in parallel, and stores each as it arrives."""
+"""Asks the agents for the turns that are missing, in parallel, and stores each as it arrives.
+
+An agent whose first ten calls fail is not asked further. Secrets in a turn are replaced, `redact` reaches it, and it
+goes when a message of its conversation is deleted or replaced.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,10 @@
-"""Has replayed turns judged, each as the message that it would have been in its conversation."""
+"""Has replayed turns judged, each as the message that it would have been in its conversation.
+
+A turn is judged on the traits of single messages, and on the conversation trait that chose its point. One that only
+calls tools is not applicable for traits that do not see tools. It is judged afresh even if it equals the stored reply:
+that reply's score picked the point, perhaps in error, and would flatter any change. The judge sees the stored system
+prompt, so that a laxer one cannot lower the bar.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

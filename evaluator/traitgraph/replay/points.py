@@ -1,4 +1,9 @@
-"""Chooses the points at which an agent is asked again, and cuts their conversations there."""
+"""Chooses the points at which an agent is asked again, and cuts their conversations there.
+
+A point is a stored reply or, for a conversation trait, the turn that went wrong, which is located if need be. A
+conversation that passed gives its call to the same tool as a failure, or else a random turn. Without `--failing`, all
+selected replies are points.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,8 @@
-"""Works out a replay's result from its stored turns. This calls nobody."""
+"""Works out a replay's result from its stored turns. This calls nobody.
+
+Tries are averaged. The chosen trait on the failing points is tested by itself, and all the rest together. With no
+control, the stored score stands in for counting what was fixed.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

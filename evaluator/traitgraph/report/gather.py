@@ -1,4 +1,8 @@
-"""Read what a report says from the store. Scores pass through a page at a time, and few texts are held."""
+"""Read what a report says from the store. Scores pass through a page at a time, and few texts are held.
+
+Up to half of the messages that it holds are the 10 worst on each measure and those that the last change moved most. A
+fifth are the newest unflagged, and the rest are the worst flagged.
+"""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -4,6 +4,9 @@ It reads `<kind of judge>.<scale>.<hash>`, as in `claude.3f2a.9c1d0e7b44aa12ef`.
 open so that a stored score alone, even in Cypher, tells whether it came from the offline screen and whether it
 is on today's scale. For a trait that sees context, the hash starts with a mark of what it sees and a hyphen.
 Stores keep fingerprints for good: a change to what is hashed would bill every user.
+
+The names in `sees` are in a fingerprint, and the context's hashes are on the message. `status` groups by fingerprint,
+and would otherwise get a group for every message.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,8 @@
-"""`delete`: removes replies, and mends the conversations that they were part of."""
+"""`delete`: removes replies, and mends the conversations that they were part of.
+
+When the last reply goes, the one before takes over the conversation's scores, which stay in the rates as stale. Scores
+that saw a deleted reply lose their explanations.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""`ingest`: read the input, plan what storing it will change and leave to score, then store and score it."""
+"""`ingest`: read the input, plan what storing it will change and leave to score, then store and score it.
+
+All input is read and planned first, so that a bad file stores nothing and the price is known. A thread then stores the
+messages, even if the judging stops early, and the session judges behind it. Scores are written after their message,
+even free ones: a failed call then loses no message, and writing both at once was no faster.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""`rescore --locate`: asks at which turn each failed conversation went wrong, and links to that turn."""
+"""`rescore --locate`: asks at which turn each failed conversation went wrong, and links to that turn.
+
+The judge is shown only what the trait sees. A turn is linked only if it holds the judge's quote, and the next run asks
+again for the rest. The link goes when the score or the conversation changes.
+"""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""`redact`: takes secrets, or texts that the user names, out of all that is stored."""
+"""`redact`: takes secrets, or texts that the user names, out of all that is stored.
+
+It outdates no score, as nobody would clean a store if that meant paying again. An answer that is on its way, as in a
+batch, keeps its scores and loses its explanations and quotes.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""The figure that people would find on all the messages, from the judge's scores and a labelled random sample."""
+"""The figure that people would find on all the messages, from the judge's scores and a labelled random sample.
+
+Each label is weighted by the messages that it stands for. Several raters count as their mean, or their commonest
+choice. Each side of a grade's interval is at least what the messages that a sample could miss would do at that end of
+the scale.
+"""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,6 +1,9 @@
 """Means of several columns of numbers for each of some groups, with margins that count cases and not rows.
 
 This is the arithmetic of `shorthand/mean_by_case.cypher` and `library/ranking.cypher`. A test holds them together.
+
+A margin is at least one step of the scale times the share of cases that the sample could miss, so that a few equal
+scores do not look like certainty. A pass rate's also reaches the far end of Wilson's interval.
 """
 
 from collections.abc import Callable, Hashable, Sequence

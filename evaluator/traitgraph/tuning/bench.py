@@ -1,4 +1,7 @@
-"""The real judge and proposer behind a search."""
+"""The real judge and proposer behind a search.
+
+The proposer is asked through the judge, so it gets the same budget, retries, spool and prices.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,9 @@
-"""What a tuning would take. The stored answers are played through first, so that only what is left is priced."""
+"""What a tuning would take. The stored answers are played through first, so that only what is left is priced.
+
+The longest search takes about `(rounds + 1) * learning + 2 * held-out` calls, and one to the proposer in each round. A
+new label or note in the learning part starts a new search. There is no checkpoint, so a plan, a resumed run and
+`--apply` are one code path.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

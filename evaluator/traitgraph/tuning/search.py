@@ -1,4 +1,10 @@
-"""The search for a better wording. `gepa` chooses what to build on and what to keep; a `Bench` does all the asking."""
+"""The search for a better wording. `gepa` chooses what to build on and what to keep; a `Bench` does all the asking.
+
+In each round the proposer sees up to 12 disagreements and 4 agreements among 40 messages. It is the deep model, or the
+standard one if there is none or under `--tier standard`. A proposal that misses one of the rubric's cases, which the
+present wording passes, is rejected. A message that fails twice is left out, and the run stops if over a fifth have no
+answer.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

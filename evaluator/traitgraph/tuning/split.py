@@ -1,6 +1,8 @@
 """Splits labelled messages by conversation into a part to learn from and a part to test on.
 
 A conversation's side follows from its id alone. There is no seed to vary, and new labels move no old one.
+
+A message is held out when the hash is odd, unless a tuning of that trait has learned from it.
 """
 
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,10 @@
-"""The test on the held-out part: is the candidate better than noise, and better than a constant would make things?"""
+"""The test on the held-out part: is the candidate better than noise, and better than a constant would make things?
+
+The test is a two-sided paired t test at 5%, clustered by conversation. The constant is the median gap between label and
+score on the learning part. A dispute over whether the trait applies counts as the largest error. Both wordings are
+judged afresh, as messages may have been labelled because their stored scores looked wrong. Labels that were not blind
+count, since any bias in them favours the present wording.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,8 @@
-"""Decides who judges: today, and when scores are compared with the judge that made them."""
+"""Decides who judges: today, and when scores are compared with the judge that made them.
+
+`auto` chooses `openai` only in a store that keeps it: a key that happens to be set must not send messages to another
+company. A cloud is a route and not a kind of judge, as the same model gives the same scores.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
