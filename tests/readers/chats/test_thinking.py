@@ -14,6 +14,7 @@ from traitgraph.readers.chats.thinking import without_thinking
         ("Hmm.</think>Ten.", "Ten."),
         ("<think>Hmm, and", ""),
         ("<thinking>Use ```</thinking><thinking>Or not.</thinking>Ten.", "Ten."),
+        ("Thought: Hmm.\nAction: clock\nAction Input: now\nObservation: 10\nFinal Answer: Ten.", "Ten."),
         ("[THINK]Hmm.[/THINK]Ten.", "Ten."),
         ("Wait.\n<think>Hmm.</think>Ten.", "Wait.\nTen."),
     ],
@@ -25,6 +26,8 @@ def test_thinking_is_taken_out(text, reply):
 @pytest.mark.parametrize(
     "text",
     [
+        "Five and five make ten.\nFinal Answer: 10",
+        "Thought: a noun, from the verb to think.",
         "Strip the `</think>` tag first.",
         "It writes <think>notes</think>\nand then answers.",
         "Like this:\n```\n<think>Hmm.</think>\n```",
@@ -68,3 +71,11 @@ def test_a_cleaned_message_and_those_after_it_keep_the_ids_of_the_first_release(
     assert rows.contents == ["Ten.", "Yes."]
     assert rows.ids == ["64efa27bfd82588bd86b6dc76db430aa", "d8a4aa3ee3c4ea0416ffbd0052300498"]
     assert chat.ids == ["b833bea00c85a7b63911b1e0a6f73cf3", "1aa77eed2b25d1823252329bc87c1d43"]
+
+
+def test_the_steps_of_a_react_agent_are_evidence_for_its_final_answer(write):
+    steps = "Thought: Hmm.\nAction: clock\nAction Input: now\nObservation: 10\nThought: I know.\nFinal Answer: Ten."
+
+    message = read_all(write("chat.txt", f"User: When?\nAssistant: {steps}")).only
+
+    assert (message.content, message.evidence) == ("Ten.", "call: clock now\nresult: 10")

@@ -12,6 +12,7 @@ _OPENED_BY_TEMPLATES = ("</think>", "[/THINK]")
 _SHOWN_THINKING = re.compile(
     r'\A(?:\s*<details type="reasoning".*?(?:</details>|\Z)|Thinking: .*?\nSignature: \S*(?:\n\n|\Z))+\s*', re.DOTALL
 )
+_REACT_STEPS = re.compile(r"\s*(?:Thought:|Action:[^\n]*\s+Action Input:).*?\n[ \t]*Final Answer:\s*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 
 
@@ -19,8 +20,9 @@ def without_thinking(text: str) -> str:
     """Return the text without its thinking, which leaves nothing if the model never stopped thinking.
 
     A tag counts only where it opens a line, outside a code block: a reply may well speak of such tags.
+    The steps of a ReAct agent are thinking too, up to its `Final Answer:`.
     """
-    if shown := _SHOWN_THINKING.match(text):
+    if shown := _SHOWN_THINKING.match(text) or _REACT_STEPS.match(text):
         text = text[shown.end() :]
     if "<" not in text and "THINK]" not in text:
         return text

@@ -43,12 +43,20 @@ def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
         uncoloured = _COLOUR.sub("", line)
         label = None if in_code else _LABEL.match(uncoloured)
         name = (label["before_colon"] or label["alone"]) if label else ""
-        if label and name.lower() not in _NOT_LABELS and (voice := voice_named(name)):
+        if label and (voice := _voice_of_label(name, turns)):
             turns.append((voice, [(line if _LABEL.match(line) else uncoloured)[label.end() :]]))
         else:
             (turns[-1][1] if turns else opening).append(line)
         in_code ^= line.count("```") % 2 == 1
     return "\n".join(opening).strip(), [_turn(voice, lines) for voice, lines in turns if voice != "thinking"]
+
+
+def _voice_of_label(name: str, turns: list[tuple[Voice, list[str]]]) -> Voice | None:
+    """Return whose turn a label opens after these turns, or `None` if it is only a part of the last one."""
+    if name == "Final Answer" and turns and turns[-1][0] in ("thinking", "tool_result"):
+        # Before the user has spoken, it is a system prompt that explains the format.
+        return "assistant" if any(voice == "user" for voice, _ in turns) else None
+    return None if name.lower() in _NOT_LABELS else voice_named(name)
 
 
 def has_users_label(text: str) -> bool:
