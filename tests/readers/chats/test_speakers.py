@@ -262,3 +262,16 @@ def test_a_call_or_a_result_that_is_a_turns_whole_content_is_neither_reply_nor_p
 
     assert outcome.pairs == PAIR
     assert outcome.only.evidence == 'call: note {"content": "ferry times"}\nresult: Leaves at 10:00'
+
+
+@pytest.mark.parametrize(
+    ("between", "conversations"),
+    [("--- Conversation 2 ---", 2), ("[09:45] New session started\nModel: m1", 2), ("Session 2: rowing", 1)],
+)
+def test_each_session_of_a_text_log_has_its_own_history(write, between, conversations):
+    log = write("chat.txt", f"User: {ASKED}\nBot: {ANSWERED}\n\n{between}\nUser: And back?\nBot: At six.")
+
+    first, second = read_all(log).messages
+
+    assert len({first.conversation, second.conversation}) == conversations
+    assert (first.content == ANSWERED) == (second.context.before.depth == 1) == (conversations == 2)

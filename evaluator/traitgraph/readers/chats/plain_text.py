@@ -1,7 +1,7 @@
 """Plain text: the whole file is one message, unless it is a transcript."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from traitgraph.context import Context
 from traitgraph.errors import InputError
@@ -13,6 +13,7 @@ from traitgraph.readers.chats.transcripts import (
     has_speakers_in_headings,
     has_users_label,
     labelled_turns,
+    sessions_in,
 )
 from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import ids, limits, storable
@@ -36,9 +37,10 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
         return
     if (written := storable.trimmed(re.sub(r"\r\n?", "\n", text))) is None:
         return
-    if reading.options.format != "text" and (said := _transcript(reading, written)):
+    if reading.options.format != "text" and _is_transcript(reading, written):
         reading.notice("it is a transcript, so each reply is a message; --format text makes the whole file one")
-        yield from messages_of(reading, {}, said)
+        for session in sessions_in(written):
+            yield from messages_of(reading, {}, labelled_turns(session)[1])
         return
     notice_stray_tag(reading, written)
     message = Message(
@@ -55,14 +57,14 @@ def read_text(reading: Reading, file: TextFile) -> Iterator[MessageOrRejection]:
         reading.gaps.add(reading.where, message)
 
 
-def _transcript(reading: Reading, text: str) -> Sequence[object]:
-    """Return the turns of a text that is a transcript. Raises `UnknownFormat` if it may as well only quote one."""
+def _is_transcript(reading: Reading, text: str) -> bool:
+    """Return whether the text is a transcript. Raises `UnknownFormat` if it may as well only quote one."""
     opening, said = labelled_turns(text)
     roles = [turn["role"] for turn in said]
     prompts, replies = roles.count("user"), roles.count("assistant")
     is_heading = len(opening) < _LONGEST_HEADING and not opening.endswith((".", ":", "!", "?"))
     if prompts and replies and is_heading:
-        return said
+        return True
     opens_with_user = prompts and is_heading and has_users_label(text)
     if (
         (prompts > 1 and replies > 1)
@@ -75,4 +77,4 @@ def _transcript(reading: Reading, text: str) -> Sequence[object]:
             f'{quoted(text)}. Open it with the first turn, and each turn with "User:" or "Assistant:". '
             "To read the whole file as one message, pass --format text."
         )
-    return ()
+    return False

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from traitgraph.readers.chats.providers import ApiMessage
 from traitgraph.readers.chats.speakers import Voice, voice_named
@@ -25,9 +25,40 @@ _HEADING = r"^#{1,4} .{0,30}[-:|(] ?\W{0,6}(?:%s)\W{0,4}$"
 _HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Human", "Assistant|Agent|AI|Bot")]
 # A rule under a turn, or a banner with the time at which the next chat began.
 _DIVIDER = re.compile(r"-{3,}|={3,}|[-=]{3,} .*\d:\d\d.* [-=]{3,}")
+_SESSION = r"(?:session|conversation|chat|dialog(?:ue)?|thread)"
+# A reply may list "Session 2" of a course, so a number alone counts only in a rule or a heading.
+_SESSION_BANNER = re.compile(
+    rf"{_STAMP}[-=#*\[ ]*(?:(?:new|next|start of|starting(?: a)?(?: new)?|end of) {_SESSION}"
+    rf"|{_SESSION}[ _](?:\S+ )?(?:id|start(?:ed)?|end(?:ed)?))\b[^?!]{{0,60}}(?<!\w\.)"
+    rf"|(?:[-=*]{{3,}}|#+) ?{_SESSION}:? #?\S*\d.{{0,60}}",
+    re.IGNORECASE,
+)
+_SESSION_DETAIL = re.compile(r"(?:model|date|time|started|id): .{1,60}", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
+
+
+def sessions_in(text: str) -> list[str]:
+    """Return a log's text, cut at each banner such as `=== Session 2 ===` after which the user starts afresh."""
+    if text.startswith(_AIDER):
+        return re.split(f"\n(?={_AIDER})", text)
+    lines, starts = text.split("\n"), [0]
+    banner, in_code = None, False
+    for number, line in enumerate(_COLOUR.sub("", line).strip() for line in lines):
+        if not in_code and _SESSION_BANNER.fullmatch(line) and not _voice_opening(line):
+            banner = number if banner is None else banner
+        elif banner is not None and line and not (_DIVIDER.fullmatch(line) or _SESSION_DETAIL.fullmatch(line)):
+            starts += [banner] if _voice_opening(line) in ("user", "system") else []
+            banner = None
+        in_code ^= line.count("```") % 2 == 1
+    # A banner that nothing follows closes the last session.
+    return ["\n".join(lines[start:end]) for start, end in pairwise([*starts, banner or len(lines)])]
+
+
+def _voice_opening(line: str) -> Voice | None:
+    label = _LABEL.match(line)
+    return voice_named(label["before_colon"] or label["alone"]) if label else None
 
 
 def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
