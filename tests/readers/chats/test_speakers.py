@@ -275,3 +275,21 @@ def test_each_session_of_a_text_log_has_its_own_history(write, between, conversa
 
     assert len({first.conversation, second.conversation}) == conversations
     assert (first.content == ANSWERED) == (second.context.before.depth == 1) == (conversations == 2)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "tool-timetable", "toolCallId": "1", "state": "output-available", "input": "ferry", "output": "10:00"},
+        {"type": "tool-invocation", "toolInvocation": {"toolName": "timetable", "args": "ferry", "result": "10:00"}},
+    ],
+)
+def test_a_part_that_holds_a_call_and_its_result_is_evidence_and_moves_no_id(part):
+    def said(*parts):
+        reply = {"role": "assistant", "parts": [*parts, {"type": "text", "text": ANSWERED}]}
+        return [{"role": "user", "parts": [{"type": "text", "text": ASKED}]}, reply]
+
+    whole, in_rows = read_all({"messages": said(part)}).only, read_all(*said(part)).only
+
+    assert whole.evidence == in_rows.evidence == "call: timetable ferry\nresult: 10:00"
+    assert whole.id == read_all({"messages": said()}).only.id

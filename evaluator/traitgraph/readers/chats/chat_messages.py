@@ -7,6 +7,7 @@ from itertools import groupby
 from traitgraph.message import Message
 from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, texts_of, tool_turns
 from traitgraph.readers.chats.conversation import TurnCollector
+from traitgraph.readers.chats.finished_calls import calls_around_text
 from traitgraph.readers.chats.providers import response_in, tool_definitions_in
 from traitgraph.readers.chats.references import reference_in
 from traitgraph.readers.chats.turn_shapes import mended
@@ -208,7 +209,9 @@ def turns_of(message: object) -> Iterator[Turn]:
             tools.append(shown._replace(hashed=hashed.hashed) if langchain else shown)
         # Ids still hash the text of calls that were written as a reply.
         written = [call._replace(hashed="") for call in calls_written_in(text)]
-        tools = tools or written
+        earlier, later = ([], []) if tools else calls_around_text(message)
+        tools = tools or later or written
+        yield from earlier
         yield Turn(
             role,
             "" if written else text,

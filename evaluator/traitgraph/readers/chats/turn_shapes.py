@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from traitgraph.readers.chats.agent_events import is_event, said_in_event
 from traitgraph.readers.chats.blocks import call_id_in, text_of, tool_turns
+from traitgraph.readers.chats.finished_calls import has_call_parts
 from traitgraph.readers.chats.providers import ApiMessage
 from traitgraph.readers.chats.speakers import (
     FieldPath,
@@ -72,6 +73,8 @@ class TurnShape:
             return [{"role": "tool", "content": output, "tool_call_id": call_id}]
         role = "function_call" if voice == "tool_call" else voice
         calls, agent = _calls_in(record), self.speaker.agent_of(record) or at(record, "modelInfo", "modelId")
+        if has_call_parts(record.get("parts")):
+            return [{"role": role, "content": content, "parts": record["parts"], "model": agent}]
         return [{"role": role, "content": content, "tool_calls": calls, "model": agent}, *_results_in(record, calls)]
 
     def said_with_details(self, record: Mapping[str, object]) -> list[ApiMessage]:
