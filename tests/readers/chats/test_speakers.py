@@ -293,3 +293,16 @@ def test_a_part_that_holds_a_call_and_its_result_is_evidence_and_moves_no_id(par
 
     assert whole.evidence == in_rows.evidence == "call: timetable ferry\nresult: 10:00"
     assert whole.id == read_all({"messages": said()}).only.id
+
+
+def test_the_streamed_pieces_of_a_reply_are_passed_over_however_many():
+    events = [
+        ("session.info", {"message": "This folder is trusted."}),
+        ("user.message", {"content": ASKED}),
+        *[("assistant.message_delta", {"deltaContent": "It le"})] * 120,
+        ("assistant.message", {"content": ANSWERED}),
+    ]
+
+    outcome = read_all(*({"type": kind, "data": data} for kind, data in events))
+
+    assert (outcome.pairs, outcome.rejected) == (PAIR, [])

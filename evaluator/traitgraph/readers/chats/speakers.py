@@ -40,6 +40,7 @@ _FIELDS_OF_KINDS = _words("type kind event eventtype messagetype msgtype steptyp
 _FIELDS_OF_OTHERS = re.compile(
     r"to|model|\d+|.*(?:recipient|receiver|target|audience|addressee|next|previous|rate[dr]).*"
 )
+_STREAMED_PIECE = re.compile(r"(?:assistant|agent|tool)[._]\w+[._](?:delta|progress|partial_result)")
 _LONGEST_NAME = 60
 _DEEPEST = 4
 _WIDEST = 200
@@ -94,6 +95,11 @@ def marked_voice(record: Mapping[str, object]) -> Voice | None:
     return None
 
 
+def is_streamed_piece(record: Mapping[str, object]) -> bool:
+    """Return whether the record is an event such as `assistant.message_delta`, which a later one repeats whole."""
+    return isinstance(kind := record.get("type"), str) and bool(_STREAMED_PIECE.fullmatch(kind))
+
+
 def fields_of(record: Mapping[str, object], path: FieldPath = ()) -> Iterator[tuple[FieldPath, object]]:
     """Yield a record's values with their paths, looking into objects but not into lists."""
     for key, value in islice(record.items(), _WIDEST):
@@ -134,7 +140,8 @@ class SpeakerField:
 
     def is_aside(self, record: Mapping[str, object]) -> bool:
         """Return whether the record is a program's note about the conversation, and no turn of it."""
-        return str(at(record, *self.path)).lower() in _ASIDES
+        kind = str(at(record, *self.path)).lower()
+        return kind in _ASIDES or kind.startswith("session.")
 
     def agent_of(self, record: Mapping[str, object]) -> str | None:
         """Return the speaker's name, if it is an agent's and not only a role."""

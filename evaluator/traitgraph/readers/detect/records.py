@@ -20,6 +20,7 @@ from traitgraph.readers.chats import (
     sharegpt,
 )
 from traitgraph.readers.chats.nested import holds_conversation
+from traitgraph.readers.chats.speakers import is_streamed_piece
 from traitgraph.readers.tables.columns import has_content, with_mapped_paths
 from traitgraph.readers.tables.layout import EXPORT_ID, Cells, scores_of_record
 from traitgraph.readers.tables.table import RecordSource, read_table, split_sample
@@ -136,16 +137,20 @@ def _read(
         )
     if any(is_conversation(options, value) for value in values):
         return _conversations_and_rows(reading, everything)
-    rows = partial(_rows, bare_text=not any(values))
+    rows = partial(_rows, reading, bare_text=not any(values))
     return read_table(reading, rows(everything), again and (lambda: rows(again())))
 
 
-def _rows(records: Iterable[Record | Rejected], *, bare_text: bool) -> Iterator[Record | Rejected]:
+def _rows(reading: Reading, records: Iterable[Record | Rejected], *, bare_text: bool) -> Iterator[Record | Rejected]:
     for record in records:
-        if isinstance(record, Record) and isinstance(record.value, str) and bare_text:
-            yield Record(record.where, {"content": record.value})
-        elif isinstance(record, Record) and isinstance(record.value, list) and holds_conversation(record.value, {}):
-            yield Record(record.where, {"turns": record.value})
+        value = record.value if isinstance(record, Record) else None
+        if isinstance(value, dict) and is_streamed_piece(value) and "content" not in reading.options.mapping:
+            # Hundreds may come before the first reply, and would fill the sample that shows who speaks.
+            reading.notice("streamed pieces of turns were left out: only whole turns are read")
+        elif isinstance(value, str) and bare_text:
+            yield Record(record.where, {"content": value})
+        elif isinstance(value, list) and holds_conversation(value, {}):
+            yield Record(record.where, {"turns": value})
         else:
             yield record
 
