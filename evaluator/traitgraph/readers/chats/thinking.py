@@ -12,7 +12,7 @@ _OPENED_BY_TEMPLATES = ("</think>", "[/THINK]")
 _SHOWN_THINKING = re.compile(
     r'\A(?:\s*<details type="reasoning".*?(?:</details>|\Z)|Thinking: .*?\nSignature: \S*(?:\n\n|\Z))+\s*', re.DOTALL
 )
-_REACT_STEPS = re.compile(r"\s*(?:Thought:|Action:[^\n]*\s+Action Input:).*?\n[ \t]*Final Answer:\s*", re.DOTALL)
+_REACT_STEPS = re.compile(r"\s*(?:Thought:|Action:[^\n]*\n+Action Input:).*?\n[ \t]*Final Answer:\s*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from traitgraph.readers.chats.providers import ApiMessage
 from traitgraph.readers.chats.speakers import Voice, voice_named
@@ -33,27 +33,32 @@ _SESSION_BANNER = re.compile(
     rf"|(?:[-=*]{{3,}}|#+) ?{_SESSION}:? #?\S*\d.{{0,60}}",
     re.IGNORECASE,
 )
-_SESSION_DETAIL = re.compile(r"(?:model|date|time|started|id): .{1,60}", re.IGNORECASE)
+_UNDER_A_BANNER = re.compile(r"[-=]*|model: [\w./:-]*\d[\w./:-]*|(?:date|time|started|id): .{1,60}", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
 
 
 def sessions_in(text: str) -> list[str]:
-    """Return a log's text, cut at each banner such as `=== Session 2 ===` after which the user starts afresh."""
+    """Return the texts between the banners of a log, such as `=== Session 2 ===`, after which the user opens."""
     if text.startswith(_AIDER):
         return re.split(f"\n(?={_AIDER})", text)
-    lines, starts = text.split("\n"), [0]
-    banner, in_code = None, False
-    for number, line in enumerate(_COLOUR.sub("", line).strip() for line in lines):
-        if not in_code and _SESSION_BANNER.fullmatch(line) and not _voice_opening(line):
-            banner = number if banner is None else banner
-        elif banner is not None and line and not (_DIVIDER.fullmatch(line) or _SESSION_DETAIL.fullmatch(line)):
-            starts += [banner] if _voice_opening(line) in ("user", "system") else []
-            banner = None
+    sessions: list[list[str]] = [[]]
+    banner: list[str] = []
+    in_code = False
+    for line in text.split("\n"):
+        bare = _COLOUR.sub("", line).strip()
+        opens_banner = not in_code and _SESSION_BANNER.fullmatch(bare) and not _voice_opening(bare)
+        if opens_banner or (banner and _UNDER_A_BANNER.fullmatch(bare)):
+            banner.append(line)
+        elif banner and _voice_opening(bare) in ("user", "system"):
+            sessions.append([line])
+            banner = []
+        else:
+            sessions[-1] += [*banner, line]
+            banner = []
         in_code ^= line.count("```") % 2 == 1
-    # A banner that nothing follows closes the last session.
-    return ["\n".join(lines[start:end]) for start, end in pairwise([*starts, banner or len(lines)])]
+    return ["\n".join(lines) for lines in sessions if lines]
 
 
 def _voice_opening(line: str) -> Voice | None:

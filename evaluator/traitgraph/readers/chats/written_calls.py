@@ -8,7 +8,7 @@ from traitgraph.readers.values.json_values import as_list, as_object, first, par
 
 _MAY_BE_CALLS = re.compile(r"\s*(?:[\[{]|<tool_call>)")
 _TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
-_REACT_STEP = re.compile(r"\s*(?:Thought:.*?\n)?Action: *([^\n]+)\n+Action Input:(.*)", re.DOTALL)
+_REACT_STEP = re.compile(r"\s*(?:Thought:.*?\n)?Action:([^\n]+)\n+Action Input:(.*)", re.DOTALL)
 _CALL_TYPES = ("function", "function_call", "tool_use", "tool_call", "tool-call")
 _CALL_IDS = ("toolCallId", "tool_call_id", "call_id")
 
