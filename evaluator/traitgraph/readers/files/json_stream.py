@@ -12,7 +12,7 @@ from typing import IO
 from traitgraph.errors import InputError
 from traitgraph.readers.files.decoding import DAMAGE, TextFile, damage_advice
 from traitgraph.readers.values import limits
-from traitgraph.readers.values.json_values import is_too_deep
+from traitgraph.readers.values.json_values import is_too_deep, well_formed_json
 from traitgraph.readers.values.reading import BadRecord, Reading, Record, Rejected
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -66,11 +66,15 @@ def _skip(text: str, start: int) -> int:
 def json_lines(reading: Reading, file: TextFile) -> Iterator[Record | Rejected]:
     """Yield each value of a JSON Lines file, and a `Rejected` for each line that is not JSON."""
     for number, line in enumerate(file.lines(), 1):
-        where, position = f"line {number}", _skip(line, 0)
+        where = f"line {number}"
+        if (value := well_formed_json(line)) is not None:
+            yield Record(where, value)
+            continue
         # A last line may stop inside a character, and is then reported as half-written.
         if DAMAGE in line[:-1]:
             yield reading.reject(where, damage_advice(file.encoding))
             continue
+        position = _skip(line, 0)
         try:
             # Joining files that lack a final line end puts two values on a line.
             while position < len(line):
