@@ -36,9 +36,10 @@ class ContextTurn:
             recent = digest([recent, self.kind, self.text])
         else:
             said, recent = digest([said, self.kind, self.text]), "" if self.kind == "user" else recent
-        derived = {"id": id, "depth": before.depth + 1 if before else 1, "text_hash": said, "recent_tools_hash": recent}
-        for name, value in derived.items():
-            object.__setattr__(self, name, value)
+        object.__setattr__(self, "id", id)
+        object.__setattr__(self, "depth", before.depth + 1 if before else 1)
+        object.__setattr__(self, "text_hash", said)
+        object.__setattr__(self, "recent_tools_hash", recent)
 
     @property
     def is_tool(self) -> bool:

@@ -75,7 +75,8 @@ class _ReadJob:
         messages = 0
         for item in items:
             messages += isinstance(item, Message)
-            yield from self._gaps(reading)
+            if reading.gaps.are_waiting:
+                yield from self._gaps(reading)
             yield self._as_asked(reading, item)
         yield from self._gaps(reading)
         if reading.holds_spans:

@@ -81,7 +81,7 @@ def dialogue_in(cell: object) -> list[ApiMessage] | None:
 def request_in(value: object) -> list[ApiMessage] | None:
     """Return the turns that a request sends, with its system prompt first, or `None` if the value is no request."""
     value = parsed(value)
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):
         return turn_list(value)
     if single := api_message(value.get("new_message") or value):
         return [single]

@@ -24,7 +24,7 @@ def without_thinking(text: str) -> str:
     """
     if shown := _SHOWN_THINKING.match(text) or _REACT_STEPS.match(text):
         text = text[shown.end() :]
-    if "<" not in text and "THINK]" not in text:
+    if not _may_hold_tags(text):
         return text
     kept: list[str] = []
     start, closing, in_code = 0, "", False
@@ -49,12 +49,17 @@ def without_thinking(text: str) -> str:
 
 def notice_stray_tag(reading: Reading, text: str | None) -> None:
     """Give notice if a reply closes thinking that it never opened, and of what became of the text before the tag."""
-    if text and ("</th" in text or "[/THINK]" in text):
+    if text and _may_hold_tags(text) and ("</th" in text or "[/THINK]" in text):
         tags = (mark for mark in _MARK.finditer(text) if "/" in mark[0] and text.count("```", 0, mark.start()) % 2 == 0)
         if (mark := next(tags, None)) and _closes_unopened(text, mark):
             is_kept = text[: mark.end()].strip() in without_thinking(text)
             fate = "kept as part of the reply" if is_kept else "taken for thinking, and left out"
             reading.notice(f"some replies have a {mark[0]} that closes nothing: the text before it was {fate}")
+
+
+def _may_hold_tags(text: str) -> bool:
+    # A search for one character is many times as fast as one for a word.
+    return "<" in text or ("]" in text and "THINK]" in text)
 
 
 def _opens_a_line(text: str, start: int, position: int) -> bool:

@@ -70,7 +70,7 @@ class Turn(NamedTuple):
 
 def tool_call(name: object, arguments: object, call_id: object = None) -> Turn:
     """Return the turn for a call to a tool."""
-    text = " ".join(storable.as_written(part) for part in (name, arguments) if part)
+    text = " ".join(map(storable.as_written, filter(None, (name, arguments))))
     return _tool_turn("tool_call", text, f"call: {text}", name, call_id)
 
 
@@ -91,7 +91,7 @@ def error_text(error: object) -> str | None:
 
 def agent_name(value: object) -> str | None:
     """Return the name of an agent or a model, which a source may give as an object that describes it."""
-    if not isinstance(value, Mapping):
+    if value is None or not isinstance(value, Mapping):
         return storable.name(value)
     # A model's id is its name for programs. An agent's is often a number.
     has_models_id = isinstance(value.get("id"), str) and "model_name" not in value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from traitgraph.message import MetaValue
@@ -60,6 +61,11 @@ class Layout:
     meta: Mapping[str, str]
     prompt_input: str | None
     """Instruction data sets split the prompt over `instruction` and `input`."""
+
+    @cached_property
+    def columns_by_role(self) -> dict[str, str]:
+        """The columns of `roles`, `context` and `case` together."""
+        return {**self.roles, **self.context, **({"case": self.case} if self.case else {})}
 
     def scores(self, row: Mapping[str, object]) -> dict[str, Value]:
         """Return the row's scores by trait. Raises `BadRecord` for one that is not on its trait's scale."""

@@ -36,7 +36,7 @@ from traitgraph.readers.values.reading import (
     listed,
     quoted,
 )
-from traitgraph.readers.values.trials import TRIAL_COLUMNS, case_name, trial_in
+from traitgraph.readers.values.trials import case_name, epoch_in, trial_in
 from traitgraph.redaction import value_without_secrets
 
 RecordSource: TypeAlias = Callable[[], Iterator[Record | Rejected]]
@@ -134,7 +134,8 @@ def _read_nested(
 def _row(value: object, mapping: Mapping[str, str]) -> TableRow:
     if not isinstance(value, (dict, Mapping)):
         raise BadRecord(f"expected an object with named keys, found {quoted(value)}")
-    row = {str(column): cell for column, cell in value.items()}
+    is_ready = type(value) is dict and set(map(type, value)) == {str}
+    row = value if is_ready else {str(column): cell for column, cell in value.items()}
     return with_mapped_paths(row, mapping) if mapping else row
 
 
@@ -187,8 +188,7 @@ class _Table:
             return ()
         self._reading.where = record.where
         layout = self._layout(row)
-        cell = {role: row[column] for role, column in (*layout.roles.items(), *layout.context.items())}
-        cell |= {"case": row[layout.case]} if layout.case else {}
+        cell = {role: row[column] for role, column in layout.columns_by_role.items()}
         time = self._time(record, layout.roles["time"], cell["time"]) if "time" in cell else None
         for role in self._reading.options.mapping:
             if not storable.is_blank(cell.get(role)) and not (self._chat_log and role in ChatLog.UNUSED_ROLES):
@@ -242,7 +242,7 @@ class _Table:
         message_id = ids.row_id(
             source_id=source_id, agent=agent, prompt=prompt, content=hashed, conversation=conversation, follows=place
         )
-        epoch = next((storable.as_written(meta[name]) for name in TRIAL_COLUMNS if name in meta), None)
+        epoch = epoch_in(meta)
         return Message(
             id=message_id,
             content=content,
@@ -331,7 +331,7 @@ class _Table:
         values = layout.meta_values(row, self._cells)
         if len(self._numeric) + len(self._doubtful) < _WATCHED_COLUMNS:
             for name, value in values.items():
-                if not isinstance(value, str | bool):
+                if not isinstance(value, (str, bool)):
                     self._numeric.add(name)
                 elif isinstance(value, str) and name not in self._doubtful and numerals.is_figure(value):
                     self._doubtful[name] = value
@@ -339,7 +339,7 @@ class _Table:
 
     def _layout(self, row: TableRow) -> Layout:
         columns = tuple(row)
-        if columns not in self._layouts:
+        if (layout := self._layouts.get(columns)) is None:
             if len(self._layouts) == _LAYOUTS:
                 self._layouts.clear()
                 self._passed_over.intersection_update(column for seen in self._sample for column in seen)
@@ -350,7 +350,7 @@ class _Table:
             self._layouts[columns] = layout
             self._passed_over.update(layout.meta)
             self._reading.mapping = {**layout.roles, **layout.context, **self._reading.mapping}
-        return self._layouts[columns]
+        return layout
 
     def _misfit(self, layout: Layout) -> str | None:
         """Return a column that has the name for a role but not the values, if there is one.

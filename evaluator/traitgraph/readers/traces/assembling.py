@@ -19,7 +19,7 @@ _TABLES = (
     "CREATE INDEX spans_by_trace ON spans (trace)",
     # A stretch is the calls of one trace that are in one conversation: nearly always, all of them.
     "CREATE TABLE stretches (start INTEGER, trace TEXT, session TEXT, keys BLOB, calls BLOB)",
-    "CREATE TABLE endings (key TEXT, is_continued INTEGER, start INTEGER, conversation TEXT)",
+    "CREATE TABLE endings (key INTEGER, is_continued INTEGER, start INTEGER, conversation TEXT)",
     "CREATE INDEX endings_by_key ON endings (key, is_continued, start DESC)",
     "CREATE TABLE conversations (name TEXT PRIMARY KEY)",
     "CREATE TABLE members (conversation TEXT, stretch INTEGER)",

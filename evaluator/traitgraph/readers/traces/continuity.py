@@ -1,23 +1,24 @@
 """Tells which earlier call a request continues, from the history that it repeats."""
 
-import hashlib
 import json
-import marshal
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from traitgraph.readers.chats.turns import Turn
 from traitgraph.readers.traces.model_call import ModelCall
 from traitgraph.readers.values.json_values import parsed
 
+_SORTING_KEYS = json.JSONEncoder(sort_keys=True)
+
 
 class HistoryKeys(NamedTuple):
     """Hashes of a conversation up to one of the assistant's turns, from the most exact to the least."""
 
-    with_results: str
-    with_prompts: str
+    with_results: int
+    with_prompts: int
     """Applications often leave tools out of the history that they send."""
-    turn_alone: str
+    turn_alone: int
     """They also shorten it."""
 
 
@@ -38,18 +39,15 @@ def split_request(request: Sequence[Turn]) -> tuple[HistoryKeys | None, Sequence
 
 
 def _keys(before: Sequence[Turn], text: str, calls: Sequence[str]) -> HistoryKeys:
+    # These keys never leave the process, so Python's own hash will do, and a text that comes again has it already.
     # History may lose the text that came with a call, and spell its arguments another way.
-    alone = _key([_canonical(call) for call in calls] or text.strip())
-    prompts = _key([alone, *[turn.text.strip() for turn in before if turn.role == "user"]])
-    results = _key([prompts, *[turn.text for turn in before if turn.role == "tool_result"]])
+    alone = hash(tuple(map(_canonical, calls)) or text.strip())
+    prompts = hash((alone, *[turn.text.strip() for turn in before if turn.role == "user"]))
+    results = hash((prompts, *[turn.text for turn in before if turn.role == "tool_result"]))
     return HistoryKeys(results, prompts, alone)
 
 
-def _key(texts: str | list[str]) -> str:
-    # These keys are never stored, so they need not be a `digest`, which first writes every text as JSON.
-    return hashlib.sha256(marshal.dumps(texts, 2)).hexdigest()[:32]
-
-
+@lru_cache(maxsize=16)
 def _canonical(call: str) -> str:
     name, _, arguments = call.partition(" ")
-    return f"{name} {json.dumps(parsed(arguments) or None, sort_keys=True)}"
+    return f"{name} {_SORTING_KEYS.encode(parsed(arguments) or None)}"

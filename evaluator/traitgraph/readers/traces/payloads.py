@@ -2,7 +2,6 @@
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
 from typing import Any, cast
 
 from traitgraph.readers.chats.blocks import output_of
@@ -24,7 +23,7 @@ _WHOLE_REQUESTS = ("input.value", "langfuse.observation.input", "mlflow.spanInpu
 _TURN_BY_TURN = ("llm.input_messages.", "gen_ai.prompt.")
 # What a tracer writes when it prints an output that is not there.
 _NOTHING = ("None", "null", "undefined")
-_REMEMBERED_BYTES = 50_000
+_REMEMBERED_BYTES, _LARGEST_REMEMBERED = 2_000_000, 50_000
 _ASKED_KEYS = ("prompt", "question", "query", "input", "message", "user_input", "user_message")
 _ANSWERED_KEYS = ("output", "answer", "response", "result", "text", "content", "final_output")
 
@@ -61,14 +60,16 @@ def tools_offered(node: PlacedSpan, response: object) -> str | None:
     span = node.span
     spelled_out = [each.get("tool.json_schema") for each in unflattened(span.attributes, "llm.tools")]
     listed_apart = spelled_out or unflattened(span.attributes, "llm.request.functions")
-    holders = [{"tools": labelled(span, "tool_definitions") or listed_apart}, span.get(*_WHOLE_REQUESTS), response]
+    tools = labelled(span, "tool_definitions") or listed_apart
+    holders = filter(None, [tools and {"tools": tools}, span.get(*_WHOLE_REQUESTS), response])
     return next(filter(None, map(tool_definitions_in, holders)), None)
 
 
 def request_turns(request: object) -> tuple[list[Turn], bool]:
     """Return the turns that a model was sent, and whether any was left out because its speaker is not known."""
     said = request_in(request) or (_said_in_text(request) if isinstance(request, str) else [])
-    if (usual := _usual_turns(said)) is not None:
+    may_run_backwards = bool(said) and said[0].get("role") == "assistant"
+    if not may_run_backwards and (usual := _usual_turns(said)) is not None:
         return usual, False
     sent = mended([turn for turn in said if not _offers_a_tool(turn)], names_agents=False)
     known = [
@@ -91,7 +92,7 @@ def response_turns(response: object) -> list[Turn]:
     if response is None or _unwrapped(response) in _NOTHING:
         return []
     if said := response_in(response) or response_in(at(response, "messages")):
-        return _turns(said)
+        return _usual_turns(said) or _turns(said)
     if calls := calls_written_in(_unwrapped(response)):
         return [Turn("assistant", ""), *calls]
     if isinstance(text := _unwrapped(response), str):
@@ -154,28 +155,39 @@ def _unwrapped(given: object) -> object:
 
 
 def _usual_turns(said: list[ApiMessage]) -> list[Turn] | None:
-    """Return the turns of a request in which no message needs mending, or `None` for any other request.
-
-    Each request repeats the one before it, so the latest messages are remembered.
-    """
-    if said and said[0].get("role") == "assistant":
-        # It may have the newest first.
-        return None
+    """Return the turns of messages of which none needs mending, or `None` for any others."""
     turns: list[Turn] = []
     for message in said:
-        try:
-            key = marshal.dumps(cast(Any, message), 2)
-        except ValueError:
-            return None
-        if (own := _remembered_turns(key) if len(key) < _REMEMBERED_BYTES else _turns_if_usual(message)) is None:
+        if (own := _REMEMBERED.turns_of(message)) is None:
             return None
         turns += own
     return turns
 
 
-@lru_cache(maxsize=256)
-def _remembered_turns(message: bytes) -> list[Turn] | None:
-    return _turns_if_usual(marshal.loads(message))
+class _RememberedTurns:
+    """The turns of the latest messages: each request repeats the request and the response before it."""
+
+    def __init__(self) -> None:
+        self._by_message: dict[bytes, list[Turn] | None] = {}
+        self._bytes = 0
+
+    def turns_of(self, message: ApiMessage) -> list[Turn] | None:
+        """Return what `_turns_if_usual` does."""
+        try:
+            key = marshal.dumps(cast(Any, message), 2)
+        except ValueError:
+            return None
+        if len(key) > _LARGEST_REMEMBERED:
+            return _turns_if_usual(message)
+        if (turns := self._by_message.get(key)) is None:
+            if self._bytes > _REMEMBERED_BYTES:
+                self._by_message, self._bytes = {}, 0
+            turns = self._by_message[key] = _turns_if_usual(message)
+            self._bytes += len(key)
+        return turns
+
+
+_REMEMBERED = _RememberedTurns()
 
 
 def _turns_if_usual(message: ApiMessage) -> list[Turn] | None:
@@ -189,5 +201,5 @@ def _offers_a_tool(message: ApiMessage) -> bool:
 
 
 def _turns(said: Iterable[ApiMessage]) -> list[Turn]:
-    turns = (as_seen(turn) for turn in turns_in(said))
+    turns = map(as_seen, turns_in(said))
     return [turn._replace(text="") if is_placeholder(turn.text) else turn for turn in turns]

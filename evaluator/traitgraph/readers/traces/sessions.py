@@ -25,7 +25,7 @@ class _Lane:
     """After the latest call alone."""
     before_trace: Branch
     trace_id: str | None = None
-    by_key: dict[str, Branch] = field(default_factory=dict)
+    by_key: dict[int, Branch] = field(default_factory=dict)
 
 
 class TracedConversation:
@@ -52,7 +52,8 @@ class TracedConversation:
         system = storable.trimmed(within_limit(call.system or ""))
         if (system or call.request) and system != branch.system:
             branch = branch._replace(system=system)
-        branch = branch._replace(tool_definitions=call.tool_definitions)
+        if call.tool_definitions != branch.tool_definitions:
+            branch = branch._replace(tool_definitions=call.tool_definitions)
         first, *other_choices = self._replies(call, reading, is_known=bool(call.request or branch.prompt))
         for choice in other_choices:
             self._conversation.add(choice, branch)

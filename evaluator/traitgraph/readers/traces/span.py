@@ -3,7 +3,6 @@
 import base64
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -27,9 +26,11 @@ class SpanEvent(NamedTuple):
     attributes: Mapping[str, object]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Span:
-    """A span, or a part of one: its log records and later updates may come separately, under the same ids."""
+class Span(NamedTuple):
+    """A span, or a part of one: its log records and later updates may come separately, under the same ids.
+
+    It is a tuple because each is pickled and read back, which takes a frozen class several times as long.
+    """
 
     trace_id: str
     id: str
@@ -41,13 +42,14 @@ class Span:
     failed: bool = False
     lost_attributes: bool = False
     """Whether it says that some of its attributes were dropped, as happens past a limit on their number."""
-    attributes: Mapping[str, object] = field(default_factory=dict)
+    attributes: Mapping[str, object] = {}
     events: Sequence[SpanEvent] = ()
 
     def get(self, *names: str) -> object:
         """Return the first of these attributes that has a value."""
+        attributes = self.attributes
         for name in names:
-            if name in self.attributes and not storable.is_blank(value := self.attributes[name]):
+            if name in attributes and not storable.is_blank(value := attributes[name]):
                 return value
         return None
 
@@ -94,10 +96,10 @@ def required_id(value: object, of: str) -> str:
 
 def nanoseconds(value: object) -> int:
     """Return a time, however it is spelled, as nanoseconds since 1970. No time is 0."""
-    if storable.is_absent(value) or value in (0, "0"):
-        return 0
-    if isinstance(value, int | str) and len(digits := str(value)) == 19 and digits.isdecimal():
+    if isinstance(value, (int, str)) and len(digits := str(value)) == 19 and digits.isdecimal():
         count = int(digits)
+    elif storable.is_absent(value) or value in (0, "0"):
+        count = 0
     else:
         count = (parse_time(value) - _EPOCH) // timedelta(microseconds=1) * 1000
     if not 0 <= count < 2**63:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from traitgraph.message import MetaValue
 from traitgraph.readers.traces.conventions.convention import Convention, CutShort, SpanKind
@@ -17,7 +18,7 @@ _ENVIRONMENTS = ("deployment.environment.name", "langfuse.environment")
 _LANGFUSES_JUDGE = "langfuse-llm-as-a-judge"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class PlacedSpan:
     """A span with what it did, and its place in the trace."""
 
@@ -38,6 +39,14 @@ class PlacedSpan:
     """The id of the outermost model call at or above it: two instrumentations may each record the same call."""
     served: str | None
     """The id of the tool or check above it. What is said there is not addressed to the user."""
+
+    @cached_property
+    def has_input(self) -> bool:
+        """Whether it is an agent or a chain that records what it took in."""
+        try:
+            return self.kind in ("agent", "chain") and any(each.input(self.span) for each in self.conventions)
+        except CutShort:
+            return False
 
 
 def placed(spans: Iterable[Span]) -> list[PlacedSpan]:
@@ -78,15 +87,8 @@ def _place(span: Span, parent: PlacedSpan | None) -> PlacedSpan:
         conversation=conversation or (parent.conversation if parent else None),
         version=version or (parent and parent.version) or storable.name(span.get("service.version")),
         own_attributes={**(parent.own_attributes if parent else {}), **own_attributes(span)},
-        root=None if is_served or parent is None else parent.root or (parent if _has_input(parent) else None),
+        root=None if is_served or parent is None else parent.root or (parent if parent.has_input else None),
         agent_span=span if kind == "agent" else (parent.agent_span if parent else None),
         outer_call=outer_call or (span.id if kind == "model_call" else None),
         served=served or (span.id if span.get(*_ENVIRONMENTS) == _LANGFUSES_JUDGE else None),
     )
-
-
-def _has_input(node: PlacedSpan) -> bool:
-    try:
-        return node.kind in ("agent", "chain") and any(each.input(node.span) for each in node.conventions)
-    except CutShort:
-        return False

@@ -21,7 +21,7 @@ class Gaps:
     """The gaps of one file. They wait on disk to be handed over, since a file may hold nothing else."""
 
     def __init__(self, scratch: Scratch, file: int, redactor: Redactor) -> None:
-        self._scratch, self._file, self._redactor, self._waiting = scratch, file, redactor, False
+        self._scratch, self._file, self._redactor, self.are_waiting = scratch, file, redactor, False
         self._counts: Counter[GapCause] = Counter()
         self._places: dict[GapCause, list[str]] = {}
 
@@ -45,15 +45,15 @@ class Gaps:
         """Note a gap that has its id already, as one from an export does."""
         self._make_tables()
         self._scratch.run("INSERT INTO gaps VALUES (?, ?)", (self._file, self._scratch.sealed(gap)))
-        self._waiting = True
+        self.are_waiting = True
         self._counts[gap.cause] += 1
         if len(places := self._places.setdefault(gap.cause, [])) < _PLACES_NAMED:
             places.append(where)
 
     def take(self) -> Iterator[MissingReply]:
         """Yield the gaps that have not been taken yet."""
-        if self._waiting:
-            self._waiting = False
+        if self.are_waiting:
+            self.are_waiting = False
             for (body,) in self._scratch.run("SELECT body FROM gaps WHERE file = ? ORDER BY rowid", (self._file,)):
                 yield self._scratch.unsealed(body)
             self._scratch.run("DELETE FROM gaps WHERE file = ?", (self._file,))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TypeAlias
 
@@ -49,7 +49,7 @@ class FileRead:
     """The number of empty replies and crashed trials."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record:
     """One row or JSON value, and its place in the file."""
 
@@ -127,7 +127,7 @@ class Reading:
 
     def record_of_rows(self, conversation: str | None, trial: str | None) -> RecordKey:
         """Return the key that a table's rows share when they are one trial of one conversation."""
-        return RecordKey(self.number, digest([conversation, trial]), has_id=True)
+        return RecordKey(self.number, _name_of_rows(conversation, trial), has_id=True)
 
     def takes_subagents(self) -> bool:
         """Return whether a subagent's message that has been found is wanted, and give notice if it is not."""
@@ -173,6 +173,11 @@ class Reading:
             secrets = "1 secret was" if redacted == 1 else f"{redacted:,} secrets were"
             self.notice(f"{secrets} replaced by a stand-in that says REDACTED; --keep-secrets turns this off")
         return FileRead(self.source, self.format, self.mapping, messages, tuple(self.notices), redacted, len(self.gaps))
+
+
+@lru_cache(maxsize=1024)
+def _name_of_rows(conversation: str | None, trial: str | None) -> str:
+    return digest([conversation, trial])
 
 
 def map_flag(role: str, column: str) -> str:

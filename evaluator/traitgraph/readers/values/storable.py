@@ -16,6 +16,7 @@ from traitgraph.readers.values.reading import BadRecord
 
 # The other column prefixes are in `tables.layout`. Chats have meta too, and may not import tables.
 META_PREFIX = "meta_"
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def well_formed(text: str) -> str:
@@ -58,10 +59,10 @@ def as_written(value: object) -> str:
             return value.decode(errors="replace")
         if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
             return str(int(value))
-        if isinstance(value, date | time):
+        if isinstance(value, (date, time)):
             return value.isoformat()
-        if isinstance(value, bool | Mapping | list | tuple):
-            return well_formed(json.dumps(value, ensure_ascii=False, default=str))
+        if isinstance(value, (dict, list, tuple, bool, Mapping)):
+            return well_formed(_ENCODER.encode(value))
         return well_formed(str(value))
     except (TypeError, ValueError, RecursionError) as error:
         raise BadRecord(f"a value cannot be written as text ({error})") from None
@@ -110,7 +111,7 @@ def meta_value(value: object) -> MetaValue | None:
         return None
     if isinstance(value, bool):
         return value
-    if isinstance(value, int | Integral) and -(2**63) <= int(value) < 2**63:
+    if isinstance(value, (int, Integral)) and -(2**63) <= int(value) < 2**63:
         return int(value)
     if isinstance(value, Real) and not isinstance(value, Integral) and isfinite(value):
         return float(value)

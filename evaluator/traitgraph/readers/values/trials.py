@@ -32,3 +32,11 @@ def trial_in(meta: Mapping[str, MetaValue]) -> str | None:
     given = (meta[name] for name in TRIAL_COLUMNS if name in meta)
     trials = [value for value in given if isinstance(value, str) or abs(value) < _MOST_TRIALS]
     return "/".join(map(storable.as_written, trials)) or None
+
+
+def epoch_in(meta: Mapping[str, MetaValue]) -> str | None:
+    """Return what the first of a message's columns for the trial holds, be it a count or a time."""
+    for name in TRIAL_COLUMNS:
+        if name in meta:
+            return storable.as_written(meta[name])
+    return None

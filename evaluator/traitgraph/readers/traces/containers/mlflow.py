@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from traitgraph.readers.traces.containers.fields import vendor_attributes
 from traitgraph.readers.traces.containers.span_list import span_from
@@ -35,7 +34,7 @@ def spans(record: Mapping[str, object]) -> Iterator[Span]:
         read = span_from(span, {**shared, "service.name": at(info, "tags", "service.name")})
         written = as_object(span.get("attributes"))
         own = {name: _scalar_in(value) for name, value in written.items() if not name.startswith("mlflow.")}
-        yield replace(read, attributes={**read.attributes, **own})
+        yield read._replace(attributes={**read.attributes, **own})
 
 
 def _scalar_in(value: object) -> object:

@@ -48,4 +48,4 @@ def event_from(record: Mapping[str, object], body: Mapping[str, object] | None =
 
 
 def _fields(record: Mapping[str, object]) -> dict[str, object]:
-    return {**by_plain_name(record.get("context")), **by_plain_name(record)}
+    return by_plain_name(record["context"]) | by_plain_name(record) if "context" in record else by_plain_name(record)

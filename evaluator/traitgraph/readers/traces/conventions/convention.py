@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.values import limits
-from traitgraph.readers.values.json_values import as_text, parsed, python_literal
+from traitgraph.readers.values.json_values import parsed, python_literal
 from traitgraph.readers.values.reading import BadRecord
 
 SpanKind: TypeAlias = Literal["model_call", "tool", "agent", "chain", "check"]
@@ -59,7 +59,7 @@ class Convention:
 
 def kind_named(word: object) -> SpanKind | None:
     """Return the kind that a convention's own word for it stands for."""
-    return _KINDS.get(as_text(word).strip(' "').lower())
+    return _KINDS.get(word.strip(' "').lower()) if isinstance(word, str) else None
 
 
 def decoded(value: object) -> object:
@@ -67,6 +67,8 @@ def decoded(value: object) -> object:
 
     Raises `CutShort` for a text that starts as a list of messages or a response, and is not whole.
     """
+    if not isinstance(value, str):
+        return value
     for _ in range(3):
         if not isinstance(value, str) or not value.startswith('"'):
             break

@@ -1,7 +1,6 @@
 """OpenTelemetry's GenAI conventions: messages as attributes from 1.37 on, and as log records before."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from traitgraph.readers.traces.conventions.convention import Convention, SpanKind, decoded, json_attribute
 from traitgraph.readers.traces.span import Span
@@ -33,8 +32,10 @@ def _events(span: Span) -> list[tuple[str, Mapping[str, object]]]:
 
 def _recorded(span: Span, *names: str) -> object:
     """Return an attribute of the span, or of an event on it."""
-    for holder in (span, *[replace(span, attributes=event.attributes) for event in span.events]):
-        if value := json_attribute(holder, *names):
+    if value := json_attribute(span, *names):
+        return value
+    for event in span.events:
+        if value := json_attribute(span._replace(attributes=event.attributes), *names):
             return value
     return None
 
@@ -55,12 +56,11 @@ def _input(span: Span) -> object:
 def _output(span: Span) -> object:
     if _kind(span) == "tool":
         return span.get("gen_ai.tool.call.result") or span.get("error.type")
+    if said := _recorded(span, "gen_ai.output.messages"):
+        return said
     choices = (parsed(event.get("message")) for name, event in _events(span) if name == "gen_ai.choice")
-    return (
-        _recorded(span, "gen_ai.output.messages")
-        or [{"role": "assistant", "content": None, **(as_object(each) or {"content": each})} for each in choices]
-        or span.get("final_result")
-    )
+    replies = [{"role": "assistant", "content": None, **(as_object(each) or {"content": each})} for each in choices]
+    return replies or span.get("final_result")
 
 
 CONVENTION = Convention(
