@@ -266,7 +266,7 @@ def test_a_call_or_a_result_that_is_a_turns_whole_content_is_neither_reply_nor_p
 
 @pytest.mark.parametrize(
     ("between", "conversations"),
-    [("--- Conversation 2 ---", 2), ("[09:45] New session started\nModel: m1", 2), ("Session 2: rowing", 1)],
+    [("--- Conversation 2 ---", 2), ("[09:45] New session started\nModel: m1", 2), ("Next session at 10", 1)],
 )
 def test_each_session_of_a_text_log_has_its_own_history(write, between, conversations):
     log = write("chat.txt", f"User: {ASKED}\nBot: {ANSWERED}\n\n{between}\nUser: And back?\nBot: At six.")

@@ -26,14 +26,15 @@ _HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Huma
 # A rule under a turn, or a banner with the time at which the next chat began.
 _DIVIDER = re.compile(r"-{3,}|={3,}|[-=]{3,} .*\d:\d\d.* [-=]{3,}")
 _SESSION = r"(?:session|conversation|chat|dialog(?:ue)?|thread)"
-# A reply may list "Session 2" of a course, so a number alone counts only in a rule or a heading.
+_TIME_OR_ID = r"(?:[\W_]|[a-z]*+\d\w*+|(?:started|at|on|id|utc|[ap]m)\b)*+"
+# A reply may end on "Session 2: rowing" or "Next session at 10", so those count only in a rule or a heading.
 _SESSION_BANNER = re.compile(
-    rf"{_STAMP}[-=#*\[ ]*(?:(?:new|next|start of|starting(?: a)?(?: new)?|end of) {_SESSION}"
-    rf"|{_SESSION}[ _](?:\S+ )?(?:id|start(?:ed)?|end(?:ed)?))\b[^?!]{{0,60}}(?<!\w\.)"
-    rf"|(?:[-=*]{{3,}}|#+) ?{_SESSION}:? #?\S*\d.{{0,60}}",
+    rf"{_STAMP}[-=#*\[ ]*(?:(?:new|start of|starting(?: a)?(?: new)?|end of) {_SESSION}"
+    rf"|{_SESSION}[ _](?:\S+ )?(?:start|end)(?:ed)?){_TIME_OR_ID}"
+    rf"|(?:[-=*]{{3,}}|#+) ?(?:next )?{_SESSION}(?=.*\d){_TIME_OR_ID}",
     re.IGNORECASE,
 )
-_UNDER_A_BANNER = re.compile(r"[-=]*|model: [\w./:-]*\d[\w./:-]*|(?:date|time|started|id): .{1,60}", re.IGNORECASE)
+_UNDER_A_BANNER = re.compile(r"[-=]*|model: (?=.*\d)[\w./:-]+|(?:date|time|started|id): .{1,60}", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
