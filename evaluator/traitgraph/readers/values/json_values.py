@@ -64,9 +64,11 @@ def well_formed_json(text: str) -> object:
     `json` must then have a go: it takes raw line breaks and lone surrogates, and its errors are the ones to quote.
     """
     try:
-        return from_json(text)
+        # The brackets use up the one level that this parser allows beyond our limit.
+        (value,) = from_json(f"[{text}]")
     except (ValueError, TypeError):
         return None
+    return value
 
 
 def parsed(value: object) -> object:

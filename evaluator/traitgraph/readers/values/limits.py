@@ -7,7 +7,7 @@ RECORD_CHARACTERS = 200_000_000
 """One line, or one item of a JSON array: a whole conversation with its images."""
 
 NESTING_DEPTH = 200
-"""The parser behind `well_formed_json` has this limit too, so what it returns needs no check."""
+"""The parser behind `well_formed_json` stops here too, so what it returns needs no check. It cannot be set lower."""
 
 NAME_BYTES = 1000
 """Ids, agents and conversations are indexed, and Neo4j refuses long values in an index."""
