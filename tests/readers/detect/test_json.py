@@ -84,3 +84,8 @@ def test_a_valid_file_with_no_replies_is_reported_by_name(write, content):
 def test_a_named_format_that_does_not_fit_lists_the_keys(write):
     with pytest.raises(InputError, match=r'not in the chatgpt format.*"content"'):
         read_all(write("a.json", json.dumps([A])), format="chatgpt")
+
+
+def test_a_comma_before_the_last_brace_is_not_taken_for_a_file_cut_short(write):
+    with pytest.raises(InputError, match="nothing follows a comma"):
+        read_all(write("a.json", '{"messages": [{"role": "assistant", "content": "Ten."}],}'))

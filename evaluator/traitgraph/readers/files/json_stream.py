@@ -129,7 +129,9 @@ class Cursor:
                 near_end = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
                 if self._ended or not near_end:
                     line = self.line + self._text.count("\n", self._position, error.pos)
-                    closed = error.pos < len(self._text) and self._text.rstrip().endswith("]")
+                    closed = error.pos < len(self._text) and (
+                        self._text.rstrip().endswith("]") or self._text[error.pos] in "]}"
+                    )
                     if near_end and not closed:
                         raise self._cut_short(line) from None
                     raise Malformed(self._source, line, _cause(error)) from None
