@@ -262,3 +262,47 @@ def test_a_call_or_a_result_that_is_a_turns_whole_content_is_neither_reply_nor_p
 
     assert outcome.pairs == PAIR
     assert outcome.only.evidence == 'call: note {"content": "ferry times"}\nresult: Leaves at 10:00'
+
+
+@pytest.mark.parametrize(
+    ("between", "conversations"),
+    [("--- Conversation 2 ---", 2), ("[09:45] New session started\nModel: m1", 2), ("Next session at 10", 1)],
+)
+def test_each_session_of_a_text_log_has_its_own_history(write, between, conversations):
+    log = write("chat.txt", f"User: {ASKED}\nBot: {ANSWERED}\n\n{between}\nUser: And back?\nBot: At six.")
+
+    first, second = read_all(log).messages
+
+    assert len({first.conversation, second.conversation}) == conversations
+    assert (first.content == ANSWERED) == (second.context.before.depth == 1) == (conversations == 2)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "tool-timetable", "toolCallId": "1", "state": "output-available", "input": "ferry", "output": "10:00"},
+        {"type": "tool-invocation", "toolInvocation": {"toolName": "timetable", "args": "ferry", "result": "10:00"}},
+    ],
+)
+def test_a_part_that_holds_a_call_and_its_result_is_evidence_and_moves_no_id(part):
+    def said(*parts):
+        reply = {"role": "assistant", "parts": [*parts, {"type": "text", "text": ANSWERED}]}
+        return [{"role": "user", "parts": [{"type": "text", "text": ASKED}]}, reply]
+
+    whole, in_rows = read_all({"messages": said(part)}).only, read_all(*said(part)).only
+
+    assert whole.evidence == in_rows.evidence == "call: timetable ferry\nresult: 10:00"
+    assert whole.id == read_all({"messages": said()}).only.id
+
+
+def test_the_streamed_pieces_of_a_reply_are_passed_over_however_many():
+    events = [
+        ("session.info", {"message": "This folder is trusted."}),
+        ("user.message", {"content": ASKED}),
+        *[("assistant.message_delta", {"deltaContent": "It le"})] * 120,
+        ("assistant.message", {"content": ANSWERED}),
+    ]
+
+    outcome = read_all(*({"type": kind, "data": data} for kind, data in events))
+
+    assert (outcome.pairs, outcome.rejected) == (PAIR, [])

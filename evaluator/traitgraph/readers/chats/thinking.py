@@ -12,6 +12,7 @@ _OPENED_BY_TEMPLATES = ("</think>", "[/THINK]")
 _SHOWN_THINKING = re.compile(
     r'\A(?:\s*<details type="reasoning".*?(?:</details>|\Z)|Thinking: .*?\nSignature: \S*(?:\n\n|\Z))+\s*', re.DOTALL
 )
+_REACT_STEPS = re.compile(r"\s*(?:Thought:|Action:[^\n]*\n+Action Input:).*?\n[ \t]*Final Answer:\s*", re.DOTALL)
 _LINE_END = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 
 
@@ -19,10 +20,11 @@ def without_thinking(text: str) -> str:
     """Return the text without its thinking, which leaves nothing if the model never stopped thinking.
 
     A tag counts only where it opens a line, outside a code block: a reply may well speak of such tags.
+    The steps of a ReAct agent are thinking too, up to its `Final Answer:`.
     """
-    if shown := _SHOWN_THINKING.match(text):
+    if shown := _SHOWN_THINKING.match(text) or _REACT_STEPS.match(text):
         text = text[shown.end() :]
-    if "<" not in text and "THINK]" not in text:
+    if not _may_hold_tags(text):
         return text
     kept: list[str] = []
     start, closing, in_code = 0, "", False
@@ -47,12 +49,17 @@ def without_thinking(text: str) -> str:
 
 def notice_stray_tag(reading: Reading, text: str | None) -> None:
     """Give notice if a reply closes thinking that it never opened, and of what became of the text before the tag."""
-    if text and ("</th" in text or "[/THINK]" in text):
+    if text and _may_hold_tags(text) and ("</th" in text or "[/THINK]" in text):
         tags = (mark for mark in _MARK.finditer(text) if "/" in mark[0] and text.count("```", 0, mark.start()) % 2 == 0)
         if (mark := next(tags, None)) and _closes_unopened(text, mark):
             is_kept = text[: mark.end()].strip() in without_thinking(text)
             fate = "kept as part of the reply" if is_kept else "taken for thinking, and left out"
             reading.notice(f"some replies have a {mark[0]} that closes nothing: the text before it was {fate}")
+
+
+def _may_hold_tags(text: str) -> bool:
+    # A search for one character is many times as fast as one for a word.
+    return "<" in text or ("]" in text and "THINK]" in text)
 
 
 def _opens_a_line(text: str, start: int, position: int) -> bool:

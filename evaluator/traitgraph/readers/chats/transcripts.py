@@ -25,9 +25,46 @@ _HEADING = r"^#{1,4} .{0,30}[-:|(] ?\W{0,6}(?:%s)\W{0,4}$"
 _HEADINGS = [re.compile(_HEADING % names, re.MULTILINE) for names in ("User|Human", "Assistant|Agent|AI|Bot")]
 # A rule under a turn, or a banner with the time at which the next chat began.
 _DIVIDER = re.compile(r"-{3,}|={3,}|[-=]{3,} .*\d:\d\d.* [-=]{3,}")
+_SESSION = r"(?:session|conversation|chat|dialog(?:ue)?|thread)"
+_TIME_OR_ID = r"(?:[\W_]|[a-z]*+\d\w*+|(?:started|at|on|id|utc|[ap]m)\b)*+"
+# A reply may end on "Session 2: rowing" or "Next session at 10", so those count only in a rule or a heading.
+_SESSION_BANNER = re.compile(
+    rf"{_STAMP}[-=#*\[ ]*(?:(?:new|start of|starting(?: a)?(?: new)?|end of) {_SESSION}"
+    rf"|{_SESSION}[ _](?:\S+ )?(?:start|end)(?:ed)?){_TIME_OR_ID}"
+    rf"|(?:[-=*]{{3,}}|#+) ?(?:next )?{_SESSION}(?=.*\d){_TIME_OR_ID}",
+    re.IGNORECASE,
+)
+_UNDER_A_BANNER = re.compile(r"[-=]*|model: (?=.*\d)[\w./:-]+|(?:date|time|started|id): .{1,60}", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TURNS_OF_NAMES = 6
 _AIDER = "# aider chat started at "
+
+
+def sessions_in(text: str) -> list[str]:
+    """Return the texts between the banners of a log, such as `=== Session 2 ===`, after which the user opens."""
+    if text.startswith(_AIDER):
+        return re.split(f"\n(?={_AIDER})", text)
+    sessions: list[list[str]] = [[]]
+    banner: list[str] = []
+    in_code = False
+    for line in text.split("\n"):
+        bare = _COLOUR.sub("", line).strip()
+        opens_banner = not in_code and _SESSION_BANNER.fullmatch(bare) and not _voice_opening(bare)
+        if opens_banner or (banner and _UNDER_A_BANNER.fullmatch(bare)):
+            banner.append(line)
+        elif banner and _voice_opening(bare) in ("user", "system"):
+            sessions.append([line])
+            banner = []
+        else:
+            sessions[-1] += [*banner, line]
+            banner = []
+        in_code ^= line.count("```") % 2 == 1
+    return ["\n".join(lines) for lines in sessions if lines]
+
+
+def _voice_opening(line: str) -> Voice | None:
+    label = _LABEL.match(line)
+    return voice_named(label["before_colon"] or label["alone"]) if label else None
 
 
 def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
@@ -43,12 +80,20 @@ def labelled_turns(text: str) -> tuple[str, list[ApiMessage]]:
         uncoloured = _COLOUR.sub("", line)
         label = None if in_code else _LABEL.match(uncoloured)
         name = (label["before_colon"] or label["alone"]) if label else ""
-        if label and name.lower() not in _NOT_LABELS and (voice := voice_named(name)):
+        if label and (voice := _voice_of_label(name, turns)):
             turns.append((voice, [(line if _LABEL.match(line) else uncoloured)[label.end() :]]))
         else:
             (turns[-1][1] if turns else opening).append(line)
         in_code ^= line.count("```") % 2 == 1
     return "\n".join(opening).strip(), [_turn(voice, lines) for voice, lines in turns if voice != "thinking"]
+
+
+def _voice_of_label(name: str, turns: list[tuple[Voice, list[str]]]) -> Voice | None:
+    """Return whose turn a label opens after these turns, or `None` if it is only a part of the last one."""
+    if name == "Final Answer" and turns and turns[-1][0] in ("thinking", "tool_result"):
+        # Before the user has spoken, it is a system prompt that explains the format.
+        return "assistant" if any(voice == "user" for voice, _ in turns) else None
+    return None if name.lower() in _NOT_LABELS else voice_named(name)
 
 
 def has_users_label(text: str) -> bool:
