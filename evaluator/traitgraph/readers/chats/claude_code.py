@@ -1,4 +1,8 @@
-"""Claude Code transcripts: JSON Lines that form a tree, with one API message spread over several lines."""
+"""Claude Code transcripts: JSON Lines that form a tree, with one API message spread over several lines.
+
+Both branches of a fork are read. What the user types meanwhile joins the prompt, and a background task's result the
+evidence.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Finds the field that says who spoke in a list of records. It goes by the values, whatever the field is called."""
+"""Finds the field that says who spoke in a list of records. It goes by the values, whatever the field is called.
+
+Names beside a human are taken for agents. A mark of thinking, a call or a result outranks the speaker.
+"""
 
 import re
 from collections import defaultdict

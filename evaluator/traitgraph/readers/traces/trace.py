@@ -1,4 +1,8 @@
-"""Finds the model calls in one trace, each once."""
+"""Finds the model calls in one trace, each once.
+
+A bare `None` is no reply, and a tool that the provider ran is evidence. A span that has dropped attributes is read
+from its whole input.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
