@@ -48,7 +48,7 @@ def main(folder: Path) -> None:
 
     shutil.copy(ROOT / "cli" / "traitgraph_cli" / "demo_messages.csv", folder)
     try:
-        run("ingest demo_messages.csv")
+        run("ingest demo_messages.csv --judge offline")
         run("init")
         edit_the_rubric(folder / "rubric")
         for line in ("status", "try", "rescore --traits pathos"):
