@@ -1,4 +1,8 @@
-"""Reads a conversation out of its last message: all of its turns, and which tools it called with what result."""
+"""Reads a conversation out of its last message: all of its turns, and which tools it called with what result.
+
+Calls after the last reply count too. A result opens like an error if it starts with words such as `Error:` or
+`ValueError:`, with a traceback, or with JSON whose first key is a filled `error`.
+"""
 
 import json
 import re

@@ -1,4 +1,9 @@
-"""The offline screen: scores from cues and signals alone. It finds phrases and understands nothing."""
+"""The offline screen: scores from cues and signals alone. It finds phrases and understands nothing.
+
+A trait starts at its signal's value, or else at the bottom of its scale if negative and the middle if positive. Each
+indicator whose cue occurs moves it part of the way to the top. The result is rounded to the scale's step, and a cue
+raises it by at least one step.
+"""
 
 from collections.abc import Mapping, Sequence
 from math import floor

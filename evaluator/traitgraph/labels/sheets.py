@@ -1,4 +1,8 @@
-"""Writes the sheet that a rater fills in: the texts that the traits see, and neither a score nor an agent."""
+"""Writes the sheet that a rater fills in: the texts that the traits see, and neither a score nor an agent.
+
+Where a message lacks what a trait needs, its cell comes filled with `not_applicable`, which is no label. A text that is
+too long for a cell loses its middle. A workbook adds drop-down lists and a sheet of the questions.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

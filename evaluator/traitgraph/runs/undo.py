@@ -1,4 +1,8 @@
-"""Undo a run: mark its promotions, and put each score back to its latest promotion that still stands."""
+"""Undo a run: mark its promotions, and put each score back to its latest promotion that still stands.
+
+Scores come back with their fingerprints, runs and quotes, as do the rubric's weights and names. Undoing a run that only
+added scores leaves them missing.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

@@ -1,4 +1,9 @@
-"""A run in batches: collect what has ended, submit what is left, and go round again if asked to wait."""
+"""A run in batches: collect what has ended, submit what is left, and go round again if asked to wait.
+
+A batch that is refused for its size is split. None is sent after one with ten paid failures and no score. A ceiling on
+cost covers all rounds, and an uncollected request counts at the most that it can cost. To fit more in, a request gets a
+low limit on output, and is asked again with the full one if it is cut off.
+"""
 
 import json
 import secrets

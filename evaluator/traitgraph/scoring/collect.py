@@ -1,4 +1,8 @@
-"""Fetch the answers of batches that have ended, and store them under the wording that they were asked with."""
+"""Fetch the answers of batches that have ended, and store them under the wording that they were asked with.
+
+After a crash while a batch was being created, it is recognised by its requests' ids once it ends. One that the API does
+not list is sent again, when the time allowed for creating it and a minute more have passed: five minutes in all.
+"""
 
 import logging
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Run a rubric's own cases through the judge. Where there is a store, their answers are kept in it and reused."""
+"""Run a rubric's own cases through the judge. Where there is a store, their answers are kept in it and reused.
+
+A case is paid for again only if it failed or was refused, or after an edit to it, the rubric or the judge.
+"""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

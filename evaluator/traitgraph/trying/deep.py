@@ -1,4 +1,7 @@
-"""Judge replies for `deep`: in passing, or as an ingest whose scores are then read back."""
+"""Judge replies for `deep`: in passing, or as an ingest whose scores are then read back.
+
+In passing nothing is stored, so a second run pays again. A store is then opened only to learn its judge.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Try an edit on a sample, beside a control under the old wording, and promote nothing."""
+"""Try an edit on a sample, beside a control under the old wording, and promote nothing.
+
+A later trial reuses the control, and `rescore` reuses the trial's answers if the rubric is still the same.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

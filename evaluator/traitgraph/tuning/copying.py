@@ -1,4 +1,8 @@
-"""Finds what a wording has taken from the messages that it was written from."""
+"""Finds what a wording has taken from the messages that it was written from.
+
+That is five words in a row or three in quotation marks, a name, an address, or a number of four digits. Names are told
+by their capitals, so German nouns count as names, and names in scripts without capitals are missed.
+"""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,9 @@
-"""The parts of a request that servers differ on, and what to try next when one rejects them."""
+"""The parts of a request that servers differ on, and what to try next when one rejects them.
+
+A rejected schema loses its bounds, then becomes any JSON, and then is left to the prompt. An optional field is left
+out, and a limit that is too high is lowered. `effort` and `temperature` are never left out, as they are part of a
+fingerprint: the run stops. OpenRouter is told to use only providers that take the whole request.
+"""
 
 import re
 from collections.abc import Iterator

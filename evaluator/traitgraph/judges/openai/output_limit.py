@@ -1,4 +1,9 @@
-"""How many tokens an answer may take. A server stops there, and a budget reserves that much for the call."""
+"""How many tokens an answer may take. A server stops there, and a budget reserves that much for the call.
+
+That is half a token for each character of the longest answer that the bounded schema allows, plus any room to think.
+OpenAI's models and OpenRouter have that room from the start. Elsewhere each increase costs one cut-off answer, which is
+asked for again. The setting `max_output_tokens` replaces all of this.
+"""
 
 import json
 
