@@ -39,7 +39,7 @@ from traitgraph.store.notes import (
 )
 from traitgraph.store.runs import new_run_id
 from traitgraph.store.selecting import cypher_filter, in_pages
-from traitgraph.store.writing.notes import count_dropped, peoples_notes, standing_readings, sync_notes
+from traitgraph.store.writing.notes import peoples_notes, standing_readings, sync_notes
 from traitgraph.store.writing.redacting import hidden_texts
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Store
@@ -108,14 +108,14 @@ class _DiscoveryJob(Job[Discovery]):
                 session.ask(replace(self.spec, batch=True), [])
             for requests in self.pages_of_requests(store):
                 self._ask(session, self.spec, requests)
-            sync_notes(store)
+            dropped = sync_notes(store)
             outcome = session.outcome
             done, messages = outcome.done, outcome.messages
             # The first notes of a batch would set the modes for all the rest.
             while not (outcome.waiting or outcome.stopped) and self._group_some(session, store):
                 pass
             outcome.done, outcome.messages = done, messages
-        return summarise(store, self.last_messages, self.seed, outcome)
+        return _summarise(store, self.last_messages, dropped, self.seed, outcome)
 
     def _ask(self, session: RunSession, spec: RunSpec, requests: Sequence[WritingRequest]) -> list[Judgment | None]:
         """Return the answers, and count those that failed. A refusal counts only in the run that met it."""
@@ -191,10 +191,14 @@ def _foresee_grouping(plan: DiscoveryPlan, job: _DiscoveryJob, store: Store, con
     plan.messages, plan.in_batches, plan.batch_cost_usd = kept
 
 
-def summarise(store: Store, last_messages: Mapping[str, str], seed: int, outcome: Outcome) -> Discovery:
-    """Return what has been found in these conversations. `last_messages` has each one's last, by its key."""
-    read = {each.last.id: count_dropped(each) for each in standing_readings(store)}
-    in_order = draw((key for key, id in last_messages.items() if id in read), len(read), seed)
+def _summarise(
+    store: Store, last_messages: Mapping[str, str], dropped: Mapping[str, int], seed: int, outcome: Outcome
+) -> Discovery:
+    """Return what has been found in these conversations. `last_messages` has each one's last, by its key.
+
+    `dropped` is what `sync_notes` returned, and so has every conversation that has been read.
+    """
+    in_order = draw((key for key, id in last_messages.items() if id in dropped), len(dropped), seed)
     notes, modes = [note for note in read_notes(store) if note.conversation in last_messages], read_modes(store)
     ranked = ranked_modes(notes, modes, outcome.run)
     late = _late_modes(notes, in_order)
@@ -203,7 +207,7 @@ def summarise(store: Store, last_messages: Mapping[str, str], seed: int, outcome
         unread=len(last_messages) - len(in_order),
         notes=len(notes),
         peoples_notes=sum(bool(note.by) for note in notes),
-        dropped=sum(read[last_messages[key]] for key in in_order),
+        dropped=sum(dropped[last_messages[key]] for key in in_order),
         unmatched=sum(note.grouped and not note.has_mode for note in notes),
         ungrouped=sum(not note.grouped for note in notes),
         modes=ranked,

@@ -86,12 +86,23 @@ def _tool_at(turns: Sequence[ContextTurn], position: int) -> str | None:
     return tool_call_in(call).tool if call.kind == "tool_call" else None
 
 
-def sync_notes(store: Store) -> None:
-    """Make the notes that are lacking, renew the others' words, and remove those whose source has gone."""
-    notes = [note for reading in standing_readings(store) for note in _notes_in(reading)] + peoples_notes(store)
+def sync_notes(store: Store) -> dict[str, int]:
+    """Make the notes that are lacking, renew the others' words, and remove those whose source has gone.
+
+    Return, by the last message of each conversation that has been read, how many of its problems gave no note, since
+    their turn or their quote is not there.
+    """
+    notes: list[dict[str, Any]] = []
+    dropped: dict[str, int] = {}
+    for reading in standing_readings(store):
+        own = list(_notes_in(reading))
+        notes += own
+        dropped[reading.last.id] = min(MOST_NOTES, len(_problems(reading.answer))) - len(own)
+    notes += peoples_notes(store)
     for page in in_pages(notes):
         store.write("notes/put", notes=page)
     store.write("notes/prune", ids=[note["id"] for note in notes])
+    return dropped
 
 
 def sync_notes_if_any(store: Store) -> None:
@@ -103,11 +114,6 @@ def sync_notes_if_any(store: Store) -> None:
 def blank_notes(transaction: Transaction, ids: Sequence[str]) -> None:
     """Take the words out of the notes on these messages, until `sync_notes` has looked at them again."""
     transaction.write("notes/blank", ids=list(ids))
-
-
-def count_dropped(reading: StandingReading) -> int:
-    """Return how many of an answer's problems give no note, since their turn or their quote is not there."""
-    return min(MOST_NOTES, len(_problems(reading.answer))) - len(list(_notes_in(reading)))
 
 
 def _notes_in(reading: StandingReading) -> Iterator[dict[str, Any]]:
