@@ -1,7 +1,6 @@
 """From a report's contents to its HTML."""
 
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
 from importlib.metadata import version
 
 from markupsafe import Markup
@@ -17,13 +16,13 @@ from traitgraph.web.assets import asset, self_contained, templates_of
 from traitgraph.web.conversation import draw_conversation
 from traitgraph.web.highlights import Highlight
 from traitgraph.web.pointers import quotes_of
-from traitgraph.web.trend import draw_trend
+from traitgraph.web.trend import day, draw_trend
 
 
 def draw(contents: Contents) -> Iterator[str]:
     """Yield the page's HTML, a part at a time."""
     environment = templates_of(__package__)
-    environment.filters |= {"number": _number, "counted": _counted, "share": _share, "day": _day, "brief": _brief}
+    environment.filters |= {"number": _number, "counted": _counted, "share": _share, "day": day, "brief": _brief}
     environment.globals |= {
         "charts": charts,
         "draw_conversation": draw_conversation,
@@ -78,8 +77,3 @@ def _counted(number: int, noun: str = "") -> str:
 def _share(part: int, whole: int) -> str:
     percent = 100 * part / whole
     return "under 1%" if 0 < percent < 1 else "over 99%" if 99 < percent < 100 else f"{percent:.0f}%"
-
-
-def _day(when: date, unit: str = "day") -> str:
-    when = when.astimezone(UTC) if isinstance(when, datetime) else when
-    return f"{when:%b %Y}" if unit == "month" else f"{when.day} {when:%b %Y}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import cache
+from datetime import UTC, date, datetime
+from functools import cache, partial
 from math import ceil, floor
 from typing import Self
 
@@ -31,6 +31,12 @@ class Axis:
         return cls(lowest + min(low, high - 2) * tenth, lowest + high * tenth)
 
 
+def day(when: date, unit: str = "day") -> str:
+    """Return a date in words, or only its month. A time is taken in UTC."""
+    when = when.astimezone(UTC) if isinstance(when, datetime) else when
+    return f"{when:%b %Y}" if unit == "month" else f"{when.day} {when:%b %Y}"
+
+
 def draw_trend(trend: TraitTrend, *, also: Sequence[float] = ()) -> Markup:
     """Return a trend as HTML: each period's mean and interval, the baseline, and marks. The axis holds `also` too."""
     values = [*(each.mean for each in trend.periods), *also, *([] if trend.baseline is None else [trend.baseline])]
@@ -41,11 +47,10 @@ def draw_trend(trend: TraitTrend, *, also: Sequence[float] = ()) -> Markup:
     def figure(value: float, digits: int = 0) -> str:
         return f"{value:z.{digits + 2}f}" if trend.type == "scale" else f"{value:z.{digits}%}"
 
-    def day(when: date) -> str:
-        return f"{when:%b %Y}" if unit == "month" else f"{when.day} {when:%b %Y}"
-
     places = {"x": lambda when: days.at(when.toordinal()), "y": lambda value: round(100 - axis.at(value), 2)}
-    return Markup(_template().render(trend=trend, axis=axis, unit=unit, figure=figure, day=day, **places))
+    return Markup(
+        _template().render(trend=trend, axis=axis, unit=unit, figure=figure, day=partial(day, unit=unit), **places)
+    )
 
 
 @cache
