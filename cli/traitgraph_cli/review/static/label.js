@@ -32,6 +32,7 @@ async function refreshEstimate() {
     const started = performance.now();
     await fill("result");
     await fill("narrowing");
+    // An estimate reads the whole store, so rest for twice as long as it took. On a large store it therefore lags.
     await new Promise((resume) => setTimeout(resume, 2 * (performance.now() - started)));
   }
   estimate.busy = false;
