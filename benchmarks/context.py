@@ -1,8 +1,7 @@
-"""What context costs in tokens and in storage, and what equal material and short answers save.
+"""What context costs in tokens and in storage, and what equal material saves.
 
 The fake API caches as the real one is documented to. The store's size is its properties as JSON, and 34 bytes for each
-edge. What is left of a pass/fail answer is one sentence of explanation: ten model-written answers to each real prompt
-gave a ratio of 0.38.
+edge.
 """
 
 import json

@@ -121,6 +121,23 @@ def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, 
         assert (each.mean, each.margin) == pytest.approx((row["mean"], row["margin"]))
 
 
+@pytest.mark.parametrize("command", ["ingest", "watch"])
+def test_a_sample_costs_what_its_plan_says_and_leaves_earlier_scores_unweighted(
+    log, project, rubric, claude, cli, command
+):
+    rubric.write(only(JUDGED, "brief: {type: pass_fail, description: Is it brief?}"))
+    log.add(10, trait_brief="fail")
+    log.add(30, trait_brief="pass")
+    planned = cli(command, "log.jsonl", "--sample", "25%", "--dry-run", "--json").json["calls"]
+    cli(command, "log.jsonl", "--sample", "25%")
+    assert 0 < len(claude.requests) == planned < 20
+
+    means = {row["name"]: row["mean"] for row in cli("query", "means", "--json").json}
+    assert (means["brief"], cli("check", "--min-mean", "brief=0.75").exit_code) == (0.75, 0)
+    assert {row["sample_rate"] for row in project.scores()} == {0.25}
+    assert "not random" in cli("rescore", "--sample", "50%", "--where", "e.trait_kind = 0", code=2).stderr
+
+
 def test_a_source_keeps_its_sample_and_its_start_and_all_share_the_budget(project, rubric, cli):
     rubric.write(only(CHECK))
     rows = [{"timestamp": f"2026-03-{day:02}T10:00:00Z", "reply": f"Day {day}."} for day in range(1, 12)]
@@ -296,6 +313,13 @@ def test_a_conversation_trait_waits_until_its_conversation_is_quiet(project, rub
     assert [each["conversations"] for each in watch(cli)["baselines"]] == [1, 1]
     assert [seen.traits for seen in claude.requests[4:]] == [("kind",), ("resolved",)]
     assert graph("MATCH (e:TgUncounted) RETURN e") == []
+
+    graph("MATCH (e:Evaluation) SET e.created_at = e.created_at - duration('P1D')")
+    with Path("log.jsonl").open("a") as file:
+        file.write(json.dumps(row | {"prompt": "Good morning?", "response": "A new day."}) + "\n")
+    watch(cli)
+    graph("MATCH (e:TgUncounted) SET e.watched_at = e.watched_at - 3600")
+    assert [each["conversations"] for each in watch(cli)["baselines"]] == [2, 2]
 
 
 def test_a_kill_and_two_passes_at_once_lose_and_double_nothing(log, rubric, claude, cli, spawn, graph):

@@ -72,7 +72,8 @@ def ingest(
     if plan.suggests_discovery:
         notice(
             f"These conversations use tools, and the default rubric, {plan.rubric}, asks nothing about getting a task "
-            "done. To learn what to ask, store them with --judge none, and run `traitgraph discover`."
+            f"done. To learn what to ask, {'' if plan.judge is None else 'store them with --judge none, and '}"
+            "run `traitgraph discover`."
         )
     if dry_run:
         if not as_json:

@@ -55,6 +55,7 @@ def modes(found: Sequence["FailureMode"], *, marks_new: bool = False) -> None:
             )
     line()
     if found:
+        say("The order is by changed outcomes.")
         say("These counts are leads, and not rates. Adopt a mode to count it across the store.")
 
 

@@ -31,4 +31,6 @@ def drawn(sample: "DrawnSample", by: str | None, flags: str) -> None:
     else:
         where = "each sheet" if sample.files else sample.file
         say(f"Fill in {listed(sample.traits)} in {where}, from the top down and without skipping a row.")
+        if sample.pass_fail_traits:
+            say(f"For {listed(sample.pass_fail_traits)}, write `pass` where all is well and `fail` where it is not.")
     suggest(f"calibrate {shlex.join(map(str, files))}{flags}")

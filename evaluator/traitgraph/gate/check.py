@@ -196,8 +196,9 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     A score of a text that has changed since is lacking too, and so is that of a conversation with a gap.
     """
     names, gaps = [each.name for each in traits], census.gaps
-    # A lacking score may be of a thinly sampled part, and so stand for more messages than the others do.
-    weight = 1 if all(each.check for each in traits) else census.widest_weights
+    # Counted in scores of the most densely sampled part: one of another part may stand for more, and a gap for less.
+    is_sampled = census.note_on_sampling(each.name for each in traits if not each.check) is not None
+    weight, gap_weight = (census.widest_weights, max(census.sample_rates)) if is_sampled else (1, 1)
     census = census.in_unit(rubric.unit_of(names)).without_unsampled(each.name for each in traits if not each.check)
     unscored = census.messages - having(names, rubric, census)
     outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})
@@ -207,8 +208,10 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     ends = (traits[0].scale.min, traits[0].scale.max) if is_of_a_trait else (0, 1)
     worst, best = ends if condition.kind.startswith("min") else ends[::-1]
     scored = condition.n
-    in_scored_conversations = min(gaps, scored) if any(each.unit == "conversation" for each in traits) else 0
-    lacking = unscored * weight + gaps - in_scored_conversations
+    in_scored_conversations = (
+        min(gaps * gap_weight, scored) if any(each.unit == "conversation" for each in traits) else 0
+    )
+    lacking = unscored * weight + gaps * gap_weight - in_scored_conversations
     # Which scores are void is not known here, so they are taken to be the best ones.
     void = min(scored, outdated * weight + in_scored_conversations)
     total = condition.value * scored + void * (worst - best) + lacking * worst

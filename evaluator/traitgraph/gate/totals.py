@@ -11,6 +11,7 @@ from traitgraph.store.catalog import Catalog
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale
 from traitgraph.store.reading.scores import TraitMean, count_flags_and_verdicts, count_shares, means_of, stream_scores
+from traitgraph.store.reading.weights import Sampling, weight_of
 from traitgraph_graph.store import CypherFilter, Store
 
 
@@ -55,8 +56,8 @@ class Totals:
         self.verdicts = {name: _WeightedMean() for name in thresholds.max_verdict}
         """Each one's share of the messages that have a verdict."""
         rules = rubric.verdicts.rules if rubric.verdicts else ()
-        self._flags_are_sampled = not all(trait.check for trait in rubric.numeric_traits.values())
-        self._verdicts_are_sampled = not all(rubric.traits[name].check for rule in rules for name in rule.mean_of)
+        self._judged_for_flags = rubric.judged_traits.keys() & rubric.numeric_traits.keys()
+        self._judged_for_verdicts = rubric.judged_traits.keys() & {name for rule in rules for name in rule.mean_of}
         shared = {name.partition(".")[0] for name in (*thresholds.min_share, *thresholds.max_share)}
         self.choices = count_shares(store, within, (rubric.traits[name] for name in shared)) if shared else {}
 
@@ -76,19 +77,19 @@ class Totals:
 
     def _derive_anew(self, store: Store, within: CypherFilter, today: Derivation, dimensions: Sequence[str]) -> None:
         means: dict[str, _WeightedMean] = defaultdict(_WeightedMean)
-        sampled = {each.name: of_dimension(each).sampled for each in today.rubric.dimensions if each.name in dimensions}
-        for scores, weight in stream_scores(store, within, today.rubric.traits):
+        judged = {each.name: of_dimension(each).judged for each in today.rubric.dimensions if each.name in dimensions}
+        for scores, sampling in stream_scores(store, within, today.rubric.traits):
             derived = today.values(scores)
-            self._count(derived.flags, derived.verdict, 1, weight)
+            self._count(derived.flags, derived.verdict, 1, sampling)
             for name in dimensions:
                 if (value := derived.dimensions[name]) is not None:
-                    means[name].add(value, 1, weight if sampled[name] else 1)
+                    means[name].add(value, 1, weight_of(sampling, judged[name]))
         self.means |= {name: TraitMean(each.n, each.mean) for name, each in means.items()}
 
-    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, weight: float) -> None:
+    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, sampling: Sampling) -> None:
         if flags is not None:
-            self.flagged.add(bool(flags), messages, weight if self._flags_are_sampled else 1)
+            self.flagged.add(bool(flags), messages, weight_of(sampling, self._judged_for_flags))
             self.flags.update(dict.fromkeys(flags, messages))
         if verdict is not None:
             for name, share in self.verdicts.items():
-                share.add(name == verdict, messages, weight if self._verdicts_are_sampled else 1)
+                share.add(name == verdict, messages, weight_of(sampling, self._judged_for_verdicts))

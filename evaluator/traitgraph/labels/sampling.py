@@ -58,6 +58,7 @@ class DrawnSample:
     already_labelled: int
     """Messages that were passed over, because an earlier sample of the same population has their labels."""
     traits: Sequence[str]
+    pass_fail_traits: Sequence[str]
 
 
 def draw_sample(
@@ -97,6 +98,7 @@ def draw_sample(
         groups=chosen.groups,
         already_labelled=chosen.already_labelled,
         traits=[each.name for each in chosen.traits],
+        pass_fail_traits=[each.name for each in chosen.traits if each.scale.type == "pass_fail"],
     )
 
 

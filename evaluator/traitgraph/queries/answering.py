@@ -212,6 +212,11 @@ def _about_the_rubric(
     if not query.uses("measure"):
         counted = with_choices if query.uses("choices") else [each for each in traits if each not in with_choices]
         legend = [f"Left out is what {no_mean}"] if with_choices and query.uses("measures") else []
+        if query.name in ("means", "profile"):
+            rates = " A pass/fail trait's is the share that passes." * any(
+                each.scale.type == "pass_fail" for each in chosen
+            )
+            legend.append(f"A mean's 95% interval is the mean ± its margin.{rates}")
         return supplied, legend, caveats(census, rubric, traits=counted)
     if measure is None:
         raise InputError(f"what you asked about {no_mean}")

@@ -23,6 +23,7 @@ from traitgraph.readers.tables.layout import (
     EXPORT_GAP,
     EXPORT_ID,
     EXPORT_NOT_APPLICABLE,
+    EXPORT_SAMPLE_RATE,
     LABEL_PREFIX,
 )
 from traitgraph.readers.values.json_values import as_object
@@ -126,6 +127,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     by_conversation, within = order.unit == "conversation", cypher_filter(store, selection)
     census = take_census(store, scored, selection)
     _warn_of_mixed_scales(census)
+    warn_of_unequal_sampling(census)
     labelled, done = {name: each for name, each in traits.items() if order.labels and name not in averaged}, 0
     with_context, writer = order.is_whole and not order.no_context, ContextWriter()
 
@@ -153,7 +155,10 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         on_progress("Exporting", done, done)
 
     if order.long:
-        columns = [*_ABOUT_THE_MESSAGE, *(each for each in stored if each == "case" or each.startswith(META.prefix))]
+        columns = [
+            *_ABOUT_THE_MESSAGE,
+            *(each for each in stored if each in ("case", EXPORT_SAMPLE_RATE) or each.startswith(META.prefix)),
+        ]
         columns += _ABOUT_A_SCORE
         columns += [*["explanation"] * order.explanations, *["label", "raters"] * order.labels]
     else:
@@ -192,6 +197,12 @@ def _is_export(file: Path, columns: Sequence[str]) -> bool:
     families = ("traitgraph_", EXPLANATION_PREFIX, *(each.prefix for each in (META, SCORE, *DERIVED, FINGERPRINT)))
     is_ours = found[:2] in ([EXPORT_ID, "source_id"], [EXPORT_ID, EXPORT_GAP])
     return is_ours and all(each in own or each.startswith(families) for each in found)
+
+
+def warn_of_unequal_sampling(census: Census) -> None:
+    """Warn if the plain mean of a column would lean to the part of the messages of which most were judged."""
+    if census.widest_weights > 1 and census.note_on_sampling(census.traits):
+        log.warning("Parts of these rows were sampled at different rates, so weight a judge's score by 1 / that rate.")
 
 
 def _warn_of_mixed_scales(census: Census) -> None:
@@ -242,7 +253,7 @@ def _columns_of_conversations(stored: Sequence[str], traits: Mapping[str, Trait]
     """Return the columns of a row for each conversation. The choices that were made for its replies have no mean."""
     no_mean = [SCORE.key(name) for name, each in traits.items() if each.unit == "message" and not each.scale.is_numeric]
     own = [each for each in stored if each.startswith((META.prefix, SCORE.prefix)) and each not in no_mean]
-    return [*_ABOUT_THE_MESSAGE, "case", *_ABOUT_A_CONVERSATION, *own]
+    return [*_ABOUT_THE_MESSAGE, "case", *_ABOUT_A_CONVERSATION, *own, *{EXPORT_SAMPLE_RATE}.intersection(stored)]
 
 
 def _as_its_conversation(last: Row, summary: Row, averaged: Sequence[str]) -> Row:

@@ -18,6 +18,7 @@ from traitgraph.stats.grouped import Grouped, GroupMeans, Key, Name, Numbers, sh
 from traitgraph.store.reading.days import Period
 from traitgraph.store.reading.measures import Measure, measures
 from traitgraph.store.reading.score_pages import ScorePage
+from traitgraph.store.reading.weights import weight_of
 
 WORST = 10
 _BARS = 21
@@ -72,7 +73,10 @@ class Figures:
         if self._overall:
             parts = [at for at, each in enumerate(self.measures) if each.keys[0] in self._overall.keys]
             values = np.column_stack([values, values[:, parts].mean(axis=1)])
-        weights = np.where([each.sampled for each in self._columns], page.weights[:, None], 1.0)
+        weights = np.ones(values.shape)
+        for row, sampling in enumerate(page.samplings):
+            if sampling:
+                weights[row] = [weight_of(sampling, each.judged) for each in self._columns]
         self._by_agent.add(page.agents, page.clusters, values, weights)
         if dated.any():
             times = page.times[dated]

@@ -121,7 +121,8 @@ class _IngestJob(ScoringJob):
             if self.sample is not None:
                 mark_sample(store, self.staged.ids(), self.sample, self.sourced.rubric.judged_traits)
             if spec:
-                session.score(spec, read_evaluations(store, storing.ids(), first_page=FIRST_PAGE))
+                stored = read_evaluations(store, storing.ids(), first_page=FIRST_PAGE)
+                session.score(spec, (each.sampled_at(self.sample) for each in stored))
             session.outcome.intake = storing.finish()
         if spec:
             release_old_ends(session, store, spec, self.staged.followed_elsewhere())

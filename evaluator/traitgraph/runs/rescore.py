@@ -23,6 +23,7 @@ from traitgraph.scoring.spec import RunSpec
 from traitgraph.scoring.work import MessageWork
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
+from traitgraph.store.properties import names_mentioned
 from traitgraph.store.reading.census import Census, take_census
 from traitgraph.store.selecting import FingerprintsByTrait, ids_by_conversation, narrowed, selected_ids
 from traitgraph.store.writing.refresh import needs_refresh
@@ -97,6 +98,8 @@ def plan_rescore_by(
 
     A census that the caller has taken already saves a scan.
     """
+    if order.sample is not None and names_mentioned(order.selection.where or ""):
+        raise InputError("messages that are picked by a score are not random, so --sample cannot go with this --where.")
     store, rubric, chosen = view.store, view.rubric, _named_traits(view.rubric, order.traits)
     spec = replace(spec_for(judge, rubric, context, batch=order.batch), force=order.force, full=order.full)
     if order.accept:

@@ -37,6 +37,7 @@ class StoredEvaluation:
     conversation: str | None = None
     unsampled: bool = False
     """Whether it is outside the share of conversations that a judge is asked about."""
+    sample_rate: float | None = None
     origins: Mapping[str, str] = field(default_factory=dict)
     """By column, the source that it came from, where that is not the message's own."""
 
@@ -50,7 +51,8 @@ class StoredEvaluation:
         """Return the evaluation as a run with this rate should see it. With none, it is as it was marked."""
         if rate is None:
             return self
-        return replace(self, unsampled=place_in_samples(self.conversation or self.message.id) >= rate)
+        highest = max(rate, self.sample_rate or 0)
+        return replace(self, unsampled=place_in_samples(self.conversation or self.message.id) >= highest)
 
     def with_context(self) -> Message:
         """Return the message with its context. The first call for a page of messages reads theirs from the store."""
@@ -109,6 +111,7 @@ def read_evaluations(store: Store, ids: Iterable[str], *, first_page: int | None
                 case=node.get("case"),
                 conversation=node.get("conversation"),
                 unsampled=bool(node.get("unsampled")),
+                sample_rate=node.get("sample_rate"),
                 origins=ORIGIN.within(node),
             )
 

@@ -14,6 +14,7 @@ from traitgraph.store.properties import (
 from traitgraph_graph.store import CypherFilter, Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
+_CARRIED = ("repeats", "sample_rate")
 _TEXTS = ("prompt", "content", "evidence")
 EXPORTED_ALWAYS = (*_EXPORTED_FIRST, "case", *_TEXTS, *SIGNALS)
 
@@ -47,14 +48,15 @@ def export_columns(store: Store, within: CypherFilter, order: Sequence[str]) -> 
     for family in (META, SCORE, *DERIVED, FINGERPRINT):
         candidates = dict.fromkeys([*map(family.key, order), *sorted(present)])
         columns += [name for name in candidates if name in present and name.startswith(family.prefix)]
-    return [*columns, *SIGNALS, *["traitgraph_repeats"] * ("repeats" in present)]
+    return [*columns, *SIGNALS, *(f"traitgraph_{name}" for name in _CARRIED if name in present)]
 
 
 def export_rows(store: Store, ids: Sequence[str]) -> Iterator[Row]:
     """Yield these messages as rows, by the names that `export_columns` gives."""
     for row in (each["row"] for each in store.stream("evaluations/export", ids=ids)):
         absent = [trait for trait in FINGERPRINT.within(row) if SCORE.key(trait) not in row]
-        yield row | {"traitgraph_not_applicable": ", ".join(absent) or None, "traitgraph_repeats": row.get("repeats")}
+        carried = {f"traitgraph_{name}": row.get(name) for name in _CARRIED}
+        yield row | carried | {"traitgraph_not_applicable": ", ".join(absent) or None}
 
 
 def stored_occurrences(store: Store, ids: Sequence[str], properties: Sequence[str]) -> Iterator[Row]:

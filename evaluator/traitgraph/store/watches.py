@@ -44,7 +44,7 @@ class UncountedConversation(NamedTuple):
     """Of its latest message, in seconds."""
     may_go_on: bool
     has_counted: bool
-    """Whether it has resumed, after its earlier messages counted for every alarm."""
+    """Whether it has resumed on the UTC day of earlier messages that have counted for every alarm."""
     segment: str | None
     messages: Sequence[UncountedMessage]
 

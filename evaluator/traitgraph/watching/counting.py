@@ -66,7 +66,8 @@ class Counting:
     def _count(self, conversation: UncountedConversation) -> dict[str, Sequence[str] | None]:
         """Count a conversation for each trait that it has all its scores on. Return its messages' new marks.
 
-        One that resumes is not counted again: its parts are not independent, and would make a baseline look surer.
+        One that resumes on the same day is not counted again: its parts are not independent, and would make a baseline
+        look surer. On a later day it is, or a log of sessions that never end would hardly be watched.
         """
         messages, segment = conversation.messages, self._state.segment_of(conversation.segment)
         done = [GAPS]

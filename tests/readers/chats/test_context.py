@@ -139,7 +139,7 @@ def test_actions_are_messages_that_change_no_other():
     assert [message.follows for message in full.messages] == [None, *full.ids[:-1]]
     assert {message.conversation for message in full.messages} == {first.conversation}
     assert turns(hand_over.context.after) == [("tool_result", ""), ("user", "Bye.")]
-    assert "2 turns only call tools and were left out; --actions" in plain.notices
+    assert "2 turns only call tools, and get no score; --actions" in plain.notices
     assert not full.notices
 
 

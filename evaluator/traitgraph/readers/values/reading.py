@@ -160,8 +160,8 @@ class Reading:
         """Return the summary of the file, once it has been read."""
         self.notices += self.gaps.notices()
         if count := self.actions_left_out:
-            turns = "1 turn only calls tools and was" if count == 1 else f"{count:,} turns only call tools and were"
-            self.notice(f"{turns} left out; --actions makes a message of each such turn")
+            turns = "1 turn only calls tools, and gets" if count == 1 else f"{count:,} turns only call tools, and get"
+            self.notice(f"{turns} no score; --actions makes a message of each such turn")
         for role, column in self.options.mapping.items():
             if column and role in CONTEXT_ROLES and self.options.no_context:
                 self.notice(f"--map {role} has no effect under --no-context")

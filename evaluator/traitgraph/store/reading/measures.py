@@ -36,8 +36,8 @@ class Measure:
     sign: int = 1
     """-1 where a high score is bad."""
     unit: Unit = "message"
-    sampled: bool = False
-    """Whether it needs a judge, so that only a sample of the messages may have it, and each stands for more."""
+    judged: Sequence[str] = ()
+    """Those of its traits that need a judge, and that only a sample of the messages may have."""
 
     @property
     def better(self) -> str:
@@ -73,7 +73,7 @@ def of_trait(trait: Trait) -> Measure:
         step=float(scale.notch),
         sign=1 if trait.polarity == "positive" else -1,
         unit=trait.unit,
-        sampled=not trait.check,
+        judged=[] if trait.check else [trait.name],
     )
 
 
@@ -87,7 +87,7 @@ def of_dimension(dimension: Dimension) -> Measure:
         traits=[each.name for each in traits],
         step=max(each.step / (each.max - each.min) for each in traits) / len(traits),
         unit=traits[0].unit,
-        sampled=any(each.sampled for each in traits),
+        judged=[name for each in traits for name in each.judged],
     )
 
 
@@ -128,7 +128,7 @@ def overall(rubric: Rubric, census: Census) -> Measure | None:
         keys=[key for each in dimensions for key in each.keys],
         traits=[trait for each in dimensions for trait in each.traits],
         unit=dimensions[0].unit,
-        sampled=any(each.sampled for each in dimensions),
+        judged=[name for each in dimensions for name in each.judged],
     )
 
 
@@ -179,7 +179,7 @@ def choice_parameters(traits: Iterable[Trait]) -> list[dict[str, object]]:
             "fp": FINGERPRINT.key(trait.name),
             "mark": f".{scale_mark(trait)}",
             "choices": list(trait.scale.choices),
-            "sampled": not trait.check,
+            "judged": [trait.name],
         }
         for trait in traits
         if not trait.scale.is_numeric

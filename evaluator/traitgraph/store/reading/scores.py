@@ -15,15 +15,16 @@ from traitgraph.store.properties import FINGERPRINT, FLAGS, SCORE, VERDICT, Node
 from traitgraph.store.reading.cells import Cell, CellSorter
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import Measure, choice_parameters, of_trait, on_scale
+from traitgraph.store.reading.weights import Sampling
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import CypherFilter, Store
 
 
-def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[tuple[NodeScores, float]]:
-    """Yield each selected message's scores on these traits, and how many messages it stands for if it was judged."""
+def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[tuple[NodeScores, Sampling]]:
+    """Yield each selected message's scores on these traits, and how it was sampled."""
     keys = _keys(traits)
     for row in store.stream("scores/each", within, keys=keys):
-        yield NodeScores(dict(zip(keys, row["values"], strict=True))), row["weight"]
+        yield NodeScores(dict(zip(keys, row["values"], strict=True))), row["sampling"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -38,8 +39,7 @@ class JudgedMessage:
     """Only those that are on today's scale."""
     plain: bool
     """Whether `count_plain_answers` counts it."""
-    weight: float
-    """How many messages it stands for, where only a sample was judged."""
+    sampling: Sampling
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -51,8 +51,7 @@ class AnswerCount:
     answer: Value | None
     """`None` counts the messages that have none."""
     messages: int
-    weight: float
-    """How many messages each of them stands for, where only a sample was judged."""
+    sampling: Sampling
 
 
 def count_plain_answers(
@@ -158,11 +157,11 @@ def count_shares(store: Store, within: CypherFilter, traits: Iterable[Trait]) ->
 
 def count_flags_and_verdicts(
     store: Store, within: CypherFilter, rubric: Rubric
-) -> Iterator[tuple[list[str] | None, str | None, int, float]]:
-    """Yield each stored combination of a rubric's flags and verdict, with its messages' number and their weight."""
+) -> Iterator[tuple[list[str] | None, str | None, int, Sampling]]:
+    """Yield each stored combination of a rubric's flags and verdict, with its messages' number and sampling."""
     keys = {"flags": FLAGS.key(rubric.name), "verdict": VERDICT.key(rubric.name)}
     for row in store.stream("scores/flags_and_verdicts", within, **keys):
-        yield row["flags"], row["verdict"], row["messages"], row["weight"]
+        yield row["flags"], row["verdict"], row["messages"], row["sampling"]
 
 
 def judged_by_command(store: Store, within: CypherFilter, command: str) -> Iterator[str]:

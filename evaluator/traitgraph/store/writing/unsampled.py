@@ -9,17 +9,20 @@ from traitgraph_graph.store import Store
 
 
 def mark_sample(store: Store, ids: Iterable[str], rate: float, judged_traits: Iterable[str]) -> None:
-    """Mark those of the messages that this rate leaves out, unless they have been judged, and unmark the rest.
+    """Mark those of the messages that this rate leaves out, and unmark the rest.
 
-    Each also keeps the highest rate that it was sampled at. One that was judged without a sample has none.
+    Each keeps the highest rate that it was sampled at, so a lower one takes nothing back. One that has been judged on
+    all these traits without a sample is left as it is.
     """
     keys = list(map(FINGERPRINT.key, judged_traits))
     for page in in_pages(ids):
         marks = []
         (found,) = store.read("samples/sampling_state", ids=page, keys=keys)
         for id, conversation, was_out, old_rate, is_judged in found["rows"]:
-            is_out = place_in_samples(conversation) >= rate and (was_out or not is_judged)
-            new_rate = None if is_judged and old_rate is None else max(rate, old_rate or 0)
+            if is_judged and old_rate is None:
+                continue
+            new_rate = max(rate, old_rate or 0)
+            is_out = place_in_samples(conversation) >= new_rate
             if (is_out, new_rate) != (was_out, old_rate):
                 marks.append([id, is_out or None, new_rate])
         if marks:

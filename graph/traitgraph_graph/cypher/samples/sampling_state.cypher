@@ -2,5 +2,6 @@
 UNWIND $ids AS id
 MATCH (e:TgEvaluation {id: id})
 RETURN collect([
-  id, coalesce(e.conversation, id), e.unsampled IS NOT NULL, e.sample_rate, any(key IN $keys WHERE e[key] IS NOT NULL)
+  id, coalesce(e.conversation, id), e.unsampled IS NOT NULL, e.sample_rate,
+  size($keys) > 0 AND all(key IN $keys WHERE e[key] IS NOT NULL)
 ]) AS rows

@@ -1,2 +1,2 @@
-// How many messages a judged one stands for: 20 if it is from a part of the log of which 5% was judged.
-CASE WHEN #2.sample_rate IS NULL OR #2.unsampled IS NOT NULL THEN 1.0 ELSE 1.0 / #2.sample_rate END
+// From `sampling_of`, how many messages one stands for on a measure: 20 if only 5% were asked about it.
+CASE WHEN any(judged IN #2.judged WHERE NOT judged IN #1[1]) THEN 1.0 / #1[0] ELSE 1.0 END
