@@ -1,5 +1,6 @@
 """Every test runs in a cleared environment, so none can reach the developer's own database, key or transcripts."""
 
+import gc
 import json
 import os
 import signal
@@ -30,7 +31,12 @@ settings.load_profile("seeded")
 
 _CACHE = os.environ.get("TRAITGRAPH_CACHE") or str(platformdirs.user_cache_path("traitgraph"))
 # The store is emptied for each test, so its statistics keep changing, and statements would be planned again.
-_PLANS_KEPT = {"dbms.cypher.min_replan_interval": "1h", "server.memory.query_cache.per_db_cache_num_entries": "5000"}
+_PLANS_KEPT = {
+    "dbms.cypher.min_replan_interval": "1h",
+    "server.memory.query_cache.per_db_cache_num_entries": "5000",
+    # Or a statement is planned anew for each size of each list and text among its parameters.
+    "internal.cypher.use_parameter_size": "false",
+}
 # A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
 _JAVA_OPTIONS = (
     "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UnlockDiagnosticVMOptions "
@@ -48,6 +54,12 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     # A change of the schema makes the server forget every statement's plan, so those tests come last.
     items.sort(key=lambda item: "blank_graph" in item.fixturenames or item.path.name == "test_backup.py")
+
+
+def pytest_collection_finish():
+    # All the tests and libraries stay to the end, so the garbage collector need not look at them again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
