@@ -66,6 +66,8 @@ class Message:
     """Those of `scores` that the file marks as made by the offline screen."""
     is_exported: bool = field(default=False, compare=False, repr=False)
     """Whether it was just read from an export, whose rows bring their ids whatever else is edited."""
+    sample_part: str | None = field(default=None, compare=False, repr=False)
+    """How it was sampled in the store that exported it."""
     trial_key: str | None = field(default=None, compare=False, repr=False)
     """The key that a gap in this message's place would have. Only a message that was just read has one."""
     exported_scores: Mapping[str, ExportedScore] = field(default_factory=dict, compare=False, repr=False)

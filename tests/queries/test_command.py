@@ -25,7 +25,18 @@ def stored(graph, rubric):
 
 
 def test_the_list_needs_no_store_and_gives_every_parameter_that_a_query_uses(cli, folder):
-    supplied = {"measure", "measures", "traits", "choices", "flag_at", "t95", "filtered", "on_scale", "measure_keys"}
+    supplied = {
+        "measure",
+        "measures",
+        "traits",
+        "choices",
+        "flag_at",
+        "t95",
+        "filtered",
+        "on_scale",
+        "measure_keys",
+        "weights",
+    }
     supplied |= {"of_messages", "split"}
     shown, queries = cli("query", "--list").stdout, Project().queries()
 

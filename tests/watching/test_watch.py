@@ -98,14 +98,14 @@ def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, 
     watch(cli)
     log.add(40, one_in=1, agent="a")
     watch(cli, "--sample", "25%")
-    judged = graph("MATCH (e:Evaluation {sample_rate: 0.25}) RETURN count(e.trait_kind) AS n")[0]["n"]
-    expected = pytest.approx(18 / (20 + 4 * judged))
-    assert judged > 4
+    judged = graph("MATCH (e:Evaluation {sample_part: 'at 0.25'}) RETURN count(e.trait_kind) AS n")[0]["n"]
+    expected = pytest.approx(18 / 60)
+    assert 4 < judged < 20
 
     limits = ["--min-mean", "kind=0.1", "--min-mean", "helps=0.1", "--min-share", "mood.calm=0.1", "--max-flagged", "1"]
     gate = cli("check", *limits, "--json").json["conditions"]
     flagged = gate[2]["value"]
-    assert [gate[0]["value"], gate[1]["value"], 1 - flagged, gate[3]["value"]] == [expected, 0.3, expected, expected]
+    assert [gate[0]["value"], gate[1]["value"], 1 - flagged, gate[3]["value"]] == [expected] * 4
     means = {row["name"]: row for row in cli("query", "means", "--json").json}
     assert (means["kind"]["mean"], means["helps"]["mean"]) == (expected, 0.3)
     assert project.estimate().traits["kind"].judged == expected
@@ -114,11 +114,42 @@ def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, 
     assert (ranked["mean"], chooser["share"]) == (expected, expected)
     cli("report", "a.html")
     page = Path("a.html").read_text()
-    assert (f"<small>{flagged:.0%}</small>" in page, "(25%, 100%)" in page) == (True, True)
+    assert (f"<small>{flagged:.0%}</small>" in page, "count by their whole size" in page) == (True, True)
     shown = gather(project._view(), project._context.judges, Selection(), 1, lambda *_: None).distributions
     for each in shown:
         row = means[each.measure.name]
         assert (each.mean, each.margin) == pytest.approx((row["mean"], row["margin"]))
+
+    def mean(*filters):
+        return next(row["mean"] for row in cli("query", "means", *filters, "--json").json if row["name"] == "kind")
+
+    assert mean("--where", "e.trait_kind >= 0") == expected
+    cli("export", "all.jsonl")
+    cli("rescore", "--traits", "helps", "--sample", "100%")
+    assert mean() == expected
+    cli("delete", "--where", "true", "--yes")
+    assert cli("ingest", "all.jsonl", "--keep-fingerprints", "--json").json["calls"] == 0
+    assert (mean(), project.status().traits["kind"].unsampled) == (expected, 40 - judged)
+
+
+def test_a_new_rate_is_for_new_replies_and_strands_none(log, project, rubric, claude, cli):
+    rubric.write(only(JUDGED))
+
+    def chats(*replies):
+        turns = [each for text in replies for each in (("user", "Well?"), ("assistant", text))]
+        return [
+            {"conversation_id": f"c{number}", "created_at": "2026-03-01T10:00:00Z"}
+            | {"messages": [{"role": role, "content": f"{text} {number}"} for role, text in turns]}
+            for number in range(20)
+        ]
+
+    write_lines("log.jsonl", chats("Sorry."))
+    before = watch(cli, "--sample", "25%")["calls"]
+    write_lines("log.jsonl", chats("Sorry.", "Done."))
+    planned = watch(cli, "--sample", "90%", "--dry-run")["calls"]
+    assert watch(cli, "--sample", "90%")["calls"] == planned > before > 0
+    assert project.status().traits["kind"].missing == 0
+    assert cli("check", "--min-mean", "kind=0.5", "--json").json["conditions"][0]["value"] == 0.5
 
 
 @pytest.mark.parametrize("command", ["ingest", "watch"])
@@ -134,7 +165,7 @@ def test_a_sample_costs_what_its_plan_says_and_leaves_earlier_scores_unweighted(
 
     means = {row["name"]: row["mean"] for row in cli("query", "means", "--json").json}
     assert (means["brief"], cli("check", "--min-mean", "brief=0.75").exit_code) == (0.75, 0)
-    assert {row["sample_rate"] for row in project.scores()} == {0.25}
+    assert {row["sample_part"] for row in project.scores()} == {"at 1 then 0.25"}
     assert "not random" in cli("rescore", "--sample", "50%", "--where", "e.trait_kind = 0", code=2).stderr
 
 

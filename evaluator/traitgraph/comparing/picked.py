@@ -52,7 +52,7 @@ def doubt_of_the_unselected(
     all_fail_at = 0.0 if trait.scale.type == "pass_fail" else rubric.flag_at
     if selection == EVERYTHING or not paired or not trait.is_as_bad_as(total / paired, all_fail_at):
         return None
-    everywhere = means_of(store, cypher_filter(store, Selection(agent=a)), [of_trait(trait)]).get(trait.name)
+    everywhere = means_of(store, cypher_filter(store, Selection(agent=a)), [of_trait(trait)], {}).get(trait.name)
     shortfall = trait.goodness(everywhere.mean) - trait.goodness(total / paired) if everywhere else 0.0
     if (1 - shortfall) ** paired > _BY_CHANCE:
         return None

@@ -20,6 +20,7 @@ from traitgraph.gate.totals import Totals
 from traitgraph.rubric import fingerprint
 from traitgraph.rubric.fingerprint import JudgeIdentity
 from traitgraph.rubric.model import Rubric, Trait
+from traitgraph.sample_parts import rate_of
 from traitgraph.selection import Selection
 from traitgraph.store.ingests import earlier_trials
 from traitgraph.store.reading.caveats import caveats
@@ -197,8 +198,9 @@ def _doubt_of_gaps(condition: Condition, rubric: Rubric, census: Census, traits:
     """
     names, gaps = [each.name for each in traits], census.gaps
     # Counted in scores of the most densely sampled part: one of another part may stand for more, and a gap for less.
-    is_sampled = census.note_on_sampling(each.name for each in traits if not each.check) is not None
-    weight, gap_weight = (census.widest_weights, max(census.sample_rates)) if is_sampled else (1, 1)
+    drawn = census.in_unit(rubric.unit_of(names)).parts if any(not each.check for each in traits) else {}
+    rates = [rate for part in drawn if (rate := rate_of(part) if part else 1)] or [1]
+    weight, gap_weight = max(rates) / min(rates), max(rates)
     census = census.in_unit(rubric.unit_of(names)).without_unsampled(each.name for each in traits if not each.check)
     unscored = census.messages - having(names, rubric, census)
     outdated = census.having({name: {each for each in census.of(name) if each.is_outdated} for name in names})

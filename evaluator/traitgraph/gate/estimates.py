@@ -23,11 +23,11 @@ from traitgraph.stats.estimation import (
     labels_to_halve_rate,
     with_skipped,
 )
+from traitgraph.store.reading import measures
 from traitgraph.store.reading.caveats import caveats
 from traitgraph.store.reading.cells import Cell, property_to_split_by
 from traitgraph.store.reading.census import Census, named_briefly, take_census
 from traitgraph.store.reading.scores import JudgedMessage, count_plain_answers, stream_judges_own
-from traitgraph.store.reading.weights import Sampling, weight_of
 from traitgraph.store.samples import has_sampled_labels, read_samples
 from traitgraph.store.selecting import cypher_filter
 from traitgraph.workspace.judges import JudgeChoice
@@ -123,6 +123,7 @@ class SampleEstimator:
         }
         self._messages: Counter[Cell] = Counter()
         self._answers: dict[tuple[Cell, str], Counter[Value]] = defaultdict(Counter)
+        self._weights = measures.weights(rubric, census)
         self._weighted: dict[tuple[Cell, str], defaultdict[Value, float]] = defaultdict(lambda: defaultdict(float))
         """The same as `_answers`, with each judged message counted for all that it stands for."""
         self._drawn: dict[Cell, list[JudgedMessage]] = defaultdict(list)
@@ -134,7 +135,7 @@ class SampleEstimator:
         for each in count_plain_answers(store, within, traits, census, self._cells):
             self._messages[each.cell] += each.messages if each.trait == traits[0].name else 0
             if each.answer is not None:
-                self._add(each.cell, each.trait, each.answer, each.messages, each.sampling)
+                self._add(each.cell, each.trait, each.answer, each.messages, each.part)
         drawn = {id for each in self._evidence.values() for id in (*each.labels, *each.skipped)}
         others = self._messages.total() < census.messages
         for message in stream_judges_own(store, within, traits, census, self._cells, drawn, others=others):
@@ -143,13 +144,11 @@ class SampleEstimator:
             if not message.plain:
                 self._messages[message.cell] += 1
                 for name, score in message.scores.items():
-                    self._add(message.cell, name, score, 1, message.sampling)
+                    self._add(message.cell, name, score, 1, message.part)
 
-    def _add(self, cell: Cell, trait: str, answer: Value, messages: int, sampling: Sampling) -> None:
+    def _add(self, cell: Cell, trait: str, answer: Value, messages: int, part: str | None) -> None:
         self._answers[cell, trait][answer] += messages
-        self._weighted[cell, trait][answer] += messages * weight_of(
-            sampling, self._rubric.judged_traits.keys() & {trait}
-        )
+        self._weighted[cell, trait][answer] += messages * measures.weight_of(part, trait, self._weights)
 
     def _judges_figure(self, trait: str, choice: str | None, cells: Sequence[Cell]) -> float | None:
         """Return the judge's mean, or its share of one choice, for all the messages that the judged ones stand for."""

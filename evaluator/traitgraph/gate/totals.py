@@ -9,9 +9,8 @@ from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.reading.census import Census
-from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale
+from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale, weight_of, weights
 from traitgraph.store.reading.scores import TraitMean, count_flags_and_verdicts, count_shares, means_of, stream_scores
-from traitgraph.store.reading.weights import Sampling, weight_of
 from traitgraph_graph.store import CypherFilter, Store
 
 
@@ -56,10 +55,11 @@ class Totals:
         self.verdicts = {name: _WeightedMean() for name in thresholds.max_verdict}
         """Each one's share of the messages that have a verdict."""
         rules = rubric.verdicts.rules if rubric.verdicts else ()
-        self._judged_for_flags = rubric.judged_traits.keys() & rubric.numeric_traits.keys()
-        self._judged_for_verdicts = rubric.judged_traits.keys() & {name for rule in rules for name in rule.mean_of}
+        self._weights = by_part = weights(rubric, census)
+        self._weights_of_flags = census.weights(rubric.numeric_traits)
+        self._weights_of_verdicts = census.weights(name for rule in rules for name in rule.mean_of)
         shared = {name.partition(".")[0] for name in (*thresholds.min_share, *thresholds.max_share)}
-        self.choices = count_shares(store, within, (rubric.traits[name] for name in shared)) if shared else {}
+        self.choices = count_shares(store, within, (rubric.traits[name] for name in shared), by_part) if shared else {}
 
         names = {*thresholds.min_mean, *thresholds.max_mean}
         dimensions = names - rubric.traits.keys()
@@ -73,23 +73,22 @@ class Totals:
         wanted = [of_trait(trait) for name, trait in rubric.traits.items() if name in names]
         wanted += [of_dimension(each) for each in rubric.dimensions if each.name in names & dimensions]
         if wanted:
-            self.means |= means_of(store, within, wanted, on_scale(rubric.traits.values(), census))
+            self.means |= means_of(store, within, wanted, by_part, on_scale(rubric.traits.values(), census))
 
     def _derive_anew(self, store: Store, within: CypherFilter, today: Derivation, dimensions: Sequence[str]) -> None:
         means: dict[str, _WeightedMean] = defaultdict(_WeightedMean)
-        judged = {each.name: of_dimension(each).judged for each in today.rubric.dimensions if each.name in dimensions}
-        for scores, sampling in stream_scores(store, within, today.rubric.traits):
+        for scores, part in stream_scores(store, within, today.rubric.traits):
             derived = today.values(scores)
-            self._count(derived.flags, derived.verdict, 1, sampling)
+            self._count(derived.flags, derived.verdict, 1, part)
             for name in dimensions:
                 if (value := derived.dimensions[name]) is not None:
-                    means[name].add(value, 1, weight_of(sampling, judged[name]))
+                    means[name].add(value, 1, weight_of(part, name, self._weights))
         self.means |= {name: TraitMean(each.n, each.mean) for name, each in means.items()}
 
-    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, sampling: Sampling) -> None:
+    def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, part: str | None) -> None:
         if flags is not None:
-            self.flagged.add(bool(flags), messages, weight_of(sampling, self._judged_for_flags))
+            self.flagged.add(bool(flags), messages, self._weights_of_flags.get(part, 1))
             self.flags.update(dict.fromkeys(flags, messages))
         if verdict is not None:
             for name, share in self.verdicts.items():
-                share.add(name == verdict, messages, weight_of(sampling, self._judged_for_verdicts))
+                share.add(name == verdict, messages, self._weights_of_verdicts.get(part, 1))

@@ -28,7 +28,7 @@ from traitgraph.workspace.rubrics import RubricChoice
 from traitgraph.workspace.view import StoreView
 from traitgraph_graph.store import Row, Store
 
-_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at", "of_messages")
+_ABOUT_THE_RUBRIC = ("measure", "measures", "traits", "choices", "flag_at", "of_messages", "weights")
 _TAKE_A_COLUMN = ("tools", "reliability", "conversation", None)
 """The others count messages, and so would count a conversation's column once for each of its replies."""
 _ABOUT_CONVERSATIONS = {
@@ -190,7 +190,7 @@ def _about_the_rubric(
 ) -> tuple[dict[str, object], list[str], list[str]]:
     """Return the parameters that describe the rubric, the legend, and the caveats."""
     if isinstance(name, Measure):
-        parameters = rubric_parameters(rubric) | {"measure": name.as_parameter()}
+        parameters = rubric_parameters(rubric) | {"measure": name.as_parameter(), "weights": {}}
         return parameters, [measures.described(name)], census.caveats(()) if query.name != "reliability" else []
     of_conversations = [each for each, trait in rubric.numeric_traits.items() if trait.unit == "conversation"]
     if name == OVERALL and query.name in _ABOUT_CONVERSATIONS:
@@ -201,6 +201,7 @@ def _about_the_rubric(
         "traits": [measures.of_trait(each).as_parameter() for each in chosen if each.scale.is_numeric],
         "choices": measures.choice_parameters(chosen),
         "measure_keys": [each.keys[0] for each in measures.measures(rubric)],
+        "weights": measures.weights(rubric, census),
         "on_scale": measures.on_scale(rubric.traits.values(), census),
     }
     with_choices = [each.name for each in chosen if not each.scale.is_numeric]

@@ -23,7 +23,7 @@ from traitgraph.readers.tables.layout import (
     EXPORT_GAP,
     EXPORT_ID,
     EXPORT_NOT_APPLICABLE,
-    EXPORT_SAMPLE_RATE,
+    EXPORT_SAMPLE_PART,
     LABEL_PREFIX,
 )
 from traitgraph.readers.values.json_values import as_object
@@ -157,7 +157,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     if order.long:
         columns = [
             *_ABOUT_THE_MESSAGE,
-            *(each for each in stored if each in ("case", EXPORT_SAMPLE_RATE) or each.startswith(META.prefix)),
+            *(each for each in stored if each in ("case", EXPORT_SAMPLE_PART) or each.startswith(META.prefix)),
         ]
         columns += _ABOUT_A_SCORE
         columns += [*["explanation"] * order.explanations, *["label", "raters"] * order.labels]
@@ -201,8 +201,11 @@ def _is_export(file: Path, columns: Sequence[str]) -> bool:
 
 def warn_of_unequal_sampling(census: Census) -> None:
     """Warn if the plain mean of a column would lean to the part of the messages of which most were judged."""
-    if census.widest_weights > 1 and census.note_on_sampling(census.traits):
-        log.warning("Parts of these rows were sampled at different rates, so weight a judge's score by 1 / that rate.")
+    if any(len(set(census.weights([trait]).values())) > 1 for trait in census.traits):
+        log.warning(
+            "Parts of these rows were sampled at different rates. For a true mean, take that of each `sample_part`, "
+            "and weight it by the part's number of rows."
+        )
 
 
 def _warn_of_mixed_scales(census: Census) -> None:
@@ -253,7 +256,7 @@ def _columns_of_conversations(stored: Sequence[str], traits: Mapping[str, Trait]
     """Return the columns of a row for each conversation. The choices that were made for its replies have no mean."""
     no_mean = [SCORE.key(name) for name, each in traits.items() if each.unit == "message" and not each.scale.is_numeric]
     own = [each for each in stored if each.startswith((META.prefix, SCORE.prefix)) and each not in no_mean]
-    return [*_ABOUT_THE_MESSAGE, "case", *_ABOUT_A_CONVERSATION, *own, *{EXPORT_SAMPLE_RATE}.intersection(stored)]
+    return [*_ABOUT_THE_MESSAGE, "case", *_ABOUT_A_CONVERSATION, *own, *{EXPORT_SAMPLE_PART}.intersection(stored)]
 
 
 def _as_its_conversation(last: Row, summary: Row, averaged: Sequence[str]) -> Row:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from traitgraph.errors import InputError, did_you_mean
 from traitgraph.queries.export import score_table, warn_of_unequal_sampling
-from traitgraph.readers.tables.layout import EXPORT_ID, EXPORT_NOT_APPLICABLE, EXPORT_SAMPLE_RATE
+from traitgraph.readers.tables.layout import EXPORT_ID, EXPORT_NOT_APPLICABLE, EXPORT_SAMPLE_PART
 from traitgraph.rubric.model import Unit
 from traitgraph.selection import Selection
 from traitgraph.store.messages import export_rows
@@ -35,7 +35,7 @@ def tidy_scores(store: Store, wanted: Sequence[str], unit: Unit, selection: Sele
         names, averaged = ([name for name in each if name not in choices] for each in (names, averaged))
     _refuse_what_misleads(store, names, selection)
     columns = [*_ABOUT_BOTH, *_ABOUT[unit], *(each for each in stored if each.startswith(META.prefix))]
-    columns += ["sample_rate"] * (EXPORT_SAMPLE_RATE in stored)
+    columns += ["sample_part"] * (EXPORT_SAMPLE_PART in stored)
     found = []
     for ids in pages(store, rows_are):
         about = dict(summaries(store, ids, averaged)) if unit == "conversation" else {}

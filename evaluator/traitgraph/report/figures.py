@@ -16,9 +16,8 @@ from traitgraph.rubric.model import Rubric
 from traitgraph.stats.agreement import defined
 from traitgraph.stats.grouped import Grouped, GroupMeans, Key, Name, Numbers, shrunk_means
 from traitgraph.store.reading.days import Period
-from traitgraph.store.reading.measures import Measure, measures
+from traitgraph.store.reading.measures import Measure, Weights, measures, weight_of
 from traitgraph.store.reading.score_pages import ScorePage
-from traitgraph.store.reading.weights import weight_of
 
 WORST = 10
 _BARS = 21
@@ -48,13 +47,16 @@ class _First:
 class Figures:
     """What some messages' scores come to. It keeps the ids of `most` flagged messages, and of as many others."""
 
-    def __init__(self, rubric: Rubric, overall: Measure | None, pages: Iterable[ScorePage], most: int = 0) -> None:
+    def __init__(
+        self, rubric: Rubric, overall: Measure | None, pages: Iterable[ScorePage], weights: Weights, most: int = 0
+    ) -> None:
         self.measures = measures(rubric)
         self.widths = [_bar_width(each, rubric) for each in self.measures]
         self.messages = self.flagged = 0
         self.verdicts: Counter[str] = Counter()
         self.first: datetime | None = None
         self.last: datetime | None = None
+        self._weights = weights
         self._flag_at = rubric.flag_at
         self._overall = overall if overall and overall not in self.measures else None
         self._columns = [*self.measures, *filter(None, [self._overall])]
@@ -74,9 +76,9 @@ class Figures:
             parts = [at for at, each in enumerate(self.measures) if each.keys[0] in self._overall.keys]
             values = np.column_stack([values, values[:, parts].mean(axis=1)])
         weights = np.ones(values.shape)
-        for row, sampling in enumerate(page.samplings):
-            if sampling:
-                weights[row] = [weight_of(sampling, each.judged) for each in self._columns]
+        for part in set(page.sample_parts) - {None}:
+            rows = [each == part for each in page.sample_parts]
+            weights[rows] = [weight_of(part, each.name, self._weights) for each in self._columns]
         self._by_agent.add(page.agents, page.clusters, values, weights)
         if dated.any():
             times = page.times[dated]

@@ -70,17 +70,21 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     if not census.messages:
         raise InputError("no message is selected, so there is nothing to report. No file was written.")
     within, overall = cypher_filter(store, selection), measures.overall(rubric, census)
+    weights = measures.weights(rubric, census)
     summaries = Summaries(store, within, rubric)
     # The audit keeps this process busy, and the other passes the server, so they go side by side.
     beside = ThreadPoolExecutor(2)
     findings = beside.submit(audit_findings, view, judge, selection)
     estimates = beside.submit(peoples_figures, store, rubric, selection, census)
     totals = beside.submit(Totals, store, within, rubric, view.catalog, census, Thresholds(max_flagged=1))
-    figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), most)
+    figures = peers = Figures(rubric, overall, score_pages(store, within, rubric, census), weights, most)
     progress(1, _STEPS)
     if selection.agent and not selection.limit:
-        anyone = cypher_filter(store, replace(selection, agent=None))
-        peers = Figures(rubric, overall, score_pages(store, anyone, rubric, census))
+        anyone = replace(selection, agent=None)
+        their_weights = measures.weights(rubric, take_census(store, rubric.traits, anyone))
+        peers = Figures(
+            rubric, overall, score_pages(store, cypher_filter(store, anyone), rubric, census), their_weights
+        )
     progress(2, _STEPS)
     distributions, agents = _histograms(figures, census), figures.agents
     scored = [each.measure for each in distributions if each.n]
@@ -122,7 +126,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
             for trait in census.traits
         ),
         distributions=distributions,
-        shares=count_shares(store, within, rubric.traits.values()),
+        shares=count_shares(store, within, rubric.traits.values(), weights),
         not_applicable={
             name: sum(census.in_unit(trait.unit).not_applicable[name, each] for each in census.of(name))
             for name, trait in rubric.traits.items()

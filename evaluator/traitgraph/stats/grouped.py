@@ -36,9 +36,9 @@ class GroupMeans:
 
 
 class _Alone(NamedTuple):
-    """Stands in a case's place for all the rows that have none, and have this weight."""
+    """Stands in a case's place for all the rows that have none, and have these weights."""
 
-    weight: float
+    weights: bytes
 
 
 class Grouped(Generic[Name]):
@@ -58,14 +58,10 @@ class Grouped(Generic[Name]):
     ) -> None:
         """Take in rows of numbers, with the group and the case of each. A row whose case is `None` stands alone.
 
-        `weights` say how many rows each number stands for. Those of a row are 1, or else one other value.
+        `weights` say how many rows each number stands for. Rows that stand alone are summed by their weights.
         """
         weights = np.ones(values.shape) if weights is None else weights
-        # The rows that stand alone are summed by their weight.
-        named = (
-            _Alone(most) if case is None else case
-            for case, most in zip(cases, weights.max(axis=1, initial=1).tolist(), strict=True)
-        )
+        named = (_Alone(own.tobytes()) if case is None else case for case, own in zip(cases, weights, strict=True))
         keys = [
             (self._groups.setdefault(group, len(self._groups)), self._cases.setdefault(case, len(self._cases)))
             for group, case in zip(groups, named, strict=True)

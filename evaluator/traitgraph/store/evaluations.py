@@ -8,7 +8,7 @@ from traitgraph.judges.protocol import Detection
 from traitgraph.message import Message, anonymous
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.material import Material, VisibleParts
-from traitgraph.selection import place_in_samples
+from traitgraph.sample_parts import is_left_out, part_after
 from traitgraph.store.context import PageOfContexts, material_of
 from traitgraph.store.history import History
 from traitgraph.store.judgments import Judgment, JudgmentSummary
@@ -37,7 +37,10 @@ class StoredEvaluation:
     conversation: str | None = None
     unsampled: bool = False
     """Whether it is outside the share of conversations that a judge is asked about."""
-    sample_rate: float | None = None
+    sample_part: str | None = None
+    is_watched: bool = False
+    has_counted: bool = False
+    """These two say whether a watch has taken it in, and whether it is done with it."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """By column, the source that it came from, where that is not the message's own."""
 
@@ -45,14 +48,20 @@ class StoredEvaluation:
     def unstored(cls, message: Message, *, followed: bool = False) -> "StoredEvaluation":
         """Return the evaluation that a message would have if it were stored now."""
         material = Material.of(message, followed=followed)
-        return cls(message=anonymous(message), material=material, conversation=message.conversation)
+        return cls(
+            message=anonymous(message),
+            material=material,
+            conversation=message.conversation,
+            sample_part=message.sample_part,
+            unsampled=is_left_out(message.conversation or message.id, message.sample_part),
+        )
 
     def sampled_at(self, rate: float | None) -> "StoredEvaluation":
         """Return the evaluation as a run with this rate should see it. With none, it is as it was marked."""
         if rate is None:
             return self
-        highest = max(rate, self.sample_rate or 0)
-        return replace(self, unsampled=place_in_samples(self.conversation or self.message.id) >= highest)
+        part = part_after(self.sample_part, rate, has_scores=False)
+        return replace(self, unsampled=is_left_out(self.conversation or self.message.id, part))
 
     def with_context(self) -> Message:
         """Return the message with its context. The first call for a page of messages reads theirs from the store."""
@@ -111,7 +120,9 @@ def read_evaluations(store: Store, ids: Iterable[str], *, first_page: int | None
                 case=node.get("case"),
                 conversation=node.get("conversation"),
                 unsampled=bool(node.get("unsampled")),
-                sample_rate=node.get("sample_rate"),
+                sample_part=node.get("sample_part"),
+                is_watched=bool(node.get("watch")),
+                has_counted=bool(node.get("watch")) and node.get("watched_at") is None,
                 origins=ORIGIN.within(node),
             )
 

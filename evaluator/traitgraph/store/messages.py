@@ -14,7 +14,7 @@ from traitgraph.store.properties import (
 from traitgraph_graph.store import CypherFilter, Row, Store
 
 _EXPORTED_FIRST = ("traitgraph_id", "source_id", "source", "agent", "conversation", "follows", "created_at")
-_CARRIED = ("repeats", "sample_rate")
+_CARRIED = ("repeats", "sample_part")
 _TEXTS = ("prompt", "content", "evidence")
 EXPORTED_ALWAYS = (*_EXPORTED_FIRST, "case", *_TEXTS, *SIGNALS)
 

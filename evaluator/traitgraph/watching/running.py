@@ -146,7 +146,8 @@ class _PassJob(ScoringJob):
         storer = InputStorer(store, session.catalog, self.run, reader, self.rereading)
         intake = session.outcome.intake = storer.store_all(staged, context.on_progress, may_be_a_rerun=False)
         if order.sample < 1:
-            mark_sample(store, staged.ids(), order.sample, spec.rubric.judged_traits)
+            # A new rate is for what is new: a pass does not go back to judge more of what has counted.
+            mark_sample(store, staged.ids(), order.sample, spec.rubric.judged_traits, only_unwatched=True)
         watches.take_in(store, self.watch.source, chain(staged.ids(), (gap.id for gap in staged.gaps())))
         watches.advance(store, self.watch, self.new.cursor, order.to_remember)
         state = WatchState.from_json(watches.read_watch(store, self.watch.source).state)
@@ -250,11 +251,12 @@ def plan_watch(
     )
     evaluations = as_they_will_be(view, new.staged, intake, job.rereading, context.on_progress)
     whole = _for_all_traits(spec)
+    due = (each if each.is_watched else each.sampled_at(order.sample) for each in evaluations if not each.has_counted)
     forecast_run(
         plan,
         job,
         whole,
-        decide_all(store, whole, (each.sampled_at(order.sample) for each in evaluations)),
+        decide_all(store, whole, due),
         store,
         context,
     )

@@ -22,6 +22,7 @@ from traitgraph.readers.tables.layout import (
     EXPORT_ID,
     EXPORT_NOT_APPLICABLE,
     EXPORT_REPEATS,
+    EXPORT_SAMPLE_PART,
     EXPORT_TRIAL,
     FINGERPRINT_PREFIX,
     META_PREFIX,
@@ -33,6 +34,7 @@ from traitgraph.readers.values.json_values import as_object
 from traitgraph.readers.values.reading import BadRecord, Reading, quoted
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.scales import NOT_APPLICABLE
+from traitgraph.sample_parts import is_sample_part
 from traitgraph_graph.whole_file import written_whole
 
 # A leading apostrophe marks a cell as text. It goes before whatever a spreadsheet would run as a formula, whatever
@@ -183,6 +185,7 @@ def as_reply_of(agent: str, message: Message, source: str) -> Message:
         scores={},
         screened=frozenset(),
         exported_scores={},
+        sample_part=None,
     )
 
 
@@ -232,6 +235,8 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
     given = {role: cell for role, column in layout.context.items() if (cell := text(column))}
     context = context_of_row(prompt=prompt, **given) if given else None
     origins = {trait: origin(trait) for trait in scores}
+    if (part := text(EXPORT_SAMPLE_PART)) and not is_sample_part(part):
+        raise BadRecord(f'{EXPORT_SAMPLE_PART} is not as it was exported, such as "at 0.05"')
     return Message(
         # A row that was added in a spreadsheet has no id yet.
         id=name(EXPORT_ID) or ids.row_id(source_id=source_id, agent=agent, prompt=prompt, content=content),
@@ -251,6 +256,7 @@ def exported_message(row: Mapping[str, object], layout: Layout, time: datetime |
         scores=scores,
         screened=frozenset(trait for trait, each in origins.items() if Fingerprint.stored(each.fingerprint).is_screen),
         is_exported=True,
+        sample_part=part or None,
         trial_key=name(EXPORT_TRIAL),
         exported_scores=origins,
     )

@@ -29,7 +29,7 @@ EXPORT_GAP = "traitgraph_gap"
 """Holds the cause, in a row that is a gap and no message."""
 EXPORT_TRIAL = "traitgraph_trial"
 EXPORT_REPEATS = "traitgraph_repeats"
-EXPORT_SAMPLE_RATE = "traitgraph_sample_rate"
+EXPORT_SAMPLE_PART = "traitgraph_sample_part"
 EXPORT_NOT_APPLICABLE = "traitgraph_not_applicable"
 """Names the traits whose cell is blank because they do not apply, so that a column of scores holds only numbers."""
 _EXPORT_ROLES = {
@@ -43,7 +43,7 @@ _EXPORT_ROLES = {
 }
 _EXPORT_OWN = re.compile(
     rf"{EXPORT_ID}|{EXPORT_CONTEXT}|{EXPORT_CORRECTIONS}|{EXPORT_GAP}|{EXPORT_TRIAL}|source|follows|case"
-    rf"|{EXPORT_REPEATS}|{EXPORT_SAMPLE_RATE}|{EXPORT_NOT_APPLICABLE}|filler_count|preamble_words|density"
+    rf"|{EXPORT_REPEATS}|{EXPORT_SAMPLE_PART}|{EXPORT_NOT_APPLICABLE}|filler_count|preamble_words|density"
     rf"|({'|'.join((*_DERIVED_PREFIXES, FINGERPRINT_PREFIX))}).*"
 )
 

@@ -1,7 +1,7 @@
 """How many messages hold each fingerprint of each trait."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Unit
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.gaps import count_gaps
-from traitgraph.store.properties import FINGERPRINT, SCORE
+from traitgraph.store.properties import FINGERPRINT, SCORE, names_mentioned
 from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
 from traitgraph_graph.store import Row, Store
 
@@ -35,24 +35,22 @@ class Census:
 
     unsampled: "Census | None" = None
     """The same of the messages that are outside the share which a judge is asked about."""
-    sample_rates: frozenset[float] = frozenset()
-    """The shares that were to be judged, of one part of the messages and another."""
+    parts: Mapping[str | None, "Census"] = field(default_factory=dict)
+    """The same of each part that was sampled alike, and under `None` of the rest. Empty if nothing was sampled."""
 
-    @property
-    def widest_weights(self) -> float:
-        """How many times more messages one judged message may stand for than another."""
-        rates = [rate for rate in self.sample_rates if rate]
-        return max(rates, default=1) / min(rates, default=1)
+    def weights(self, traits: Iterable[str]) -> dict[str | None, float]:
+        """Return, by part, how many messages each one that has all these traits stands for."""
+        lacking = {name: [MISSING] for name in traits}
+        scored = {name: part.messages - part.having(lacking) for name, part in self.parts.items()}
+        return {name: self.parts[name].messages / n if name else 1.0 for name, n in scored.items() if n}
 
-    def note_on_sampling(self, traits: Iterable[str]) -> str | None:
+    def note_on_sampling(self, traits: Collection[str]) -> str | None:
         """Return what a reader must know if some messages lack one of these traits as they are outside the sample."""
         if not (left_out := self.messages - self.without_unsampled(traits).messages):
             return None
         note = f"Only a random sample was judged, which leaves out {left_out:,} messages."
-        if self.widest_weights == 1:
-            return note
-        rates = ", ".join(f"{rate * 100:g}%" for rate in sorted(self.sample_rates))
-        return f"{note} Its parts ({rates}) count by their whole size in means and shares, but not in paired tests."
+        weighted = " Its parts count by their whole size in means and shares, but not in paired tests."
+        return note + weighted * (len(self.parts) > 1)
 
     def without_unsampled(self, judged_traits: Iterable[str]) -> "Census":
         """Return the census without the messages that lack one of these traits as they were left out at random."""
@@ -172,14 +170,23 @@ def take_census(
 
     def counted(own: Sequence[Row]) -> Census:
         unsampled = [row for row in own if row["unsampled"]]
+        parts = {row["part"] for row in own}
         return replace(
             _counted(own, wanted, renames),
             unsampled=_counted(unsampled, wanted, renames) if unsampled else None,
-            sample_rates=frozenset(1.0 if row["rate"] is None else row["rate"] for row in own),
+            parts={
+                part: _counted([row for row in own if row["part"] == part], wanted, renames)
+                for part in parts
+                if any(parts)
+            },
         )
 
-    ends = counted([row for row in rows if not row["followed"]])
-    return replace(counted(rows), ends=ends, gaps=count_gaps(store, selection))
+    whole, ends = counted(rows), counted([row for row in rows if not row["followed"]])
+    if whole.parts and names_mentioned(selection.where or ""):
+        # A condition on a score selects only judged messages, which hides how many they stand for.
+        wider = take_census(store, wanted, replace(selection, where=None, limit=None), renames=renames)
+        whole, ends = replace(whole, parts=wider.parts), replace(ends, parts=wider.in_unit("conversation").parts)
+    return replace(whole, ends=ends, gaps=count_gaps(store, selection))
 
 
 def _counted(rows: Sequence[Row], traits: tuple[str, ...], renames: Mapping[str, str]) -> Census:

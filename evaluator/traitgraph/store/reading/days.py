@@ -6,7 +6,7 @@ from datetime import date
 
 from traitgraph.rubric.model import Trait
 from traitgraph.stats.basics import t95
-from traitgraph.store.reading.measures import of_trait
+from traitgraph.store.reading.measures import Weights, of_trait
 from traitgraph_graph.store import CypherFilter, Store
 
 
@@ -21,14 +21,16 @@ class Period:
     margin: float | None
 
 
-def means_by_day(store: Store, within: CypherFilter, figures: Sequence[tuple[Trait, str | None]]) -> list[list[Period]]:
+def means_by_day(
+    store: Store, within: CypherFilter, figures: Sequence[tuple[Trait, str | None]], weights: Weights
+) -> list[list[Period]]:
     """Return the latest days of each figure: a trait's mean, or the share of one of its choices."""
     described = [
         of_trait(trait).as_parameter() | ({"choice": choice, "min": 0, "max": 1, "step": 1} if choice else {})
         for trait, choice in figures
     ]
     found: list[list[Period]] = [[] for _ in figures]
-    for row in store.stream("watching/days", within, figures=described, t95=t95()):
+    for row in store.stream("watching/days", within, figures=described, t95=t95(), weights=weights):
         found[row.pop("at")].append(Period(period=row.pop("day"), unit="day", **row))
     return found
 

@@ -1,9 +1,9 @@
 """A trait, a dimension or the whole rubric, described so that Cypher can read it from an evaluation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import META_PART, Dimension, Rubric, Trait, Unit
@@ -13,6 +13,8 @@ from traitgraph_graph.store import Store
 
 OVERALL = "overall"
 _MOST_DIGESTS = 50
+
+Weights: TypeAlias = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +38,6 @@ class Measure:
     sign: int = 1
     """-1 where a high score is bad."""
     unit: Unit = "message"
-    judged: Sequence[str] = ()
-    """Those of its traits that need a judge, and that only a sample of the messages may have."""
 
     @property
     def better(self) -> str:
@@ -73,7 +73,6 @@ def of_trait(trait: Trait) -> Measure:
         step=float(scale.notch),
         sign=1 if trait.polarity == "positive" else -1,
         unit=trait.unit,
-        judged=[] if trait.check else [trait.name],
     )
 
 
@@ -87,7 +86,6 @@ def of_dimension(dimension: Dimension) -> Measure:
         traits=[each.name for each in traits],
         step=max(each.step / (each.max - each.min) for each in traits) / len(traits),
         unit=traits[0].unit,
-        judged=[name for each in traits for name in each.judged],
     )
 
 
@@ -128,8 +126,24 @@ def overall(rubric: Rubric, census: Census) -> Measure | None:
         keys=[key for each in dimensions for key in each.keys],
         traits=[trait for each in dimensions for trait in each.traits],
         unit=dimensions[0].unit,
-        judged=[name for each in dimensions for name in each.judged],
     )
+
+
+def weights(rubric: Rubric, census: Census) -> Weights:
+    """Return what queries know as `$weights`: by measure and by part of a sample, the messages that one stands for."""
+    if not census.parts:
+        return {}
+    whole = filter(None, [overall(rubric, census)])
+    choices = (of_trait(each) for each in rubric.traits.values() if not each.scale.is_numeric)
+    return {
+        each.name: {part: weight for part, weight in census.in_unit(each.unit).weights(each.traits).items() if part}
+        for each in (*whole, *measures(rubric), *choices)
+    }
+
+
+def weight_of(part: str | None, name: str, known: Weights) -> float:
+    """Return how many messages one of this part stands for on a measure, as `weight_of.cypher` does."""
+    return known.get(name, {}).get(part or "", 1.0)
 
 
 def having(traits: Sequence[str], rubric: Rubric, census: Census) -> int:
@@ -179,7 +193,6 @@ def choice_parameters(traits: Iterable[Trait]) -> list[dict[str, object]]:
             "fp": FINGERPRINT.key(trait.name),
             "mark": f".{scale_mark(trait)}",
             "choices": list(trait.scale.choices),
-            "judged": [trait.name],
         }
         for trait in traits
         if not trait.scale.is_numeric

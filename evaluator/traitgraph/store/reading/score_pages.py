@@ -12,7 +12,6 @@ from traitgraph.stats.grouped import Numbers
 from traitgraph.store.properties import VERDICT
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import measures, on_scale
-from traitgraph.store.reading.weights import Sampling
 from traitgraph_graph.store import CypherFilter, Store
 
 _PAGE = 5000
@@ -29,7 +28,7 @@ class ScorePage:
     """When each was written, in milliseconds since 1970."""
     clusters: Sequence[str | None]
     """Each one's case, or else its conversation."""
-    samplings: Sequence[Sampling]
+    sample_parts: Sequence[str | None]
     values: Numbers
     """A row for each message, and a column for each of the rubric's measures."""
 
@@ -51,7 +50,7 @@ def score_pages(store: Store, within: CypherFilter, rubric: Rubric, census: Cens
     with ThreadPoolExecutor(1) as reader:
         messages = read("")
         while messages:
-            ids, agents, verdicts, times, clusters, samplings, values = zip(*messages, strict=True)
+            ids, agents, verdicts, times, clusters, parts, values = zip(*messages, strict=True)
             following = reader.submit(read, ids[-1]) if len(ids) == _PAGE else None
             yield ScorePage(
                 ids=ids,
@@ -59,7 +58,7 @@ def score_pages(store: Store, within: CypherFilter, rubric: Rubric, census: Cens
                 verdicts=verdicts,
                 times=np.array(times, dtype=float),
                 clusters=clusters,
-                samplings=samplings,
+                sample_parts=parts,
                 values=np.array(values, dtype=float),
             )
             messages = following.result() if following else []

@@ -14,17 +14,16 @@ from traitgraph.store.judgments import JudgmentOutcome
 from traitgraph.store.properties import FINGERPRINT, FLAGS, SCORE, VERDICT, NodeScores
 from traitgraph.store.reading.cells import Cell, CellSorter
 from traitgraph.store.reading.census import Census
-from traitgraph.store.reading.measures import Measure, choice_parameters, of_trait, on_scale
-from traitgraph.store.reading.weights import Sampling
+from traitgraph.store.reading.measures import Measure, Weights, choice_parameters, of_trait, on_scale
 from traitgraph.store.selecting import in_pages
 from traitgraph_graph.store import CypherFilter, Store
 
 
-def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[tuple[NodeScores, Sampling]]:
-    """Yield each selected message's scores on these traits, and how it was sampled."""
+def stream_scores(store: Store, within: CypherFilter, traits: Iterable[str]) -> Iterator[tuple[NodeScores, str | None]]:
+    """Yield each selected message's scores on these traits, and its part of a sample."""
     keys = _keys(traits)
     for row in store.stream("scores/each", within, keys=keys):
-        yield NodeScores(dict(zip(keys, row["values"], strict=True))), row["sampling"]
+        yield NodeScores(dict(zip(keys, row["values"], strict=True))), row["part"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -39,7 +38,8 @@ class JudgedMessage:
     """Only those that are on today's scale."""
     plain: bool
     """Whether `count_plain_answers` counts it."""
-    sampling: Sampling
+    part: str | None
+    """Of the log, if that was sampled."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -51,7 +51,8 @@ class AnswerCount:
     answer: Value | None
     """`None` counts the messages that have none."""
     messages: int
-    sampling: Sampling
+    part: str | None
+    """Of the log, if that was sampled."""
 
 
 def count_plain_answers(
@@ -126,17 +127,23 @@ class TraitMean:
     mean: float
 
 
-def trait_means(store: Store, within: CypherFilter, rubric: Rubric) -> dict[str, TraitMean]:
+def trait_means(store: Store, within: CypherFilter, rubric: Rubric, weights: Weights) -> dict[str, TraitMean]:
     """Return the mean of each trait that has scores on today's scale."""
-    return means_of(store, within, list(map(of_trait, rubric.numeric_traits.values())))
+    return means_of(store, within, list(map(of_trait, rubric.numeric_traits.values())), weights)
 
 
 def means_of(
-    store: Store, within: CypherFilter, measures: Sequence[Measure], known_on_scale: Sequence[str] = ()
+    store: Store,
+    within: CypherFilter,
+    measures: Sequence[Measure],
+    weights: Weights,
+    known_on_scale: Sequence[str] = (),
 ) -> dict[str, TraitMean]:
     """Return, by name, the mean of each of these traits and dimensions that has values on today's scale."""
     by_key = {each.keys[0]: each.as_parameter() for each in measures}
-    rows = store.read("scores/means", within, keys=list(by_key), by_key=by_key, on_scale=list(known_on_scale))
+    rows = store.read(
+        "scores/means", within, keys=list(by_key), by_key=by_key, on_scale=list(known_on_scale), weights=weights
+    )
     return {str(by_key[row["key"]]["name"]): TraitMean(row["n"], row["mean"]) for row in rows}
 
 
@@ -147,21 +154,23 @@ class ChoiceCount(NamedTuple):
     share: float
 
 
-def count_shares(store: Store, within: CypherFilter, traits: Iterable[Trait]) -> dict[str, dict[str, ChoiceCount]]:
+def count_shares(
+    store: Store, within: CypherFilter, traits: Iterable[Trait], weights: Weights
+) -> dict[str, dict[str, ChoiceCount]]:
     """Return, for each trait with choices that has scores, how often each was made, the commonest first."""
     found: dict[str, dict[str, ChoiceCount]] = defaultdict(dict)
-    for row in store.read("library/shares", within, choices=choice_parameters(traits), t95=[]):
+    for row in store.read("library/shares", within, choices=choice_parameters(traits), t95=[], weights=weights):
         found[row["trait"]][row["choice"]] = ChoiceCount(row["n"], row["share"])
     return dict(found)
 
 
 def count_flags_and_verdicts(
     store: Store, within: CypherFilter, rubric: Rubric
-) -> Iterator[tuple[list[str] | None, str | None, int, Sampling]]:
-    """Yield each stored combination of a rubric's flags and verdict, with its messages' number and sampling."""
+) -> Iterator[tuple[list[str] | None, str | None, int, str | None]]:
+    """Yield each stored combination of a rubric's flags and verdict, with its messages' number and part."""
     keys = {"flags": FLAGS.key(rubric.name), "verdict": VERDICT.key(rubric.name)}
     for row in store.stream("scores/flags_and_verdicts", within, **keys):
-        yield row["flags"], row["verdict"], row["messages"], row["sampling"]
+        yield row["flags"], row["verdict"], row["messages"], row["part"]
 
 
 def judged_by_command(store: Store, within: CypherFilter, command: str) -> Iterator[str]:

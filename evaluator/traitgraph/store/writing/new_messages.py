@@ -10,6 +10,7 @@ from traitgraph.store.context import attach_context, context_properties
 from traitgraph.store.messages import signal_properties, text_properties
 from traitgraph.store.properties import FINGERPRINT_DIGEST, META, fingerprint_digest
 from traitgraph.store.writing.conversations import is_in_conversation
+from traitgraph.store.writing.unsampled import sample_properties
 from traitgraph_graph.store import Store, Transaction
 
 
@@ -32,6 +33,7 @@ def new_message(message: Message, signals: Signals, *, followed: bool) -> NewMes
         "followed": followed or None,
         FINGERPRINT_DIGEST: fingerprint_digest(state),
         **state,
+        **sample_properties(message.conversation or message.id, message.sample_part),
         **text_properties(message),
         **signal_properties(signals),
         **META.keyed(message.meta),

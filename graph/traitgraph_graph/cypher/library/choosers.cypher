@@ -8,8 +8,7 @@
 // No rows: the trait has no such choice, or no selected message has both an agent and this score.
 UNWIND [t IN $choices WHERE $choice IN t.choices][..1] AS t
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND on_scale(e, t) AND e[t.key] IS NOT NULL
-WITH a, t, e[t.key] = $choice AS is_chosen, sampling_of(e) AS sampling
-WITH a, is_chosen, weight_of(sampling, t) AS weight
+WITH a, e[t.key] = $choice AS is_chosen, weight_of(e.sample_part, t) AS weight
 WITH a.name AS agent, count(*) AS n, sum(CASE WHEN is_chosen THEN weight ELSE 0.0 END) / sum(weight) AS share,
   sum(weight) ^ 2 / sum(weight ^ 2) AS worth
 WITH *, (worth * share + 1.9208) / (worth + 3.8416) AS middle,

@@ -5,9 +5,9 @@
 // $other  the other
 UNWIND [$agent, $other] AS name
 MATCH (:TgAgent {name: name})-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-WITH DISTINCT name, e, cluster_of(e) AS cluster, sampling_of(e) AS sampling
+WITH DISTINCT name, e, cluster_of(e) AS cluster, e.sample_part AS part
 UNWIND range(0, size($measures) - 1) AS at
-WITH name, at, cluster, sampling, score_on_scale(e, $measures[at]) AS score
+WITH name, at, cluster, part, score_on_scale(e, $measures[at]) AS score
 mean_by_case(name, at, $measures[at])
 WITH at, collect({name: name, n: n, mean: mean, margin: margin}) AS sides
 WITH at, $measures[at] AS m,

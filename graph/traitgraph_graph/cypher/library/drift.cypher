@@ -6,11 +6,11 @@
 // No rows: no agent has four selected messages with a time and this score.
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */ AND e.created_at IS NOT NULL
 WITH a, e, value_of(e, $measure) AS score WHERE score IS NOT NULL
-WITH a, [score, cluster_of(e), sampling_of(e)] AS scored ORDER BY e.created_at, e.id
+WITH a, [score, cluster_of(e), e.sample_part] AS scored ORDER BY e.created_at, e.id
 WITH a, collect(scored) AS scores WHERE size(scores) >= 4
 CALL (scores) {
   UNWIND range(0, size(scores) - 1) AS at
-  WITH at >= size(scores) / 2 AS late, scores[at][0] AS score, scores[at][1] AS cluster, scores[at][2] AS sampling
+  WITH at >= size(scores) / 2 AS late, scores[at][0] AS score, scores[at][1] AS cluster, scores[at][2] AS part
   mean_by_case(late, $measure)
   RETURN max(CASE WHEN NOT late THEN mean END) AS earlier, max(CASE WHEN late THEN mean END) AS later,
     min(cases) AS fewest, max(cases) AS most, CASE WHEN count(margin) = 2 THEN sqrt(sum(margin ^ 2)) END AS margin

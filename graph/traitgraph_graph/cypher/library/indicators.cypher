@@ -7,13 +7,12 @@
 UNWIND $traits AS t
 CALL (t) {
   MATCH (e:TgEvaluation) WHERE true /* where */ AND NOT e[t.fp] STARTS WITH 'imported.'
-  WITH sampling_of(e) AS sampling
-  WITH weight_of(sampling, t) AS weight
+  WITH weight_of(e.sample_part, t) AS weight
   RETURN sum(weight) AS whole, sum(weight ^ 2) AS squares
 }
 MATCH (e:TgEvaluation)-[:DETECTED]->(i:TgIndicator {trait: t.name}) WHERE whole > 0 AND true /* where */
-WITH DISTINCT t, i, e, whole, whole ^ 2 / squares AS worth, sampling_of(e) AS sampling
-WITH i, worth, whole, count(*) AS n, sum(weight_of(sampling, t)) AS found
+WITH DISTINCT t, i, e, whole, whole ^ 2 / squares AS worth
+WITH i, worth, whole, count(*) AS n, sum(weight_of(e.sample_part, t)) AS found
 WITH *, found / whole AS share
 WITH *, (worth * share + 1.9208) / (worth + 3.8416) AS middle,
   1.96 * sqrt(worth * abs(share * (1 - share)) + 0.9604) / (worth + 3.8416) AS margin

@@ -2,10 +2,10 @@
 // A message with no score, or with one on another scale, is left out: `scored` says how many count.
 MATCH (e:TgEvaluation) WHERE true /* where */
 // Where the digest of a message's fingerprints is known to be on today's scales, they need no looking at.
-WITH e, e.tg_fingerprints IN $on_scale AS on_scale, cluster_of(e) AS cluster, sampling_of(e) AS sampling, split_of(e) AS split,
+WITH e, e.tg_fingerprints IN $on_scale AS on_scale, cluster_of(e) AS cluster, e.sample_part AS part, split_of(e) AS split,
   CASE WHEN e.followed IS NULL THEN range(0, size($measures) - 1) ELSE $of_messages END AS places
 UNWIND places AS at
-WITH split, at, cluster, sampling,
+WITH split, at, cluster, part,
   CASE WHEN on_scale OR on_scale(e, $measures[at]) THEN e[$measure_keys[at]] END AS score
 mean_by_case(split, at, $measures[at])
 RETURN split, scale.name AS name, scale.kind AS kind, scale.better AS better, n + ' of ' + asked AS scored, mean, margin

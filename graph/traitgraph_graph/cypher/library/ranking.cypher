@@ -8,8 +8,8 @@
 MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
   AND on_scale(e, $measure)
 WITH a, reduce(total = 0.0, key IN $measure.keys | total + e[key]) / size($measure.keys) AS score,
-  sampling_of(e) AS sampling
-WITH a, score, weight_of(sampling, $measure) AS weight WHERE score IS NOT NULL
+  weight_of(e.sample_part, $measure) AS weight
+WHERE score IS NOT NULL
 WITH a, count(*) AS n, sum(score * weight) / sum(weight) AS mean, coalesce(stDevP(score), 0.0) ^ 2 * count(*) AS squares
 WITH count(*) AS k, sum(n) AS total, sum(n ^ 2) AS sizes,
   sum(n * mean) AS scores, sum(n * mean ^ 2) AS raw, sum(squares) AS within
@@ -26,7 +26,7 @@ WITH grand, noise, spread, CASE WHEN noise > spread THEN noise / spread ELSE 1.0
 // A second pass. Were the agents kept in a list, the sort would count its size once a row and run out of memory.
 CALL () {
   MATCH (a:TgAgent)-[:WROTE]->(e:TgEvaluation) WHERE true /* where */
-  WITH a, cluster_of(e) AS cluster, sampling_of(e) AS sampling, value_of(e, $measure) AS score WHERE score IS NOT NULL
+  WITH a, cluster_of(e) AS cluster, e.sample_part AS part, value_of(e, $measure) AS score WHERE score IS NOT NULL
   mean_by_case(a, $measure)
   RETURN a.name AS agent, n, mean, coalesce(margin, $measure.max - $measure.min) AS own
 }

@@ -31,7 +31,7 @@ WITH *, CASE WHEN $pass IS NOT NULL THEN round((worst - toFloat($pass)) * $measu
 WITH agent, name, task, count(*) AS n, count(CASE WHEN passed THEN 1 END) AS passes
 UNWIND range(1, n)[..$top] AS k
 WITH agent, k, reduce(chance = 1.0, drawn IN range(0, k - 1) | chance * abs(passes - drawn) / (n - drawn)) AS score,
-  null AS cluster, null AS sampling
+  null AS cluster, null AS part
 mean_by_case(agent, k, {step: 1})
 RETURN agent, k, cases, mean AS pass_all, CASE WHEN margin > 1 THEN 1.0 ELSE margin END AS margin
 ORDER BY agent, k

@@ -6,9 +6,9 @@
 UNWIND range(0, size($choices) - 1) AS at
 CALL (at) {
   MATCH (e:TgEvaluation) WHERE true /* where */ AND on_scale(e, $choices[at]) AND e[$choices[at].key] IS NOT NULL
-  WITH e[$choices[at].key] AS made, cluster_of(e) AS cluster, sampling_of(e) AS sampling
+  WITH e[$choices[at].key] AS made, cluster_of(e) AS cluster, e.sample_part AS part
   UNWIND $choices[at].choices AS choice
-  WITH choice, cluster, sampling, CASE made WHEN choice THEN 1 ELSE 0 END AS score
+  WITH choice, cluster, part, CASE made WHEN choice THEN 1 ELSE 0 END AS score
   mean_by_case(choice, $choices[at])
   // How many independent messages would say as much: at most all, and at worst one for each case.
   WITH *, CASE WHEN cases = n OR cases = 1 OR unweighted IN [0, n] THEN cases * worth / n

@@ -7,9 +7,8 @@
 // No rows: no selected conversation calls a tool. Files that were ingested with --no-context have none.
 MATCH (e:TgEvaluation) WHERE true /* where */
 OPTIONAL MATCH (c:TgConversation)-[:HAS]->(e)
-WITH c, e, sampling_of(e) AS sampling
 WITH c, CASE WHEN c IS NULL THEN e END AS lone_row, avg(value_of(e, $measure)) AS score,
-  max(weight_of(sampling, $measure)) AS weight
+  max(weight_of(e.sample_part, $measure)) AS weight
 WITH score, weight, coalesce([(c)-[called:CALLED]->(t) | [t.name, called.calls, called.failures]], []) AS uses,
   coalesce([(c)-[:ENDS_IN]->()-[w:WENT_WRONG_AT]->() WHERE $measure.unit = 'message' OR w.trait IN $measure.traits | w.tool], [])
     AS blamed

@@ -11,7 +11,7 @@ CALL () {
 }
 MATCH (e:TgEvaluation) WHERE true /* where */ AND e.created_at IS NOT NULL
 WITH unit, date.truncate(unit, datetime({datetime: e.created_at, timezone: 'UTC'})) AS period, split_of(e) AS split,
-  cluster_of(e) AS cluster, sampling_of(e) AS sampling, value_of(e, $measure) AS score
+  cluster_of(e) AS cluster, e.sample_part AS part, value_of(e, $measure) AS score
 WHERE score IS NOT NULL
 mean_by_case(split, unit, period, $measure)
 WITH unit, period, collect({split: split, n: n, mean: mean, margin: margin}) AS rows ORDER BY period DESC LIMIT $top

@@ -4,7 +4,7 @@ MATCH (e:TgEvaluation) WHERE e.id > $after AND true /* where */
 WITH e ORDER BY e.id LIMIT $limit
 RETURN collect([
   e.id, head([(a:TgAgent)-[:WROTE]->(e) | a.name]), e[$verdict], e.created_at.epochMillis,
-  cluster_of(e), sampling_of(e),
+  cluster_of(e), e.sample_part,
   CASE WHEN e.tg_fingerprints IN $on_scale THEN [key IN $keys | e[key]]
     ELSE [m IN $measures | score_on_scale(e, m)] END
 ]) AS messages

@@ -8,7 +8,7 @@ CALL () {
 }
 WITH e WHERE true /* where */
 RETURN e.id AS id, coalesce(e.tg_fingerprints IN $plain, false) AS plain,
-  head([(a:TgAgent)-[:WROTE]->(e) | a.name]) AS agent, cell_of(e) AS cell, sampling_of(e) AS sampling,
+  head([(a:TgAgent)-[:WROTE]->(e) | a.name]) AS agent, cell_of(e) AS cell, e.sample_part AS part,
   coalesce(cluster_of(e), e.id) AS cluster, [key IN $keys | e[key]] AS values,
   CASE WHEN any(key IN $fingerprints WHERE e[key] STARTS WITH $correction)
     THEN [(e)<-[p:PROMOTED]-(r:TgRun) | p {.*, run: r.id}] END AS promotions

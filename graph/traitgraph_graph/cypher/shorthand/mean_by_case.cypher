@@ -1,7 +1,7 @@
-// From rows of `score`, `cluster` and `sampling` to each key's `asked`, `n`, `cases`, `mean` and `margin`, as `stats/grouped.py` has it.
+// From rows of `score`, `cluster` and `part` to each key's `asked`, `n`, `cases`, `mean` and `margin`, as `stats/grouped.py` has it.
 // The messages of one case move together, so the margin is from a jackknife over cases. Equal cases are summed first.
-WITH #1, cluster, sampling, count(*) AS asked, count(score) AS n, sum(score) AS total, sum(score * score) AS squares
-WITH #1, cluster, asked, n, total, squares, weight_of(sampling, #2) AS weight
+WITH #1, cluster, part, count(*) AS asked, count(score) AS n, sum(score) AS total, sum(score * score) AS squares
+WITH #1, cluster, asked, n, total, squares, weight_of(part, #2) AS weight
 WITH #1, cluster, CASE WHEN cluster IS NULL THEN weight END AS lone_weight, sum(asked) AS asked, sum(n) AS n,
   sum(total) AS unweighted, sum(n * weight) AS mass, sum(total * weight) AS total, sum(squares * weight ^ 2) AS squares
 WITH #1, CASE WHEN cluster IS NULL THEN 1 ELSE n END AS size, coalesce(lone_weight, mass) AS mass, sum(asked) AS asked,

@@ -1,2 +1,2 @@
-// From `sampling_of`, how many messages one stands for on a measure: 20 if only 5% were asked about it.
-CASE WHEN any(judged IN #2.judged WHERE NOT judged IN #1[1]) THEN 1.0 / #1[0] ELSE 1.0 END
+// How many messages a scored one stands for on a measure, by its `sample_part`: 20 if a twentieth of that part has it.
+coalesce($weights[#2.name][#1], 1.0)

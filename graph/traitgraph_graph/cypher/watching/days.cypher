@@ -5,11 +5,11 @@ CALL () {
 }
 MATCH (e:TgEvaluation) WHERE true /* where */ AND e.created_at IS NOT NULL
 WITH e, start, date(datetime({datetime: e.created_at, timezone: 'UTC'})) AS day, cluster_of(e) AS cluster,
-  sampling_of(e) AS sampling WHERE day > start
+  e.sample_part AS part WHERE day > start
 UNWIND range(0, size($figures) - 1) AS at
-WITH e, day, cluster, sampling, at, $figures[at] AS figure
-WITH day, cluster, sampling, at, figure, score_on_scale(e, figure) AS answer WHERE answer IS NOT NULL
-WITH day, cluster, sampling, at,
+WITH e, day, cluster, part, at, $figures[at] AS figure
+WITH day, cluster, part, at, figure, score_on_scale(e, figure) AS answer WHERE answer IS NOT NULL
+WITH day, cluster, part, at,
   CASE WHEN figure.choice IS NULL THEN answer WHEN answer = figure.choice THEN 1.0 ELSE 0.0 END AS score
 mean_by_case(at, day, $figures[at])
 RETURN at, day, n, mean, margin ORDER BY at, day
