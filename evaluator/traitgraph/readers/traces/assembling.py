@@ -73,7 +73,7 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
         without_text.update((places[span_id][0].number, advice) for span_id, advice in trace.without_text.items())
         has_calls = has_calls or bool(trace.calls or trace.faults or trace.unanswered)
         _put_aside(scratch, [(places[call.span_id][0], call) for call in trace.calls])
-        unanswered.note_answered(scratch, trace.calls)
+        unanswered.note_answered(scratch, trace.calls, trace.unanswered)
         for call in trace.unanswered:
             unanswered.put_aside(*places[call.span_id], call)
     for (number, advice), count in without_text.items():

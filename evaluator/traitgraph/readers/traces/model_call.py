@@ -49,6 +49,8 @@ class ModelCall:
     hosted_tools: list[Turn] = field(default_factory=list)
     """The calls that the provider ran itself before it replied, and their results."""
     failed: bool = False
+    error: str | None = None
+    """For the last call of a run that crashed, what went wrong."""
     with_thinking: list[str] = field(default_factory=list)
     """The replies from which thinking was taken out, as they came."""
 
@@ -64,8 +66,14 @@ class ModelCall:
 
     @property
     def _prompts(self) -> list[str]:
-        asked = (turn.text.strip() for turn in (*self.request, *self.asked_of_agent) if turn.role == "user")
-        return [text for text in asked if text]
+        prompts: list[str] = []
+        is_answered = False
+        for turn in (*self.request, *self.asked_of_agent):
+            # A prompt that got no answer stays in a session's history, and to send it again is the same trial.
+            if turn.role == "user" and (text := turn.text.strip()) and (is_answered or prompts[-1:] != [text]):
+                prompts.append(text)
+            is_answered = turn.role == "assistant" and bool(turn.text)
+        return prompts
 
 
 def has_words(turns: Iterable[Turn]) -> bool:

@@ -14,6 +14,7 @@ from traitgraph.readers.chats.turns import ROLES, Turn, as_seen, tool_call, tool
 from traitgraph.readers.chats.written_calls import calls_written_in
 from traitgraph.readers.traces.conventions.convention import Convention, CutShort, decoded, is_placeholder, unflattened
 from traitgraph.readers.traces.conventions.registry import labelled, name_labelled
+from traitgraph.readers.traces.hand_offs import as_they_happened
 from traitgraph.readers.traces.tree import PlacedSpan
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
@@ -70,12 +71,12 @@ def request_turns(request: object) -> tuple[list[Turn], bool]:
     said = request_in(request) or (_said_in_text(request) if isinstance(request, str) else [])
     may_run_backwards = bool(said) and said[0].get("role") == "assistant"
     if not may_run_backwards and (usual := _usual_turns(said)) is not None:
-        return usual, False
+        return as_they_happened(usual), False
     sent = mended([turn for turn in said if not _offers_a_tool(turn)], names_agents=False)
     known = [
         turn for turn in objects(sent) if as_text(turn.get("role")) in ROLES or ("type" in turn and "role" not in turn)
     ]
-    return _turns(known), len(known) < len(sent)
+    return as_they_happened(_turns(known)), len(known) < len(sent)
 
 
 def _said_in_text(request: str) -> list[ApiMessage]:
@@ -140,7 +141,8 @@ def tool_run(node: PlacedSpan) -> tuple[Turn, Turn | None]:
             # A tool may print anything.
             sides.append(str(unparsed))
     arguments, output = sides
-    name, call_id = name_labelled(node.span, "tool_name") or node.span.name, labelled(node.span, "call_id")
+    name = name_labelled(node.span, "tool_name") or node.conventions[0].name(node.span)
+    call_id = labelled(node.span, "call_id")
     call = tool_call(name, at(arguments, "kwargs") or arguments, call_id)
     if output is None and not node.span.failed:
         return call, None

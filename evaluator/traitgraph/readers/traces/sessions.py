@@ -9,6 +9,7 @@ from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, calls_among, within_limit
 from traitgraph.readers.traces.continuity import keys_after, split_request
+from traitgraph.readers.traces.hand_offs import lacks_retold_replies
 from traitgraph.readers.traces.model_call import ModelCall
 from traitgraph.readers.traces.span import moment
 from traitgraph.readers.values import ids, storable
@@ -77,9 +78,10 @@ class TracedConversation:
         """Return the branch that the call continues, and the turns that come between the two."""
         keys, new = split_request(call.request)
         if keys:
-            if known := next((lane.by_key[key] for key in keys if key in lane.by_key), None):
+            known = next((lane.by_key[key] for key in keys if key in lane.by_key), None)
+            if known and not lacks_retold_replies(known.turns, call.request):
                 return known, new
-            # The calls that gave this history are not in the input.
+            # The calls that gave this history are not in the input, or not on one branch.
             start = self._conversation.root._replace(latest=lane.tip.latest, latest_reply=lane.tip.latest_reply)
             return start, [turn._replace(is_recalled=turn.role == "assistant") for turn in call.request]
         if any(turn.role == "user" for turn in new):

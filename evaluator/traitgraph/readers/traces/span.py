@@ -40,6 +40,8 @@ class Span(NamedTuple):
     """Nanoseconds since 1970, like `end`. 0 when it is not known."""
     end: int = 0
     failed: bool = False
+    error: str | None = None
+    """What went wrong, if it failed and says."""
     lost_attributes: bool = False
     """Whether it says that some of its attributes were dropped, as happens past a limit on their number."""
     attributes: Mapping[str, object] = {}
@@ -72,6 +74,7 @@ def joined(parts: Sequence[Span]) -> Span:
         start=max(part.start for part in parts),
         end=ranked[-1].end,
         failed=any(part.failed for part in parts),
+        error=next((part.error for part in reversed(ranked) if part.error), None),
         lost_attributes=any(part.lost_attributes for part in parts),
         attributes={key: value for part in ranked for key, value in part.attributes.items() if value is not None},
         events=events,

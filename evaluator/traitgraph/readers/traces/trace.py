@@ -4,17 +4,19 @@ A bare `None` is no reply, and a tool that the provider ran is evidence. A span 
 from its whole input.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from traitgraph.readers.traces import payloads
+from traitgraph.readers.traces.conventions.claude_code import with_failed_tools
 from traitgraph.readers.traces.conventions.convention import CutShort, holds_placeholder
 from traitgraph.readers.traces.conventions.registry import name_labelled
+from traitgraph.readers.traces.crashes import crashes_in
 from traitgraph.readers.traces.model_call import ModelCall, call_in, has_words
 from traitgraph.readers.traces.span import Span
 from traitgraph.readers.traces.tool_spans import add_tool_results, mark_agents_run_as_tools
 from traitgraph.readers.traces.tree import PlacedSpan, placed
-from traitgraph.readers.traces.unanswered import not_retried
+from traitgraph.readers.traces.unanswered import not_retried, not_run_again
 from traitgraph.readers.values.reading import BadRecord
 
 _CUT = "its output is not whole JSON: a limit such as OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT may have cut it"
@@ -26,15 +28,15 @@ class TraceReading:
 
     calls: list[ModelCall] = field(default_factory=list)
     unanswered: list[ModelCall] = field(default_factory=list)
-    """The calls that failed or said nothing, and were not tried again in this trace."""
+    """The calls that failed or said nothing, or came last before a crash, and were not tried again in this trace."""
     faults: dict[str, str] = field(default_factory=dict)
     without_text: dict[str, str] = field(default_factory=dict)
     """How to have the text recorded, for each call that has none."""
 
 
-def read_trace(spans: Iterable[Span]) -> TraceReading:
+def read_trace(spans: Sequence[Span]) -> TraceReading:
     """Return the model calls among one trace's spans, in the order in which they started."""
-    nodes, found = placed(spans), TraceReading()
+    nodes, found = placed(with_failed_tools(spans)), TraceReading()
     recorded: list[tuple[PlacedSpan, ModelCall]] = []
     silent: list[PlacedSpan] = []
     unrecorded: list[ModelCall] = []
@@ -69,12 +71,18 @@ def read_trace(spans: Iterable[Span]) -> TraceReading:
     add_tool_results(recorded, tools)
     # Instrumentations that label only some spans still mean the whole trace.
     named = {node.conversation for node in nodes} - {None}
-    for _, call in (*recorded, *blank):
-        call.conversation = call.conversation or (next(iter(named)) if len(named) == 1 else None)
+    session = next(iter(named)) if len(named) == 1 else None
     found.calls = [call for _, call in recorded]
+    for call in (*found.calls, *unrecorded, *(call for _, call in blank)):
+        call.conversation = call.conversation or session
     found.unanswered = not_retried(
         (call for node, call in blank if node.outer_call not in told), found.calls + unrecorded
     )
+    made = found.calls + [call for node, call in zip(silent, unrecorded, strict=True) if node.outer_call not in told]
+    crashes = list(crashes_in(nodes, made, found.unanswered))
+    for crash in crashes:
+        crash.conversation = crash.conversation or session
+    found.unanswered += not_run_again(crashes, made)
     return found
 
 

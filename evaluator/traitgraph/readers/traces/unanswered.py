@@ -1,4 +1,4 @@
-"""Finds the model calls that failed or said nothing, and were not tried again."""
+"""Finds the model calls that failed or said nothing, and the runs that crashed, that were not tried again."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,11 +27,25 @@ def _retries(later: ModelCall, call: ModelCall) -> bool:
     return later.start >= call.start and later.served == call.served and is_same_prompt
 
 
-def note_answered(scratch: Scratch, calls: Iterable[ModelCall]) -> None:
+def not_run_again(crashes: Sequence[ModelCall], answered: Sequence[ModelCall]) -> list[ModelCall]:
+    """Return those of a trace's crashes whose prompt no later run in it took up."""
+    return [
+        crash
+        for crash in crashes
+        if not any(
+            later.start > crash.start and later.conversation == crash.conversation and _retries(later, crash)
+            for later in answered
+        )
+    ]
+
+
+def note_answered(scratch: Scratch, calls: Iterable[ModelCall], gaps: Iterable[ModelCall]) -> None:
     """Note the calls that may be a retry, in a trace of its own, of a call of the same session."""
+    # An attempt that crashed makes up for none before it.
+    crashed = {gap.trial_key for gap in gaps if gap.error}
     for call in calls:
-        if call.conversation and call.prompt:
-            scratch.run("INSERT OR IGNORE INTO answered VALUES (?, ?)", (call.trial_key, call.start))
+        if call.conversation and call.prompt and (key := call.trial_key) not in crashed:
+            scratch.run("INSERT OR IGNORE INTO answered VALUES (?, ?)", (key, call.start))
 
 
 def put_aside(reading: Reading, where: str, call: ModelCall) -> None:
@@ -61,4 +75,6 @@ def note_gaps(scratch: Scratch, files: dict[int, Reading]) -> None:
             meta={**call.meta, "subagent": True} if call.served else call.meta,
             trial_key=call.trial_key,
         )
-        reading.gaps.add(f"{where}, span {quoted(call.span_id)}", blank, _FAILED if call.failed else None)
+        reading.gaps.add(
+            f"{where}, span {quoted(call.span_id)}", blank, call.error or (_FAILED if call.failed else None)
+        )

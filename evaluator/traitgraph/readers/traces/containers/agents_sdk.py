@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.traces.containers.fields import vendor_attributes
 from traitgraph.readers.traces.span import WHOLE_TRACE, Span, id_or_none, nanoseconds, required_id
 from traitgraph.readers.values.json_values import as_object, as_text, at, first
@@ -29,6 +30,7 @@ def spans(record: Mapping[str, object]) -> Iterator[Span]:
         start=nanoseconds(record.get("started_at")),
         end=nanoseconds(record.get("ended_at")),
         failed=bool(record.get("error")),
+        error=error_text(at(record, "error", "data", "error") or record.get("error")),
         attributes=vendor_attributes(
             kind=_KINDS.get(as_text(data.get("type"))),
             input=data.get("input"),

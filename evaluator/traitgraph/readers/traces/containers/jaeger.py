@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.traces.containers.fields import attributes_in
 from traitgraph.readers.traces.span import Span, SpanEvent, id_or_none, required_id
 from traitgraph.readers.values.json_values import as_text, at, objects
@@ -38,6 +39,7 @@ def _span(span: Mapping[str, object], process: object) -> Span:
         start=start,
         end=start + _nanoseconds(span.get("duration")),
         failed=tags.get("error") is True or tags.get("otel.status_code") == "ERROR",
+        error=error_text(tags.get("otel.status_description")),
         lost_attributes=bool(tags.get("otel.dropped_attributes_count")),
         attributes={**attributes_in(at(process, "tags")), "service.name": at(process, "serviceName"), **tags},
         events=[SpanEvent(time, as_text(fields.get("event")), fields) for time, fields in logs],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.traces.containers.fields import by_plain_name, vendor_attributes
 from traitgraph.readers.traces.span import WHOLE_TRACE, Span, id_or_none, nanoseconds, required_id
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects, parsed
@@ -70,6 +71,7 @@ def _observed(fields: Mapping[str, object]) -> Iterator[Span]:
         start=nanoseconds(fields.get("starttime")),
         end=nanoseconds(fields.get("endtime")),
         failed=fields.get("level") == "ERROR",
+        error=error_text(fields.get("statusmessage")) if fields.get("level") == "ERROR" else None,
         attributes=vendor_attributes(
             kind=fields.get("type"),
             input=fields.get("input"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from traitgraph.readers.chats.turns import error_text
 from traitgraph.readers.traces.containers.fields import by_plain_name, vendor_attributes
 from traitgraph.readers.traces.span import Span, id_or_none, nanoseconds, required_id
 from traitgraph.readers.values.json_values import as_list, as_object, as_text, at, first, objects, parsed
@@ -40,6 +41,7 @@ def _span(run: Mapping[str, object], parent: Span | None) -> Span:
         start=nanoseconds(run.get("starttime")),
         end=nanoseconds(run.get("endtime")),
         failed=bool(run.get("error")),
+        error=error_text(run.get("error")),
         attributes=vendor_attributes(
             kind=as_text(run.get("runtype")).upper(),
             input=run.get("inputs") or None,

@@ -42,6 +42,8 @@ class Convention:
     output: Callable[[Span], object]
     """For a model call, like `input`: any shape that `chats.providers` knows, or bare text."""
     how_to_record_text: str
+    name: Callable[[Span], object] = lambda span: span.name
+    """What a tool is called, where none of the labels says."""
     tool_name: tuple[str, ...] = ()
     call_id: tuple[str, ...] = ()
     """On a tool's span, the id that the model gave its call."""

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from traitgraph.readers.traces.conventions import (
+    claude_code,
     genai,
     google_adk,
     langfuse,
@@ -17,7 +18,8 @@ from traitgraph.readers.values import storable
 
 # The most particular first: others borrow some of the GenAI conventions' attributes.
 _CONVENTIONS = tuple(
-    module.CONVENTION for module in (langfuse, mlflow, openinference, vercel, google_adk, openllmetry, genai)
+    module.CONVENTION
+    for module in (langfuse, mlflow, openinference, vercel, google_adk, openllmetry, genai, claude_code)
 )
 _LABELS = {
     each.name: tuple(name for convention in _CONVENTIONS for name in getattr(convention, each.name))
