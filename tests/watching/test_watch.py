@@ -187,7 +187,7 @@ def test_a_spike_raises_no_bill_and_a_later_day_catches_up(log, rubric, claude, 
     rubric.write(only(CHECK, JUDGED))
     log.add(60)
     first = cli("watch", "log.jsonl", "--daily-budget", "0.19", code=3)
-    assert "does not keep up" in first.stderr
+    assert "does not keep up with the sample: what is not judged yet" in " ".join(first.stderr.split())
     log.add(20)
     assert watch(cli, code=3)["checked"] == 20
     today = len(claude.requests)

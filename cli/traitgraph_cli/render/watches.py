@@ -56,9 +56,11 @@ def shortfall(plan: "WatchPlan", found: "WatchOutcome") -> None:
     runs.without_judge(found)
     cause = (found.stop_cause or "").rstrip(".")
     if found.stopped == "budget" and plan.daily_budget is not None:
+        # The backlog leaves out conversations that may still go on, though their messages wait too.
+        finished = f", including {count(found.backlog, 'finished conversation')}," if found.backlog else ""
         notice(
-            f"The budget does not keep up with the sample: {count(found.backlog, 'conversation')} must wait for a "
-            f"later day, and so must any alarm in them ({cause}). Lower --sample, or raise --daily-budget."
+            f"The budget does not keep up with the sample: what is not judged yet{finished} must wait for a "
+            f"later day, and so must any alarm in it ({cause}). Lower --sample, or raise --daily-budget."
         )
     elif found.stopped:
         terminal.error(f"the judging stopped: {cause}. The next pass goes on.")
