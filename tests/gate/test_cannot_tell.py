@@ -51,6 +51,35 @@ def test_a_failure_outranks_the_doubt(project, claude, cli):
     results(cli, "fail")
 
 
+def test_a_loss_on_too_few_cases_for_two_traits_is_told_how_many_are_enough(project, claude, rubric):
+    rubric.write(only(OK, "kind: {type: pass_fail, description: Is it kind?}"))
+    claude.score_with = lambda seen, trait: "fail" if "of b" in seen.message else "pass"
+    project.ingest([*chats("a", count=7), *chats("b", count=7), *chats("c", count=2)])
+    for cases in (6, 5):
+        few = Selection(where=f"e.prompt < 'Question {cases}'")
+        found = project.compare("a", "b", select=few)
+        assert (found.result, "it takes 7 cases" in found.traits["ok"].doubt) == ("cannot_tell", True)
+        assert project.compare("a", "b", select=few, traits=["ok"]).result == ("fail" if cases == 6 else "cannot_tell")
+    assert project.compare("b", "a", select=few).result == "pass"
+    assert project.compare("a", "b").result == "fail"
+    assert "c lacks 3 scores" in project.compare("a", "c", select=few).traits["ok"].doubt
+
+
+def test_a_sample_that_leaves_next_to_no_pairs_does_not_pass(cli):
+    rows = [
+        {"agent": agent, "case": n, "conversation": f"{agent}{n}", "content": f"Answer {n} of {agent}."}
+        for agent in "ab"
+        for n in range(16)
+    ]
+    cli("ingest", write_lines("rows.jsonl", rows), "--sample", "40%")
+    ok = cli(*COMPARE, "--json", code=1).json["traits"]["ok"]
+    assert (0 < ok["pairs"] < 6, ok["pairs"] + ok["unsampled"], ok["not_applicable"]) == (True, 16, 0)
+    said = " ".join(cli(*COMPARE, code=1).stdout.split())
+    assert ("outside the sample" in said, "rescore --sample 100%" in said) == (True, True)
+    cli("rescore", "--sample", "100%")
+    cli(*COMPARE)
+
+
 def test_empty_replies_are_named_stored_exported_and_filled(project, cli, graph):
     project.ingest(chats("a"))
     ingested = cli("ingest", write_lines("b.jsonl", chats("b", empty=39)), "--json")

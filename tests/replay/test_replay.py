@@ -119,6 +119,15 @@ def test_what_a_change_breaks_fails_the_gate_in_every_form(shop, cli):
         shop.show_replay("v2").assert_no_worse()
 
 
+def test_breaking_two_traits_on_six_cases_does_not_pass(shop, rubric):
+    rubric.write(only(CHECK, "on_its_way: {check: {regex: way}}"))
+    six = Selection(limit=6)
+    found = shop.replay(
+        lambda _: "Soon.", name="v2", control=lambda _: "#W0000001 is on its way.", select=six, repeat=1
+    )
+    assert [(each.broke, each.verdict) for each in found.traits.values()] == [(6, "cannot_tell")] * 2
+
+
 def test_the_manuals_pytest_example_runs(shop, folder, rubric, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "replay.md").read_text()
     (block,) = re.findall(r"^```py\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from traitgraph.rubric.scales import Scale
-from traitgraph.stats.paired import ClusteredPairs
+from traitgraph.stats.paired import ClusteredPairs, clusters_needed, differing, out_of_reach
 from traitgraph.stats.shifts import PairedScores, compare, project
 
 NOISE = 0.153 / 2**0.5
@@ -65,6 +65,18 @@ def test_constant_scores():
     same, few, many = (compared([[1] * n], [[1 + shift] * n], WHOLE)[0] for n, shift in ((50, 0), (3, 1), (20, 1)))
     assert (same.moved, few.moved, many.moved) == (False, False, True)
     assert same.interval[0] < 0 < same.interval[1]
+
+
+@pytest.mark.parametrize(("traits", "enough"), [(1, 6), (2, 7), (3, 7), (6, 8), (12, 9)])
+def test_a_total_loss_passes_the_test_or_is_known_to_be_out_of_its_reach(traits, enough):
+    assert clusters_needed(traits) == enough
+    tests = {name: ClusteredPairs() for name in range(traits)}
+    for cases in range(1, enough + 1):
+        for test in tests.values():
+            test.add_one(-1)
+        assert (differing(tests), out_of_reach(tests)) == (
+            (set(tests), set()) if cases == enough else (set(), set(tests))
+        )
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1)), min_size=1, max_size=30))

@@ -146,6 +146,8 @@ def _remarks(found: "AgentComparison") -> Iterator[str]:
         yield f"Smallest difference that would be found four times in five: {', '.join(sizes)}."
     if absent := [f"{name} {each.not_applicable:,}" for name, each in found.traits.items() if each.not_applicable]:
         yield f"Pairs left out as not applicable on one side or both: {', '.join(absent)}."
+    if outside := [f"{name} {each.unsampled:,}" for name, each in found.traits.items() if each.unsampled]:
+        yield f"Pairs left out as outside the sample on one side or both: {', '.join(outside)}."
     for agent, replies in found.unpaired.items():
         if replies:
             examples = ", ".join(map(short, found.unpaired_examples[agent][:3]))

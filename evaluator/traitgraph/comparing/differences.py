@@ -38,8 +38,10 @@ class TraitDifference:
     changed: int = 0
     """The pairs that differ at all."""
     not_applicable: int = 0
+    unsampled: int = 0
+    """Pairs in which one side or both are outside the sample that was judged."""
     unscored: int = 0
-    """Pairs in which one side or both have no score. Like those that are not applicable, they are left out."""
+    """Pairs in which one side or both have no score. Like the two kinds above, they are left out."""
     doubt: str | None = None
     """Why B cannot be said to be no worse, and what would settle it."""
     shares: Mapping[str, "TraitDifference"] | None = None

@@ -14,6 +14,7 @@ from traitgraph.rubric.model import Trait
 from traitgraph.rubric.scales import Value
 from traitgraph.stats.grouped import Numbers
 from traitgraph.stats.paired import ClusteredPairs, tests_beside
+from traitgraph.store.reading.pairs import OUTSIDE_THE_SAMPLE
 
 Tests: TypeAlias = Mapping[tuple[str, str | None], ClusteredPairs]
 """By trait and choice."""
@@ -78,12 +79,18 @@ class TraitTally:
         if self.trait.unit == "conversation":
             # Only its last message is asked, whether or not a run has marked the others.
             answers = tuple(False if followed else each for each, followed in zip(answers, page.followed, strict=True))
+        outside = page.sums(np.array([each is OUTSIDE_THE_SAMPLE for each in answers]))
+        if outside.any():
+            answers = tuple(False if each is OUTSIDE_THE_SAMPLE else each for each in answers)
         answered = np.array([each is not None for each in answers])
         applying = page.sums(answered & np.array([each is not False for each in answers]))
         usable, scored = applying.all(axis=1), ((applying > 0) | (page.sums(~answered) == 0)).all(axis=1)
         is_pair = page.sums(np.ones(len(answers)))[:, 1] > 0
+        left_out, could_apply = scored & is_pair & ~usable, (applying + outside).all(axis=1)
         self._counts.update(
-            not_applicable=int((scored & is_pair & ~usable).sum()), unscored=int((is_pair & ~scored).sum())
+            not_applicable=int((left_out & ~could_apply).sum()),
+            unsampled=int((left_out & could_apply).sum()),
+            unscored=int((is_pair & ~scored).sum()),
         )
         self._add_worst_case(page, answers, applying, unscored=page.sums(~answered)[:, 1])
         self._add_scores_of_a(page, answers, applying[:, 0], is_pair)
@@ -146,7 +153,7 @@ class TraitTally:
         sides = []
         for pick, replies in ((min, pair.a), (max, pair.b)):
             answers = ((reply.id, reply.answers[self._column]) for reply in replies)
-            scores = [(id, score) for id, score in answers if score is not None and score is not False]
+            scores = [(id, score) for id, score in answers if score is not None and not isinstance(score, bool)]
             sides.append(pick(scores, key=lambda each: step * _as_number(each[1], choice)))
         return Change(size=abs(step), key=pair.key, sides=sides)
 
@@ -166,6 +173,7 @@ class TraitTally:
             worse=counts["worse"],
             changed=sum(counts[each] for each in DIRECTIONS),
             not_applicable=counts["not_applicable"],
+            unsampled=counts["unsampled"],
             unscored=counts["unscored"],
         )
 

@@ -6,26 +6,26 @@ from dataclasses import replace
 from traitgraph.comparing.differences import TraitDifference
 from traitgraph.comparing.doubts import GateVerdict, worst_of
 from traitgraph.comparing.pair_tally import TraitTally
-from traitgraph.stats.paired import differing
-
-_FEWEST_CASES = 6
-"""With fewer, not even a loss on every one of them passes the test."""
+from traitgraph.stats.paired import clusters_needed, differing, out_of_reach
 
 
 def verdicts(
     tallies: Mapping[str, TraitTally], b: str, how_to_fill: Callable[[TraitTally], str]
 ) -> dict[str, TraitDifference]:
     """Test the tallies together. `how_to_fill` says what would get the scores that B lacks."""
-    tests = {
-        (name, choice): test for name, each in tallies.items() for choice, test in each.tests.items() if test.pairs
-    }
+    tests = {(name, choice): test for name, each in tallies.items() for choice, test in each.tests.items()}
     at_worst = {(name, None): each.at_worst for name, each in tallies.items() if each.at_worst.pairs}
-    moved, moved_at_worst, found = differing(tests), differing(tests | at_worst), {}
+    moved, too_few, found = differing(tests), out_of_reach(tests), {}
+    # Where no loss could be shown, any loss stops the gate, so one that the gaps could hide does too.
+    stopped_at_worst = differing(tests | at_worst) | out_of_reach(tests | at_worst)
     for name, tally in tallies.items():
         each = tally.result(name, {choice for tested, choice in moved if tested == name}, tests)
-        doubt = _doubt_of_gaps(tally, b, how_to_fill(tally), fails_at_worst=(name, None) in moved_at_worst)
+        doubt = _doubt_of_gaps(tally, b, how_to_fill(tally), fails_at_worst=(name, None) in stopped_at_worst)
+        if all((name, choice) in too_few for choice in tally.tests):
+            needed = clusters_needed(len(tests))
+            doubt = _doubt_of_the_sample(each, needed) or doubt or _doubt_of_too_few(each, tally, b, needed)
         # A gain that the replies which B lacks could undo is not reported as one.
-        found[name] = doubted_unless_worse(each, doubt or _doubt_of_too_few(each, tally, b))
+        found[name] = doubted_unless_worse(each, doubt)
     return found
 
 
@@ -48,13 +48,23 @@ def gate_result(found: Iterable[TraitDifference]) -> GateVerdict:
     )
 
 
-def _doubt_of_too_few(found: TraitDifference, tally: TraitTally, b: str) -> str | None:
-    """Return why B cannot be said to be no worse, if it is lower on so few cases that no test could fail it."""
-    is_lower = (found.difference or 0.0) * (1 if tally.trait.polarity == "positive" else -1) < 0
-    if is_lower and found.clusters < _FEWEST_CASES:
+def _doubt_of_the_sample(found: TraitDifference, needed: int) -> str | None:
+    """Return why cases that are too few to fail B cannot pass it either, if a sample has left out others."""
+    if found.unsampled:
         return (
-            f"{b} does less well, and it takes {_FEWEST_CASES} cases to tell that from chance, where "
-            f"{found.clusters} can be paired. To settle it, run both agents on more"
+            f"it takes {needed} cases to find a loss, and the sample leaves {found.clusters} with a score on both "
+            "sides. To settle it, judge more with `traitgraph rescore --sample 100%`"
+        )
+    return None
+
+
+def _doubt_of_too_few(found: TraitDifference, tally: TraitTally, b: str, needed: int) -> str | None:
+    """Return why cases that are too few to fail B cannot pass it either, if it is lower on them."""
+    is_lower = (found.difference or 0.0) * (1 if tally.trait.polarity == "positive" else -1) < 0
+    if is_lower:
+        return (
+            f"{b} does less well, and it takes {needed} cases to tell that from chance, where "
+            f"{found.clusters} can be paired. To settle it, run both agents on at least {needed}"
         )
     return None
 
@@ -72,5 +82,5 @@ def _doubt_of_gaps(tally: TraitTally, b: str, remedy: str, *, fails_at_worst: bo
             remedy if lacking else "To leave it out, name the others with --traits"
         )
     if lacking and fails_at_worst and tally.is_lower_at_worst:
-        return f"{b} lacks {lacking:,} scores, and with the worst it would fail. {remedy}"
+        return f"{b} lacks {lacking:,} scores, and with the worst it would not pass. {remedy}"
     return None

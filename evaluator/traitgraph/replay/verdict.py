@@ -80,7 +80,8 @@ def _differences(
         turns = [turn for own in groups.values() for tries in own for side in tries for turn in side]
         made_by = {turn.scores.fingerprint(trait.name) for turn in turns if _score(turn.scores, trait) is not None}
         for figure in (figure_name(trait.name, group) for group in groups):
-            if at_best[figure].verdict == "worse" or (at_best[figure].pairs and not found[figure].pairs):
+            best, own = at_best[figure], found[figure]
+            if best.verdict == "worse" or (best.pairs and not own.pairs) or (best.doubt and not own.doubt):
                 doubt = f"the control lacks scores, and with the best {name} could be worse. {_REMEDY}"
                 found[figure] = doubted_unless_worse(found[figure], doubt)
             if any(each.is_screen for each in made_by) and not trusts_the_screen:

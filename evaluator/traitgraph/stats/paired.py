@@ -118,7 +118,7 @@ class ClusteredPairs:
         """
         from scipy.special import gammaincinv
 
-        error, must_differ = self.standard_error(), ceil(1 + log2(tests / ALPHA))
+        error, must_differ = self.standard_error(), clusters_needed(tests)
         if error is None or self.clusters < must_differ:
             return None
         # So many clusters must differ on average for `must_differ` of them to do so four times in five.
@@ -145,7 +145,27 @@ def differing(tests: Mapping[Name, ClusteredPairs]) -> set[Name]:
     This is Holm's method with Tarone's refinement: a test on which too few clusters differ for it ever to pass does
     not count against the others.
     """
-    left = {name: (each.p_value(), each.least_p_value()) for name, each in tests.items() if each.pairs}
+    return _passing(_p_values(tests))
+
+
+def out_of_reach(tests: Mapping[Name, ClusteredPairs]) -> set[Name]:
+    """Return the tests that would not pass beside the others even if all their clusters differed the same way."""
+    few = {name: each for name, each in tests.items() if each.clusters < clusters_needed(len(tests))}
+    found, at_best = _p_values(tests), {name: least_p_value(each.clusters) for name, each in few.items()}
+    return {name for name, least in at_best.items() if name not in _passing(found | {name: (least, least)})}
+
+
+def clusters_needed(tests: int) -> int:
+    """Return how many clusters that differ the same way pass among so many tests, whatever the others find."""
+    return ceil(1 + log2(tests / ALPHA))
+
+
+def _p_values(tests: Mapping[Name, ClusteredPairs]) -> dict[Name, tuple[float, float]]:
+    """Return each test's p value, and the least that it could be."""
+    return {name: (each.p_value(), each.least_p_value()) for name, each in tests.items() if each.pairs}
+
+
+def _passing(left: Mapping[Name, tuple[float, float]]) -> set[Name]:
     passed: set[Name] = set()
     while left:
         counted = _that_count([least for _, least in left.values()])

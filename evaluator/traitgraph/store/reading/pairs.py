@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Final, NamedTuple
 
 from traitgraph.message import MissingReply
 from traitgraph.rubric.model import META_PART, Trait
@@ -12,6 +12,9 @@ from traitgraph.store.properties import META, SCORE
 from traitgraph.store.reading.census import Census
 from traitgraph.store.reading.measures import of_trait, on_scale
 from traitgraph_graph.store import CypherFilter, Store
+
+OUTSIDE_THE_SAMPLE: Final = True
+"""In place of an answer that the judge was not asked for. Test for it with `is`, as it equals a score of 1."""
 
 
 class PairableReply(NamedTuple):
@@ -24,8 +27,8 @@ class PairableReply(NamedTuple):
     prompt: str | None
     """The prompt, without its middle if it is long."""
     followed: bool | None
-    answers: Sequence[float | str | Literal[False] | None]
-    """For each trait: its score, `False` if it does not apply, or `None` if it has none that counts today."""
+    answers: Sequence[float | str | bool | None]
+    """For each trait: its score, `False` if it does not apply, `OUTSIDE_THE_SAMPLE`, or `None` if none counts today."""
 
 
 @dataclass(frozen=True)
