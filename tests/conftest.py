@@ -34,8 +34,6 @@ _CACHE = os.environ.get("TRAITGRAPH_CACHE") or str(platformdirs.user_cache_path(
 _PLANS_KEPT = {
     "dbms.cypher.min_replan_interval": "1h",
     "server.memory.query_cache.per_db_cache_num_entries": "5000",
-    # Or a statement is planned anew for each size of each list and text among its parameters.
-    "internal.cypher.use_parameter_size": "false",
 }
 # A server that lives for minutes gains nothing from Java's slow, optimising compiler, or from checking classes.
 _JAVA_OPTIONS = (

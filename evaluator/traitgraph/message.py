@@ -31,7 +31,8 @@ class RecordKey(NamedTuple):
     """Whether the file gives it an id, so that an equal one is a repeat of it and not a second occurrence."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+# With slots it would be pickled in Python, and an ingest pickles each message several times.
+@dataclass(frozen=True, kw_only=True)
 class Message:
     """One thing that an agent said, with what is known about it.
 

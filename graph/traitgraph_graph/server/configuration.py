@@ -19,6 +19,8 @@ _PRIVATE = {
     # A checkpoint can only remove whole files of the log, and the room that writing needs grows with the log.
     "db.tx_log.rotation.size": "32m",
     "server.memory.pagecache.size": str(PAGE_CACHE_BYTES),
+    # Or a statement is planned anew, in a tenth of a second or more, for each size of each list among its parameters.
+    "internal.cypher.use_parameter_size": "false",
 }
 # Cuts a clean stop from ten seconds to half a second. Version 5 does not know it.
 _QUICK_STOP = {"internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s"}

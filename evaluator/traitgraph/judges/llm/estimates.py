@@ -66,7 +66,7 @@ class TokenEstimator:
         return self._call(request) + self._call(replace(request, assessment=" " * _ASSESSMENT_TOKENS * 3))
 
     def saving(self, request: Request) -> float | None:
-        if not request.traits:
+        if len(request.traits) in (0, len(request.rubric.traits)):
             return None
         model = self._judge.model_for(request)
         more = self._output(request, len(traits_beside(request.rubric, request.traits[0]))) - self._output(
