@@ -34,7 +34,7 @@ from traitgraph.errors import InputError
 from traitgraph.gate.check import GateResult, check
 from traitgraph.gate.estimates import Estimates, bias_warnings, estimate
 from traitgraph.gate.thresholds import read_thresholds
-from traitgraph.interpreter import tuned_for_bulk_work
+from traitgraph.interpreter import fewer_collections
 from traitgraph.judges.protocol import Judge
 from traitgraph.judges.registry import providers
 from traitgraph.labels.importing import forget_rater
@@ -207,7 +207,7 @@ class Project:
         With `sample`, such as `"5%"`, only that share of the conversations is judged.
         """
         options, view, rate = ReadOptions(**reading), self._view(), None if sample is None else rate_in(sample)
-        with tuned_for_bulk_work():
+        with fewer_collections():
             staged = read_input(
                 view, _several(sources), options, select, self._context, keep_fingerprints=keep_fingerprints
             )
@@ -264,7 +264,7 @@ class Project:
         `approve` is told the dollars spent so far, first 0, and returns how many the run may spend in all before it
         is called again, or `None` to stop the run.
         """
-        with tuned_for_bulk_work():
+        with fewer_collections():
             return plan.carry_out(replace(self._context, approve_spending=approve, waits_for_batches=wait))
 
     def ingest(self, sources: Source | Iterable[Source], **options: Unpack[IngestArguments]) -> Outcome:
