@@ -3,7 +3,7 @@
     python -m scripts.record_store tests/store/full-VERSION
 
 Run it once, at the commit that is released. It uses only the public interface, against the tests' fake of the API, and
-writes the dump, the project's files, an unsaved spool, an open batch, and what the release printed about them.
+writes a backup, the project's files, an unsaved spool, an open batch, and what the release printed about them.
 """
 
 import json
@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests import questions
@@ -19,6 +20,7 @@ from tests.fake_claude import FakeClaude
 from tests.labelling import fill
 from tests.readers import samples
 from tests.readers.traces import spans
+from tests.release.test_tutorial import MODE, notice_promises
 from tests.scenario import RubricFile, posts, write_csv
 from tests.tuning import world
 from traitgraph import Project, Selection
@@ -28,15 +30,21 @@ _EXCHANGES = [
     ("Why does the build fail?", "Great question! Obviously it is the cache. Clear it and build again."),
     ("It still fails.", "That sounds tiring. I am not sure why yet, so please send me the log."),
 ]
-_QUESTIONS, _TUNED = ("--rubric", "questions.yaml"), ("--rubric", "tuned.yaml")
+_QUESTIONS, _TUNED, _LOOP = (("--rubric", f"{name}.yaml") for name in ("questions", "tuned", "shop"))
 _COMMANDS = (
     *("status", "status --rubric ergonomics", "runs", "diff", "calibrate"),
     *(f"{each} --rubric questions.yaml" for each in ("status", "calibrate", "estimate --agent v1", "compare v1 v2")),
     *(f"{each} --rubric tuned.yaml --agent tuned" for each in ("status", "estimate")),
+    *(f"{each} --rubric shop.yaml" for each in ("status", "query tools", "query modes", "query notes")),
 )
 # Of each file's messages, those with the most history.
 _TO_SHOW = """MATCH (e:Evaluation) WITH e ORDER BY COUNT { (e)<-[:OF]-() } DESC, e.id
 WITH e.source AS source, collect(e.id)[..3] AS ids UNWIND ids AS id RETURN id ORDER BY id"""
+_EXAMPLE = Path(__file__).parents[1] / "cli" / "traitgraph_cli" / "example"
+_REPLAY = (
+    "replay --agent shop --failing names_order --traits keeps_notes_private --repeat 1 --rubric shop.yaml "
+    "--target scripted:numbered --control scripted:brief --as fixed"
+)
 _TOOL_CHAT = {
     "model": "shop-bot",
     "metadata": {"queue": "returns"},
@@ -124,6 +132,41 @@ def tune_a_trait(fake: FakeClaude) -> None:
     fake.script = fake.score_with = None
 
 
+def close_the_loop(fake: FakeClaude) -> None:
+    """A secret, a gap, notes, an adopted mode, a redaction, a deletion, a replay and a watch."""
+    for name in ("support_v2.jsonl", "scripted.py"):
+        shutil.copy(_EXAMPLE / name, name)
+    # Other rubrics here have these names already.
+    checks = (_EXAMPLE / "support.yaml").read_text().replace("gives_order_number", "names_order")
+    Path("shop.yaml").write_text(checks.replace("name: support", "name: shop"))
+    fake.script = notice_promises
+    run("ingest", "support_v2.jsonl", "--set", "agent=shop", *_LOOP)
+    odd = [{"id": "leak", "response": "Use password=Tr0ub4dor-made-up."}, {"id": "blank", "response": ""}]
+    run(
+        "ingest",
+        questions.write_lines("odd.jsonl", [{"prompt": "Help?", "agent": "odd"} | each for each in odd]),
+        *_LOOP,
+    )
+    run("discover", "--agent", "shop", *_LOOP)
+    run("discover", "--adopt", MODE, *_LOOP)
+    run("rescore", "--agent", "shop", *_LOOP, "--tier", "standard")
+    fake.script = None
+    with Project(rubric="shop.yaml") as project:
+        (found,) = project.query("MATCH (:Agent {name: 'shop'})-[:WROTE]->(e) RETURN min(e.id) AS id")
+        project.review("scripted").add_note(found["id"], 2, "Model-written: it is curt.")
+    run("redact", "Café Müller", "--yes")
+    run("delete", "--where", "e.source = 'chat.jsonl' AND e.content STARTS WITH 'It left'", "--yes")
+    run(*_REPLAY.split())
+    start = datetime(2026, 3, 1, tzinfo=UTC)
+    live = [
+        {"id": at, "agent": "live", "created_at": (start + timedelta(minutes=at)).isoformat(), "prompt": "Where is it?"}
+        | {"response": f"Order #W{at:07} is out." if at < 60 else f"It is out ({at})."}
+        for at in range(90)
+    ]
+    questions.write_lines("live.jsonl", live)
+    assert run("watch", "live.jsonl", "--sample", "10%", *_LOOP, "--tier", "standard", code=1)["alarms"]
+
+
 def leave_answers_in_the_spool(fake: FakeClaude, aside: Path) -> None:
     """Kill an ingest at its third call, and keep its first two answers out of the store."""
     write_csv("lost.csv", posts(1, start=12))
@@ -152,10 +195,11 @@ def main(target: Path) -> None:
             make_history(RubricFile(Path.cwd()))
             ask_every_kind_of_question()
             tune_a_trait(fake)
+            close_the_loop(fake)
             run("ingest", "batched.csv", "--batch", "--tier", "standard", code=3)
             leave_answers_in_the_spool(fake, target / "spool")
             run("db", "backup", str(target / "store.dump"))
-            shutil.copytree(".", target / "project", ignore=shutil.ignore_patterns(".traitgraph"))
+            shutil.copytree(".", target / "project", ignore=shutil.ignore_patterns(".traitgraph", "__pycache__"))
             shutil.copytree(target / "spool", ".traitgraph/spool")
 
             (batch,) = fake.batches

@@ -18,6 +18,7 @@ COUNTED_ANEW = re.compile(
     r"|show .*/dim_questions:"
 )
 """The figures that a later release works out in another way, as its changelog says."""
+_MENTIONS_THE_CUSTOMER = "MATCH (t:Turn) WHERE t.text CONTAINS 'Müller' RETURN t"
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def restore(cli, claude, folder):
         recorded = Path(__file__).with_name(name)
         shutil.copytree(recorded / "project", folder, dirs_exist_ok=True)
         claude.holds_batch(**json.loads((recorded / "batch.json").read_text()))
-        cli("db", "restore", recorded / "store.dump")
+        cli("db", "restore", recorded / "store.dump", "--yes")
         shutil.copytree(recorded / "spool", folder / ".traitgraph" / "spool")
         printed = json.loads((recorded / "printed.json").read_text().replace("PROJECT", str(folder)))
         # The spooled answers are stored at another moment each time, and an estimate is no stored fact.
@@ -107,4 +108,24 @@ def test_a_full_store_of_the_second_release_opens_whole_and_is_not_paid_for_agai
         assert tuned.plan_tuning("helpful").consulted == 1
         correction = next(run for run in project.runs() if run.command == "correct")
         assert project.undo(correction.id).restored == 1
+    assert claude.requests == in_the_batch
+
+
+def test_a_full_store_of_the_third_release_opens_whole_and_is_not_paid_for_again(graph, restore, cli, claude):
+    restore("full-0.3")
+    claude.end_batches()
+    in_the_batch, rubric = list(claude.requests), ["--rubric", "shop.yaml", "--json"]
+
+    # What was redacted or deleted does not come back with its file.
+    again = cli("ingest", *FILES, "--judge", "none", "--json").json
+    assert (again["new"], again["deleted"], graph(_MENTIONS_THE_CUSTOMER)) == (0, 1, [])
+    assert cli("ingest", "support_v2.jsonl", "--set", "agent=shop", *rubric).json["changed"] == 0
+    assert [mode["name"] for mode in cli("discover", "--agent", "shop", *rubric).json["modes"]] == ["false_promise"]
+    replay = "replay --agent shop --failing names_order --traits keeps_notes_private --repeat 1 --as fixed"
+    replayed = cli(*replay.split(), "--target", "scripted:numbered", "--control", "scripted:brief", *rubric).json
+    assert replayed["traits"]["names_order"]["fixed"] == 9
+    assert graph("MATCH (r:Replay) RETURN count(r) AS n") == [{"n": 36}]
+    watched = cli("watch", "live.jsonl", "--dry-run", *rubric).json
+    states = {each["trait"]: each["state"] for each in watched["baselines"]}
+    assert (watched["rate"], watched["calls"], states["names_order"]) == (0.1, 0, "alarm")
     assert claude.requests == in_the_batch

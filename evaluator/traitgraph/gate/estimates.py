@@ -318,7 +318,7 @@ def _figure(
         elif each.label is not None or trait.scale.type != "scale":
             sample.append(each)
     if trait.scale.type == "scale":
-        mean_of = partial(corrected_mean, total / max(1, plain.n), scale=trait.scale)
+        mean_of = partial(corrected_mean, round(total / max(1, plain.n), 12), scale=trait.scale)
         found, more = with_skipped(mean_of, sample, skipped, (trait.scale.min, trait.scale.max)), 3 * len(sample)
     else:
         found = with_skipped(partial(corrected_rate, verdicts), sample, skipped, (0.0, 1.0))

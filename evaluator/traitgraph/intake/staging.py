@@ -106,7 +106,7 @@ class StagedMessages:
     def pages(self, first: int = PAGE) -> Iterator[list[StagedMessage]]:
         """Yield the messages in the order of the input, a page at a time, and no more than `first` on the first."""
         page: list[tuple[_Held, bool]] = []
-        size, wanted = 0, first
+        size, wanted = 0, min(first, PAGE)
         for body, followed in self._database.execute(_MESSAGES):
             page.append((pickle.loads(body), bool(followed)))
             size += len(body)
