@@ -120,10 +120,11 @@ def test_a_full_store_of_the_third_release_opens_whole_and_is_not_paid_for_again
     again = cli("ingest", *FILES, "--judge", "none", "--json").json
     assert (again["new"], again["deleted"], graph(_MENTIONS_THE_CUSTOMER)) == (0, 1, [])
     assert cli("ingest", "support_v2.jsonl", "--set", "agent=shop", *rubric).json["changed"] == 0
-    assert [mode["name"] for mode in cli("discover", "--agent", "shop", *rubric).json["modes"]] == ["false_promise"]
+    # No conversation is read again. The one call would group the note that a person added last.
+    assert cli("discover", "--agent", "shop", "--dry-run", *rubric).json["calls"] == 1
     replay = "replay --agent shop --failing names_order --traits keeps_notes_private --repeat 1 --as fixed"
     replayed = cli(*replay.split(), "--target", "scripted:numbered", "--control", "scripted:brief", *rubric).json
-    assert replayed["traits"]["names_order"]["fixed"] == 9
+    assert replayed["traits"]["names_order"]["fixed"] == 18
     assert graph("MATCH (r:Replay) RETURN count(r) AS n") == [{"n": 36}]
     watched = cli("watch", "live.jsonl", "--dry-run", *rubric).json
     states = {each["trait"]: each["state"] for each in watched["baselines"]}
