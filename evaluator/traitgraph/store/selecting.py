@@ -122,8 +122,8 @@ def narrowed(selection: Selection, condition: str) -> Selection:
 
 
 def in_pages(items: Iterable[T], size: int = PAGE, *, first: int | None = None) -> Iterator[list[T]]:
-    """Yield any items a page at a time. The first page can have a size of its own."""
-    rest, wanted = iter(items), first or size
+    """Yield any items a page at a time. The first page can be shorter."""
+    rest, wanted = iter(items), min(first or size, size)
     while page := list(islice(rest, wanted)):
         yield page
         wanted = size
