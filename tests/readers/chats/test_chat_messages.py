@@ -6,6 +6,7 @@ import pytest
 
 from tests.readers.outcome import lines, read_all
 from tests.readers.samples import chat
+from tests.readers.traces import spans
 
 
 def user(content):
@@ -118,3 +119,19 @@ def test_a_turn_of_an_unknown_speaker_is_lost_alone_and_lends_no_reply_a_wrong_p
 
     assert (outcome.pairs, outcome.rejected) == ([("A?", "A"), (None, "B")], [])
     assert "such turns were left out" in outcome.notices
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "is_told"),
+    [
+        *((kind, "Hello.\n\nNo refund.", False) for kind in ("Text", "outputText", "plain_text", "markdown")),
+        *((kind, "Hello.", False) for kind in ("reasoning", "summary_text", "Thinking")),
+        ("txet", "Hello.", True),
+    ],
+)
+def test_no_block_loses_its_text_in_silence_unless_it_is_thinking(write, kind, reply, is_told):
+    blocks = [{"type": "text", "text": "Hello."}, {"type": kind, "text": "No refund."}]
+    traced = spans.otlp(spans.chat(1, 1, [spans.said("user", "Hi")], {"role": "assistant", "parts": blocks}))
+
+    for outcome in (read_all({"messages": [user("Hi"), assistant(blocks)]}), read_all(write("a.jsonl", traced))):
+        assert (outcome.only.content, f'type "{kind}" were left out' in outcome.notices) == (reply, is_told)

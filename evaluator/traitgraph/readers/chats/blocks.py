@@ -1,13 +1,16 @@
 """The blocks, or parts, of an API message's content: visible text, tool calls and tool results."""
 
+import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from traitgraph.readers.chats.turns import Turn, tool_call, tool_result
 from traitgraph.readers.values import storable
 from traitgraph.readers.values.json_values import as_object, as_text, at, first, objects
 
 _LISTS, _OBJECTS = (list, tuple), (dict, Mapping)
-_TEXT_BLOCKS = (None, "text", "input_text", "output_text", "refusal")
+_TEXT_BLOCKS = re.compile(r"(?:input|output|plain|rich)?text(?:block|content|part)?|markdown|refusal")
+_NEVER_SAID = re.compile(r"think|thought|reason|summary|tool|function|call|result|image|audio|file|document|citation")
 _OTHER_CALLS = (
     "tool_call",
     "tool-call",
@@ -32,10 +35,27 @@ def text_of(content: object) -> str:
 def texts_of(content: object) -> Iterator[str]:
     """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
     for block in content if isinstance(content, _LISTS) else [content]:
-        if isinstance(block, _OBJECTS) and block.get("type") in _TEXT_BLOCKS and not block.get("thought"):
-            block = first(block, "text", "refusal") or (block.get("type") == "text" and block.get("content"))
+        if isinstance(block, _OBJECTS) and not block.get("thought"):
+            if block.get("type") is None:
+                block = first(block, "text", "refusal")
+            elif _is_for_text(kind := as_text(block["type"])[:100]):
+                block = first(block, "text", "refusal") or (kind.lower() == "text" and block.get("content"))
         if isinstance(block, str) and block.strip():
             yield block.strip("\r\n")
+
+
+def unknown_type_in(content: object) -> str | None:
+    """Return the type of a block whose text is left out only because that type is not known, if there is one."""
+    for block in objects(content):
+        kind = as_text(block.get("type"))[:100]
+        if kind and not _is_for_text(kind) and as_text(block.get("text")) and not _NEVER_SAID.search(kind.lower()):
+            return kind
+    return None
+
+
+@lru_cache(maxsize=256)
+def _is_for_text(kind: str) -> bool:
+    return bool(_TEXT_BLOCKS.fullmatch(storable.plain(kind)))
 
 
 def tool_turns(content: object) -> Iterator[Turn]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from traitgraph.message import Message
-from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, texts_of, tool_turns
+from traitgraph.readers.chats.blocks import CALL_TYPES, call_id_in, text_of, texts_of, tool_turns, unknown_type_in
 from traitgraph.readers.chats.conversation import TurnCollector
 from traitgraph.readers.chats.finished_calls import calls_around_text
 from traitgraph.readers.chats.providers import response_in, tool_definitions_in
@@ -217,6 +217,7 @@ def turns_of(message: object) -> Iterator[Turn]:
             "" if written else text,
             hashed=text if written else None,
             calls=calls_among(tools),
+            unknown_block=unknown_type_in(content),
             source_id=storable.name(message.get("id")),
             agent=agent_name(first(message, "model", "name")),
             time=time_or_none(first(message, *_TIME_KEYS)),
@@ -226,7 +227,8 @@ def turns_of(message: object) -> Iterator[Turn]:
         results = list(tool_turns(content))
         yield from results
         if (text := text_of(content)).strip() or not results:
-            yield _in_the_users_name(text, content) if role == "user" else Turn(role, text)
+            turn = _in_the_users_name(text, content) if role == "user" else Turn(role, text)
+            yield turn._replace(unknown_block=kind) if (kind := unknown_type_in(content)) else turn
 
 
 def _in_the_users_name(text: str, content: object) -> Turn:

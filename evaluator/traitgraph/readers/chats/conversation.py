@@ -11,7 +11,7 @@ from traitgraph.readers.chats.branch import Branch
 from traitgraph.readers.chats.thinking import notice_stray_tag
 from traitgraph.readers.chats.turns import Turn, as_seen, safely_cut, within_limit
 from traitgraph.readers.values import ids, storable
-from traitgraph.readers.values.reading import Reading
+from traitgraph.readers.values.reading import Reading, quoted
 from traitgraph.readers.values.trials import usual_case
 
 _NEVER_REPLIED = "it only called tools, and never replied; --actions makes messages of the calls"
@@ -88,6 +88,11 @@ class TurnCollector:
         """Add a turn at the end of a branch (by default, after the turn added last), and return the longer branch."""
         if turn.role == "assistant":
             notice_stray_tag(self._reading, turn.text)
+        if turn.unknown_block:
+            kind = quoted(turn.unknown_block)
+            self._reading.notice_of_kind(
+                "block", f'blocks of the type {kind} were left out: to read one, make it "text"'
+            )
         branch, turn = after or self.tip, as_seen(turn)
         evidence = storable.trimmed(turn.evidence)
         text = None if evidence else storable.trimmed(turn.text)
@@ -251,5 +256,7 @@ class TurnCollector:
             follows=None if follows == draft.id else follows,
             meta={**self._meta, **turn.meta},
             scores=turn.scores,
-            trial_key=self._trial_key or ids.trial_key(self._own_name, turn.conversation, branch.prompts),
+            trial_key=turn.trial_key
+            or self._trial_key
+            or ids.trial_key(self._own_name, turn.conversation, branch.prompts),
         )

@@ -27,6 +27,9 @@ def api_message(item: object) -> ApiMessage | None:
     """Return a turn, however its library spells it, as `role` and `content`. `None` if the item is no turn."""
     if not (item := as_object(item)):
         return None
+    if len(item) == 2 and "parts" in item and isinstance(role := item.get("role"), str) and role in ROLES:
+        # OpenTelemetry's form, in which each request repeats all of its conversation.
+        return {**item, "content": first(item, "parts"), "tool_calls": None, "error": False}
     if "lc" in item and isinstance(item.get("kwargs"), Mapping):
         class_name = as_text(next(reversed(as_list(item.get("id"))), None))
         item = {"type": class_name.partition("Message")[0], **as_object(item["kwargs"])}

@@ -54,10 +54,14 @@ class Turn(NamedTuple):
     """Whether the user typed this while the agent worked, so that it adds to the prompt and ends no turn."""
     is_recalled: bool = False
     """Whether a reply is known only from a later request's history, and so is context but no message."""
+    unknown_block: str | None = None
+    """The type of a block whose text was left out of it, as that type is not known."""
     error: str | None = None
     """Why the assistant gave no reply, where the source says."""
     id: str | None = None
     """Set only where the source names its messages uniquely."""
+    trial_key: str | None = None
+    """Set only where the source knows better than the prompts before it which trial a reply is."""
     source_id: str | None = None
     agent: str | None = None
     time: datetime | None = None

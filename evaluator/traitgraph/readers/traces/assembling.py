@@ -25,6 +25,10 @@ _TABLES = (
     "CREATE TABLE members (conversation TEXT, stretch INTEGER)",
     "CREATE INDEX members_by_conversation ON members (conversation)",
 )
+_CALLS_OF_CONVERSATION = (
+    "SELECT calls FROM members CROSS JOIN stretches ON stretches.rowid = stretch "
+    "WHERE conversation = ? ORDER BY members.rowid"
+)
 
 
 def assemble(files: Sequence[Reading]) -> Iterator[tuple[Reading, Message | Rejected]]:
@@ -37,10 +41,8 @@ def assemble(files: Sequence[Reading]) -> Iterator[tuple[Reading, Message | Reje
     _group_into_conversations(scratch)
     for (name,) in scratch.run("SELECT name FROM conversations ORDER BY rowid"):
         conversation = None
-        for (stretch,) in scratch.run("SELECT stretch FROM members WHERE conversation = ? ORDER BY rowid", (name,)):
-            for number, call in scratch.unsealed(
-                scratch.one("SELECT calls FROM stretches WHERE rowid = ?", (stretch,))
-            ):
+        for (calls,) in scratch.run(_CALLS_OF_CONVERSATION, (name,)):
+            for number, call in scratch.unsealed(calls):
                 conversation = conversation or TracedConversation(by_number[number], name)
                 conversation.add(call, by_number[number])
         yield from conversation.messages() if conversation else ()
@@ -56,7 +58,7 @@ def _find_calls(scratch: Scratch, files: Mapping[int, Reading]) -> Iterator[tupl
         parts: defaultdict[str, list[Span]] = defaultdict(list)
         places: dict[str, tuple[Reading, str]] = {}
         for number, where, body in scratch.run("SELECT file, place, body FROM spans WHERE trace = ?", (trace_id,)):
-            span = scratch.unsealed(body)
+            span = Span._make(scratch.unsealed(body))
             parts[span.id].append(span)
             places.setdefault(span.id, (files[number], where))
         spans = list(map(joined, parts.values()))

@@ -16,7 +16,8 @@ from traitgraph.readers.values.json_values import as_object, as_text, first, par
 from traitgraph.readers.values.reading import BadRecord
 
 
-@dataclass(kw_only=True, slots=True)
+# With slots it would be pickled in Python.
+@dataclass(kw_only=True)
 class ModelCall:
     """One call to a model."""
 
@@ -51,6 +52,8 @@ class ModelCall:
     failed: bool = False
     error: str | None = None
     """For the last call of a run that crashed, what went wrong."""
+    unknown_block: str | None = None
+    """As in a `Turn`, for the replies."""
     with_thinking: list[str] = field(default_factory=list)
     """The replies from which thinking was taken out, as they came."""
 
@@ -119,6 +122,7 @@ def call_in(node: PlacedSpan, response: object, said: list[Turn] | None = None) 
         calls=[turn for turn in said if turn.role == "tool_call" and not turn.is_hosted],
         hosted_tools=[turn for turn in said if turn.is_hosted],
         failed=node.span.failed,
+        unknown_block=next((turn.unknown_block for turn in said if turn.unknown_block), None),
         with_thinking=[turn.hashed for turn in said if turn.role == "assistant" and turn.hashed],
     )
 

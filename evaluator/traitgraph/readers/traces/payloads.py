@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
 from traitgraph.readers.chats.blocks import output_of
-from traitgraph.readers.chats.chat_messages import turns_in
+from traitgraph.readers.chats.chat_messages import turns_in, turns_of
 from traitgraph.readers.chats.envelopes import is_envelope, path_to_text
 from traitgraph.readers.chats.providers import ApiMessage, request_in, response_in, tool_definitions_in
 from traitgraph.readers.chats.transcripts import labelled_turns
@@ -194,7 +194,7 @@ _REMEMBERED = _RememberedTurns()
 
 def _turns_if_usual(message: ApiMessage) -> list[Turn] | None:
     is_usual = as_text(message.get("role")) in ROLES and not is_odd(message) and not _offers_a_tool(message)
-    return _turns([message]) if is_usual else None
+    return _as_shown(turns_of(message)) if is_usual else None
 
 
 def _offers_a_tool(message: ApiMessage) -> bool:
@@ -203,5 +203,8 @@ def _offers_a_tool(message: ApiMessage) -> bool:
 
 
 def _turns(said: Iterable[ApiMessage]) -> list[Turn]:
-    turns = map(as_seen, turns_in(said))
-    return [turn._replace(text="") if is_placeholder(turn.text) else turn for turn in turns]
+    return _as_shown(turns_in(said))
+
+
+def _as_shown(turns: Iterable[Turn]) -> list[Turn]:
+    return [turn._replace(text="") if is_placeholder(turn.text) else turn for turn in map(as_seen, turns)]

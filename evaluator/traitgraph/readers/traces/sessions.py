@@ -36,7 +36,6 @@ class TracedConversation:
         self._conversation = TurnCollector(reading, name=name, turns_have_ids=True)
         self._lanes: dict[str | None, _Lane] = {}
         self._read_from: dict[str, Reading] = {}
-        self._trial_keys: dict[str, str] = {}
         self._context_unknown: set[str] = set()
 
     def add(self, call: ModelCall, reading: Reading) -> None:
@@ -68,11 +67,9 @@ class TracedConversation:
         self._conversation.drop_gaps()
         for message in self._conversation.take_messages():
             reading = self._read_from[message.id]
-            context = None if message.id in self._context_unknown else message.context
-            yield (
-                reading,
-                replace(message, source=reading.source, context=context, trial_key=self._trial_keys[message.id]),
-            )
+            if message.id in self._context_unknown:
+                message = replace(message, context=None)
+            yield reading, message if message.source == reading.source else replace(message, source=reading.source)
 
     def _lead_up(self, call: ModelCall, lane: _Lane, *, opens_trace: bool) -> tuple[Branch, Sequence[Turn]]:
         """Return the branch that the call continues, and the turns that come between the two."""
@@ -101,14 +98,16 @@ class TracedConversation:
         turns = []
         for choice, text in enumerate(call.replies or [""]):
             message_id = ids.global_id("span", call.trace_id, call.span_id, *[str(choice)] * bool(choice))
-            self._read_from[message_id], self._trial_keys[message_id] = reading, call.trial_key
+            self._read_from[message_id] = reading
             if call.request_was_cut or not is_known:
                 self._context_unknown.add(message_id)
             turn = Turn(
                 "assistant",
                 text,
                 calls=calls_among(call.calls),
+                unknown_block=call.unknown_block,
                 id=message_id,
+                trial_key=call.trial_key,
                 source_id=call.span_id or call.trace_id,
                 agent=call.agent,
                 time=moment(call.start),

@@ -43,9 +43,10 @@ def note_answered(scratch: Scratch, calls: Iterable[ModelCall], gaps: Iterable[M
     """Note the calls that may be a retry, in a trace of its own, of a call of the same session."""
     # An attempt that crashed makes up for none before it.
     crashed = {gap.trial_key for gap in gaps if gap.error}
-    for call in calls:
-        if call.conversation and call.prompt and (key := call.trial_key) not in crashed:
-            scratch.run("INSERT OR IGNORE INTO answered VALUES (?, ?)", (key, call.start))
+    in_order = sorted(calls, key=lambda call: call.start)
+    for key, start in {call.trial_key: call.start for call in in_order if call.conversation and call.prompt}.items():
+        if key not in crashed:
+            scratch.run("INSERT OR IGNORE INTO answered VALUES (?, ?)", (key, start))
 
 
 def put_aside(reading: Reading, where: str, call: ModelCall) -> None:

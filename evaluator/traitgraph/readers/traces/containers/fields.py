@@ -15,7 +15,7 @@ def by_plain_name(record: object) -> dict[str, object]:
 
 def attributes_in(value: object) -> dict[str, object]:
     """Return the attributes in an object, or in OTLP's list of keys and typed values."""
-    if isinstance(value, Mapping):
+    if not isinstance(value, list) and isinstance(value, Mapping):
         return {str(key): inner for key, inner in value.items()}
     return {as_text(pair.get("key")): untyped(pair.get("value")) for pair in objects(value)}
 
