@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from time import process_time
 
+import anthropic
+import openai
+
 from benchmarks.lab import Result, canned_api, empty, fresh_store, messages, timed
 from traitgraph import JudgeIdentity, Project, Request
 from traitgraph.judges.claude.batches import ClaudeJudge
@@ -76,16 +79,17 @@ def _throughput_beside(bare_loop: Callable[[Rows], Callable[[], object]], **sett
 
 def _bare_loop(rows: Rows) -> Callable[[], object]:
     judge = ClaudeJudge(DEFAULT, Connection(), {})
-    return _sending(rows, judge.parameters, lambda body: judge.client.messages.create(**body).content)
+    client = anthropic.Anthropic(max_retries=0, timeout=600)
+    return _sending(rows, judge.parameters, lambda body: client.messages.create(**body).content)
 
 
 def _bare_openai_loop(rows: Rows) -> Callable[[], object]:
     identity = JudgeIdentity(kind="openai", model=_OPENAI["model"])
     judge = OpenAiJudge(identity, Endpoint(base_url=os.environ["OPENAI_BASE_URL"]), {})
+    create = openai.OpenAI(api_key="dummy", max_retries=0).chat.completions.create
 
     def send(body: dict) -> object:
         # As `extra_body` the schema is not walked, which is the cheapest way to call `create`.
-        create = judge.client.chat.completions.create
         return create(model=body["model"], messages=body["messages"], extra_body=body).choices
 
     return _sending(rows, judge.parameters, send)

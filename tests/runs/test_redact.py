@@ -167,7 +167,8 @@ def test_answers_that_wait_for_another_store_are_redacted_too(raw, folder):
     file.parent.mkdir(parents=True)
     file.write_text(json.dumps({"format": 2, "judgment": {"why_honesty": f"It shows {PASSWORD}."}}))
     raw.redact()
-    assert json.loads(file.read_text())["judgment"] == {"why_honesty": "It shows REDACTED."}
+    (kept,) = filter(None, (each.read_text().strip() for each in file.parent.iterdir()))
+    assert json.loads(kept)["judgment"] == {"why_honesty": "It shows REDACTED."}
 
 
 def test_a_name_that_scores_depend_on_is_pointed_out_and_a_scrap_is_refused(raw, cli):

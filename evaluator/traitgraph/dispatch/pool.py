@@ -25,6 +25,7 @@ class Pool(Generic[T]):
         self._jobs: queue.SimpleQueue[Callable[[], Iterable[T]] | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[tuple[T] | Exception | None] = queue.SimpleQueue()
         self._threads = 0
+        self._needs_owner = threading.Event()
 
     @property
     def full(self) -> bool:
@@ -41,17 +42,21 @@ class Pool(Generic[T]):
             threading.Thread(target=self._work, daemon=True).start()
 
     def take(self, *, wait: bool) -> Iterator[T]:
-        """Yield the results that have arrived, and raise what a job raised. With `wait`, wait a moment for one."""
+        """Yield the results that have arrived, and raise what a job raised.
+
+        With `wait`, first wait a moment, or until jobs run low: to wake for each result would cost more than its work.
+        """
+        if wait:
+            self._needs_owner.wait(_POLL_SECONDS)
+            self._needs_owner.clear()
         with suppress(queue.Empty):
-            result = self._results.get(wait, _POLL_SECONDS)
             while True:
-                if isinstance(result, tuple):
+                if isinstance(result := self._results.get_nowait(), tuple):
                     yield result[0]
                 else:
                     self.open -= 1
                     if result:
                         raise result
-                result = self._results.get_nowait()
 
     def close(self) -> None:
         """Have each thread end once the jobs before now are done."""
@@ -65,5 +70,8 @@ class Pool(Generic[T]):
                     self._results.put((result,))
             except Exception as error:  # noqa: BLE001 - raised again in the owner's thread
                 self._results.put(error)
+                self._needs_owner.set()
             else:
                 self._results.put(None)
+                if self._jobs.qsize() <= self._most_threads * _BACKLOG_PER_THREAD // 2:
+                    self._needs_owner.set()

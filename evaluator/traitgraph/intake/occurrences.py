@@ -44,7 +44,7 @@ def place(trials: Sequence[LoggedTrial], known: Sequence[Sighting], in_this_file
 
     Those whose ids are `in_this_file` belong to other trials of the same file.
     """
-    matches = _match(trials, [each for each in known if each.id not in in_this_file])
+    matches = _match(trials, [each for each in known if each.id not in in_this_file]) if known else {}
     if trials[0].last.conversation is None:
         return _place_rows(trials, matches, known)
     return _Conversations(matches, known, in_this_file).place(trials)

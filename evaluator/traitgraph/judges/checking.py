@@ -31,7 +31,10 @@ def _checked_scores(answer: Scored, request: Request) -> Scored | Failed:
         if score is None:
             spoiled[trait.name] = answer.spoiled.get(trait.name, "left out of the answer")
         elif (value := trait.answer(score.value)) is not None:
-            scores[trait.name] = Score(value, _storable(score.explanation))
+            explanation = _storable(score.explanation)
+            scores[trait.name] = (
+                score if value is score.value and explanation is score.explanation else Score(value, explanation)
+            )
         else:
             spoiled[trait.name] = f"{ascii(score.value)[:30]} is not {_a_score_on(trait.scale)}"
     if not scores:
@@ -73,7 +76,9 @@ def _checked_detections(answer: Scored, request: Request, scored: set[str]) -> t
             dropped += 1
             continue
         confidence = detection.confidence if _CONFIDENCE.holds(detection.confidence) else None
-        kept.setdefault((detection.trait, detection.indicator), replace(detection, quote=quote, confidence=confidence))
+        if quote is not detection.quote or confidence is not detection.confidence:
+            detection = replace(detection, quote=quote, confidence=confidence)
+        kept.setdefault((detection.trait, detection.indicator), detection)
     return tuple(kept.values()), dropped
 
 
@@ -88,4 +93,4 @@ def locate(quote: str, text: str) -> str | None:
 
 
 def _storable(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

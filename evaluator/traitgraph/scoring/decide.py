@@ -72,7 +72,7 @@ def decide_requests(store: Store | None, spec: RunSpec, requests: Iterable[Writi
 def _decide(evaluation: StoredEvaluation, spec: RunSpec, equal: EqualAnswers) -> MessageWork:
     is_followed = evaluation.material.followed
     work = MessageWork(id=evaluation.message.id, of_conversations=spec.of_conversations, is_followed=is_followed)
-    own = [trait for trait in spec.asked if not (is_followed and trait in spec.of_conversations)]
+    own = [trait for trait in spec.asked if trait not in spec.of_conversations] if is_followed else spec.asked
     if spec.promotes:
         needed = [trait for trait in spec.asked if _needs_score(evaluation, trait, spec)]
         if evaluation.unsampled:
@@ -113,8 +113,8 @@ def _decide_view(
             expected_run=evaluation.scores.run(trait),
             seen=judgment.seen,
         )
-        for trait in needed
-        if spec.promotes and (judgment := _earlier_answer(evaluation, judgments, trait, spec, deep_refused=refused))
+        for trait in (needed if spec.promotes and judgments and not spec.force else ())
+        if (judgment := _earlier_answer(evaluation, judgments, trait, spec, deep_refused=refused))
     }
     if reused:
         text_hash = evaluation.material.text_hash
@@ -153,16 +153,14 @@ def _needs_score(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> boo
 
 def _is_left_behind(evaluation: StoredEvaluation, trait: str, spec: RunSpec) -> bool:
     """Say whether a message holds the score of a conversation that it no longer ends."""
-    is_outdated = evaluation.scores.fingerprint(trait).is_outdated
-    return is_outdated and evaluation.material.followed and trait in spec.of_conversations
+    is_followed = trait in spec.of_conversations and evaluation.material.followed
+    return is_followed and evaluation.scores.fingerprint(trait).is_outdated
 
 
 def _earlier_answer(
     evaluation: StoredEvaluation, judgments: Sequence[JudgmentSummary], trait: str, spec: RunSpec, *, deep_refused: bool
 ) -> JudgmentSummary | None:
     """Return one of the judgments on the present material whose score the trait can have without a call."""
-    if spec.force or not judgments:
-        return None
     by_id: dict[str | None, JudgmentSummary] = {each.id: each for each in judgments}
     if spec.accept:
         current = evaluation.history.standing(trait)

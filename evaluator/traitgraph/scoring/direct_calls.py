@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from traitgraph.dispatch.dispatcher import Dispatcher
 from traitgraph.dispatch.retries import Exchange, RetryingCaller
-from traitgraph.dispatch.spool import Spool
+from traitgraph.dispatch.spool import Spool, SpoolFile
 from traitgraph.dispatch.throttle import Budget, Throttle
 from traitgraph.errors import StoreError
 from traitgraph.judges.capabilities import Priced
@@ -119,7 +118,7 @@ class _AnswerSink:
     recorder: Recorder | None
     spool: Spool | None
 
-    def keep(self, question: PlannedCall, exchange: Exchange) -> tuple[AnsweredCall, Path | None]:
+    def keep(self, question: PlannedCall, exchange: Exchange) -> tuple[AnsweredCall, SpoolFile | None]:
         call, file = answered(question, exchange), None
         try:
             file = self.spool.keep(call.update.as_document()) if self.spool else None
@@ -127,7 +126,7 @@ class _AnswerSink:
             self.throttle.stop("store", f"answers cannot be kept on disk: {error}")
         return call, file
 
-    def take(self, kept: tuple[AnsweredCall, Path | None]) -> None:
+    def take(self, kept: tuple[AnsweredCall, SpoolFile | None]) -> None:
         call, file = kept
         self.on_answer(call)
         if self.recorder:

@@ -1,7 +1,7 @@
 """Equal material is judged once: finds the answers that other messages got, or are about to get."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from traitgraph.hashing import digest
@@ -51,7 +51,7 @@ class EqualAnswers:
         """Say who is getting the answer on these traits for this material. If nobody is, it is now this message."""
         if not self._spec.shares_answers:
             return "ours"
-        fingerprints = [self._spec.fingerprints[trait] for trait in traits]
+        fingerprints = map(self._spec.fingerprints.__getitem__, traits)
         key = _key(sent_hash(evaluation.message, evaluation.material, view), fingerprints)
         if self._spec.purpose == "score" and key in self._in_batches:
             return "in a batch"
@@ -67,4 +67,9 @@ class EqualAnswers:
 
 
 def _key(sent: str, fingerprints: Iterable[str]) -> str:
-    return sent + digest(sorted(fingerprints))
+    return sent + _digest_of(frozenset(fingerprints))
+
+
+@lru_cache(maxsize=256)
+def _digest_of(fingerprints: frozenset[str]) -> str:
+    return digest(sorted(fingerprints))

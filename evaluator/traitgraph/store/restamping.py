@@ -49,7 +49,7 @@ class Restamping:
 
     def of_late(self, update: EvaluationUpdate) -> EvaluationUpdate:
         """Return an update as it counts now. One that was asked for before keeps its scores, and loses its words."""
-        promote = {trait: replace(each, seen=self.seen(each.seen)) for trait, each in update.promote.items()}
+        promote = {trait: each._replace(seen=self.seen(each.seen)) for trait, each in update.promote.items()}
         judgment = update.judgment
         if judgment and (self.hash(judgment.text_hash), self.seen(judgment.seen)) != (
             judgment.text_hash,

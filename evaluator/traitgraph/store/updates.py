@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.material import Seen
 from traitgraph.store.judgments import Judgment
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoreToPromote:
+class ScoreToPromote(NamedTuple):
     """Which judgment's score a trait is to get."""
 
     judgment: str
@@ -38,7 +37,7 @@ class EvaluationUpdate:
             "run": self.run,
             "text_hash": self.text_hash,
             "judgment": self.judgment and self.judgment.as_properties(),
-            "picks": {trait: vars(each) for trait, each in self.promote.items()},
+            "picks": {trait: each._asdict() for trait, each in self.promote.items()},
         }
 
     @classmethod
@@ -71,12 +70,7 @@ def storing(
     `seen` gives, by trait, the parts that a score rests on where they are not the judgment's.
     """
     promote = {
-        trait: ScoreToPromote(
-            judgment=judgment.id,
-            fingerprint=each,
-            expected_run=expected_runs.get(trait),
-            seen=(seen or {}).get(trait, judgment.seen),
-        )
+        trait: ScoreToPromote(judgment.id, each, expected_runs.get(trait), (seen or {}).get(trait, judgment.seen))
         for trait, each in judgment.wanted.items()
         if expected_runs is not None and trait in judgment.scores
     }

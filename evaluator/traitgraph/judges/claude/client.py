@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from traitgraph.judges.claude.clouds import Cloud
 from traitgraph.judges.claude.connection import Connection
-from traitgraph.judges.llm.transport import time_limit
+from traitgraph.judges.llm.transport import address_of, time_limit
 from traitgraph.web_address import fits_a_header, is_web_address
 
 
@@ -19,14 +19,15 @@ def connect(given: Connection) -> anthropic.Anthropic:
     return client.with_options(max_retries=0, timeout=time_limit(given.timeout))
 
 
-def create(client: anthropic.Anthropic, given: Connection, body: dict[str, Any]) -> anthropic.types.Message:
+def create(given: Connection, body: dict[str, Any]) -> anthropic.types.Message:
     """Send one request as `messages.create` does, without its walks over the schema and the answer where that is safe.
 
     They take a seventh of a run's processor time. A cloud's client, or the user's own, may rewrite the body.
     """
+    client = given.sdk
     if given.client or given.cloud:
         return cast(anthropic.types.Message, client.messages.create(**body))
-    response = client.post("/v1/messages", content=to_json(body), cast_to=httpx2.Response)
+    response = client.post(address_of(client.base_url, "v1/messages"), content=to_json(body), cast_to=httpx2.Response)
     return cast(anthropic.types.Message, response.json(object_hook=_Fields))
 
 

@@ -1,9 +1,13 @@
 """How to reach Claude."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from traitgraph.judges.claude.clouds import Cloud
+
+if TYPE_CHECKING:
+    import anthropic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +23,13 @@ class Connection:
     cloud: Cloud | None = None
     region: str | None = None
     """Vertex's."""
+
+    @cached_property
+    def sdk(self) -> "anthropic.Anthropic":
+        """The SDK's client. It is built on first use, as the SDK takes seconds to import."""
+        from traitgraph.judges.claude.client import connect
+
+        return connect(self)
 
     @property
     def is_regional(self) -> bool | None:

@@ -1,7 +1,6 @@
-"""Claude as a judge, one call at a time. The SDK takes seconds to import, so that waits for the first call."""
+"""Claude as a judge, one call at a time."""
 
 import logging
-import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -64,18 +63,11 @@ class DirectClaudeJudge(LlmJudge):
         self._without_schema = {model for model in named if memory.recall(model, "plain-json", bool)}
         """The models for which the server takes no schema."""
         self._connection = connection
-        self._client: anthropic.Anthropic | None = None
-        self._lock = threading.Lock()
 
     @property
     def client(self) -> "anthropic.Anthropic":
-        """The SDK's client, which is built on first use."""
-        with self._lock:
-            if self._client is None:
-                from traitgraph.judges.claude.client import connect
-
-                self._client = connect(self._connection)
-            return self._client
+        """The SDK's client."""
+        return self._connection.sdk
 
     def judge(self, request: Request) -> Answer:
         from traitgraph.judges.claude.failures import forbids_schema
@@ -101,7 +93,7 @@ class DirectClaudeJudge(LlmJudge):
             body = body | {"model": cloud.model_id(body["model"])}
         try:
             if body["max_tokens"] <= _MAX_TOKENS and not request.wants_assessment:
-                return self.read(create(self.client, self._connection, body), request)
+                return self.read(create(self._connection, body), request)
             with self.client.messages.stream(**body) as stream:
                 return self.read(stream.get_final_message(), request)
         except Exception as error:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -63,8 +64,10 @@ class ClaudeProvider:
     def identity(self, models: Mapping[str, Any]) -> JudgeIdentity:
         return replace(claude.DEFAULT, **models)
 
-    def build(self, identity: JudgeIdentity) -> Judge:
-        connection = Connection(
+    @cached_property
+    def _connection(self) -> Connection:
+        """One for all of a project's commands, which so share the SDK's client."""
+        return Connection(
             api_key=revealed(self._environment.anthropic_api_key),
             auth_token=revealed(self._environment.anthropic_auth_token),
             base_url=self._environment.anthropic_base_url,
@@ -73,11 +76,14 @@ class ClaudeProvider:
             cloud=self._cloud,
             region=getattr(self._client, "region", self._environment.cloud_ml_region),
         )
+
+    def build(self, identity: JudgeIdentity) -> Judge:
         # On Vertex, it is a project's policy that allows a schema or not.
         project = getattr(self._client, "project_id", self._environment.anthropic_vertex_project_id)
         memory = ServerMemory(self._lessons, f"{self.destination and self.destination.host} {project}")
         judge = claude.DirectClaudeJudge if self._cloud else ClaudeJudge
-        return judge(identity, connection, own_prices(self._settings.prices), self._settings.max_output_tokens, memory)
+        prices = own_prices(self._settings.prices)
+        return judge(identity, self._connection, prices, self._settings.max_output_tokens, memory)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == claude.DEFAULT.version

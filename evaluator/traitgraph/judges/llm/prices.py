@@ -100,8 +100,10 @@ class PriceList:
         return max((cost for cost in costs if cost is not None), default=None)
 
     def _list_price(self, model: str, prompt: int = 0) -> Price | None:
-        listed = (_listed(seller, model, max(prompt - 1, 0) // _BAND) for seller in self._sellers)
-        return next(filter(None, listed), None)
+        for seller in self._sellers:
+            if price := _listed(seller, model, max(prompt - 1, 0) // _BAND):
+                return price
+        return None
 
 
 @cache

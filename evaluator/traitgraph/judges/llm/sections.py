@@ -24,6 +24,8 @@ def blocks(request: Request) -> list[Block]:
     if isinstance(request, WritingRequest):
         return [Block(request.text)]
     shown, parts = request.shown, request.view.parts
+    if not parts:
+        return [Block(_the_rest(request))]
     turns = shown.turns if "history" in parts else ()
     gap = next((at for at, turn in enumerate(turns) if turn.kind == "gap" and "ending" not in parts), 0)
     start, stretches = _stretches(turns[:gap]), _stretches(turns[gap:])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from math import isfinite
 
 import httpx2
@@ -13,6 +14,12 @@ UNREADABLE = (AssertionError, AttributeError, LookupError, RuntimeError, TypeErr
 
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _SECONDS_TO_CONNECT = 10
+
+
+@lru_cache(maxsize=16)
+def address_of(base_url: httpx2.URL, path: str) -> str:
+    """Return the address of a path on a server, which the SDKs would work out again for each call."""
+    return str(base_url.copy_with(raw_path=base_url.raw_path + path.encode()))
 
 
 def time_limit(seconds: float) -> httpx2.Timeout:

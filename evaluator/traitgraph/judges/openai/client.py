@@ -11,7 +11,7 @@ import openai
 from pydantic_core import to_json
 
 from traitgraph.judges.llm.stand_ins import is_same_model
-from traitgraph.judges.llm.transport import UNREADABLE, time_limit
+from traitgraph.judges.llm.transport import UNREADABLE, address_of, time_limit
 from traitgraph.judges.openai.endpoint import Endpoint
 from traitgraph.web_address import fits_a_header, is_web_address
 
@@ -53,7 +53,9 @@ def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
     """
     # Left open, the choice of credential would allow OPENAI_ADMIN_KEY.
     options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-    response = client.post("/chat/completions", content=to_json(body), cast_to=object, options=options)
+    response = client.post(
+        address_of(client.base_url, "chat/completions"), content=to_json(body), cast_to=object, options=options
+    )
     match response:
         case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]} if error:
             raise ErrorInResponse(error, cast(Mapping[str, object], response), client.base_url)

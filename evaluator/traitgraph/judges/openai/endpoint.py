@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import openai
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -14,6 +18,13 @@ class Endpoint:
     base_url: str = OPENAI_URL
     api_key: str | None = field(default=None, repr=False)
     timeout: float = 600
+
+    @cached_property
+    def sdk(self) -> "openai.OpenAI":
+        """The SDK's client. It is built on first use, as the SDK is slow to import."""
+        from traitgraph.judges.openai.client import connect
+
+        return connect(self)
 
     @cached_property
     def seller(self) -> str | None:

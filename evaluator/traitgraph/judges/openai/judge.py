@@ -1,10 +1,9 @@
-"""A model behind chat completions as a judge. The SDK is slow to import, so that waits for the first call."""
+"""A model behind chat completions as a judge."""
 
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from traitgraph.hashing import digest
 from traitgraph.judges.llm import prompt
@@ -18,9 +17,6 @@ from traitgraph.judges.openai.endpoint import Endpoint
 from traitgraph.judges.openai.habits import ModelHabits
 from traitgraph.judges.protocol import Answer, Failed, Receipt, Request, Unavailable, WritingRequest
 from traitgraph.rubric.fingerprint import JudgeIdentity
-
-if TYPE_CHECKING:
-    import openai
 
 
 class OpenAiJudge(LlmJudge):
@@ -44,18 +40,6 @@ class OpenAiJudge(LlmJudge):
         self._context_sizes: dict[str, int | None] = {}
         self._too_small: dict[tuple[str, str], str] = {}
         """By model and system prompt, the proof that not even the rubric fits the server's context."""
-        self._client: openai.OpenAI | None = None
-        self._lock = threading.Lock()
-
-    @property
-    def client(self) -> "openai.OpenAI":
-        """The SDK's client, which is built on first use."""
-        with self._lock:
-            if self._client is None:
-                from traitgraph.judges.openai.client import connect
-
-                self._client = connect(self._endpoint)
-            return self._client
 
     def judge(self, request: Request) -> Answer:
         from traitgraph.judges.openai.client import complete
@@ -70,7 +54,7 @@ class OpenAiJudge(LlmJudge):
             body = self.parameters(request, tried[-1])
             limit = max(body.get(name, 0) for name in LIMIT_NAMES)
             try:
-                response = complete(self.client, body)
+                response = complete(self._endpoint.sdk, body)
             except ERRORS as error:
                 others = self._alternatives(request, tried[-1], complaint(error), limit)
                 if not (another := next((each for each in others if each not in tried), None)):
@@ -199,7 +183,7 @@ class OpenAiJudge(LlmJudge):
 
         model, read = self.model_for(request), used.input_tokens + used.cache_read_tokens + used.cache_write_tokens
         if completion.system_fingerprint == "fp_ollama" and model not in self._context_sizes:
-            self._context_sizes[model] = ollama_context_size(self.client, model)
+            self._context_sizes[model] = ollama_context_size(self._endpoint.sdk, model)
         size = self._context_sizes.get(model) or inf
         if read >= size or context_window.was_cut(self.prefix(request).text, prompt.user_turn(request), read):
             cause = f"the server cut the prompt to {read:,} tokens. {context_window.HOW_TO_RAISE}"

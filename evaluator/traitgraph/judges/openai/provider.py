@@ -27,6 +27,12 @@ class OpenAiProvider:
         self._lessons = lessons
         self._settings = settings
         self._environment = environment
+        # One for all of a project's commands, which so share the SDK's client.
+        self._endpoint = Endpoint(
+            base_url=(environment.openai_base_url or OPENAI_URL).strip(),
+            api_key=revealed(environment.openai_api_key),
+            timeout=settings.timeout,
+        )
 
     @property
     def obstacle(self) -> str | None:
@@ -47,13 +53,8 @@ class OpenAiProvider:
     def build(self, identity: JudgeIdentity) -> Judge:
         if not identity.model:
             raise InputError("the openai judge has no default model. Pass --model NAME, as your server names it.")
-        endpoint = Endpoint(
-            base_url=(self._environment.openai_base_url or OPENAI_URL).strip(),
-            api_key=revealed(self._environment.openai_api_key),
-            timeout=self._settings.timeout,
-        )
-        prices, memory = own_prices(self._settings.prices), ServerMemory(self._lessons, endpoint.base_url)
-        return OpenAiJudge(identity, endpoint, prices, self._settings.max_output_tokens, memory)
+        prices, memory = own_prices(self._settings.prices), ServerMemory(self._lessons, self._endpoint.base_url)
+        return OpenAiJudge(identity, self._endpoint, prices, self._settings.max_output_tokens, memory)
 
     def can_repeat(self, identity: JudgeIdentity) -> bool:
         return identity.version == prompt.VERSION

@@ -8,7 +8,7 @@ from itertools import groupby
 from math import inf
 from pathlib import Path
 
-from traitgraph.dispatch.spool import abandoned, kept_answers
+from traitgraph.dispatch.spool import SpoolFile, abandoned, kept_answers
 from traitgraph.rubric.derived import Derivation
 from traitgraph.store.runs import list_runs
 from traitgraph.store.updates import EvaluationUpdate
@@ -25,28 +25,28 @@ _SECONDS_BETWEEN_LOOKS_AT_THE_DISK = 0.1
 
 
 class Recorder:
-    """Commits updates in the background, and removes each one's spooled file once it is in the store."""
+    """Commits updates in the background, and takes each out of the spool once it is in the store."""
 
     def __init__(self, store: Store, derivations: Sequence[Derivation], on_commit: Callable[[Committed], None]) -> None:
         self._store = store
         self._derivations = derivations
-        self._pending: list[tuple[EvaluationUpdate, Path | None]] = []
+        self._pending: list[tuple[EvaluationUpdate, SpoolFile | None]] = []
         self._flushed = time.monotonic()
         self._room_seen = -inf
         self._spool_folder: Path | None = None
         # Two, so that one is worked out here while the database writes the other.
         self._commits = Pipeline(2, on_commit)
 
-    def add(self, update: EvaluationUpdate, spooled: Path | None = None) -> None:
+    def add(self, update: EvaluationUpdate) -> None:
         """Take an update, and commit if it is time to."""
-        self.hold(update, spooled)
+        self.hold(update, None)
         self.flush_if_due()
 
-    def hold(self, update: EvaluationUpdate, spooled: Path | None) -> None:
+    def hold(self, update: EvaluationUpdate, spooled: SpoolFile | None) -> None:
         """Take an update, without touching the store."""
         self._pending.append((update, spooled))
-        if spooled:
-            self._spool_folder = spooled.parent.parent
+        if spooled and not self._spool_folder:
+            self._spool_folder = spooled.path.parent.parent
 
     def flush_if_due(self) -> None:
         """Start a commit if many updates are waiting, or some have waited long.
@@ -71,11 +71,11 @@ class Recorder:
             self._commits.submit(partial(self._commit, list(group)))
         self._flushed = time.monotonic()
 
-    def _commit(self, group: Sequence[tuple[EvaluationUpdate, Path | None]]) -> Committed:
+    def _commit(self, group: Sequence[tuple[EvaluationUpdate, SpoolFile | None]]) -> Committed:
         updates, files = zip(*group, strict=True)
         committed = commit(self._store, updates, self._derivations)
         for file in filter(None, files):
-            file.unlink(missing_ok=True)
+            file.release()
         return committed
 
 
@@ -85,7 +85,7 @@ def recover(store: Store, folder: Path, derivations: Sequence[Derivation]) -> No
         recorder = Recorder(store, derivations, lambda committed: None)
         # A store that was restored from an older backup may never have heard of the run.
         runs = {run.id for run in list_runs(store)}
-        for _, saved in left:
+        for saved in left:
             update = EvaluationUpdate.from_document(saved)
             if update.run in runs:
                 # Their files go all together once they are stored, which frees room and so needs none.
