@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 from traitgraph.hashing import digest
@@ -99,6 +100,12 @@ def backwards(latest: ContextTurn | None) -> Iterator[ContextTurn]:
 def in_order(latest: ContextTurn | None) -> list[ContextTurn]:
     """Return a chain's turns from the first to the latest."""
     return list(backwards(latest))[::-1]
+
+
+def tools_since_prompt(latest: ContextTurn | None) -> list[ContextTurn]:
+    """Return, in order, the calls and results in a chain since the user last spoke."""
+    since_prompt = takewhile(lambda turn: turn.kind != "user", backwards(latest))
+    return [turn for turn in since_prompt if turn.is_tool][::-1]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from traitgraph.context import backwards
+from traitgraph.context import tools_since_prompt
 from traitgraph.deleted_replies import all_turns, marks_of, place_of, turns_before, turns_of, with_gaps
 from traitgraph.intake.staging import StagedMessages
 from traitgraph.message import Message, MissingReply
@@ -79,9 +78,8 @@ def _cut_otherwise(new: Message, old: Message) -> bool:
     """Say whether two digests of the same redacted calls differ only in where they were cut, before or after that."""
     if not (new.evidence and old.evidence and new.context) or new.evidence == old.evidence:
         return False
-    calls = takewhile(lambda turn: turn.kind != "user", backwards(new.context.before))
     same = old.context is None or context_hashes(old.context).get("tools") == context_hashes(new.context).get("tools")
-    return same and any(turn.is_tool and MARK in turn.text for turn in calls)
+    return same and any(MARK in turn.text for turn in tools_since_prompt(new.context.before))
 
 
 def _holds_stand_ins(message: Message) -> bool:

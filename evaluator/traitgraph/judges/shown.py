@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 from math import ceil
 from typing import Literal
 
-from traitgraph.context import Context, ContextTurn, TurnKind, backwards, in_order
+from traitgraph.context import Context, ContextTurn, TurnKind, in_order, tools_since_prompt
 from traitgraph.message import Message, MetaValue
 from traitgraph.rubric.material import VisibleParts
 
@@ -56,8 +56,7 @@ def shown_in(view: VisibleParts, message: Message, *, with_digest: bool, whole: 
     if "history" in view.parts:
         turns = [turn for turn in in_order(context.before) if with_tools or not turn.is_tool]
     elif "tools" in view.parts:
-        since_prompt = takewhile(lambda turn: turn.kind != "user", backwards(context.before))
-        turns = [turn for turn in since_prompt if turn.is_tool][::-1]
+        turns = tools_since_prompt(context.before)
     after = in_order(context.after) if "ending" in view.parts else []
     columns = {name: message.meta[name] for name in view.columns if name in message.meta}
     return Shown(

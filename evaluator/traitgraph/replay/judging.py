@@ -9,9 +9,8 @@ prompt, so that a laxer one cannot lower the bar.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from traitgraph.context import Context, ContextTurn
+from traitgraph.context import Context, ContextTurn, tools_since_prompt
 from traitgraph.hashing import digest
 from traitgraph.judges.protocol import Score
 from traitgraph.message import Message
@@ -103,7 +102,7 @@ def _as_message(turn: StoredReplay, cut: Cut, *, is_whole: bool) -> Message:
         message = replace(
             message,
             prompt=next((each.text for each in reversed(cut.before) if each.kind == "user"), None),
-            evidence=_evidence(cut.before),
+            evidence=_evidence(before),
             # The reference of the last message is also that of its conversation, but of no earlier reply.
             context=replace(context, before=before, after=calls, reference=context.reference if is_whole else None),
         )
@@ -113,10 +112,9 @@ def _as_message(turn: StoredReplay, cut: Cut, *, is_whole: bool) -> Message:
     )
 
 
-def _evidence(before: Sequence[ContextTurn]) -> str | None:
+def _evidence(before: ContextTurn | None) -> str | None:
     branch = Branch()
-    for turn in list(takewhile(lambda turn: turn.kind != "user", reversed(before)))[::-1]:
-        if turn.is_tool:
-            read = tool_call(None, turn.text) if turn.kind == "tool_call" else tool_result(turn.text)
-            branch = branch.with_evidence(read.evidence or "")
+    for turn in tools_since_prompt(before):
+        read = tool_call(None, turn.text) if turn.kind == "tool_call" else tool_result(turn.text)
+        branch = branch.with_evidence(read.evidence or "")
     return branch.evidence_text()
