@@ -154,3 +154,16 @@ def test_a_collected_message_is_counted_once_whatever_its_calls_and_checks(proje
     claude.end_batches()
     outcome = project.rescore()
     assert (outcome.calls > 3, outcome.messages, outcome.done, outcome.scored) == (True, 3, 3, 3)
+
+
+def test_a_trial_does_not_buy_what_a_batch_is_about_to_answer(cli, project, claude, rubric, file):
+    project.ingest(file, batch=True)
+    assert "5 of the sampled messages wait in a batch" in cli("try", code=2).stderr
+    assert (project.plan_trial().calls, len(claude.requests)) == (0, 5)
+
+    rubric.reword("compassion")
+    assert project.trial(sample=2).outcome.calls == 2
+
+    claude.end_batches()
+    assert project.rescore(batch=True).submitted == 3
+    assert "3 of the sampled messages wait in a batch" in cli("try", code=2).stderr

@@ -52,8 +52,9 @@ class EqualAnswers:
         if not self._spec.shares_answers:
             return "ours"
         fingerprints = [self._spec.fingerprints[trait] for trait in traits]
-        key = _key(sent_hash(evaluation.message, evaluation.material, view), fingerprints)
-        if self._spec.purpose == "score" and key in self._in_batches:
+        sent = sent_hash(evaluation.message, evaluation.material, view)
+        key = _key(sent, fingerprints)
+        if (key if self._spec.promotes else sent) in self._in_batches:
             return "in a batch"
         return "ours" if not self._wait_for_equal or self._claimed.add(key) else "in this run"
 
@@ -63,6 +64,9 @@ class EqualAnswers:
 
     @cached_property
     def _in_batches(self) -> ScratchSet:
+        """The keys of what open batches ask. For a trial, all the material that they send under its very prompt."""
+        if self._store and not self._spec.promotes:
+            return ScratchSet(sent for sent, _ in awaited_material(self._store, self._spec.prompt_hash))
         return ScratchSet(_key(*each) for each in (awaited_material(self._store) if self._store else ()))
 
 

@@ -86,6 +86,9 @@ def asks_of(store: Store, nonce: str) -> list[BatchAsk]:
     return [BatchAsk(**row) for row in store.read("batches/asks", nonce=nonce)]
 
 
-def awaited_material(store: Store) -> Iterator[tuple[str, Sequence[str]]]:
-    """Yield the hash of what each request of an open batch was sent, with the fingerprints that it will answer for."""
-    return ((row["sent_hash"], row["fingerprints"]) for row in store.stream("batches/awaited"))
+def awaited_material(store: Store, prompt_hash: str | None = None) -> Iterator[tuple[str, Sequence[str]]]:
+    """Yield the hash of what each request of an open batch was sent, with the fingerprints that it will answer for.
+
+    With `prompt_hash`, only the requests under that prompt count.
+    """
+    return ((row["sent_hash"], row["fingerprints"]) for row in store.stream("batches/awaited", prompt_hash=prompt_hash))

@@ -182,6 +182,12 @@ def plan_trial(
     )
     for spec in job.specs:
         Forecaster(plan, job, store, context).score(spec, read_evaluations(store, sample))
+    if plan.waiting and not plan.obstacle:
+        plan.obstacle = (
+            f"{plan.waiting:,} of the sampled messages wait in a batch for answers under this very wording, which a "
+            "trial would buy again. Repeat the command that sent the batch to collect it. `traitgraph diff` then "
+            "shows what has moved."
+        )
     return plan
 
 
