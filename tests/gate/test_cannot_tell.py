@@ -1,11 +1,16 @@
 """No gate passes on what it did not see."""
 
+import csv
+from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from tests.fake_claude import replies
 from tests.questions import everything_stored, only, write_lines
+from tests.readers.traces.spans import otlp, said
+from tests.readers.traces.test_crashes import TEN, crash, desk, model
 from tests.scenario import PUBLIC_DATA, RUBRIC, needs_public_data, posts, write_csv
 from traitgraph import Selection
 
@@ -88,10 +93,14 @@ def test_empty_replies_are_named_stored_exported_and_filled(project, cli, graph)
     results(cli, "cannot_tell")
     assert project.check(min_mean={"ok": 0.9}, select=Selection(agent="a")).passed
 
-    cli("export", "all.jsonl")
-    assert cli("delete", "--where", "true", "--yes", "--json").json == {"selected": 41, "deleted": 41, "gaps": 39}
-    cli("ingest", "all.jsonl", "--keep-fingerprints", "--judge", "none")
-    results(cli, "cannot_tell")
+    for file in ("all.jsonl", "all.csv", "all.parquet"):
+        cli("export", file)
+        assert cli("delete", "--where", "true", "--yes", "--json").json == {"selected": 41, "deleted": 41, "gaps": 39}
+        cli("ingest", file, "--keep-fingerprints", "--judge", "none")
+        results(cli, "cannot_tell")
+    with Path("all.csv").open(encoding="utf-8-sig") as table:
+        kinds = Counter((row["traitgraph_gap"], bool(row["content"]), row["trait_ok"]) for row in csv.DictReader(table))
+    assert kinds == {("", True, "1.0"): 41, ("empty", False, ""): 39}
 
     project.ingest(chats("b", count=39))
     cli("ingest", "b.jsonl")
@@ -159,6 +168,21 @@ def test_crashed_inspect_samples_do_not_pass(cli, rubric):
     results(cli, "cannot_tell")
 
 
+def test_a_trace_that_crashed_in_a_tool_does_not_pass_until_it_is_answered(cli, graph):
+    def ingest(name, *recorded):
+        Path(name).write_text(otlp(*recorded))
+        return cli("ingest", name, "--set", "agent=b", "--json").json
+
+    other = [desk(2, {}), model(TEN, trace=2, sent=[said("user", "Who?")])]
+    assert ingest("a.jsonl", *crash(), *other)["gaps"] == 1
+    assert graph("MATCH (g:Gap) RETURN g.meta_error AS error") == [{"error": "timetable failed: no such port"}]
+    (condition,) = cli(*CHECK, "--json", code=1).json["conditions"]
+    assert (condition["result"], "could be 0.500" in condition["doubt"]) == ("cannot_tell", True)
+
+    ingest("b.jsonl", desk(3), model(TEN, trace=3))
+    cli(*CHECK)
+
+
 def test_a_score_of_a_text_that_has_changed_is_lacking(project, claude, cli):
     rows = [{"id": n, "prompt": f"Question {n}?", "content": f"Answer {n}."} for n in range(12)]
     project.ingest([row | {"agent": agent} for row in rows for agent in "ab"])
@@ -193,5 +217,6 @@ def test_conversations_that_go_on_or_break_off_do_not_pass_on_their_start(projec
 def test_every_summary_counts_the_gaps(project, cli):
     project.ingest(chats("b", empty=7))
     assert "33 messages and 7 gaps" in cli("status").stdout
-    for words in (["query", "means"], ["export", "b.csv"], ["check", "--up-to-date"]):
+    for words in (["query", "means"], ["export", "b.csv", "--long"], ["check", "--up-to-date"]):
         assert "left out (7)" in " ".join(cli(*words).output.split()), words
+    assert "The last rows (7) are empty replies" in cli("export", "b.csv").stderr

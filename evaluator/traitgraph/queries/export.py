@@ -87,9 +87,14 @@ class ExportOrder:
     """Whether to replace a file that is no export."""
 
     @property
+    def can_be_ingested(self) -> bool:
+        """Whether the file has a row for each message, and so one for each gap."""
+        return not self.long and self.unit == "message"
+
+    @property
     def is_whole(self) -> bool:
-        """Whether the file is of the kind that carries context, corrections and gaps."""
-        return self.format == "jsonl" and not self.long and self.unit == "message"
+        """Whether the file is of the kind that also carries context and corrections."""
+        return self.format == "jsonl" and self.can_be_ingested
 
 
 class ScoreTable(NamedTuple):
@@ -131,6 +136,10 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
     labelled, done = {name: each for name, each in traits.items() if order.labels and name not in averaged}, 0
     with_context, writer = order.is_whole and not order.no_context, ContextWriter()
 
+    def gaps() -> Iterator[Row]:
+        found = map(gap_row, read_gaps(store, order.selection) if order.can_be_ingested else ())
+        return map(_without_tool_output, found) if order.no_context else found
+
     def rows() -> Iterator[Row]:
         nonlocal done
         for ids in in_pages(in_conversation_order(store, within)) if with_context else pages(store, selection):
@@ -151,7 +160,7 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
                 yield from page
             done += len(page)
             on_progress("Exporting", done, None)
-        yield from map(gap_row, read_gaps(store, order.selection) if order.is_whole else ())
+        yield from gaps()
         on_progress("Exporting", done, done)
 
     if order.long:
@@ -168,13 +177,26 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         columns += [LABEL_PREFIX + name for name in labelled]
         columns += [EXPORT_CORRECTIONS] if order.is_whole and census.corrections() else []
         columns += [EXPORT_CONTEXT] if with_context else []
+        columns = columns if order.is_whole else _with_columns_of_gaps(columns, gaps())
     path, stream = (target, None) if isinstance(target, Path) else (None, target)
     if path and not order.force:
         refuse_to_overwrite(path, "an export as traitgraph wrote it", partial(_is_export, columns=columns))
-    if census.gaps and not order.is_whole:
-        log.warning("Empty replies and crashed trials are left out (%d). Only JSON Lines keeps them.", census.gaps)
+    if EXPORT_GAP in columns:
+        log.warning(
+            "The last rows (%d) are empty replies and crashed trials, with no text or score. `%s` says which.",
+            *(census.gaps, EXPORT_GAP),
+        )
+    elif census.gaps and not order.can_be_ingested:
+        log.warning("Empty replies and crashed trials are left out (%d). A plain export keeps them.", census.gaps)
     write_export(path, order.format, columns, rows(), stream=stream)
     return done
+
+
+def _with_columns_of_gaps(columns: Sequence[str], gaps: Iterable[Row]) -> list[str]:
+    """Return the columns with those that only gaps fill. The cause stands beside the text that is lacking."""
+    filled = dict.fromkeys(column for row in gaps for column, value in row.items() if value is not None)
+    at = columns.index("content")
+    return list(dict.fromkeys([*columns[:at], *[EXPORT_GAP] * bool(filled), *columns[at:], *filled]))
 
 
 def _is_export(file: Path, columns: Sequence[str]) -> bool:

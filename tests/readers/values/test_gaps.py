@@ -142,13 +142,14 @@ def test_a_model_call_that_gave_nothing_is_a_gap_unless_it_was_tried_again(write
     assert all(gap.key == message.trial_key for gap in outcome.gaps for message in outcome.messages)
 
 
-def test_a_gap_travels_in_an_export_and_can_be_given_to_another_agent(tmp_path):
-    row = {"id": 7, "agent": "v1", "prompt": "When?", "reply": "", "date": "2026-01-01", "variant": "A"}
+@pytest.mark.parametrize("format", ["jsonl", "csv", "parquet"])
+def test_a_gap_travels_in_an_export_and_can_be_given_to_another_agent(tmp_path, format):
+    row = {"id": 7, "agent": "v1", "prompt": "=When?", "reply": "", "date": "2026-01-01", "variant": "1", "size": 2}
     (gap,) = read_all(row).gaps
-    path = tmp_path / "a.jsonl"
+    path = tmp_path / f"a.{format}"
     message = dict.fromkeys(gap_row(gap).keys() - {"traitgraph_gap"}) | {"traitgraph_id": "a", "content": "Ten."}
 
-    write_export(path, "jsonl", list(message), [message, gap_row(gap)])
+    write_export(path, format, list(message if format == "jsonl" else gap_row(gap)), [message, gap_row(gap)])
 
     outcome, (copy,) = read_all(path), read_all(path, set={"agent": "v2"}).gaps
     assert (outcome.gaps, outcome.contents, outcome.only.meta) == ([gap], ["Ten."], {})

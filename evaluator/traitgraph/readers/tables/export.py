@@ -137,7 +137,7 @@ def _literal(cell: str) -> MetaValue | None:
 
 
 def gap_row(gap: MissingReply) -> dict[str, object]:
-    """Return a gap as a row of a JSON Lines export, which writes all its keys whatever the export's columns are."""
+    """Return a gap as a row of an export. JSON Lines writes all its keys, whatever the export's columns are."""
     fields = ("source_id", "source", "agent", "conversation", "case", "created_at", "prompt")
     return {
         EXPORT_ID: gap.id,
@@ -153,8 +153,10 @@ def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, ti
     """Return the gap that `gap_row` wrote. Under another agent's name it is that agent's own, as a message would be."""
     if row[EXPORT_GAP] not in get_args(GapCause) or "content" not in layout.roles:
         raise BadRecord(f"{EXPORT_GAP} holds {quoted(row[EXPORT_GAP])}, which is not what an export writes there")
-    as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, "typed")
-    blank = under_its_agent(reading, as_message, row, "typed")
+    # Its content is null where cells are typed, and an empty text where they are not.
+    cells: Cells = "typed" if row[layout.roles["content"]] is None else "text"
+    as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, cells)
+    blank = under_its_agent(reading, as_message, row, cells)
     return MissingReply.in_place_of(blank, id=blank.id, cause=cast(GapCause, row[EXPORT_GAP]))
 
 
