@@ -558,7 +558,7 @@ class Project:
         return replay_names(self._connection.required_store())
 
     def show_replay(self, name: str) -> ReplayResult:
-        """Return the result of the latest replay under a name. This calls neither an agent nor a judge."""
+        """Return the result of all that was replayed under a name. This calls neither an agent nor a judge."""
         view = self._view()
         return read_result(view.store, name, view.rubric, trusts_the_screen=self._judges.names_the_screen)
 

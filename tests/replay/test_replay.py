@@ -92,7 +92,17 @@ def test_a_fix_is_proved_against_the_control_and_is_asked_for_once(shop, cli, gr
     assert len(calls()) == 128
     replay(cli, "--repeat", "1", "--limit", "2", name="v3")
     assert (len(calls()), shop.replays()) == (132, ["v3", "v2"])
-    assert shop.show_replay("v2").traits["gives_number"].verdict == "better"
+    whole = shop.show_replay("v2")
+    assert whole.traits["gives_number"].verdict == "better"
+
+    fewer = replay(cli, "--repeat", "1", "--limit", "2", "--json").json
+    assert (len(fewer["points"]), fewer["control"], fewer["other_turns"], len(calls())) == (4, None, 124, 132)
+    assert shop.show_replay("v2") == whole
+    assert "with --failing gives_number" in cli("replay", "--target", "app:new", "--as", "v2", code=2).stderr
+
+    replay(cli, "--repeat", "1", "--limit", "1", "--control", "app:old", name="v3")
+    mixed = shop.show_replay("v3")
+    assert (len(mixed.points), mixed.traits["gives_number"].fixed, sum(mixed.gaps["control"].values())) == (4, 1, 2)
 
 
 def test_without_a_control_there_are_counts_and_no_verdict(shop, cli):

@@ -178,3 +178,6 @@ def _remarks(found: "ReplayResult") -> Iterator[str]:
         yield "The same command asks again for those alone."
     elif not found.agent_calls:
         yield f"No agent was called: every turn was stored as {found.name} already. A new --as name asks afresh."
+    if found.other_turns:
+        turns = count(found.other_turns, "other turn")
+        yield f"Earlier runs stored {turns} as {found.name}. `traitgraph review` shows the result of all together."

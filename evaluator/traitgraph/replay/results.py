@@ -99,6 +99,7 @@ class ReplayResult:
     failing: str | None
     """The trait that the points were chosen by."""
     repeat: int
+    """The most tries that a point has."""
     passed: bool
     result: GateVerdict
     """As that of `compare`. With no control it is `cannot_tell`."""
@@ -108,6 +109,8 @@ class ReplayResult:
     points: Sequence[ReplayedPoint]
     agent_calls: int = 0
     """Those of this run. The other answers were stored before."""
+    other_turns: int = 0
+    """The answers under this name that this run did not ask for. `Project.show_replay` counts them too."""
     outcome: Outcome = field(default_factory=Outcome)
 
     @property

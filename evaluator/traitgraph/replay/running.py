@@ -73,19 +73,23 @@ class _ReplayJob(Job[ReplayResult]):
         """Return every try at these points, with what is stored of it. The sides alternate, so time favours neither."""
         stored = {each.id: each for each in read_replays(store, self.name)}
         versions = {side: agent.version for side, agent in self.agents.items()}
+        picked_by = self.failing.name if self.failing else None
         for each in stored.values():
             if each.is_answered and each.version != versions.get(each.side, each.version):
                 raise InputError(
                     f"the {each.side} has changed since {self.name} was replayed with {each.asked_of}: in its code, "
                     "address, model, system prompt or tools. Give another name with --as."
                 )
+            if each.is_answered and each.picked_by != picked_by:
+                earlier = f"with --failing {each.picked_by}" if each.picked_by else "without --failing"
+                raise InputError(f"{self.name} was replayed {earlier}. Do so again, or give another name with --as.")
         wanted = (
             StoredReplay(
                 id=digest([self.name, side, point.message, point.position, attempt], 32),
                 side=side,
                 attempt=attempt,
                 **point._asdict(),
-                picked_by=self.failing.name if self.failing else None,
+                picked_by=picked_by,
                 traits=self.spec.traits,
                 asked_of=agent.target.name,
                 version=versions[side],
@@ -125,8 +129,11 @@ class _ReplayJob(Job[ReplayResult]):
                 outcome.done = calls.made
             else:
                 judge_turns(session, store, self.spec, self.turns_at(store, points))
-        found = read_result(store, self.name, self.spec.rubric, trusts_the_screen=context.judges.names_the_screen)
-        return replace(found, agent_calls=calls.made, outcome=session.outcome)
+        ids, stored = {each.id for each in turns}, [each for each in read_replays(store, self.name) if each.picked_as]
+        own = [each for each in stored if each.id in ids]
+        found = _result(store, self.name, own, self.spec.rubric, trusts_the_screen=context.judges.names_the_screen)
+        others = sum(each.is_answered for each in stored if each.id not in ids)
+        return replace(found, agent_calls=calls.made, other_turns=others, outcome=session.outcome)
 
 
 def plan_replay(
@@ -191,8 +198,21 @@ def plan_replay(
 
 
 def read_result(store: Store, name: str, rubric: Rubric, *, trusts_the_screen: bool) -> ReplayResult:
-    """Return the result of the latest replay under a name."""
-    turns = [each for each in read_replays(store, name) if each.picked_as]
+    """Return the result of all the turns under a name, whichever runs asked for them."""
+    stored = [each for each in read_replays(store, name) if each.picked_as]
+    known = {trait for each in stored for trait in each.traits}
+    traits = [
+        trait
+        for trait in rubric.traits
+        if trait in known or any(each.scores.score(trait) is not None for each in stored)
+    ]
+    turns = [replace(each, traits=traits) for each in stored]
+    return _result(store, name, turns, rubric, trusts_the_screen=trusts_the_screen)
+
+
+def _result(
+    store: Store, name: str, turns: Sequence[StoredReplay], rubric: Rubric, *, trusts_the_screen: bool
+) -> ReplayResult:
     if not turns:
         raise InputError(f'nothing has been replayed as "{name}".{did_you_mean(name, replay_names(store))}')
     prompts = {

@@ -6,6 +6,7 @@ control, the stored score stands in for counting what was fixed.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -49,27 +50,35 @@ def result_of(
     tries = [
         _Tries(*([each for each in own if each.side == side] for side in ("target", "control"))) for own in by_point
     ]
-    first, has_control = tries[0].target[0], bool(tries[0].control)
+    first, first_control = tries[0].target[0], next((each for each in turns if each.side == "control"), None)
+    if first_control:
+        # Where only some runs under the name had a control, the others' points have a gap in its place.
+        tries = [_Tries(target, control or [_control_not_asked(target[0])]) for target, control in tries]
     traits = [rubric.traits[trait] for trait in first.traits if trait in rubric.traits]
     groups = {group: own for group in _GROUPS if (own := [each for each in tries if each.target[0].picked_as == group])}
-    differences = _differences(name, groups, traits, trusts_the_screen=trusts_the_screen) if has_control else {}
+    differences = _differences(name, groups, traits, trusts_the_screen=trusts_the_screen) if first_control else {}
     points = [_point(each, traits, rubric, prompts) for each in tries]
     gaps: defaultdict[Side, Counter[str]] = defaultdict(Counter)
-    for turn in (each for each in turns if not each.is_answered):
+    for turn in (turn for each in tries for side in each for turn in side if not turn.is_answered):
         gaps[turn.side][_cause(turn)] += 1
     result = gate_result(differences.values())
     return ReplayResult(
         name=name,
         target=first.asked_of,
-        control=tries[0].control[0].asked_of if has_control else None,
+        control=first_control.asked_of if first_control else None,
         failing=first.picked_by,
-        repeat=len(tries[0].target),
+        repeat=max(len(each.target) for each in tries),
         passed=result == "pass",
         result=result,
         traits={trait.name: _trait(trait, points, differences) for trait in traits},
         gaps={side: dict(causes.most_common()) for side, causes in gaps.items()},
         points=points,
     )
+
+
+def _control_not_asked(target: StoredReplay) -> StoredReplay:
+    cause = "it was not asked, as the run had no control"
+    return replace(target, side="control", content=None, tool_calls=(), cause=cause, scores=NodeScores({}))
 
 
 def _differences(

@@ -28,7 +28,7 @@ class StoredReplay:
     position: int
     """Of the turn that it takes the place of, from 1."""
     picked_as: PickedAs | None = None
-    """`None` if the latest run under its name had other points."""
+    """`None` if its run ended before it reached this point, and a later one had other points."""
     picked_by: str | None = None
     """The trait that its point fails or passes."""
     traits: Sequence[str] = ()
@@ -78,7 +78,7 @@ def replay_names(store: Store) -> list[str]:
 
 
 def expect_replays(store: Store, name: str, turns: Iterable[StoredReplay]) -> None:
-    """Record that a name stands for these turns. Those that are stored keep their answers and scores."""
+    """Add these turns to a name. Those that are stored keep their answers and scores."""
     rows = [
         {"id": each.id, "message": each.message, "properties": {key: getattr(each, key) for key in _ORDERED}}
         for each in turns
