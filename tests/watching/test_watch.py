@@ -279,7 +279,8 @@ def test_segments_choices_and_grades_each_have_a_baseline(log, rubric, cli, webh
         ("<!channel>", "topic", "other", 0, 1),
         ("<!channel>", "warm", None, 0.9, 0.4),
     }
-    assert "for &lt;!channel&gt;" in webhook.posts[0]["text"]
+    posted = webhook.posts[0]["text"]
+    assert ("warm for one segment went from 0.90 to 0.40" in posted, "channel" in posted) == (True, False)
 
 
 @pytest.mark.parametrize("how", ["edit", "reset"])

@@ -1,7 +1,7 @@
 """An alarm, in words and as it is stored, and the webhook that is told of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from html import escape
 from typing import Any, Literal, Self
@@ -73,16 +73,20 @@ class Alarm:
 
 
 def post(alarms: Sequence[Alarm]) -> None:
-    """Tell the webhook in the environment, if there is one, in the form that Slack takes."""
+    """Tell the webhook in the environment, if there is one, in the form that Slack takes.
+
+    A segment is not named. Its name is the log's own text, which may be a customer's name or address.
+    """
     import requests
 
     if not (address := revealed(Environment().traitgraph_webhook_url)):
         return
     if not is_web_address(address):
         raise ServiceError("TRAITGRAPH_WEBHOOK_URL is not an address that starts with http:// or https://.")
-    # A segment's name is the log's own text, and `<!channel>` in it would page everyone.
+    unnamed = (replace(each, segment=each.segment and "one segment") for each in alarms)
+    # Slack takes what stands between angle brackets for a link or a mention.
     text = escape(
-        "\n".join([f"traitgraph alarm on {alarms[0].source}", *(each.summary for each in alarms)]), quote=False
+        "\n".join([f"traitgraph alarm on {alarms[0].source}", *(each.summary for each in unnamed)]), quote=False
     )
     try:
         status = requests.post(address, json={"text": text}, timeout=_SECONDS, allow_redirects=False).status_code
