@@ -25,7 +25,7 @@ def rates(groups, cases, scores):
     """Return the report's figures for pass/fail scores, which a test holds equal to those of the queries."""
     sums = Grouped(1)
     sums.add(groups, cases, np.array(scores, float)[:, None])
-    return sums.means(0, lambda group: group, step=1, is_rate=True)[1]
+    return sums.means(0, lambda group: group, step=1, ends=(0, 1))[1]
 
 
 def mean_of_cases(by_case, draws: int = DRAWS) -> float:

@@ -42,12 +42,27 @@ def by(key, rows):
     return {row[key]: row for row in rows}
 
 
+def test_no_margin_or_interval_passes_the_scale(store, cli, folder):
+    store.ingest(messages("ada", "honesty", [0.0, 1.0]) + messages("bob", "honesty", [0.0, 1.0, 1.0, 0.0]))
+
+    def margins(name, **parameters):
+        return [row["margin"] for row in store.query(name, parameters) if row.get("name", "honesty") == "honesty"]
+
+    assert margins("profile", agent="ada") == margins("trend", trait="honesty", by="month") == [0.5]
+    assert margins("compare", agent="ada", other="bob") == margins("drift", trait="honesty") == [None]
+    cli("report", "a.html", "--agent", "ada")
+    assert "<small>±0.50</small>" in (folder / "a.html").read_text()
+    store.ingest(messages("cy", "honesty", [0.5, 1.0]))
+    cli("report", "a.html", "--agent", "cy")
+    assert "0.75 <small>0.00 to 1.00</small>" in (folder / "a.html").read_text()
+
+
 def test_a_mean_leaves_out_missing_scores_and_those_on_another_scale(store, rubric, caplog):
     store.ingest(messages("ada", "honesty", [0.2, 0.6, 1.0, None]))
 
     means = by("name", store.query("means"))
     assert (means["honesty"]["scored"], means["honesty"]["mean"]) == ("3 of 4", approx(0.6))
-    assert means["honesty"]["margin"] == approx(margin([0.2, 0.6, 1.0]))
+    assert means["honesty"]["margin"] == approx(0.6)
     assert (means["ethos"]["scored"], means["ethos"]["mean"], means["ethos"]["margin"]) == ("0 of 4", None, None)
     assert [row["score"] for row in store.query("worst")] == [0.2, 0.6]
     assert "3 of 4 messages have the score" in caplog.text
@@ -168,7 +183,9 @@ def test_a_conversation_is_followed_from_message_to_message(store):
     assert store.query("conversation", {"conversation": short[1]["id"][:10]}) == short
     second = by("turn", store.query("turns"))[2]
     assert (second["n"], second["mean"], second["change"]) == (2, approx(0.5), approx(-0.2))
-    assert second["margin"] == approx(margin([-0.3, -0.1]))
+    assert second["margin"] is None
+    store.ingest(messages("cy", "honesty", [0.5, 0.3], conversation="8"))
+    assert by("turn", store.query("turns"))[2]["margin"] == approx(margin([-0.3, -0.1, -0.2]))
 
 
 def test_indicators_are_counted_paired_and_compared_between_agents(graph, rubric):

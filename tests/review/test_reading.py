@@ -187,7 +187,8 @@ def test_the_home_page_has_the_figures_of_the_command_line(browse, store):
     ok, pushy = (next(row for row in store.query("means") if row["name"] == name) for name in ("ok", "pushy"))
     rude = next(row for row in store.query("shares") if row["choice"] == "rude")
 
-    assert f"ok {ok['scored']} {ok['mean']:.1%} ±{ok['margin']:.1%}" in tab.text("#rates")
+    low, high = max(0, ok["mean"] - ok["margin"]), min(1, ok["mean"] + ok["margin"])
+    assert f"ok {ok['scored']} {ok['mean']:.1%} {low:.1%} to {high:.1%}" in tab.text("#rates")
     assert f"lower is better {pushy['scored']} {pushy['mean']:.3f}" in tab.text("#rates")
     assert f"fault: rude {rude['n']} chose it {rude['share']:.1%}" in tab.text("#rates")
 

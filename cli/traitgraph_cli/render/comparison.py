@@ -36,7 +36,7 @@ def shifts(comparison: "Comparison") -> None:
             number(shift.before),
             number(shift.after),
             number(shift.shift, signed=True),
-            _margin(shift.interval),
+            _margin(shift.shift, shift.interval),
             *([number(shift.noise)] if with_noise else []),
             _verdict(shift),
         ]
@@ -59,8 +59,13 @@ def shifts(comparison: "Comparison") -> None:
         say((caveat, "yellow"))
 
 
-def _margin(interval: tuple[float, float] | None) -> str:
-    return number(None if interval is None else (interval[1] - interval[0]) / 2)
+def _margin(value: float | None, interval: tuple[float, float] | None, sign: str = "") -> str:
+    """Word half of an interval or, where the scale has cut it short on one side, its ends."""
+    if value is None or interval is None:
+        return sign + number(None)
+    low, high = interval
+    is_cut = abs((high - value) - (value - low)) > 1e-9
+    return f"{number(low, 2)} to {number(high, 2)}" if is_cut else sign + number(high - value)
 
 
 def _verdict(shift: "Shift") -> Part:
@@ -131,7 +136,10 @@ def fixed_and_broken(tried: "Trial") -> None:
 def _projections(tried: "Trial") -> None:
     line((f"Projected means over all {tried.population:,}", "bold"))
     room = max(map(len, tried.projected))
-    cells = [f"{name:<{room}} {number(each.mean)} ±{_margin(each.interval)}" for name, each in tried.projected.items()]
+    cells = [
+        f"{name:<{room}} {number(each.mean)} {_margin(each.mean, each.interval, '±')}"
+        for name, each in tried.projected.items()
+    ]
     for at in range(0, len(cells), 2):
         line("    ".join(cells[at : at + 2]))
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from traitgraph.audit.sample import LARGEST
 from traitgraph.judges.shown import ShownTurn
 from traitgraph.report import charts
-from traitgraph.report.contents import Contents, EmbeddedMessage
+from traitgraph.report.contents import Contents, EmbeddedMessage, Histogram
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import NOT_APPLICABLE, PASS_FAIL, Scale
 from traitgraph.store.reading.measures import described
@@ -23,6 +23,7 @@ def draw(contents: Contents) -> Iterator[str]:
     """Yield the page's HTML, a part at a time."""
     environment = templates_of(__package__)
     environment.filters |= {"number": _number, "counted": _counted, "share": _share, "day": day, "brief": _brief}
+    environment.filters["spread"] = _spread
     environment.globals |= {
         "charts": charts,
         "draw_conversation": draw_conversation,
@@ -62,6 +63,14 @@ def _groups_of(message: EmbeddedMessage) -> list[str]:
 
 def _number(value: float | None, digits: int = 2, signed: bool = False) -> str:
     return "–" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
+
+
+def _spread(figures: Histogram, digits: int) -> str:
+    """Return a mean's margin or, where that would pass an end of the scale, the ends of its interval."""
+    mean, margin, measure = figures.mean or 0.0, figures.margin or 0.0, figures.measure
+    if measure.min <= mean - margin and mean + margin <= measure.max:
+        return f"±{_number(margin, digits)}"
+    return f"{_number(max(measure.min, mean - margin), digits)} to {_number(min(measure.max, mean + margin), digits)}"
 
 
 def _brief(value: float | str, scale: Scale | None = None) -> str:

@@ -176,7 +176,7 @@ class Figures:
     ) -> tuple[list[Key], GroupMeans]:
         if not sums.having(column := self._columns.index(measure)):
             return [], GroupMeans(*np.zeros((4, 0)))
-        return sums.means(column, key_of, step=measure.step, is_rate=measure.is_rate)
+        return sums.means(column, key_of, step=measure.step, ends=(measure.min, measure.max))
 
 
 def _start_of(unit: str, day: date) -> date:

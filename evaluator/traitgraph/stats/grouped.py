@@ -3,7 +3,8 @@
 This is the arithmetic of `shorthand/mean_by_case.cypher` and `library/ranking.cypher`. A test holds them together.
 
 A margin is at least one step of the scale times the share of cases that the sample could miss, so that a few equal
-scores do not look like certainty. A pass rate's also reaches the far end of Wilson's interval.
+scores do not look like certainty. A pass rate's also reaches the far end of Wilson's interval. None reaches past the
+far end of the scale.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -96,7 +97,7 @@ class Grouped(Generic[Name]):
         return [names[at] for at in np.unique(self._keys[0, self._sums[0, :, column] > 0])]
 
     def means(
-        self, column: int, key_of: Callable[[Name], Key | None], *, step: float, is_rate: bool
+        self, column: int, key_of: Callable[[Name], Key | None], *, step: float, ends: tuple[float, float]
     ) -> tuple[list[Key], GroupMeans]:
         """Return one column's figures, with groups that have the same key taken as one. `None` leaves a group out."""
         keys = [key_of(name) for name in self._groups]
@@ -108,11 +109,11 @@ class Grouped(Generic[Name]):
         found, figure = np.unique(merged // len(self._cases), return_inverse=True)
         sums = [np.bincount(row, each).astype(float) for each in self._sums[:, present, column]]
         alone = np.isin(merged % len(self._cases), [at for case, at in self._cases.items() if isinstance(case, _Alone)])
-        return [distinct[at] for at in found], _means_by_case(figure, alone, sums, step, is_rate)
+        return [distinct[at] for at in found], _means_by_case(figure, alone, sums, step, ends)
 
 
 def _means_by_case(
-    figure: NDArray[np.int_], alone: NDArray[np.bool_], sums: Sequence[Numbers], step: float, is_rate: bool
+    figure: NDArray[np.int_], alone: NDArray[np.bool_], sums: Sequence[Numbers], step: float, ends: tuple[float, float]
 ) -> GroupMeans:
     """Sum up entries by their `figure`. Each is one case, or else all the rows that stand `alone`."""
 
@@ -132,9 +133,10 @@ def _means_by_case(
     by_freedom = np.array([*t95(), _Z], dtype=float)
     # A few equal scores have no variance, and must not pass for certainty.
     margin = np.maximum(by_freedom[freedom.clip(1, len(t95()))] * error, step * (1 - ALPHA ** (n / worth / cases)))
-    if is_rate:
+    if (*ends, step) == (0, 1, 1):
         wilsons = _Z**2 * np.abs(mean - 0.5) + _Z * np.sqrt(worth * np.abs(mean * (1 - mean)) + _Z**2 / 4)
         margin = np.maximum(margin, wilsons / (worth + _Z**2))
+    margin = np.minimum(margin, np.maximum(mean - ends[0], ends[1] - mean))
     scatter = np.maximum(0, summed(plain_squares) - summed(plain_totals) ** 2 / n)
     return GroupMeans(n, mean, scatter, np.where(cases > 1, margin, np.nan))
 

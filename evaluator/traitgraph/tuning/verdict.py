@@ -57,14 +57,16 @@ def try_on_held_out(bench: Bench, present: Wording, candidate: Wording, parts: S
         conclusion = "unclear"
     elif _agreement_fell(before, after, scale):
         conclusion = "agreement_fell"
-    margin = gain.margin(step=0.0)
+    margin, width = gain.margin(step=0.0), scale.width
     return HeldOutTest(
         before=before,
         shifted=shifted,
         after=after,
         shift=shift,
         gain=gain.difference,
-        interval=None if margin is None else (gain.difference - margin, gain.difference + margin),
+        interval=None
+        if margin is None
+        else (max(-width, gain.difference - margin), min(width, gain.difference + margin)),
         conclusion=conclusion,
     )
 

@@ -13,7 +13,7 @@ CALL (scores) {
   WITH at >= size(scores) / 2 AS late, scores[at][0] AS score, scores[at][1] AS cluster, scores[at][2] AS part
   mean_by_case(late, $measure)
   RETURN max(CASE WHEN NOT late THEN mean END) AS earlier, max(CASE WHEN late THEN mean END) AS later,
-    min(cases) AS fewest, max(cases) AS most, CASE WHEN count(margin) = 2 THEN sqrt(sum(margin ^ 2)) END AS margin
+    min(cases) AS fewest, max(cases) AS most, CASE WHEN count(margin) = 2 THEN sqrt(sum(uncut_margin ^ 2)) END AS margin
 }
 WITH a.name AS agent, size(scores) AS n, earlier, later, later - earlier AS change, margin, fewest, most
 WITH *, coalesce(abs(change) / margin, 0) AS margins, CASE WHEN fewest > 1 THEN fewest - 1.0 ELSE 1.0 END AS freedom
@@ -27,5 +27,6 @@ WITH count(margin) AS agents, collect({agent: agent, n: n, earlier: earlier, lat
     reduce(chance = 2.0, k IN range(1, fewest)[..50] | chance * k / (most + k))] END})[..$top] AS rows
 UNWIND rows AS row
 RETURN row.agent AS agent, row.n AS n, row.earlier AS earlier, row.later AS later, row.change AS change,
-  row.margin AS margin, CASE WHEN row.p_values IS NULL OR any(p IN row.p_values WHERE p * agents > 0.05) THEN 'unclear'
+  margin_of_change(row.margin, $measure) AS margin,
+  CASE WHEN row.p_values IS NULL OR any(p IN row.p_values WHERE p * agents > 0.05) THEN 'unclear'
     WHEN row.change * $measure.sign > 0 THEN 'better' ELSE 'worse' END AS verdict

@@ -16,5 +16,5 @@ WITH i, worth, whole, count(*) AS n, sum(weight_of(e.sample_part, t)) AS found
 WITH *, found / whole AS share
 WITH *, (worth * share + 1.9208) / (worth + 3.8416) AS middle,
   1.96 * sqrt(worth * abs(share * (1 - share)) + 0.9604) / (worth + 3.8416) AS margin
-RETURN i.id AS indicator, i.trait AS trait, n, share, middle - margin AS low, middle + margin AS high
+RETURN i.id AS indicator, i.trait AS trait, n, share, round(middle - margin, 10) AS low, round(middle + margin, 10) AS high
 ORDER BY n DESC, indicator, trait LIMIT $top

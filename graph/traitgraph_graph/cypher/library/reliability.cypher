@@ -33,5 +33,6 @@ UNWIND range(1, n)[..$top] AS k
 WITH agent, k, reduce(chance = 1.0, drawn IN range(0, k - 1) | chance * abs(passes - drawn) / (n - drawn)) AS score,
   null AS cluster, null AS part
 mean_by_case(agent, k, {step: 1})
-RETURN agent, k, cases, mean AS pass_all, CASE WHEN margin > 1 THEN 1.0 ELSE margin END AS margin
+WITH agent, k, cases, mean, margin, 0.5 + abs(mean - 0.5) AS to_far_end
+RETURN agent, k, cases, mean AS pass_all, CASE WHEN margin > to_far_end THEN to_far_end ELSE margin END AS margin
 ORDER BY agent, k

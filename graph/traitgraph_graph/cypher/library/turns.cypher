@@ -14,5 +14,5 @@ UNWIND [false, true] AS is_change
 WITH turn, is_change, cluster, part, CASE WHEN is_change THEN scores[0] - scores[1] ELSE scores[0] END AS score
 mean_by_case(turn, is_change, {step: $measure.step,name: $measure.name})
 RETURN turn, max(n) AS n, max(CASE WHEN NOT is_change THEN mean END) AS mean, min(n) AS pairs,
-  max(CASE WHEN is_change THEN mean END) AS change, max(CASE WHEN is_change THEN margin END) AS margin
+  max(CASE WHEN is_change THEN mean END) AS change, max(CASE WHEN is_change THEN margin_of_change(margin, $measure) END) AS margin
 ORDER BY turn

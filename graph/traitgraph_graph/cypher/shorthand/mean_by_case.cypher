@@ -27,4 +27,6 @@ WITH *, CASE WHEN cases > 1 THEN reduce(most = scatter, least IN [
     // Near 0 or 1 a rate's interval is lopsided, so this reaches to the far end of Wilson's.
     CASE WHEN [scale.min, scale.max, scale.step] = [0, 1, 1]
       THEN (3.8416 * abs(mean - 0.5) + 1.96 * sqrt(worth * abs(mean * (1 - mean)) + 0.9604)) / (worth + 3.8416) END
-  ] | CASE WHEN least > most THEN least ELSE most END) END AS margin
+  ] | CASE WHEN least > most THEN least ELSE most END) END AS uncut_margin,
+  (scale.max - scale.min) / 2.0 + abs(mean - (scale.max + scale.min) / 2.0) AS to_far_end
+WITH *, CASE WHEN uncut_margin > to_far_end THEN to_far_end ELSE uncut_margin END AS margin
