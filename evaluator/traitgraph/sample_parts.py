@@ -5,6 +5,7 @@ and one that had scores before any sample starts at 1.
 """
 
 import re
+from collections.abc import Collection
 
 from traitgraph.selection import place_in_samples
 
@@ -27,6 +28,12 @@ def part_after(part: str | None, rate: float, *, has_scores: bool) -> str:
     if part is None:
         return f"at 1 then {rate:.12g}" if has_scores and rate < 1 else f"at {rate:.12g}"
     return f"{part} then {rate:.12g}" if round(rate - rate_of(part), 12) > 0 else part
+
+
+def part_without(part: str, rates: Collection[float]) -> str:
+    """Return a part as it was before its latest raises, as far as those were to these rates."""
+    earlier, _, last = part.rpartition(" then ")
+    return part_without(earlier, rates) if earlier and last in (f"{rate:.12g}" for rate in rates) else part
 
 
 def is_left_out(conversation: str, part: str | None) -> bool:

@@ -75,7 +75,7 @@ class RescoreJob(ScoringJob):
     def work(self, session: RunSession, store: Store, spec: RunSpec | None, context: RunContext) -> None:
         if self.sample is not None:
             ids = selected_ids(store, replace(self.selection, limit=None))
-            mark_sample(store, ids, self.sample, self.sourced.rubric.judged_traits)
+            mark_sample(store, ids, self.sample, self.sourced.rubric.judged_traits, run=session.outcome.run)
         # With nothing to score, it still collects the batches that have ended.
         if self.spec:
             session.score(self.spec, self.messages(store) if spec else (), limit=self.selection.limit)

@@ -1,7 +1,7 @@
 """Undo a run: mark its promotions, and put each score back to its latest promotion that still stands.
 
-Scores come back with their fingerprints, runs and quotes, as do the rubric's weights and names. Undoing a run that only
-added scores leaves them missing.
+Scores come back with their fingerprints, runs and quotes, as do the rubric's weights and names, and the sample's
+rate. Undoing a run that only added scores leaves them missing.
 """
 
 from collections import Counter, defaultdict
@@ -31,6 +31,7 @@ from traitgraph.store.selecting import in_pages
 from traitgraph.store.writing.editor import Editor, edit
 from traitgraph.store.writing.refresh import refresh
 from traitgraph.store.writing.rubrics_in_force import arrangement_to_restore, put_in_force
+from traitgraph.store.writing.unsampled import follow_undo
 from traitgraph_graph.store import Store
 
 
@@ -43,7 +44,7 @@ class Undone:
     undid: str
     restored: int
     removed: int
-    """Scores that had nothing before them, and are missing again."""
+    """Scores that had nothing before them, and are missing or unsampled again."""
     kept: int
     """Scores that a later run had replaced, and that stay."""
 
@@ -87,6 +88,8 @@ def undo(
                 catalog = put_in_force(store, arrangement, free_dimensions=free_dimensions)
                 refresh(store, catalog, context.settings.filler_phrases, on_progress)
         mark_runs_undone(store, {target.id: run} | {root.id: run if undone else None})
+        judged = [name for each in read_catalog(store).rubrics.values() for name in each.rubric.judged_traits]
+        follow_undo(store, root.id, judged, undone=undone)
         finish_run(store, run, "finished")
     return Undone(run=run, undid=target.id, restored=counts["restored"], removed=counts["removed"], kept=counts["kept"])
 
