@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from benchmarks import rare_failures, real_logs
+from benchmarks import mixed_rates, rare_failures, real_logs
 from traitgraph.rubric.scales import Scale
 from traitgraph.stats.estimation import LabelledScore, corrected_mean, corrected_rate
 from traitgraph.stats.paired import ClusteredPairs, differing
@@ -171,6 +171,7 @@ def results(folder: Path) -> Iterator[tuple[str, str, bool]]:
             yield f"equal agents, {name}, {traits} {kind}", f"{rate:.1%} (at most 6.5%)", rate <= 0.065
     yield from real_logs.results(folder, *(1 - each for each in refusals(folder)))
     yield from rare_failures.results()
+    yield from mixed_rates.results()
     for others in (0, 11):
         found = finds_eight_broken(others)
         yield f"8 broken of 100, beside {others} other traits", "found" if found else "not found", found

@@ -81,8 +81,30 @@ def test_a_sample_that_leaves_next_to_no_pairs_does_not_pass(cli):
     assert (0 < ok["pairs"] < 6, ok["pairs"] + ok["unsampled"], ok["not_applicable"]) == (True, 16, 0)
     said = " ".join(cli(*COMPARE, code=1).stdout.split())
     assert ("outside the sample" in said, "rescore --sample 100%" in said) == (True, True)
+    cli("query", "reliability")
+    cli("ingest", write_lines("crashed.jsonl", [{"agent": "c", "case": 1, "prompt": "Well?", "content": ""}]))
+    assert "would count every crashed trial" in cli("query", "reliability", code=2).stderr
     cli("rescore", "--sample", "100%")
     cli(*COMPARE)
+
+
+def test_a_gain_on_the_part_that_was_judged_in_full_does_not_hide_a_loss_on_the_rest(project, claude):
+    def rows(cases, failing):
+        texts = {agent: "Bad" if agent == failing else "Good" for agent in "ab"}
+        return [
+            {"agent": agent, "case": n, "conversation": f"c{n}", "content": f"{text} answer {n}."}
+            for agent, text in texts.items()
+            for n in cases
+        ]
+
+    claude.score_with = lambda seen, trait: "fail" if "Bad" in seen.message else "pass"
+    project.ingest(rows(range(16), failing="a"))
+    project.ingest(rows(range(16, 56), failing="b"), sample="10%")
+    found = project.compare("a", "b")
+    ok = found.traits["ok"]
+    assert (ok.difference > 0, found.result, "unlike rates" in ok.doubt) == (True, "cannot_tell", True)
+    project.rescore(sample="100%")
+    assert project.compare("a", "b").result == "fail"
 
 
 def test_empty_replies_are_named_stored_exported_and_filled(project, cli, graph):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import real_logs
+from benchmarks import mixed_rates, real_logs
 
 PEOPLE = np.repeat([0.0, 0.0, 1.0], [170, 120, 960])
 JUDGE = np.repeat([0.0, 1.0, 1.0], [170, 120, 960])
@@ -12,6 +12,11 @@ JUDGE = np.repeat([0.0, 1.0, 1.0], [170, 120, 960])
 def test_a_mean_counts_cases():
     by_case = [[float(case % 5 < 2)] * (5 + case % 30) for case in range(50)]
     assert real_logs.mean_of_cases(by_case, draws=150) >= 0.9
+
+
+def test_a_weighted_mean_holds_that_of_the_whole_log():
+    parts = mixed_rates.DESIGNS["500 in full, then 2,000 at 1%"]
+    assert mixed_rates.weighted_mean(parts, 1, graded=True, draws=150) >= 0.9
 
 
 def test_an_agent_unlike_the_rest_is_in_its_interval():

@@ -87,6 +87,21 @@ def test_only_the_sample_is_judged_and_the_rest_is_no_gap(log, project, rubric, 
     assert (paid_twice(claude), project.status().traits["kind"].unsampled) == (0, 200 - judged - more)
     assert 40 <= judged + more <= 80
 
+    def unjudged():
+        kind = project.status().traits["kind"]
+        return kind.missing, kind.unsampled
+
+    undone = project.undo()
+    assert (unjudged(), project.plan_rescore().messages) == ((0, 200 - judged), 0)
+    project.undo(undone.run)
+    assert unjudged() == (0, 200 - judged - more)
+
+    raised = project.rescore(sample="50%", select=Selection(limit=1))
+    project.rescore()
+    _, outside = unjudged()
+    project.undo(raised.run)
+    assert unjudged() == (1, outside)
+
 
 def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, project, rubric, claude, cli, graph):
     rubric.write(only(CHECK, JUDGED, "mood: {type: choice, description: Which?, choices: {calm: Calm., sad: Sad.}}"))
@@ -94,7 +109,7 @@ def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, 
     claude.score_with = lambda seen, trait: (
         kind(seen, trait) if trait == "kind" else "sad" if "Sorry" in seen.message else "calm"
     )
-    log.add(20, agent="a")
+    log.add(20, agent="a", case="refund")
     watch(cli)
     log.add(40, one_in=1, agent="a")
     watch(cli, "--sample", "25%")
@@ -112,6 +127,9 @@ def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, 
     (ranked,) = cli("query", "ranking", "--param", "trait=kind", "--json").json
     (chooser,) = cli("query", "choosers", "--param", "trait=mood", "--param", "choice=calm", "--json").json
     assert (ranked["mean"], chooser["share"]) == (expected, expected)
+    for words in (["together"], ["reliability", "--param", "trait=kind"]):
+        assert "sampled at unlike rates" in " ".join(cli("query", *words, code=2).stderr.split())
+    cli("query", "together", "--where", "e.sample_part = 'at 0.25'")
     cli("report", "a.html")
     page = Path("a.html").read_text()
     assert (f"<small>{flagged:.0%}</small>" in page, "count by their whole size" in page) == (True, True)

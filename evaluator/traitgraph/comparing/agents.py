@@ -6,7 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from traitgraph.comparing.differences import DIRECTIONS, Direction, TraitDifference
-from traitgraph.comparing.doubts import GateVerdict, doubt_of_the_screen, doubt_of_unlike_judges, how_to_fill
+from traitgraph.comparing.doubts import (
+    GateVerdict,
+    doubt_of_the_screen,
+    doubt_of_unlike_judges,
+    doubt_of_unlike_rates,
+    how_to_fill,
+)
 from traitgraph.comparing.failure import Loss, account_of_failure
 from traitgraph.comparing.pair_tally import PageOfPairs, TraitTally
 from traitgraph.comparing.pairing import Pairing, check_field, choose_pairing
@@ -143,7 +149,7 @@ def compare_agents(
     for name, tally in tallies.items():
         unlike = doubt_of_unlike_judges(of_a, of_b, tally.trait)
         unsound = unlike or (None if judges.names_the_screen else doubt_of_the_screen(census, [tally.trait]))
-        picked = doubt_of_the_filter(selection, rubric, tally.trait)
+        picked = doubt_of_the_filter(selection, rubric, tally.trait) or doubt_of_unlike_rates((of_a, of_b), tally.trait)
         picked = picked or (doubt_of_the_unpaired(tally, a, b) if is_partial else None)
         if found[name].verdict and not picked:
             picked = doubt_of_the_unselected(store, selection, rubric, tally, agents, of_b.messages)

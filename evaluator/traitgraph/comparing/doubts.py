@@ -40,6 +40,16 @@ def doubt_of_unlike_judges(a: Census, b: Census, trait: Trait) -> str | None:
     return None
 
 
+def doubt_of_unlike_rates(sides: Iterable[Census], trait: Trait) -> str | None:
+    """Return why the pairs do not stand for all the replies, if parts of one agent's were sampled at unlike rates."""
+    if any(side.in_unit(trait.unit).is_sampled_unevenly([trait.name]) for side in sides):
+        return (
+            "parts of the replies were sampled at unlike rates, so the pairs lean to one of them. To settle it, filter "
+            "both sides to one part, or even them out with `traitgraph rescore --sample RATE`"
+        )
+    return None
+
+
 def how_to_fill(*, unscored: int, gaps: int) -> str:
     """Return what would get the lacking scores: those of stored messages, and those of replies that never came."""
     remedies = [f"run `traitgraph rescore` for the {unscored:,} unscored (--force asks again after a refusal)"] * bool(

@@ -1,6 +1,6 @@
 """Run a query: fill in its parameters, narrow it to the selection, and say what its reader should know."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from difflib import get_close_matches
@@ -210,6 +210,10 @@ def _about_the_rubric(
     if measure is None and name not in _names(rubric):
         measure = measures.overall(rubric, census)
     supplied["measure"] = measure and measure.as_parameter()
+    if query.name == "together":
+        _refuse_unlike_rates(query, census, rubric.judged_traits)
+    elif query.name == "reliability" and measure:
+        _refuse_unlike_rates(query, census.in_unit(measure.unit), measure.traits, gaps=census.gaps)
     if not query.uses("measure"):
         counted = with_choices if query.uses("choices") else [each for each in traits if each not in with_choices]
         legend = [f"Left out is what {no_mean}"] if with_choices and query.uses("measures") else []
@@ -217,13 +221,27 @@ def _about_the_rubric(
             rates = " A pass/fail trait's is the share that passes." * any(
                 each.scale.type == "pass_fail" for each in chosen
             )
-            legend.append(f"A mean's 95% interval is the mean ± its margin.{rates}")
+            legend.append(f"A mean's 95% interval is the mean ± its margin, within the scale.{rates}")
         return supplied, legend, caveats(census, rubric, traits=counted)
     if measure is None:
         raise InputError(f"what you asked about {no_mean}")
     census = replace(census, gaps=0) if query.name == "reliability" else census
     notes = [*_coverage(measure, rubric, census), *caveats(census, rubric, traits=measure.traits)]
     return supplied, [measures.described(measure)], notes
+
+
+def _refuse_unlike_rates(query: Query, census: Census, traits: Collection[str], gaps: int = 0) -> None:
+    """Raise an error if a query that takes no weights would lean to one part. `gaps` are those that it counts."""
+    if gaps and census.is_sampled_unevenly(traits, with_gaps=True):
+        raise InputError(
+            f"{query.name} would count every crashed trial, but only a sample of the others. Judge them all with "
+            "`traitgraph rescore --sample 100%`."
+        )
+    if census.is_sampled_unevenly(traits):
+        raise InputError(
+            f"parts of these messages were sampled at unlike rates, and {query.name} would lean to one of them. Choose "
+            "one, as in --where \"e.sample_part = 'at 0.05'\", or judge all with `traitgraph rescore --sample 100%`."
+        )
 
 
 def _names(rubric: Rubric) -> list[str]:

@@ -13,6 +13,9 @@ from traitgraph.store.properties import FINGERPRINT, SCORE, names_mentioned
 from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
 from traitgraph_graph.store import Row, Store
 
+_NEARLY_EQUAL = 1.2
+"""Parts that were sampled at one rate get weights that differ by chance, so up to this ratio they count as alike."""
+
 
 @dataclass(frozen=True)
 class Census:
@@ -38,18 +41,23 @@ class Census:
     parts: Mapping[str | None, "Census"] = field(default_factory=dict)
     """The same of each part that was sampled alike, and under `None` of the rest. Empty if nothing was sampled."""
 
-    def weights(self, traits: Iterable[str]) -> dict[str | None, float]:
-        """Return, by part, how many messages each one that has all these traits stands for."""
+    def weights(self, traits: Iterable[str]) -> dict[str, float]:
+        """Return, by part, how many messages each one that has all these traits stands for. `""` is for the rest."""
         lacking = {name: [MISSING] for name in traits}
         scored = {name: part.messages - part.having(lacking) for name, part in self.parts.items()}
-        return {name: self.parts[name].messages / n if name else 1.0 for name, n in scored.items() if n}
+        return {name or "": self.parts[name].messages / n if name else 1.0 for name, n in scored.items() if n}
+
+    def is_sampled_unevenly(self, traits: Collection[str], *, with_gaps: bool = False) -> bool:
+        """Say whether a figure without weights would lean to one part. Gaps are never left out, so they are a part."""
+        weights = [*self.weights(traits).values(), *[1.0] * with_gaps]
+        return bool(self.unsampled and weights) and max(weights) > _NEARLY_EQUAL * min(weights)
 
     def note_on_sampling(self, traits: Collection[str]) -> str | None:
         """Return what a reader must know if some messages lack one of these traits as they are outside the sample."""
         if not (left_out := self.messages - self.without_unsampled(traits).messages):
             return None
         note = f"Only a random sample was judged, which leaves out {left_out:,} messages."
-        weighted = " Its parts count by their whole size in means and shares, but not in paired tests."
+        weighted = " Its parts count by their whole size in means and shares."
         return note + weighted * (len(self.parts) > 1)
 
     def without_unsampled(self, judged_traits: Iterable[str]) -> "Census":
