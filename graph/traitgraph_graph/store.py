@@ -128,7 +128,8 @@ class Store:
 
     def close(self) -> None:
         """Close every connection to the server."""
-        # The driver cannot write its goodbye while something still holds a view of the last thing that it sent.
+        # The driver also closes a connection that another thread is sending on, such as one of the app's requests or
+        # a pass beside a command that has failed. The send pins the buffer, so no goodbye can be added to it.
         with suppress(BufferError):
             self._driver.close()
 

@@ -122,10 +122,9 @@ class SampleEstimator:
             if name in labelled or not labelled_only
         }
         self._messages: Counter[Cell] = Counter()
-        self._answers: dict[tuple[Cell, str], Counter[Value]] = defaultdict(Counter)
+        self._answers: dict[tuple[Cell, str], Counter[tuple[Value, str | None]]] = defaultdict(Counter)
+        """By cell and trait, the messages that have each answer in each part of a sampled log."""
         self._weights = measures.weights(rubric, census)
-        self._weighted: dict[tuple[Cell, str], defaultdict[Value, float]] = defaultdict(lambda: defaultdict(float))
-        """The same as `_answers`, with each judged message counted for all that it stands for."""
         self._drawn: dict[Cell, list[JudgedMessage]] = defaultdict(list)
         if self._evidence:
             self._count(store, cypher_filter(store, selection), census)
@@ -135,7 +134,7 @@ class SampleEstimator:
         for each in count_plain_answers(store, within, traits, census, self._cells):
             self._messages[each.cell] += each.messages if each.trait == traits[0].name else 0
             if each.answer is not None:
-                self._add(each.cell, each.trait, each.answer, each.messages, each.part)
+                self._answers[each.cell, each.trait][each.answer, each.part] += each.messages
         drawn = {id for each in self._evidence.values() for id in (*each.labels, *each.skipped)}
         others = self._messages.total() < census.messages
         for message in stream_judges_own(store, within, traits, census, self._cells, drawn, others=others):
@@ -144,16 +143,16 @@ class SampleEstimator:
             if not message.plain:
                 self._messages[message.cell] += 1
                 for name, score in message.scores.items():
-                    self._add(message.cell, name, score, 1, message.part)
-
-    def _add(self, cell: Cell, trait: str, answer: Value, messages: int, part: str | None) -> None:
-        self._answers[cell, trait][answer] += messages
-        self._weighted[cell, trait][answer] += messages * measures.weight_of(part, trait, self._weights)
+                    self._answers[message.cell, name][score, message.part] += 1
 
     def _judges_figure(self, trait: str, choice: str | None, cells: Sequence[Cell]) -> float | None:
         """Return the judge's mean, or its share of one choice, for all the messages that the judged ones stand for."""
-        counted = (each for cell in cells for each in self._weighted[cell, trait].items())
-        numbers = [(number, weight) for answer, weight in counted if (number := _as_number(answer, choice)) is not None]
+        numbers = [
+            (number, messages * measures.weight_of(part, trait, self._weights))
+            for cell in cells
+            for (answer, part), messages in self._answers[cell, trait].items()
+            if (number := _as_number(answer, choice)) is not None
+        ]
         return round(fmean(*zip(*numbers, strict=True)), 12) if numbers else None
 
     @property
@@ -181,7 +180,8 @@ class SampleEstimator:
         askable = [cell for cell in cells if cell.lacks.isdisjoint(required)]
         cells, answers = [cell for cell in askable if not evidence.is_newer(cell)], Counter[Value]()
         for cell in cells:
-            answers.update(self._answers[cell, name])
+            for (answer, _), count in self._answers[cell, name].items():
+                answers[answer] += count
         sizes = {cell: self._messages[cell] for cell in cells}
         # A message may have been drawn for another trait alone.
         own = {cell: [each for each in self._drawn[cell] if evidence.has(each.id)] for cell in cells}

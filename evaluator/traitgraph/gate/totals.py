@@ -9,9 +9,12 @@ from traitgraph.rubric.derived import Derivation
 from traitgraph.rubric.model import Rubric
 from traitgraph.store.catalog import Catalog
 from traitgraph.store.reading.census import Census
-from traitgraph.store.reading.measures import of_dimension, of_trait, on_scale, weight_of, weights
+from traitgraph.store.reading.measures import Weights, of_dimension, of_trait, on_scale, weight_of, weights
 from traitgraph.store.reading.scores import TraitMean, count_flags_and_verdicts, count_shares, means_of, stream_scores
 from traitgraph_graph.store import CypherFilter, Store
+
+_FLAGS, _VERDICTS = "(flags)", "(verdicts)"
+"""Their names among the weights, which no trait or dimension can have."""
 
 
 @dataclass
@@ -55,9 +58,12 @@ class Totals:
         self.verdicts = {name: _WeightedMean() for name in thresholds.max_verdict}
         """Each one's share of the messages that have a verdict."""
         rules = rubric.verdicts.rules if rubric.verdicts else ()
-        self._weights = by_part = weights(rubric, census)
-        self._weights_of_flags = census.weights(rubric.numeric_traits)
-        self._weights_of_verdicts = census.weights(name for rule in rules for name in rule.mean_of)
+        by_part = weights(rubric, census)
+        self._weights: Weights = {
+            **by_part,
+            _FLAGS: census.weights(rubric.numeric_traits),
+            _VERDICTS: census.weights(name for rule in rules for name in rule.mean_of),
+        }
         shared = {name.partition(".")[0] for name in (*thresholds.min_share, *thresholds.max_share)}
         self.choices = count_shares(store, within, (rubric.traits[name] for name in shared), by_part) if shared else {}
 
@@ -87,8 +93,8 @@ class Totals:
 
     def _count(self, flags: Sequence[str] | None, verdict: str | None, messages: int, part: str | None) -> None:
         if flags is not None:
-            self.flagged.add(bool(flags), messages, self._weights_of_flags.get(part, 1))
+            self.flagged.add(bool(flags), messages, weight_of(part, _FLAGS, self._weights))
             self.flags.update(dict.fromkeys(flags, messages))
         if verdict is not None:
             for name, share in self.verdicts.items():
-                share.add(name == verdict, messages, self._weights_of_verdicts.get(part, 1))
+                share.add(name == verdict, messages, weight_of(part, _VERDICTS, self._weights))

@@ -108,7 +108,7 @@ class ScoreTable(NamedTuple):
     scored: Sequence[str]
     """The traits that some row has a score on."""
     averaged: Sequence[str]
-    """Those of them for which a conversation's row has the mean of its replies."""
+    """The traits, scored or not, for which a conversation's row has the mean of its replies."""
 
 
 def score_table(store: Store, unit: Unit, selection: Selection) -> ScoreTable:
@@ -122,13 +122,15 @@ def score_table(store: Store, unit: Unit, selection: Selection) -> ScoreTable:
     selection = last_messages(selection) if by_conversation else selection
     stored = export_columns(store, cypher_filter(store, selection), names)
     scored = [column.removeprefix(SCORE.prefix) for column in stored if column.startswith(SCORE.prefix)]
-    averaged = [name for name in scored if by_conversation and (name not in traits or traits[name].unit == "message")]
+    known = dict.fromkeys([*scored, *traits]) if by_conversation else ()
+    averaged = [name for name in known if name not in traits or traits[name].unit == "message"]
     return ScoreTable(selection, traits, stored, scored, averaged)
 
 
 def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progress: OnProgress) -> int:
     """Write the selected messages with their scores, and return how many they are."""
     selection, traits, stored, scored, averaged = score_table(store, order.unit, order.selection)
+    averaged = [name for name in scored if name in averaged]
     by_conversation, within = order.unit == "conversation", cypher_filter(store, selection)
     census = take_census(store, scored, selection)
     _warn_of_mixed_scales(census)
@@ -177,7 +179,8 @@ def export(store: Store, target: Path | IO[bytes], order: ExportOrder, on_progre
         columns += [LABEL_PREFIX + name for name in labelled]
         columns += [EXPORT_CORRECTIONS] if order.is_whole and census.corrections() else []
         columns += [EXPORT_CONTEXT] if with_context else []
-        columns = columns if order.is_whole else _with_columns_of_gaps(columns, gaps())
+    if census.gaps and order.can_be_ingested and not order.is_whole:
+        columns = _with_columns_of_gaps(columns, gaps())
     path, stream = (target, None) if isinstance(target, Path) else (None, target)
     if path and not order.force:
         refuse_to_overwrite(path, "an export as traitgraph wrote it", partial(_is_export, columns=columns))
@@ -196,7 +199,7 @@ def _with_columns_of_gaps(columns: Sequence[str], gaps: Iterable[Row]) -> list[s
     """Return the columns with those that only gaps fill. The cause stands beside the text that is lacking."""
     filled = dict.fromkeys(column for row in gaps for column, value in row.items() if value is not None)
     at = columns.index("content")
-    return list(dict.fromkeys([*columns[:at], *[EXPORT_GAP] * bool(filled), *columns[at:], *filled]))
+    return list(dict.fromkeys([*columns[:at], EXPORT_GAP, *columns[at:], *filled]))
 
 
 def _is_export(file: Path, columns: Sequence[str]) -> bool:

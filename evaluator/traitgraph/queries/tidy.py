@@ -23,12 +23,12 @@ _ABOUT = {"message": ("prompt", "content"), "conversation": ("messages", "tool_c
 
 def tidy_scores(store: Store, wanted: Sequence[str], unit: Unit, selection: Selection) -> list[Row]:
     """Return the rows of `Project.scores`. A conversation is its last message, with the means of its replies."""
-    rows_are, traits, stored, scored, _ = score_table(store, unit, selection)
+    rows_are, traits, stored, scored, averaged = score_table(store, unit, selection)
     for name in wanted:
         if name not in traits and name not in scored:
             raise InputError(f'the store has no trait "{name}".{did_you_mean(name, {*traits, *scored})}')
     names = list(wanted) or [name for name in dict.fromkeys([*traits, *scored]) if name in scored]
-    averaged = [name for name in names if unit == "conversation" and getattr(traits.get(name), "unit", "") != unit]
+    averaged = [name for name in names if name in averaged]
     if choices := [name for name in averaged if name in traits and not traits[name].scale.is_numeric]:
         if wanted:
             raise InputError(f"{choices[0]} is a choice made for each message, so a conversation has no mean of it.")

@@ -81,7 +81,7 @@ def gather(view: StoreView, judges: JudgeChoice, selection: Selection, most: int
     progress(1, _STEPS)
     if selection.agent and not selection.limit:
         anyone = replace(selection, agent=None)
-        their_weights = measures.weights(rubric, take_census(store, rubric.traits, anyone))
+        their_weights = measures.weights_of(store, rubric, anyone)
         peers = Figures(
             rubric, overall, score_pages(store, cypher_filter(store, anyone), rubric, census), their_weights
         )

@@ -26,7 +26,7 @@ from traitgraph.stats.shifts import PairedScores, Projection, compare, project
 from traitgraph.store.evaluations import StoredEvaluation, read_evaluations
 from traitgraph.store.labels import consensus, read_labels_and_controls
 from traitgraph.store.reading.census import Census, take_census
-from traitgraph.store.reading.measures import weights
+from traitgraph.store.reading.measures import weights_of
 from traitgraph.store.reading.scores import clusters_of, trait_means
 from traitgraph.store.reading.wordings import Wordings, convert
 from traitgraph.store.runs import Run, list_runs, new_run_id
@@ -299,7 +299,7 @@ class _TrialReader:
         """Return, by trait, the mean that re-scoring every selected message would give."""
         plan, traits = self._plan, self._rubric.traits
         store, selection = self._store, self._job.selection
-        by_part = weights(self._rubric, take_census(store, traits, selection))
+        by_part = weights_of(store, self._rubric, selection)
         stored = trait_means(store, cypher_filter(store, selection), self._rubric, by_part)
         # Where every message has a score, the sample need only tell how far they move.
         means = {

@@ -11,9 +11,8 @@ from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.model import Rubric
 from traitgraph.rubric.scales import ScaleType
 from traitgraph.selection import EVERYTHING, Selection
-from traitgraph.store.reading.census import take_census
 from traitgraph.store.reading.days import Period, first_days, means_by_day
-from traitgraph.store.reading.measures import weights
+from traitgraph.store.reading.measures import weights_of
 from traitgraph.store.selecting import all_of, cypher_filter
 from traitgraph.store.watches import read_alarms, read_watches
 from traitgraph.watching.alarms import Alarm
@@ -88,7 +87,7 @@ def read_trends(
         if not (name and Fingerprint.stored(value).is_correction):
             changes[name].setdefault(Fingerprint.stored(value).original() if name else value, day)
     figures = [(trait, choice) for trait in rubric.traits.values() for choice in trait.scale.choices or (None,)]
-    trends, by_part = [], weights(rubric, take_census(store, rubric.traits, selection))
+    trends, by_part = [], weights_of(store, rubric, selection)
     for (trait, choice), periods in zip(figures, means_by_day(store, within, figures, by_part), strict=True):
         own = [each for each in baselines if (each.trait, each.choice) == (trait.name, choice)]
         marks = [TrendMark(day, "version", f"version {name}") for name, day in list(changes[""].items())[1:]]

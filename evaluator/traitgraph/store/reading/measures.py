@@ -7,8 +7,10 @@ from typing import Literal, TypeAlias
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint, scale_mark
 from traitgraph.rubric.model import META_PART, Dimension, Rubric, Trait, Unit
+from traitgraph.selection import Selection
 from traitgraph.store.properties import DIMENSION, FINGERPRINT, META, SCORE
-from traitgraph.store.reading.census import Census
+from traitgraph.store.reading.census import Census, take_census
+from traitgraph.store.selecting import cypher_filter
 from traitgraph_graph.store import Store
 
 OVERALL = "overall"
@@ -42,11 +44,6 @@ class Measure:
     @property
     def better(self) -> str:
         return "higher" if self.sign > 0 else "lower"
-
-    @property
-    def is_rate(self) -> bool:
-        """Whether every value is 0 or 1."""
-        return (self.min, self.max, self.step) == (0, 1, 1)
 
     def goodness(self, value: float) -> float:
         """Return the value on 0..1, where 1 is always good."""
@@ -139,6 +136,12 @@ def weights(rubric: Rubric, census: Census) -> Weights:
         each.name: {part: weight for part, weight in census.in_unit(each.unit).weights(each.traits).items() if part}
         for each in (*whole, *measures(rubric), *choices)
     }
+
+
+def weights_of(store: Store, rubric: Rubric, selection: Selection) -> Weights:
+    """Return `weights` for a caller that has no census. None is taken where nothing was sampled."""
+    is_sampled = store.read("samples/any_part", cypher_filter(store, selection))[0]["found"]
+    return weights(rubric, take_census(store, rubric.traits, selection)) if is_sampled else {}
 
 
 def weight_of(part: str | None, name: str, known: Weights) -> float:
