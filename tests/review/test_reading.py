@@ -59,7 +59,7 @@ def test_the_address_holds_the_view_through_back_and_reload(browse):
     assert tab.text(".focus .said") == worst_first[1]
 
 
-def test_every_filter_in_the_address_narrows_the_list(browse):
+def test_every_filter_in_the_address_narrows_the_list(browse, store):
     tab = browse()
     for query, count in {
         "agent=agent-old": 20,
@@ -71,6 +71,7 @@ def test_every_filter_in_the_address_narrows_the_list(browse):
         "indicator=PSH-DEADLINE": 5,
         "column=channel&value=email": 6,
         "text=q13": 2,
+        f"text={next(store.ids())[:12]}": 1,
         "agent=AGENT-OLD": 20,
         "agent=new&flag=*": 11,
     }.items():
