@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -50,6 +51,15 @@ def test_spillover_is_reported_with_the_command_that_covers_it(cli, rubric, nois
     shown = cli("try", "--sample", 15, "--concurrency", 1).stdout
     assert "spilled over: honesty" in shown
     assert "traitgraph rescore --force --traits compassion,honesty" in shown
+    assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_an_interval_that_the_scale_cuts_short_is_shown_by_its_ends(cli, claude, rubric, noisy):
+    rubric.reword("compassion")
+    claude.score_with = lambda seen, trait: (0.2, 1.0)[len(claude.requests) % 2] * ("compassion, again" in seen.system)
+    shown = cli("try", "--sample", 2, "--concurrency", 1).stdout
+    assert re.search(r"compassion +2 +0.000 .* \(-1.00 to 1.00\)", shown)
+    assert re.search(r"compassion +0.\d+ \(0.00 to 1.00\)", shown)
     assert max(map(len, shown.splitlines())) <= 80
 
 

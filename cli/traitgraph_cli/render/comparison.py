@@ -65,7 +65,7 @@ def _margin(value: float | None, interval: tuple[float, float] | None, sign: str
         return sign + number(None)
     low, high = interval
     is_cut = abs((high - value) - (value - low)) > 1e-9
-    return f"{number(low, 2)} to {number(high, 2)}" if is_cut else sign + number(high - value)
+    return f"({number(low, 2)} to {number(high, 2)})" if is_cut else sign + number(high - value)
 
 
 def _verdict(shift: "Shift") -> Part:
