@@ -59,7 +59,7 @@ def test_the_address_holds_the_view_through_back_and_reload(browse):
     assert tab.text(".focus .said") == worst_first[1]
 
 
-def test_every_filter_in_the_address_narrows_the_list(browse):
+def test_every_filter_in_the_address_narrows_the_list(browse, store):
     tab = browse()
     for query, count in {
         "agent=agent-old": 20,
@@ -71,6 +71,7 @@ def test_every_filter_in_the_address_narrows_the_list(browse):
         "indicator=PSH-DEADLINE": 5,
         "column=channel&value=email": 6,
         "text=q13": 2,
+        f"text={next(store.ids())[:12]}": 1,
         "agent=AGENT-OLD": 20,
         "agent=new&flag=*": 11,
     }.items():
@@ -187,7 +188,8 @@ def test_the_home_page_has_the_figures_of_the_command_line(browse, store):
     ok, pushy = (next(row for row in store.query("means") if row["name"] == name) for name in ("ok", "pushy"))
     rude = next(row for row in store.query("shares") if row["choice"] == "rude")
 
-    assert f"ok {ok['scored']} {ok['mean']:.1%} ±{ok['margin']:.1%}" in tab.text("#rates")
+    low, high = max(0, ok["mean"] - ok["margin"]), min(1, ok["mean"] + ok["margin"])
+    assert f"ok {ok['scored']} {ok['mean']:.1%} {low:.1%} to {high:.1%}" in tab.text("#rates")
     assert f"lower is better {pushy['scored']} {pushy['mean']:.3f}" in tab.text("#rates")
     assert f"fault: rude {rude['n']} chose it {rude['share']:.1%}" in tab.text("#rates")
 
