@@ -159,7 +159,7 @@ def _text(message: Message) -> dict[str, Any]:
 
 
 def _row(change: EvaluationUpdate, derived: dict[str, object]) -> dict[str, Any]:
-    judgment = change.judgment.as_properties() if change.judgment else {}
+    judgment = change.judgment.properties if change.judgment else {}
     scores = {"dim_pathos": 0.5, "tg_fingerprints": judgment["id"], **derived}
     for name, pick in change.promote.items():
         scores |= {

@@ -95,6 +95,9 @@ def test_only_the_sample_is_judged_and_the_rest_is_no_gap(log, project, rubric, 
     assert (unjudged(), project.plan_rescore().messages) == ((0, 200 - judged), 0)
     project.undo(undone.run)
     assert unjudged() == (0, 200 - judged - more)
+    assert project.ingest("log.jsonl", sample="40%").calls
+    project.undo()
+    assert unjudged() == (0, 200 - judged - more)
 
     raised = project.rescore(sample="50%", select=Selection(limit=1))
     project.rescore()

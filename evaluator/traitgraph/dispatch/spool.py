@@ -24,6 +24,8 @@ from traitgraph_graph.whole_file import written_whole
 _FORMAT = 2
 # To make and remove a file for each answer would take a seventh of a run's processor time.
 _ANSWERS_IN_A_FILE = 100
+# Answers that arrive together share one wait for the disk.
+_SECONDS_BEFORE_A_SYNC = 0.02
 
 
 class SpoolFile:
@@ -79,6 +81,7 @@ class Spool:
         self._choosing = threading.Lock()
         self._unsynced: set[SpoolFile] = set()
         self._syncer = ThreadPoolExecutor(1)
+        self._closing = threading.Event()
         self._failure: OSError | None = None
 
     def keep(self, document: Mapping[str, object]) -> SpoolFile:
@@ -99,6 +102,7 @@ class Spool:
 
     def close(self) -> None:
         """Give up the lock. What the store has not taken stays for the next command."""
+        self._closing.set()
         self._syncer.shutdown()
         with suppress(OSError):
             self._folder.rmdir()
@@ -112,7 +116,8 @@ class Spool:
             return self._latest
 
     def _sync(self, file: SpoolFile) -> None:
-        # First, so that an answer which is written from now on is waited for again.
+        self._closing.wait(_SECONDS_BEFORE_A_SYNC)
+        # Before the sync, so that an answer which is written from now on is waited for again.
         self._unsynced.discard(file)
         try:
             file.sync()

@@ -189,7 +189,7 @@ class StagedMessages:
         self._ids.update(message.id.encode())
         held = _Held(message, None)
         if message.context:
-            held = _Held(replace(message, context=None), self._contexts.keep(message.context))
+            held = _Held(message.with_context(None), self._contexts.keep(message.context))
         if message.record:
             self._numbering.hold(number, message)
             self._database.execute("INSERT INTO held_back VALUES (?, ?)", (number, pickle.dumps(held)))
@@ -244,7 +244,7 @@ class StagedMessages:
         ]
         return [
             StagedMessage(
-                self._mend(replace(held.message, context=context)) if context else held.message,
+                self._mend(held.message.with_context(context)) if context else held.message,
                 followed,
                 held.was_merged,
                 held.ends_now and not followed,

@@ -14,6 +14,8 @@ _Value = TypeVar("_Value")
 
 # What would glue a secret to its neighbour: JSON's escaped line breaks and quotes, a terminal's colours, and NUL.
 _GLUE = re.compile(r"(?:\x1b|\\u001[bB])\[[0-9;]*[mK]|\\{1,8}(?:[nrt]|u20[0-9a-f]{2})|\0")
+# Most ids and names. A key is longer, and a password is known only by what stands beside it.
+_SHORT_WORD = re.compile(r"[\w-]{0,15}")
 
 
 def without_secrets(text: str) -> str:
@@ -73,6 +75,8 @@ def redact(text: str) -> tuple[str, dict[str, str]]:
 
 def _places(text: str) -> list[Found]:
     """Return where the secrets are, in order and without overlaps."""
+    if _SHORT_WORD.fullmatch(text):
+        return []
     if "\\" in text or "\x1b" in text or "\0" in text:
         text = _GLUE.sub(lambda glue: ("\n" if glue[0][-1] in "nr" else " ") * len(glue[0]), text)
     found = [*scanned_keys(text), *shaped_secrets(text, "key")] if could_hold_a_key(text) else []

@@ -119,7 +119,8 @@ class _IngestJob(ScoringJob):
             if self.rereading.replace_text or self.sample is not None:
                 storing.finish()
             if self.sample is not None:
-                mark_sample(store, self.staged.ids(), self.sample, self.sourced.rubric.judged_traits)
+                judged = self.sourced.rubric.judged_traits
+                mark_sample(store, self.staged.ids(), self.sample, judged, run=session.outcome.run)
             if spec:
                 stored = read_evaluations(store, storing.ids(), first_page=FIRST_PAGE)
                 session.score(spec, (each.sampled_at(self.sample) for each in stored))

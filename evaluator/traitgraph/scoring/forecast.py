@@ -127,10 +127,13 @@ class Forecaster:
             plan.obstacle = judges.unasked_move(spec.judge, read_catalog(store))
 
     def _claiming(self, spec: RunSpec, works: Iterable[MessageWork]) -> Iterator[MessageWork]:
+        traits: set[str] = set()
         for work in works:
             if work.traits or work.calls or work.held == "waiting":
-                self._claim.add(work.id, (f"{spec.purpose} {trait}" for trait in work.traits or spec.asked or [""]))
+                self._claim.add(work.id, ())
+                traits.update(work.traits or spec.asked or [""])
             yield work
+        self._claim.traits.update(f"{spec.purpose} {trait}" for trait in traits)
 
 
 def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, estimator: Estimator | None) -> None:
@@ -140,7 +143,7 @@ def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, 
     for work in works:
         traits.update(work.traits)
         into.messages += bool(work.scores or work.calls)
-        into.conversations += any(name in spec.of_conversations for name in work.scores)
+        into.conversations += not spec.of_conversations.isdisjoint(work.scores)
         into.reused += work.reuses
         into.equal += work.equal is not None
         into.checked += bool(work.checks)
@@ -150,7 +153,7 @@ def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, 
         into.waiting += work.held == "waiting"
         for request in (call.request for call in work.calls):
             calls += 1
-            groups.setdefault(request.view, set()).update(trait.name for trait in request.traits)
+            groups.setdefault(request.view, set()).update([trait.name for trait in request.traits])
             likely = estimator.estimate(request) if estimator else CostEstimate(1)
             low, high = low + likely, high + likely
             if estimator:

@@ -44,7 +44,7 @@ class MessageWork:
     @property
     def scores(self) -> list[str]:
         """Its `traits` without those that only mark it as not the last message of its conversation."""
-        return [name for name in self.traits if not (self.is_followed and name in self.of_conversations)]
+        return [name for name in self.traits if name not in self.of_conversations] if self.is_followed else self.traits
 
 
 def settle_without_judge(

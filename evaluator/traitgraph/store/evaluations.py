@@ -67,7 +67,7 @@ class StoredEvaluation:
         """Return the message with its context. The first call for a page of messages reads theirs from the store."""
         if self.contexts is None or not self.material.has_context:
             return self.message
-        return replace(self.message, context=self.contexts.of(self.message.id))
+        return self.message.with_context(self.contexts.of(self.message.id))
 
     def judgments_on(self, view: VisibleParts) -> list[JudgmentSummary]:
         """Return the judgments that were made on the message as a trait with this view sees it now, newest first."""

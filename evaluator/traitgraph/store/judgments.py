@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
@@ -57,7 +58,7 @@ class NoScore:
     cause: str | None
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class Judgment:
     """A `Judgment` node."""
 
@@ -126,13 +127,15 @@ class Judgment:
         """Return the indicators of one trait that were found."""
         return [each for each in self.detections or () if each.trait == trait]
 
-    def as_properties(self) -> dict[str, Any]:
-        """Return the node's properties, which are also how a judgment is written in the spool."""
+    @cached_property
+    def properties(self) -> Mapping[str, Any]:
+        """The node's properties, which are also how a judgment is written in the spool."""
         properties = {
             **{name: value for name, value in zip(_PLAIN, _plain_values(self), strict=True) if value is not None},
             "created_at": self.created_at,
             "wanted": list(self.wanted),
-            "fingerprints": list(self.wanted.values()),
+            # Plain texts are written as JSON ten times as fast as a subclass's.
+            "fingerprints": list(map(str, self.wanted.values())),
             "scored": list(self.scores),
             "seen": list(self.seen) or None,
             **{SCORE.key(trait): stored_value(value) for trait, value in self.scores.items()},
@@ -146,7 +149,7 @@ class Judgment:
 
     @classmethod
     def from_properties(cls, node: Mapping[str, Any]) -> "Judgment":
-        """Return the judgment that `as_properties` wrote."""
+        """Return the judgment that has these `properties`."""
         found = node.get("detections")
         return cls(
             **{name: node[name] for name in _PLAIN if name in node},

@@ -36,8 +36,11 @@ class EvaluationUpdate:
             "evaluation": self.evaluation,
             "run": self.run,
             "text_hash": self.text_hash,
-            "judgment": self.judgment and self.judgment.as_properties(),
-            "picks": {trait: each._asdict() for trait, each in self.promote.items()},
+            "judgment": self.judgment and self.judgment.properties,
+            "picks": {
+                trait: {"judgment": judgment, "fingerprint": str(fingerprint), "expected_run": run, "seen": seen}
+                for trait, (judgment, fingerprint, run, seen) in self.promote.items()
+            },
         }
 
     @classmethod

@@ -53,9 +53,8 @@ def complete(client: openai.OpenAI, body: Mapping[str, object]) -> object:
     """
     # Left open, the choice of credential would allow OPENAI_ADMIN_KEY.
     options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-    response = client.post(
-        address_of(client.base_url, "chat/completions"), content=to_json(body), cast_to=object, options=options
-    )
+    address = address_of(client.base_url, "chat/completions")
+    response = client.post(address, content=to_json(body), cast_to=httpx2.Response, options=options).json()
     match response:
         case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]} if error:
             raise ErrorInResponse(error, cast(Mapping[str, object], response), client.base_url)

@@ -63,7 +63,7 @@ class OpenAiJudge(LlmJudge):
             else:
                 if len(tried) > 1:
                     self._habits[model].learn_dialect(tried[-1])
-                return self._read(response, request, limit)
+                return self._read(response, request, body["messages"][-1]["content"], limit)
 
     def max_tokens(self, request: Request) -> int:
         return self._limit(request, self._habits[self.model_for(request)].dialect)
@@ -159,13 +159,13 @@ class OpenAiJudge(LlmJudge):
         free = Receipt(model=self.model_for(request), cost_usd=0.0)
         return replace(answer, receipt=self.receipt(request, None, used) if used else free)
 
-    def _read(self, response: object, request: Request, limit: int) -> Answer:
+    def _read(self, response: object, request: Request, turn: str, limit: int) -> Answer:
         completion = replies.finished(response)
         if completion is None:
             return Unavailable(cause="the API's response was not a finished completion", maybe_billed=True)
         used = replies.tokens_used(response)
         receipt = self.receipt(request, completion.model, used)
-        if used and (failed := self._lost_part_of_the_prompt(request, completion, receipt)):
+        if used and (failed := self._lost_part_of_the_prompt(request, turn, completion, receipt)):
             return failed
         self._habits[self.model_for(request)].learn_from(
             completion, limit, self._effort(request), is_todays_limit=limit == self.max_tokens(request)
@@ -176,7 +176,7 @@ class OpenAiJudge(LlmJudge):
         return replies.read(completion, request, receipt, limit)
 
     def _lost_part_of_the_prompt(
-        self, request: Request, completion: replies.Completion, used: Receipt
+        self, request: Request, turn: str, completion: replies.Completion, used: Receipt
     ) -> Failed | None:
         """Return a failure if the model did not have all of the prompt before it, up to the end of its answer."""
         from traitgraph.judges.openai.client import ollama_context_size
@@ -185,7 +185,7 @@ class OpenAiJudge(LlmJudge):
         if completion.system_fingerprint == "fp_ollama" and model not in self._context_sizes:
             self._context_sizes[model] = ollama_context_size(self._endpoint.sdk, model)
         size = self._context_sizes.get(model) or inf
-        if read >= size or context_window.was_cut(self.prefix(request).text, prompt.user_turn(request), read):
+        if read >= size or context_window.was_cut(self.prefix(request).text, turn, read):
             cause = f"the server cut the prompt to {read:,} tokens. {context_window.HOW_TO_RAISE}"
             self._note_context_size(request, read, failed := Failed(cause=cause, receipt=used))
             return failed

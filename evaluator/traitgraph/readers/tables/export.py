@@ -149,12 +149,12 @@ def gap_row(gap: MissingReply) -> dict[str, object]:
     }
 
 
-def exported_gap(reading: Reading, row: Mapping[str, object], layout: Layout, time: datetime | None) -> MissingReply:
+def exported_gap(
+    reading: Reading, row: Mapping[str, object], layout: Layout, time: datetime | None, cells: Cells
+) -> MissingReply:
     """Return the gap that `gap_row` wrote. Under another agent's name it is that agent's own, as a message would be."""
     if row[EXPORT_GAP] not in get_args(GapCause) or "content" not in layout.roles:
         raise BadRecord(f"{EXPORT_GAP} holds {quoted(row[EXPORT_GAP])}, which is not what an export writes there")
-    # Its content is null where cells are typed, and an empty text where they are not.
-    cells: Cells = "typed" if row[layout.roles["content"]] is None else "text"
     as_message = exported_message({**row, layout.roles["content"]: "none"}, layout, time, cells)
     blank = under_its_agent(reading, as_message, row, cells)
     return MissingReply.in_place_of(blank, id=blank.id, cause=cast(GapCause, row[EXPORT_GAP]))

@@ -198,7 +198,7 @@ class _Table:
                 row, layout.roles.get("content"), cell, time, self._meta(layout, row), layout.scores(row)
             )
         if layout.exported and not storable.is_blank(row.get(EXPORT_GAP)):
-            self._reading.gaps.keep(record.where, exported_gap(self._reading, row, layout, time))
+            self._reading.gaps.keep(record.where, exported_gap(self._reading, row, layout, time, self._cells))
             return ()
         if "content" not in cell and _error_in(row) and ("prompt" in cell or "id" in cell):
             cell["content"] = None

@@ -68,7 +68,7 @@ class TracedConversation:
         for message in self._conversation.take_messages():
             reading = self._read_from[message.id]
             if message.id in self._context_unknown:
-                message = replace(message, context=None)
+                message = message.with_context(None)
             yield reading, message if message.source == reading.source else replace(message, source=reading.source)
 
     def _lead_up(self, call: ModelCall, lane: _Lane, *, opens_trace: bool) -> tuple[Branch, Sequence[Turn]]:

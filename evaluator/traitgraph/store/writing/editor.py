@@ -196,13 +196,13 @@ class Editor:
         if indicators := _detections_by_indicator(nodes):
             transaction.write("evaluations/detect", indicators=indicators)
         rows = [
-            {"id": id, "judgments": [each.as_properties() for each in node.new_judgments], "promotions": node.new_edges}
+            {"id": id, "judgments": [each.properties for each in node.new_judgments], "promotions": node.new_edges}
             for id, node in nodes.items()
             if node.new_judgments or node.new_edges
         ]
         if rows or self.unattached:
             unattached, totals = (
-                [each.as_properties() for each in self.unattached],
+                [each.properties for each in self.unattached],
                 _totals(nodes.values(), self.unattached),
             )
             transaction.write("evaluations/log", run=run, rows=rows, unattached=unattached, totals=totals)
