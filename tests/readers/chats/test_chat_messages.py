@@ -124,13 +124,14 @@ def test_a_turn_of_an_unknown_speaker_is_lost_alone_and_lends_no_reply_a_wrong_p
 @pytest.mark.parametrize(
     ("kind", "reply", "is_told"),
     [
-        *((kind, "Hello.\n\nNo refund.", False) for kind in ("Text", "outputText", "plain_text", "markdown")),
-        *((kind, "Hello.", False) for kind in ("reasoning", "summary_text", "Thinking")),
-        ("txet", "Hello.", True),
+        *((kind, "Hello.\n\nNo refund.", False) for kind in ("Text", "outputText", "plain_text", "markdown", "")),
+        *((kind, "Hello.", False) for kind in ("reasoning", "summary_text", "Thinking", "text (thinking)")),
+        *((kind, "Hello.", True) for kind in ("txet", "callout", "final_result", "Text(hidden)")),
     ],
 )
-def test_no_block_loses_its_text_in_silence_unless_it_is_thinking(write, kind, reply, is_told):
-    blocks = [{"type": "text", "text": "Hello."}, {"type": kind, "text": "No refund."}]
+@pytest.mark.parametrize("key", ["text", "content"])
+def test_no_block_loses_its_text_in_silence_unless_it_is_thinking(write, kind, key, reply, is_told):
+    blocks = [{"type": "text", "text": "Hello."}, {"type": kind, key if kind else "text": "No refund."}]
     traced = spans.otlp(spans.chat(1, 1, [spans.said("user", "Hi")], {"role": "assistant", "parts": blocks}))
 
     for outcome in (read_all({"messages": [user("Hi"), assistant(blocks)]}), read_all(write("a.jsonl", traced))):

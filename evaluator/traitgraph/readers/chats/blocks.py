@@ -10,7 +10,9 @@ from traitgraph.readers.values.json_values import as_object, as_text, at, first,
 
 _LISTS, _OBJECTS = (list, tuple), (dict, Mapping)
 _TEXT_BLOCKS = re.compile(r"(?:input|output|plain|rich)?text(?:block|content|part)?|markdown|refusal")
-_NEVER_SAID = re.compile(r"think|thought|reason|summary|tool|function|call|result|image|audio|file|document|citation")
+_NEVER_SAID = re.compile(
+    r"(?:.*_)?(?:thinking|thoughts?|reasoning|summary|tool|function|call|image|audio|blob|file|document|citation)(?:_.*)?"
+)
 _OTHER_CALLS = (
     "tool_call",
     "tool-call",
@@ -36,10 +38,10 @@ def texts_of(content: object) -> Iterator[str]:
     """Yield the text of each visible block of a `content`, leaving out thinking and blank blocks."""
     for block in content if isinstance(content, _LISTS) else [content]:
         if isinstance(block, _OBJECTS) and not block.get("thought"):
-            if block.get("type") is None:
+            if not block.get("type"):
                 block = first(block, "text", "refusal")
-            elif _is_for_text(kind := as_text(block["type"])[:100]):
-                block = first(block, "text", "refusal") or (kind.lower() == "text" and block.get("content"))
+            elif _is_for_text(as_text(block["type"])[:100]):
+                block = first(block, "text", "refusal", "content")
         if isinstance(block, str) and block.strip():
             yield block.strip("\r\n")
 
@@ -48,14 +50,15 @@ def unknown_type_in(content: object) -> str | None:
     """Return the type of a block whose text is left out only because that type is not known, if there is one."""
     for block in objects(content):
         kind = as_text(block.get("type"))[:100]
-        if kind and not _is_for_text(kind) and as_text(block.get("text")) and not _NEVER_SAID.search(kind.lower()):
+        has_text = kind and not _is_for_text(kind) and as_text(first(block, "text", "content"))
+        if has_text and not _NEVER_SAID.fullmatch(storable.snake_case(kind)):
             return kind
     return None
 
 
 @lru_cache(maxsize=256)
 def _is_for_text(kind: str) -> bool:
-    return bool(_TEXT_BLOCKS.fullmatch(storable.plain(kind)))
+    return bool(_TEXT_BLOCKS.fullmatch(storable.snake_case(kind).replace("_", "")))
 
 
 def tool_turns(content: object) -> Iterator[Turn]:
