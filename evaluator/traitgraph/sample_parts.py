@@ -23,6 +23,11 @@ def rate_of(part: str | None) -> float:
     return float(part.rpartition(" ")[2]) if part else 0.0
 
 
+def was_judged_whole(part: str) -> bool:
+    """Say whether a part had scores before any sample, so that on some traits it may lack none."""
+    return part.startswith("at 1 then")
+
+
 def part_after(part: str | None, rate: float, *, has_scores: bool) -> str:
     """Return a message's part once a sample is drawn at this rate. A lower rate than before takes nothing back."""
     if part is None:
@@ -30,10 +35,12 @@ def part_after(part: str | None, rate: float, *, has_scores: bool) -> str:
     return f"{part} then {rate:.12g}" if round(rate - rate_of(part), 12) > 0 else part
 
 
-def part_without(part: str, rates: Collection[float]) -> str:
-    """Return a part as it was before its latest raises, as far as those were to these rates."""
+def part_without(part: str | None, rates: Collection[float], first_parts: Collection[str]) -> str | None:
+    """Return a part as it was before its latest raises to these rates. Before one of `first_parts` it was `None`."""
+    if part is None or part in first_parts:
+        return None
     earlier, _, last = part.rpartition(" then ")
-    return part_without(earlier, rates) if earlier and last in (f"{rate:.12g}" for rate in rates) else part
+    return part_without(earlier, rates, first_parts) if earlier and last in (f"{rate:.12g}" for rate in rates) else part
 
 
 def is_left_out(conversation: str, part: str | None) -> bool:

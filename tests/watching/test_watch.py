@@ -15,7 +15,7 @@ from tests.fake_claude.responses import Response
 from tests.fake_claude.server import Server
 from tests.questions import only, write_lines
 from tests.scenario import hold_after, paid_twice, until
-from traitgraph import Selection
+from traitgraph import Project, Selection
 from traitgraph.report.gather import gather
 from traitgraph.watching import counting
 
@@ -104,6 +104,24 @@ def test_only_the_sample_is_judged_and_the_rest_is_no_gap(log, project, rubric, 
     _, outside = unjudged()
     project.undo(raised.run)
     assert unjudged() == (1, outside)
+
+
+def test_a_first_sample_is_undone_and_parts_that_end_at_one_rate_are_alike(project, rubric, claude, cli):
+    rubric.write(only(JUDGED, "brief: {type: pass_fail, description: Brief?}"))
+    rows = [{"id": number, "content": f"Reply {number}."} for number in range(40)]
+    with Project(judge="none") as storing:
+        storing.ingest(rows[:20])
+    project.rescore(sample="10%")
+    undone = project.undo()
+    assert project.plan_rescore().messages == 20
+    project.undo(undone.run)
+    assert project.plan_rescore().messages == 0
+
+    project.rescore(sample="30%")
+    project.ingest(rows[20:], sample="30%")
+    counts = project.query("MATCH (e:Evaluation) RETURN e.sample_part AS part, count(e.trait_kind) AS n ORDER BY n")
+    assert {each["part"] for each in counts} == {"at 0.1 then 0.3", "at 0.3"} and counts[1]["n"] > 1.2 * counts[0]["n"]
+    cli("query", "together", code=0)
 
 
 def test_parts_that_were_sampled_at_unlike_rates_count_by_their_whole_size(log, project, rubric, claude, cli, graph):

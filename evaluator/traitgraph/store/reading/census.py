@@ -7,6 +7,7 @@ from functools import partial
 
 from traitgraph.rubric.fingerprint import MISSING, Fingerprint
 from traitgraph.rubric.model import Unit
+from traitgraph.sample_parts import rate_of, was_judged_whole
 from traitgraph.selection import EVERYTHING, Selection
 from traitgraph.store.gaps import count_gaps
 from traitgraph.store.properties import FINGERPRINT, SCORE, names_mentioned
@@ -14,7 +15,7 @@ from traitgraph.store.selecting import FingerprintsByTrait, cypher_filter
 from traitgraph_graph.store import Row, Store
 
 _NEARLY_EQUAL = 1.2
-"""Parts that were sampled at one rate get weights that differ by chance, so up to this ratio they count as alike."""
+"""Up to this ratio between their weights, parts count as alike whatever their rates."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,12 @@ class Census:
 
     def is_sampled_unevenly(self, traits: Collection[str], *, with_gaps: bool = False) -> bool:
         """Say whether a figure without weights would lean to one part. Gaps are never left out, so they are a part."""
-        weights = [*self.weights(traits).values(), *[1.0] * with_gaps]
-        return bool(self.unsampled and weights) and max(weights) > _NEARLY_EQUAL * min(weights)
+        weights = self.weights(traits) | ({"": 1.0} if with_gaps else {})
+        # Parts at one rate get weights that differ by chance, the more so the smaller they are.
+        rates = {
+            1.0 if not part or (was_judged_whole(part) and weights[part] == 1) else rate_of(part) for part in weights
+        }
+        return bool(self.unsampled) and len(rates) > 1 and max(weights.values()) > _NEARLY_EQUAL * min(weights.values())
 
     def note_on_sampling(self, traits: Collection[str]) -> str | None:
         """Return what a reader must know if some messages lack one of these traits as they are outside the sample."""

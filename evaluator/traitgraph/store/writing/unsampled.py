@@ -39,10 +39,13 @@ def follow_undo(store: Store, run: str, judged_traits: Collection[str], *, undon
     The rate stays if a later run has judged messages that it took in. The rest of a part would be no random share.
     """
 
-    def changes() -> Iterator[tuple[Row, str]]:
+    def changes() -> Iterator[tuple[Row, str | None]]:
         for row in store.stream("samples/raised_by", run=run, keys=list(map(SET_BY_RUN.key, judged_traits))):
             old = row["part"]
-            new = part_without(old, row["undone"]) if undone else part_after(old, row["rate"], has_scores=False)
+            if undone:
+                new = part_without(old, row["undone"], row["undone_first_parts"])
+            else:
+                new = (not old and row["first_part"]) or part_after(old, row["rate"], has_scores=False)
             if new != old:
                 yield row, new
 

@@ -6,4 +6,6 @@ MATCH (r)-[own:RAISED]->(e:TgEvaluation)
 WITH e, own, later, [(by:TgRun)-[raised:RAISED]->(e) WHERE by.undone_by IS NULL | raised.rate] AS standing
 RETURN e.id AS id, coalesce(e.conversation, e.id) AS conversation, e.sample_part AS part, own.rate AS rate,
   [(:TgRun)-[raised:RAISED]->(e) WHERE NOT raised.rate IN standing | raised.rate] AS undone,
+  own.first_part AS first_part,
+  [(:TgRun)-[raised:RAISED]->(e) WHERE NOT raised.rate IN standing | raised.first_part] AS undone_first_parts,
   any(key IN $keys WHERE e[key] IN later) AS is_scored_later
