@@ -165,6 +165,7 @@ def close_the_loop(fake: FakeClaude) -> None:
     ]
     questions.write_lines("live.jsonl", live)
     assert run("watch", "live.jsonl", "--sample", "10%", *_LOOP, "--tier", "standard", code=1)["alarms"]
+    assert run("rescore", "--agent", "live", "--sample", "20%", *_LOOP, "--tier", "standard")["calls"]
 
 
 def leave_answers_in_the_spool(fake: FakeClaude, aside: Path) -> None:
@@ -176,7 +177,7 @@ def leave_answers_in_the_spool(fake: FakeClaude, aside: Path) -> None:
     fake.script = None
     shutil.copytree(".traitgraph/spool", aside, ignore=shutil.ignore_patterns("*.lock"))
     shutil.rmtree(".traitgraph/spool")
-    assert len(list(aside.rglob("*.json"))) == 2
+    assert sum(file.read_bytes().count(b'"picks"') for file in aside.rglob("*.json")) == 2
     run("delete", "--where", "e.source ENDS WITH 'lost.csv'", "--yes")
     Path("lost.csv").unlink()
 
