@@ -72,7 +72,7 @@ def undo(run: str | None, yes: bool, as_json: bool) -> None:
 
     def warn(latest: "Run") -> None:
         what = f"{count(latest.changed, 'score')} that replaced none"
-        notice(f"The latest run, {latest.id} ({latest.command}), set {what}. Undoing it leaves them missing.")
+        notice(f"The latest run, {latest.id} ({latest.command}), set {what}. Undoing it takes them away.")
         if not yes and paying.can_ask():
             paying.confirm("Go ahead?", otherwise="")
 
@@ -82,7 +82,7 @@ def undo(run: str | None, yes: bool, as_json: bool) -> None:
         return
     say(f"Undid run {undone.undid}: put back {count(undone.restored, 'score')}.")
     if undone.removed:
-        say(f"{count(undone.removed, 'score')} had nothing before, and are missing again.")
+        say(f"{count(undone.removed, 'score')} had nothing before, and are gone.")
     if undone.kept:
         say(f"Kept {count(undone.kept, 'score')} that a later run had replaced.")
     line(f"Your rubric's files are as they were. `traitgraph undo {undone.run}` redoes it.")

@@ -1,4 +1,4 @@
-"""Paid answers wait on disk between the judge and the store, so that no kill, outage or power cut loses one."""
+"""Paid answers wait on disk between the judge and the store, so that they outlast a kill, an outage or a power cut."""
 
 import errno
 import itertools

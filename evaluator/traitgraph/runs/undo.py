@@ -1,7 +1,7 @@
 """Undo a run: mark its promotions, and put each score back to its latest promotion that still stands.
 
 Scores come back with their fingerprints, runs and quotes, as do the rubric's weights and names, and the sample's
-rate. Undoing a run that only added scores leaves them missing.
+rate. Undoing a run that only added scores takes them away.
 """
 
 from collections import Counter, defaultdict
