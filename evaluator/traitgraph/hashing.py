@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii
 
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
@@ -10,6 +11,12 @@ _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=Fal
 def digest(value: object, length: int = 16) -> str:
     """Return hex digits that identify a JSON value, whatever the order of its keys."""
     return hashlib.sha256(_as_json(value).encode()).hexdigest()[:length]
+
+
+@lru_cache(maxsize=512)
+def digest_of_set(items: frozenset[str] | frozenset[tuple[str, str]]) -> str:
+    """Return the `digest` of some items in their order. It is remembered, as most messages have the same few sets."""
+    return digest(sorted(items))
 
 
 def _as_json(value: object) -> str:

@@ -1,10 +1,10 @@
 """Equal material is judged once: finds the answers that other messages got, or are about to get."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
-from traitgraph.hashing import digest
+from traitgraph.hashing import digest_of_set
 from traitgraph.rubric.material import VisibleParts, sent_hash
 from traitgraph.scoring.spec import RunSpec
 from traitgraph.scratch import ScratchSet
@@ -71,9 +71,4 @@ class EqualAnswers:
 
 
 def _key(sent: str, fingerprints: Iterable[str]) -> str:
-    return sent + _digest_of(frozenset(fingerprints))
-
-
-@lru_cache(maxsize=256)
-def _digest_of(fingerprints: frozenset[str]) -> str:
-    return digest(sorted(fingerprints))
+    return sent + digest_of_set(frozenset(fingerprints))

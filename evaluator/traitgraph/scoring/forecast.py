@@ -127,13 +127,10 @@ class Forecaster:
             plan.obstacle = judges.unasked_move(spec.judge, read_catalog(store))
 
     def _claiming(self, spec: RunSpec, works: Iterable[MessageWork]) -> Iterator[MessageWork]:
-        traits: set[str] = set()
         for work in works:
             if work.traits or work.calls or work.held == "waiting":
-                self._claim.add(work.id, ())
-                traits.update(work.traits or spec.asked or [""])
+                self._claim.add(work.id, (f"{spec.purpose} {trait}" for trait in work.traits or spec.asked or [""]))
             yield work
-        self._claim.traits.update(f"{spec.purpose} {trait}" for trait in traits)
 
 
 def _forecast(into: Forecast[Any], works: Iterable[MessageWork], spec: RunSpec, estimator: Estimator | None) -> None:

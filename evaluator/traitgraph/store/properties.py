@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from traitgraph.hashing import digest
+from traitgraph.hashing import digest_of_set
 from traitgraph.rubric.derived import Derived
 from traitgraph.rubric.fingerprint import Fingerprint
 from traitgraph.rubric.scales import NOT_APPLICABLE, Value
@@ -98,12 +98,7 @@ def fingerprint_digest(properties: Mapping[str, Any]) -> str:
     held += [(NOT_APPLICABLE, key) for key, _ in held if properties.get(SCORE.key(key[start:])) is None]
     if properties.get("has_context"):
         held.append(("context", "known"))
-    return _digest(frozenset(held))
-
-
-@lru_cache(maxsize=256)
-def _digest(held: frozenset[tuple[str, str]]) -> str:
-    return digest(sorted(held))
+    return digest_of_set(frozenset(held))
 
 
 def derived_properties(derived: Derived) -> dict[str, object]:
